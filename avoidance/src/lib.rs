@@ -1,0 +1,1 @@
+//! SIMD ORCA collision avoidance for very large crowds.

@@ -1,0 +1,1 @@
+//! Navigation meshes: baking, links, carving, queries and route search.

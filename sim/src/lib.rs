@@ -1,0 +1,1 @@
+//! Very large, deterministic crowds of NavMeshAgents.
