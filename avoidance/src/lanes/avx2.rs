@@ -1,0 +1,177 @@
+//! 8 lanes of AVX2.
+//!
+//! [`Avx2`] is private and only [`run`] hands it to a kernel, so its methods run only on a CPU that has AVX2.
+
+use std::arch::x86_64::*;
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use super::{Kernel, Lanes, Mask, Quad};
+
+pub(super) fn is_supported() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt")
+}
+
+pub(super) fn run(kernel: impl Kernel) {
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    fn enabled(kernel: impl Kernel) {
+        kernel.run::<Avx2>();
+    }
+    assert!(is_supported());
+    // SAFETY: the features were detected on the line above.
+    unsafe { enabled(kernel) }
+}
+
+#[derive(Clone, Copy)]
+struct Avx2(__m256);
+
+operator!(Avx2, BitAnd, bitand, _mm256_and_ps);
+operator!(Avx2, BitOr, bitor, _mm256_or_ps);
+
+impl Not for Avx2 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(intrinsic!(_mm256_xor_ps(self.0, Self::splat_bits(u32::MAX).0)))
+    }
+}
+
+impl Mask for Avx2 {
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        intrinsic!(_mm256_movemask_ps(self.0)) as u32
+    }
+}
+
+impl Avx2 {
+    #[inline(always)]
+    fn ints(self) -> __m256i {
+        intrinsic!(_mm256_castps_si256(self.0))
+    }
+}
+
+operator!(Avx2, Add, add, _mm256_add_ps);
+operator!(Avx2, Sub, sub, _mm256_sub_ps);
+operator!(Avx2, Mul, mul, _mm256_mul_ps);
+operator!(Avx2, Div, div, _mm256_div_ps);
+
+impl Neg for Avx2 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(intrinsic!(_mm256_xor_ps(self.0, _mm256_set1_ps(-0.0))))
+    }
+}
+
+impl Lanes for Avx2 {
+    const WIDTH: usize = 8;
+    type Mask = Self;
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(intrinsic!(_mm256_set1_ps(value)))
+    }
+
+    #[inline(always)]
+    fn load(values: &[f32]) -> Self {
+        let values = &values[..Self::WIDTH];
+        // SAFETY: the slice holds a whole vector, and the CPU has the feature.
+        Self(unsafe { _mm256_loadu_ps(values.as_ptr()) })
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f32]) {
+        let values = &mut values[..Self::WIDTH];
+        // SAFETY: the slice holds a whole vector, and the CPU has the feature.
+        unsafe { _mm256_storeu_ps(values.as_mut_ptr(), self.0) }
+    }
+
+    #[inline(always)]
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4] {
+        assert!(part < N && !table.is_empty());
+        let last = (table.len() - 1).min(i32::MAX as usize) as i32;
+        // SAFETY: every index is clamped to `last`, which is in the table, and `part` is in the row.
+        // The CPU has the feature.
+        unsafe {
+            let clamped: [u32; 8] =
+                std::mem::transmute(_mm256_min_epu32(rows.ints(), _mm256_set1_epi32(last)));
+            // Reading the indices back from memory is cheaper than extracting each from the register.
+            let clamped = std::hint::black_box(&clamped);
+            let mut quads = [_mm256_setzero_ps(); 4];
+            for (lane, quad) in quads.iter_mut().enumerate() {
+                let at = |offset: usize| table.get_unchecked(clamped[lane + offset] as usize)[part].as_ptr();
+                *quad = _mm256_loadu2_m128(at(4), at(0));
+            }
+            let [a, b, c, d] = quads;
+            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            [
+                Self(_mm256_shuffle_ps::<0x44>(ab_low, cd_low)),
+                Self(_mm256_shuffle_ps::<0xee>(ab_low, cd_low)),
+                Self(_mm256_shuffle_ps::<0x44>(ab_high, cd_high)),
+                Self(_mm256_shuffle_ps::<0xee>(ab_high, cd_high)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(intrinsic!(_mm256_sqrt_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(intrinsic!(_mm256_min_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(intrinsic!(_mm256_max_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn bit_and(self, other: Self) -> Self {
+        Self(intrinsic!(_mm256_and_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn bit_or(self, other: Self) -> Self {
+        Self(intrinsic!(_mm256_or_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn int_min(self, other: Self) -> Self {
+        Self(intrinsic!(_mm256_castsi256_ps(_mm256_min_epi32(self.ints(), other.ints()))))
+    }
+
+    #[inline(always)]
+    fn int_max(self, other: Self) -> Self {
+        Self(intrinsic!(_mm256_castsi256_ps(_mm256_max_epi32(self.ints(), other.ints()))))
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> Self::Mask {
+        Self(intrinsic!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> Self::Mask {
+        Self(intrinsic!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+        Self(intrinsic!(_mm256_blendv_ps(no.0, yes.0, mask.0)))
+    }
+
+    #[inline(always)]
+    fn int_lt(self, other: Self) -> Self::Mask {
+        Self(intrinsic!(_mm256_castsi256_ps(_mm256_cmpgt_epi32(other.ints(), self.ints()))))
+    }
+
+    #[inline(always)]
+    fn int_eq(self, other: Self) -> Self::Mask {
+        Self(intrinsic!(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.ints(), other.ints()))))
+    }
+}

@@ -1,0 +1,171 @@
+//! 16 lanes of AVX-512.
+//!
+//! [`Avx512`] is private and only [`run`] hands it to a kernel, so its methods run only on a CPU that has AVX-512.
+
+use std::arch::x86_64::*;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use super::{Kernel, Lanes, Mask, Quad};
+
+pub(super) fn is_supported() -> bool {
+    is_x86_feature_detected!("avx512f")
+        && is_x86_feature_detected!("avx512dq")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("popcnt")
+}
+
+pub(super) fn run(kernel: impl Kernel) {
+    #[target_feature(enable = "avx512f,avx512dq,avx512vl,avx512bw,bmi1,popcnt")]
+    fn enabled(kernel: impl Kernel) {
+        kernel.run::<Avx512>();
+    }
+    assert!(is_supported());
+    // SAFETY: the features were detected on the line above.
+    unsafe { enabled(kernel) }
+}
+
+#[derive(Clone, Copy)]
+struct Avx512(__m512);
+
+impl Mask for __mmask16 {
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        u32::from(self)
+    }
+}
+
+impl Avx512 {
+    #[inline(always)]
+    fn ints(self) -> __m512i {
+        intrinsic!(_mm512_castps_si512(self.0))
+    }
+}
+
+operator!(Avx512, Add, add, _mm512_add_ps);
+operator!(Avx512, Sub, sub, _mm512_sub_ps);
+operator!(Avx512, Mul, mul, _mm512_mul_ps);
+operator!(Avx512, Div, div, _mm512_div_ps);
+
+impl Neg for Avx512 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(intrinsic!(_mm512_xor_ps(self.0, _mm512_set1_ps(-0.0))))
+    }
+}
+
+impl Lanes for Avx512 {
+    const WIDTH: usize = 16;
+    type Mask = __mmask16;
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(intrinsic!(_mm512_set1_ps(value)))
+    }
+
+    #[inline(always)]
+    fn load(values: &[f32]) -> Self {
+        let values = &values[..Self::WIDTH];
+        // SAFETY: the slice holds a whole vector, and the CPU has the feature.
+        Self(unsafe { _mm512_loadu_ps(values.as_ptr()) })
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f32]) {
+        let values = &mut values[..Self::WIDTH];
+        // SAFETY: the slice holds a whole vector, and the CPU has the feature.
+        unsafe { _mm512_storeu_ps(values.as_mut_ptr(), self.0) }
+    }
+
+    #[inline(always)]
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4] {
+        assert!(part < N && !table.is_empty());
+        let last = (table.len() - 1).min(i32::MAX as usize) as i32;
+        // SAFETY: every index is clamped to `last`, which is in the table, and `part` is in the row.
+        // The CPU has the feature.
+        unsafe {
+            let clamped: [u32; 16] =
+                std::mem::transmute(_mm512_min_epu32(rows.ints(), _mm512_set1_epi32(last)));
+            // Reading the indices back from memory is cheaper than extracting each from the register.
+            let clamped = std::hint::black_box(&clamped);
+            let mut quads = [_mm512_setzero_ps(); 4];
+            for (lane, quad) in quads.iter_mut().enumerate() {
+                let at = |offset: usize| table.get_unchecked(clamped[lane + offset] as usize)[part].as_ptr();
+                let low = _mm512_castps256_ps512(_mm256_loadu2_m128(at(4), at(0)));
+                *quad = _mm512_insertf32x8::<1>(low, _mm256_loadu2_m128(at(12), at(8)));
+            }
+            let [a, b, c, d] = quads;
+            let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            [
+                Self(_mm512_shuffle_ps::<0x44>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0xee>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0x44>(ab_high, cd_high)),
+                Self(_mm512_shuffle_ps::<0xee>(ab_high, cd_high)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(intrinsic!(_mm512_sqrt_ps(self.0)))
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(intrinsic!(_mm512_min_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(intrinsic!(_mm512_max_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn bit_and(self, other: Self) -> Self {
+        Self(intrinsic!(_mm512_and_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn bit_or(self, other: Self) -> Self {
+        Self(intrinsic!(_mm512_or_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn int_min(self, other: Self) -> Self {
+        Self(intrinsic!(_mm512_castsi512_ps(_mm512_min_epi32(self.ints(), other.ints()))))
+    }
+
+    #[inline(always)]
+    fn int_max(self, other: Self) -> Self {
+        Self(intrinsic!(_mm512_castsi512_ps(_mm512_max_epi32(self.ints(), other.ints()))))
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> Self::Mask {
+        intrinsic!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0))
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> Self::Mask {
+        intrinsic!(_mm512_cmp_ps_mask::<_CMP_LE_OQ>(self.0, other.0))
+    }
+
+    #[inline(always)]
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+        Self(intrinsic!(_mm512_mask_blend_ps(mask, no.0, yes.0)))
+    }
+
+    #[inline(always)]
+    fn int_lt(self, other: Self) -> Self::Mask {
+        intrinsic!(_mm512_cmplt_epi32_mask(self.ints(), other.ints()))
+    }
+
+    #[inline(always)]
+    fn int_eq(self, other: Self) -> Self::Mask {
+        intrinsic!(_mm512_cmpeq_epi32_mask(self.ints(), other.ints()))
+    }
+}

@@ -1,0 +1,226 @@
+//! One agent per lane: the operations that every kernel is written in.
+//!
+//! Each operation is exactly rounded and works lane by lane, so all back ends give the same bits.
+//! Kernels must be `#[inline(always)]` down to these calls and hold no closure that touches lanes,
+//! or they are compiled without the instruction set that [`dispatch`] chose.
+
+/// Calls intrinsics that touch registers only, from a method of a type that proves their feature.
+#[cfg(target_arch = "x86_64")]
+macro_rules! intrinsic {
+    ($call:expr) => {{
+        // SAFETY: no memory is touched, and the lane type is only used once its feature was detected.
+        unsafe { $call }
+    }};
+}
+
+#[cfg(target_arch = "x86_64")]
+macro_rules! operator {
+    ($lanes:ty, $operator:ident, $method:ident, $intrinsic:ident) => {
+        impl $operator for $lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(intrinsic!($intrinsic(self.0, other.0)))
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx512;
+mod level;
+mod portable;
+mod scalar;
+mod vector;
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use bytemuck::{Pod, Zeroable};
+
+pub use level::Simd;
+pub(crate) use vector::{V2, V3};
+
+/// The widest back end. Every width divides it.
+pub(crate) const MAX_WIDTH: usize = 16;
+
+/// Four values that are loaded together and transposed into lanes.
+pub(crate) type Quad = [f32; 4];
+
+/// One value for each of [`MAX_WIDTH`] agents, on its own cache line.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Column(pub [f32; MAX_WIDTH]);
+
+impl Column {
+    pub const ZERO: Self = Self([0.0; MAX_WIDTH]);
+
+    #[inline(always)]
+    pub fn bits(&self) -> &[u32; MAX_WIDTH] {
+        bytemuck::cast_ref(self)
+    }
+
+    #[inline(always)]
+    pub fn bits_mut(&mut self) -> &mut [u32; MAX_WIDTH] {
+        bytemuck::cast_mut(self)
+    }
+
+    #[inline(always)]
+    pub fn get<L: Lanes>(&self, first: usize) -> L {
+        L::load(&self.0[first..])
+    }
+
+    #[inline(always)]
+    pub fn set<L: Lanes>(&mut self, first: usize, value: L) {
+        value.store(&mut self.0[first..]);
+    }
+
+    #[inline(always)]
+    pub fn of<L: Lanes>(value: L) -> Self {
+        let mut column = Self::ZERO;
+        column.set(0, value);
+        column
+    }
+}
+
+pub(crate) trait Mask:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
+{
+    /// Bit `i` is lane `i`.
+    fn bits(self) -> u32;
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.bits() != 0
+    }
+}
+
+/// The `int_` and `bit_` operations read each lane's bits as an `i32`.
+pub(crate) trait Lanes:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
+{
+    const WIDTH: usize;
+    type Mask: Mask;
+
+    fn splat(value: f32) -> Self;
+    fn load(values: &[f32]) -> Self;
+    fn store(self, values: &mut [f32]);
+    /// Quad `part` of the row that each lane names, transposed. Indices past the end read the last row.
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4];
+
+    fn sqrt(self) -> Self;
+    /// `if self < other { self } else { other }`, also for NaN and signed zeros.
+    fn min(self, other: Self) -> Self;
+    /// `if self > other { self } else { other }`, also for NaN and signed zeros.
+    fn max(self, other: Self) -> Self;
+    fn lt(self, other: Self) -> Self::Mask;
+    fn le(self, other: Self) -> Self::Mask;
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+
+    fn bit_and(self, other: Self) -> Self;
+    fn bit_or(self, other: Self) -> Self;
+    fn int_min(self, other: Self) -> Self;
+    fn int_max(self, other: Self) -> Self;
+    fn int_lt(self, other: Self) -> Self::Mask;
+    fn int_eq(self, other: Self) -> Self::Mask;
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn one() -> Self {
+        Self::splat(1.0)
+    }
+
+    #[inline(always)]
+    fn splat_bits(bits: u32) -> Self {
+        Self::splat(f32::from_bits(bits))
+    }
+
+    /// The integers from `first` upwards.
+    #[inline(always)]
+    fn counting_from(first: u32) -> Self {
+        let mut column = Column::ZERO;
+        for lane in 0..Self::WIDTH {
+            column.bits_mut()[lane] = first + lane as u32;
+        }
+        column.get(0)
+    }
+
+    #[inline(always)]
+    fn gt(self, other: Self) -> Self::Mask {
+        other.lt(self)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self.bit_and(Self::splat_bits(0x7fff_ffff))
+    }
+
+    #[inline(always)]
+    fn clamp(self, low: Self, high: Self) -> Self {
+        self.max(low).min(high)
+    }
+
+    #[inline(always)]
+    fn times(self, factor: f32) -> Self {
+        self * Self::splat(factor)
+    }
+
+    #[inline(always)]
+    fn shares_a_bit(self, other: Self) -> Self::Mask {
+        !self.bit_and(other).int_eq(Self::zero())
+    }
+
+    /// The least and the greatest lane. Only for culling: the result depends on the width.
+    #[inline(always)]
+    fn range(self) -> (f32, f32) {
+        let column = Column::of(self);
+        let (mut least, mut greatest) = (i32::MAX, i32::MIN);
+        for lane in 0..Self::WIDTH {
+            let ordered = ordered_bits(column.bits()[lane] as i32);
+            least = least.min(ordered);
+            greatest = greatest.max(ordered);
+        }
+        (f32::from_bits(ordered_bits(least) as u32), f32::from_bits(ordered_bits(greatest) as u32))
+    }
+}
+
+/// Maps a float's bits to an integer with the same order, and back.
+#[inline(always)]
+pub(crate) fn ordered_bits(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) & i32::MAX)
+}
+
+/// The indices of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        (index < 32).then_some(index % MAX_WIDTH)
+    })
+}
+
+/// Work that can run at any width.
+pub(crate) trait Kernel {
+    fn run<L: Lanes>(self);
+}
+
+/// Runs `kernel` on `simd`, or on the portable lanes if this CPU lacks it.
+pub(crate) fn dispatch(simd: Simd, kernel: impl Kernel) {
+    match simd {
+        Simd::Scalar => kernel.run::<f32>(),
+        #[cfg(target_arch = "x86_64")]
+        Simd::Avx2 if avx2::is_supported() => avx2::run(kernel),
+        #[cfg(target_arch = "x86_64")]
+        Simd::Avx512 if avx512::is_supported() => avx512::run(kernel),
+        _ => kernel.run::<portable::Portable>(),
+    }
+}

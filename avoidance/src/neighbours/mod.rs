@@ -1,0 +1,114 @@
+//! The nearest neighbours of every agent.
+//!
+//! Agents sit in slots, sixteen to a leaf, in the order of a k-d tree. The order is kept for as long as
+//! the leaves stay compact, and boxes over it are refitted in each step. Neighbours are sorted by exact
+//! distance and then by key, so the order of the slots never shows in a result.
+
+mod boxes;
+mod exact;
+mod layout;
+mod order;
+mod packed;
+mod probe;
+mod summary;
+
+use rayon::prelude::*;
+
+use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch};
+use crate::tasks::{Workers, zone};
+pub(crate) use layout::{Layout, NO_AGENT};
+use probe::Probe;
+
+/// Slots in a leaf, and children of a node.
+pub(crate) const LEAF: usize = MAX_WIDTH;
+
+/// Slots in a task: one node of leaves.
+pub(crate) const GROUP: usize = LEAF * LEAF;
+
+/// What the search found for one leaf.
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    /// Integers: how many neighbours each slot has.
+    pub count: Column,
+    /// The distance beyond which nobody matters to each slot, or -1 if that is not known yet.
+    pub reach: Column,
+    /// False if nothing within reach has changed, so that the last answers hold.
+    pub is_awake: bool,
+}
+
+impl Found {
+    pub const UNKNOWN: Self = Self { count: Column::ZERO, reach: Column([-1.0; LEAF]), is_awake: true };
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Neighbours {
+    pub found: Vec<Found>,
+    /// `stride` columns of slots for each leaf, nearest first.
+    pub slots: Vec<Column>,
+    pub stride: usize,
+}
+
+impl Neighbours {
+    pub fn search(&mut self, layout: &Layout, dt: f32, wake_all: bool, workers: Workers) {
+        let stride = layout.summary.most_neighbours.max(1) as usize;
+        let wake_all = wake_all || stride != self.stride;
+        self.stride = stride;
+        self.found.resize(layout.leaf_count(), Found::UNKNOWN);
+        self.slots.resize(layout.leaf_count() * stride, Column::ZERO);
+        (self.found.par_chunks_mut(LEAF), self.slots.par_chunks_mut(LEAF * stride))
+            .into_par_iter()
+            .enumerate()
+            .with_min_len(workers.groups_per_task)
+            .for_each(|(group, (found, slots))| {
+                zone!("neighbours task");
+                dispatch(workers.simd, SearchGroup { layout, group, found, slots, stride, dt, wake_all });
+            });
+    }
+
+    #[inline]
+    pub fn of_leaf(&self, leaf: usize) -> &[Column] {
+        &self.slots[leaf * self.stride..][..self.stride]
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.found.capacity() * size_of::<Found>() + self.slots.capacity() * size_of::<Column>()
+    }
+}
+
+struct SearchGroup<'a> {
+    layout: &'a Layout,
+    group: usize,
+    found: &'a mut [Found],
+    slots: &'a mut [Column],
+    stride: usize,
+    dt: f32,
+    wake_all: bool,
+}
+
+impl Kernel for SearchGroup<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let layout = self.layout;
+        let mut candidates = packed::Candidates::new();
+        for (child, (found, slots)) in
+            self.found.iter_mut().zip(self.slots.chunks_mut(self.stride)).enumerate()
+        {
+            let leaf = self.group * LEAF + child;
+            found.is_awake = self.wake_all || layout.boxes.is_stirred_near::<L>(leaf, &found.reach);
+            if !found.is_awake {
+                continue;
+            }
+            if layout.boxes.is_empty(leaf) {
+                found.count = Column::ZERO;
+                found.reach = Column::ZERO;
+                continue;
+            }
+            for first in (0..LEAF).step_by(L::WIDTH) {
+                let probe = Probe::<L>::new(layout, leaf, first);
+                if !packed::search(&probe, self.dt, &mut candidates, found, slots) {
+                    exact::search(&probe, found, slots);
+                }
+            }
+        }
+    }
+}

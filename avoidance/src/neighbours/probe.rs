@@ -1,0 +1,165 @@
+//! A batch of agents that look for neighbours together.
+
+use super::boxes::{Bounds, Region};
+use super::{Found, LEAF, Layout};
+use crate::Space;
+use crate::lanes::{Lanes, V2};
+use crate::row::{FAR, Row, part};
+
+/// A body counts as nearer by however much its radius exceeds this many of the seeker's.
+const ORDINARY_SIZE: f32 = 2.0;
+
+/// The tests that some pair could fail.
+#[derive(Clone, Copy)]
+pub(super) struct Tests {
+    pub depth: bool,
+    pub heights: bool,
+    pub layers_or_ranks: bool,
+    pub sizes: bool,
+}
+
+impl Tests {
+    pub const NONE: Self = Self { depth: false, heights: false, layers_or_ranks: false, sizes: false };
+
+    #[inline(always)]
+    pub fn are_needed(self) -> bool {
+        self.depth | self.heights | self.layers_or_ranks | self.sizes
+    }
+}
+
+pub(super) struct Probe<'a, L: Lanes> {
+    pub layout: &'a Layout,
+    pub leaf: usize,
+    /// The batch's first lane in the leaf.
+    pub first: usize,
+    pub slots: L,
+    /// An integer; 0 in lanes that look for nobody.
+    pub wanted: L,
+    pub range: L,
+    position: V2<L>,
+    bottom: L,
+    top: L,
+    mask: L,
+    rank: L,
+    ordinary_radius: L,
+    smallest_ordinary_radius: f32,
+    tests: Tests,
+}
+
+impl<'a, L: Lanes> Probe<'a, L> {
+    #[inline(always)]
+    pub fn new(layout: &'a Layout, leaf: usize, first: usize) -> Self {
+        let slots = L::counting_from((leaf * LEAF + first) as u32);
+        let [_, _, radius, rank] = L::gather(layout.table(), slots, part::INTENT);
+        let [bottom, top, _, mask] = L::gather(layout.table(), slots, part::PRESENCE);
+        let [wanted, range, ..] = L::gather(layout.table(), slots, part::SEARCH);
+        let is_seeking = L::zero().int_lt(wanted);
+        let ordinary_radius = L::select(is_seeking, radius.times(ORDINARY_SIZE), L::splat(FAR));
+        let summary = &layout.summary;
+        Self {
+            layout,
+            leaf,
+            first,
+            slots,
+            wanted,
+            range: L::select(is_seeking, range, L::zero()),
+            position: V2::new(layout.leaves[leaf].x.get(first), layout.leaves[leaf].y.get(first)),
+            bottom,
+            top,
+            mask,
+            rank,
+            ordinary_radius,
+            smallest_ordinary_radius: ordinary_radius.range().0,
+            tests: Tests {
+                depth: layout.space == Space::Volume,
+                heights: layout.space == Space::Flat && summary.heights_matter(),
+                layers_or_ranks: summary.layers_matter() || summary.ranks_matter(),
+                sizes: false,
+            },
+        }
+    }
+
+    /// The tests for bodies up to `largest_radius`.
+    #[inline(always)]
+    pub fn tests(&self, largest_radius: f32) -> Tests {
+        Tests { sizes: largest_radius > self.smallest_ordinary_radius, ..self.tests }
+    }
+
+    /// The squared distance to the agent in `slot`, and the lanes that would avoid it.
+    #[inline(always)]
+    pub fn measure(&self, slot: usize, other: &Row, tests: Tests) -> (L, L::Mask) {
+        let mut squared = (V2::new(L::splat(other.x), L::splat(other.y)) - self.position).length_squared();
+        let mut avoids = !self.slots.int_eq(L::splat_bits(slot as u32));
+        if tests.depth {
+            let rise = L::splat(other.bottom) - self.bottom;
+            squared = squared + rise * rise;
+        }
+        if tests.heights {
+            avoids = avoids & L::splat(other.bottom).lt(self.top) & self.bottom.lt(L::splat(other.top));
+        }
+        if tests.layers_or_ranks {
+            avoids = avoids
+                & self.mask.shares_a_bit(L::splat_bits(other.layers))
+                & L::splat(other.rank).le(self.rank);
+        }
+        if tests.sizes {
+            squared = self.discount_size(squared, other.radius);
+        }
+        (squared, avoids)
+    }
+
+    /// A lower bound on [`Self::measure`] for everything in `bounds`, and the lanes that could avoid any of it.
+    #[inline(always)]
+    pub fn measure_bounds(&self, bounds: &Bounds) -> (L, L::Mask) {
+        let [low, high] = [bounds.min, bounds.max];
+        let nearest = V2::new(
+            self.position.x.clamp(L::splat(low[0]), L::splat(high[0])),
+            self.position.y.clamp(L::splat(low[1]), L::splat(high[1])),
+        );
+        let mut squared = (nearest - self.position).length_squared();
+        let mut may_avoid = L::zero().int_lt(self.wanted);
+        if self.tests.depth {
+            let rise = self.bottom.clamp(L::splat(low[2]), L::splat(high[2])) - self.bottom;
+            squared = squared + rise * rise;
+        } else {
+            may_avoid = may_avoid & L::splat(low[2]).le(self.top) & self.bottom.le(L::splat(high[2]));
+        }
+        if bounds.largest_radius > self.smallest_ordinary_radius {
+            // A root that is squared again can round up past the square it came from.
+            squared = self.discount_size(squared, bounds.largest_radius).times(0.9999);
+        }
+        (squared, may_avoid)
+    }
+
+    #[inline(always)]
+    fn discount_size(&self, squared: L, radius: f32) -> L {
+        let excess = L::splat(radius) - self.ordinary_radius;
+        let distance = (squared.sqrt() - excess).max(L::zero());
+        L::select(excess.gt(L::zero()), distance * distance, squared)
+    }
+
+    /// A box round everything within `reach` of any lane.
+    #[inline(always)]
+    pub fn region(&self, reach: L) -> Region {
+        let is_seeking = reach.gt(L::zero());
+        let reach = reach.times(1.001);
+        let rise = if self.tests.depth { reach } else { L::zero() };
+        let low = [self.position.x - reach, self.position.y - reach, self.bottom - rise];
+        let high = [self.position.x + reach, self.position.y + reach, self.top + rise];
+        let mut region =
+            Region { min: [0.0; 3], max: [0.0; 3], ordinary_radius: self.smallest_ordinary_radius };
+        for axis in 0..3 {
+            region.min[axis] = L::select(is_seeking, low[axis], L::splat(FAR)).range().0;
+            region.max[axis] = L::select(is_seeking, high[axis], L::splat(-FAR)).range().1;
+        }
+        region
+    }
+
+    /// Records the search: `count` neighbours, the last of them `furthest_squared` away.
+    #[inline(always)]
+    pub fn record(&self, found: &mut Found, count: L, furthest_squared: L) {
+        let is_full = count.int_eq(self.wanted);
+        found.count.set(self.first, count);
+        found.reach.set(self.first, L::select(is_full, furthest_squared.sqrt().min(self.range), self.range));
+    }
+}

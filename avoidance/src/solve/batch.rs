@@ -1,0 +1,151 @@
+//! A batch of agents, and their neighbours one rank at a time.
+
+use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
+use crate::neighbours::{LEAF, Layout, Neighbours};
+use crate::row::part;
+
+/// Centres closer than this, squared, have no direction between them.
+pub(super) const COINCIDENT: f32 = 1e-12;
+
+pub(super) struct Batch<'a, L: Lanes> {
+    pub layout: &'a Layout,
+    pub leaf: usize,
+    /// The batch's first lane in the leaf.
+    pub first: usize,
+    pub dt: f32,
+    pub slots: L,
+    pub position: V2<L>,
+    pub velocity: V2<L>,
+    pub velocity_z: L,
+    pub wish: V2<L>,
+    pub wish_z: L,
+    pub radius: L,
+    pub max_speed: L,
+    /// The most that the velocity should change in this step.
+    pub velocity_step: L,
+    pub time_horizon: L,
+    pub wall_time_horizon: L,
+    pub time_gap: L,
+    pub is_movable: L::Mask,
+    pub is_orca: L::Mask,
+    /// The longest list of neighbours in the batch.
+    pub ranks: usize,
+    rank: L,
+    layers: Option<L>,
+    count: L,
+    neighbours: &'a [Column],
+}
+
+/// Each lane's neighbour of one rank.
+pub(super) struct Neighbour<L: Lanes> {
+    pub exists: L::Mask,
+    pub slots: L,
+    /// From the agent to the neighbour.
+    pub offset: V2<L>,
+    pub velocity: V2<L>,
+    pub wish: V2<L>,
+    /// The sum of the radii.
+    pub contact: L,
+    /// Whether the neighbour avoids the agent too.
+    pub is_mutual: L::Mask,
+}
+
+impl<'a, L: Lanes> Batch<'a, L> {
+    #[inline(always)]
+    pub fn new(layout: &'a Layout, neighbours: &'a Neighbours, leaf: usize, first: usize, dt: f32) -> Self {
+        let (table, slots) = (layout.table(), L::counting_from((leaf * LEAF + first) as u32));
+        let [x, y, velocity_x, velocity_y] = L::gather(table, slots, part::MOTION);
+        let [wish_x, wish_y, radius, rank] = L::gather(table, slots, part::INTENT);
+        let [.., is_orca] = L::gather(table, slots, part::SEARCH);
+        let [max_speed, acceleration, time_horizon, time_gap] = L::gather(table, slots, part::LIMITS);
+        let [velocity_z, wish_z, wall_time_horizon, _] = L::gather(table, slots, part::VERTICAL);
+        let counts = &neighbours.found[leaf].count;
+        Self {
+            layout,
+            leaf,
+            first,
+            dt,
+            slots,
+            position: V2::new(x, y),
+            velocity: V2::new(velocity_x, velocity_y),
+            velocity_z,
+            wish: V2::new(wish_x, wish_y),
+            wish_z,
+            radius,
+            max_speed,
+            velocity_step: acceleration.times(dt),
+            time_horizon,
+            wall_time_horizon,
+            time_gap,
+            is_movable: L::zero().le(rank),
+            is_orca: L::zero().int_lt(is_orca),
+            ranks: counts.get::<L>(first).range().1.to_bits() as usize,
+            rank,
+            layers: if layout.summary.layers_matter() {
+                Some(L::gather(table, slots, part::PRESENCE)[2])
+            } else {
+                None
+            },
+            count: counts.get(first),
+            neighbours: neighbours.of_leaf(leaf),
+        }
+    }
+
+    #[inline(always)]
+    pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
+        let (table, slots) = (self.layout.table(), self.neighbours[rank].get::<L>(self.first));
+        let [x, y, velocity_x, velocity_y] = L::gather(table, slots, part::MOTION);
+        let [wish_x, wish_y, radius, their_rank] = L::gather(table, slots, part::INTENT);
+        let mut is_mutual = self.rank.le(their_rank);
+        if let Some(layers) = self.layers {
+            is_mutual = is_mutual & layers.shares_a_bit(L::gather(table, slots, part::PRESENCE)[3]);
+        }
+        Neighbour {
+            exists: L::splat_bits(rank as u32).int_lt(self.count),
+            slots,
+            offset: V2::new(x, y) - self.position,
+            velocity: V2::new(velocity_x, velocity_y),
+            wish: V2::new(wish_x, wish_y),
+            contact: self.radius + radius,
+            is_mutual,
+        }
+    }
+
+    /// The neighbour's offset and its square. Agents on one point get a tiny made-up offset.
+    #[inline(always)]
+    pub fn distinct_offset(&self, neighbour: &Neighbour<L>) -> (V2<L>, L) {
+        let squared = neighbour.offset.length_squared();
+        let is_coincident = neighbour.exists & squared.lt(L::splat(COINCIDENT));
+        if !is_coincident.any() {
+            return (neighbour.offset, squared);
+        }
+        let made_up = self.made_up_offset(neighbour, is_coincident);
+        let offset = V2::select(is_coincident, V2::new(made_up.x, made_up.y), neighbour.offset);
+        (offset, offset.length_squared())
+    }
+
+    /// A tiny offset that comes from the two keys alone, and is opposite for the two agents.
+    #[inline(always)]
+    pub fn made_up_offset(&self, neighbour: &Neighbour<L>, lanes: L::Mask) -> V3<L> {
+        let theirs = Column::of(neighbour.slots);
+        let mut offset = [Column::ZERO; 3];
+        for lane in set_bits(lanes.bits()) {
+            let own_key = self.layout.rows[self.leaf * LEAF + self.first + lane].key;
+            let their_key = self.layout.rows[theirs.bits()[lane] as usize].key;
+            for (axis, value) in offset_between(own_key, their_key).into_iter().enumerate() {
+                offset[axis].0[lane] = value;
+            }
+        }
+        V3::new(offset[0].get(0), offset[1].get(0), offset[2].get(0))
+    }
+}
+
+/// Each key stands for a point in a small cube, so that a pile bursts in all directions.
+#[cold]
+fn offset_between(own_key: u32, their_key: u32) -> [f32; 3] {
+    let nudge = if own_key < their_key { 0.5 } else { -0.5 };
+    [0xd1b5_4a33_u32, 0xabc9_8389, 0x8cb9_2ba7].map(|stride| {
+        let coordinate = |key: u32| (key.wrapping_mul(stride) >> 22) as f32;
+        (coordinate(their_key) - coordinate(own_key) + nudge) * 2e-6
+    })
+}

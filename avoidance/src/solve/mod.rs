@@ -1,0 +1,141 @@
+//! From neighbours and walls to safe velocities.
+
+mod batch;
+mod crowd;
+mod fallback;
+mod orca;
+mod plane;
+mod program;
+mod spheres;
+mod walls;
+
+use std::cell::RefCell;
+
+use rayon::prelude::*;
+
+use crate::Space;
+use crate::lanes::{Column, Kernel, Lanes, Mask, V2, dispatch};
+use crate::neighbours::{LEAF, Layout, Neighbours};
+use crate::tasks::{Workers, zone};
+use batch::Batch;
+use fallback::Fallback;
+use plane::Planes;
+pub(crate) use walls::LeafWalls;
+
+/// The answers for one leaf.
+#[derive(Clone, Copy)]
+pub(crate) struct Safe {
+    pub x: Column,
+    pub y: Column,
+    pub z: Column,
+    /// A bit for each slot whose half-planes left no velocity, or had to give.
+    pub infeasible: u32,
+}
+
+impl Safe {
+    pub const REST: Self = Self { x: Column::ZERO, y: Column::ZERO, z: Column::ZERO, infeasible: 0 };
+}
+
+/// Fills in the walls of a leaf's members.
+pub(crate) type WallLoader<'a> = &'a (dyn Fn(&[u32; LEAF], &mut LeafWalls) + Sync);
+
+#[derive(Default)]
+struct Scratch {
+    walls: LeafWalls,
+    planes: Planes,
+    crowd: crowd::Scratch,
+    spheres: spheres::Scratch,
+    fallback: Fallback,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+pub(crate) fn solve(
+    layout: &Layout,
+    neighbours: &Neighbours,
+    load_walls: WallLoader<'_>,
+    dt: f32,
+    safe: &mut [Safe],
+    workers: Workers,
+) {
+    safe.par_chunks_mut(LEAF).enumerate().with_min_len(workers.groups_per_task).for_each(|(group, safe)| {
+        zone!("avoid task");
+        // Taken and not borrowed, as the wall loader is the user's code and could step another solver.
+        let mut scratch = SCRATCH.take();
+        dispatch(
+            workers.simd,
+            SolveGroup { layout, neighbours, load_walls, dt, group, safe, scratch: &mut scratch },
+        );
+        SCRATCH.set(scratch);
+    });
+}
+
+struct SolveGroup<'a> {
+    layout: &'a Layout,
+    neighbours: &'a Neighbours,
+    load_walls: WallLoader<'a>,
+    dt: f32,
+    group: usize,
+    safe: &'a mut [Safe],
+    scratch: &'a mut Scratch,
+}
+
+impl Kernel for SolveGroup<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { layout, neighbours, load_walls, dt, group, safe, scratch } = self;
+        for child in 0..LEAF {
+            let leaf = group * LEAF + child;
+            if !neighbours.found[leaf].is_awake {
+                continue;
+            }
+            safe[child].infeasible = 0;
+            if layout.boxes.is_empty(leaf) {
+                continue;
+            }
+            if layout.space == Space::Flat {
+                load_walls(&layout.leaves[leaf].members, &mut scratch.walls);
+            }
+            for first in (0..LEAF).step_by(L::WIDTH) {
+                let batch = Batch::<L>::new(layout, neighbours, leaf, first, dt);
+                let infeasible = match layout.space {
+                    Space::Flat => solve_flat(&batch, scratch, &mut safe[child]),
+                    Space::Volume => spheres::solve(&batch, &mut scratch.spheres, &mut safe[child]),
+                };
+                safe[child].infeasible |= infeasible << first;
+            }
+        }
+        scratch.fallback.solve::<L>(safe);
+    }
+}
+
+/// Returns a bit for each infeasible lane.
+#[inline(always)]
+fn solve_flat<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe: &mut Safe) -> u32 {
+    let Scratch { walls, planes, crowd, fallback, .. } = scratch;
+    planes.clear();
+    walls.add_planes(batch, planes);
+    let wall_count = planes.len();
+    let (mut velocity, mut infeasible) = (batch.wish, 0);
+    let is_crowd = batch.is_movable & !batch.is_orca;
+    if is_crowd.any() {
+        let (chosen, gave_way) = crowd::solve(batch, planes, crowd);
+        velocity = V2::select(is_crowd, chosen, velocity);
+        infeasible |= (is_crowd & gave_way).bits();
+    }
+    let is_orca = batch.is_movable & batch.is_orca;
+    if is_orca.any() {
+        planes.truncate(wall_count);
+        orca::add_planes(batch, planes);
+        let wish = batch.velocity.towards(batch.wish, batch.velocity_step);
+        let outcome = program::nearest(planes, wish, batch.max_speed, is_orca);
+        velocity = V2::select(is_orca, outcome.velocity, velocity);
+        infeasible |= fallback.queue(batch, planes, wall_count, &outcome, is_orca);
+    }
+    safe.x.set(batch.first, velocity.x);
+    safe.y.set(batch.first, velocity.y);
+    safe.z.set(batch.first, batch.wish_z);
+    infeasible
+}

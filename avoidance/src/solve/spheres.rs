@@ -1,0 +1,137 @@
+//! Avoidance in three dimensions: the two layers of the [crowd model](super::crowd), with half-spaces.
+
+use super::Safe;
+use super::batch::{Batch, COINCIDENT};
+use super::crowd::{COMFORT, CREEP, GIVE, INTENT, PARTING_RATE, SWEEPS, TANGLED};
+use crate::lanes::{Column, Lanes, Mask, V2, V3};
+use crate::row::{FAR, part};
+
+/// The share of a violation that a soft half-space corrects.
+const STIFFNESS: f32 = 0.8;
+/// How far a relative velocity is bent sideways, so that a head-on pair picks opposite sides.
+const BIAS: f32 = 0.05;
+
+/// Allows the velocities whose component along the unit normal is at least the offset.
+#[derive(Clone, Copy)]
+struct HalfSpace([Column; 4]);
+
+impl HalfSpace {
+    #[inline(always)]
+    fn new<L: Lanes>(normal: V3<L>, offset: L, lanes: L::Mask) -> Self {
+        let normal = V3::select(lanes, normal, V3::zero());
+        let offset = L::select(lanes, offset, L::splat(-FAR));
+        Self([Column::of(normal.x), Column::of(normal.y), Column::of(normal.z), Column::of(offset)])
+    }
+
+    #[inline(always)]
+    fn get<L: Lanes>(&self) -> (V3<L>, L) {
+        let [x, y, z, offset] = &self.0;
+        (V3::new(x.get(0), y.get(0), z.get(0)), offset.get(0))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Each with the push that it has given.
+    soft: Vec<(HalfSpace, Column)>,
+    hard: Vec<HalfSpace>,
+}
+
+/// Returns a bit for each lane that had to break a soft half-space.
+#[inline(always)]
+pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe: &mut Safe) -> u32 {
+    let current = V3::new(batch.velocity.x, batch.velocity.y, batch.velocity_z);
+    let wish = V3::new(batch.wish.x, batch.wish.y, batch.wish_z);
+    add_half_spaces(batch, current, wish, scratch);
+
+    let (mut velocity, mut strain) = (wish, L::zero());
+    for _sweep in 0..SWEEPS {
+        strain = L::zero();
+        for (half_space, push) in scratch.soft.iter_mut().rev() {
+            let ((normal, offset), pushed) = (half_space.get::<L>(), push.get::<L>(0));
+            let total = (offset - normal.dot(velocity) + pushed).times(STIFFNESS).max(L::zero());
+            velocity = velocity + normal * (total - pushed);
+            push.set(0, total);
+            strain = strain.max(total);
+        }
+    }
+    let is_creeping =
+        wish.length_squared().le(L::zero()) & velocity.length_squared().lt(L::splat(CREEP * CREEP));
+    let target = V3::select(is_creeping, V3::zero(), velocity.limited(batch.max_speed));
+    velocity = current.towards(target, batch.velocity_step).limited(batch.max_speed);
+
+    for _sweep in 0..SWEEPS {
+        for half_space in &scratch.hard {
+            let (normal, offset) = half_space.get::<L>();
+            velocity = velocity + normal * (offset - normal.dot(velocity)).max(L::zero());
+        }
+    }
+    // Rest satisfies every hard half-space, so slowing down removes what the sweeps left.
+    for half_space in &scratch.hard {
+        let (normal, offset) = half_space.get::<L>();
+        let along = normal.dot(velocity);
+        velocity = V3::select(along.lt(offset - L::splat(1e-3)), velocity * (offset / along), velocity);
+    }
+
+    // Adding zero turns -0 into 0, whose sign would otherwise depend on the batch.
+    velocity = V3::select(batch.is_movable, velocity + V3::zero(), wish);
+    safe.x.set(batch.first, velocity.x);
+    safe.y.set(batch.first, velocity.y);
+    safe.z.set(batch.first, velocity.z);
+    (batch.is_movable & strain.gt(batch.max_speed)).bits()
+}
+
+#[inline(always)]
+fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, scratch: &mut Scratch) {
+    scratch.soft.clear();
+    scratch.hard.clear();
+    let table = batch.layout.table();
+    let [height, ..] = L::gather(table, batch.slots, part::PRESENCE);
+    let planned = current + (wish - current).times(INTENT);
+    let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
+    let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
+    for rank in 0..batch.ranks {
+        let neighbour = batch.neighbour(rank);
+        let [their_height, ..] = L::gather(table, neighbour.slots, part::PRESENCE);
+        let [velocity_z, wish_z, ..] = L::gather(table, neighbour.slots, part::VERTICAL);
+        let their_velocity = V3::new(neighbour.velocity.x, neighbour.velocity.y, velocity_z);
+        let their_wish = V3::new(neighbour.wish.x, neighbour.wish.y, wish_z);
+        let mut offset = V3::new(neighbour.offset.x, neighbour.offset.y, their_height - height);
+        let is_coincident = neighbour.exists & offset.length_squared().lt(L::splat(COINCIDENT));
+        if is_coincident.any() {
+            offset = V3::select(is_coincident, batch.made_up_offset(&neighbour, is_coincident), offset);
+        }
+        let (towards, distance) = offset.direction_and_length();
+        let contact = neighbour.contact;
+
+        let gap = (distance - contact.times(1.0 - GIVE)).max(L::zero()).times(step_rate);
+        let shared = (gap + (current + their_velocity).dot(towards)).times(0.5);
+        let allowed =
+            L::select(neighbour.is_mutual, shared, gap + their_velocity.dot(towards)).clamp(L::zero(), gap);
+        let can_touch =
+            neighbour.exists & allowed.lt(batch.max_speed) & distance.gt(contact.times(1.0 - TANGLED));
+        if can_touch.any() {
+            scratch.hard.push(HalfSpace::new(-towards, -allowed, can_touch));
+        }
+
+        let their_plan = their_velocity + (their_wish - their_velocity).times(INTENT);
+        let relative = planned - V3::select(neighbour.is_mutual, their_plan, their_velocity);
+        // To the right, and for vertical flight along x: no direction is left unbent.
+        let relative = relative + V3::new(relative.z - relative.y, relative.x, L::zero()).times(BIAS);
+        let activity =
+            ((wish.length_squared() + their_wish.length_squared()) * per_speed * per_speed).min(L::one());
+        let room = contact * (L::splat(1.0 - GIVE * 0.5) + activity.times(COMFORT));
+        let rate = L::select(distance.gt(room), horizon_rate, L::splat(PARTING_RATE.min(step_rate)));
+
+        // The obstacle is round about the line between the two, so its section through the velocity is flat ORCA's.
+        let closing = relative.dot(towards);
+        let (aside, sideways) = (relative - towards * closing).direction_and_length();
+        let flat_offset = V2::new(distance, L::zero());
+        let flat_velocity = V2::new(closing, sideways);
+        let escape = super::orca::escape(flat_offset, distance * distance, room, flat_velocity, rate, rate);
+        let normal = towards * escape.normal.x + aside * escape.normal.y;
+        let share = L::select(neighbour.is_mutual, L::splat(0.5), L::one());
+        let half_space = HalfSpace::new(normal, normal.dot(planned) + share * escape.depth, neighbour.exists);
+        scratch.soft.push((half_space, Column::ZERO));
+    }
+}

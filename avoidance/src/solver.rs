@@ -1,0 +1,215 @@
+//! The public face: agents in, safe velocities out.
+
+use glam::Vec3;
+
+use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours};
+use crate::solve::{self, LeafWalls, Safe};
+use crate::tasks::Workers;
+use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd, Wall};
+
+/// Where agents can dodge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Space {
+    /// Upright cylinders that dodge in x and z. Their vertical speed passes through.
+    #[default]
+    Flat,
+    /// Spheres that dodge in any direction.
+    Volume,
+}
+
+/// Finds neighbours and safe velocities, on the current rayon pool.
+///
+/// What it keeps between steps only makes it faster: a new solver gives the same bits.
+#[derive(Clone)]
+pub struct Solver {
+    simd: Simd,
+    parallel: bool,
+    dt: f32,
+    layout: Layout,
+    neighbours: Neighbours,
+    safe: Vec<Safe>,
+    /// Neighbours were found, and no velocities chosen since.
+    is_midway: bool,
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self::new(Space::Flat)
+    }
+}
+
+impl std::fmt::Debug for Solver {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Solver")
+            .field("space", &self.layout.space)
+            .field("simd", &self.simd)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Solver {
+    /// A solver on the widest lanes that this CPU has.
+    pub fn new(space: Space) -> Self {
+        Self {
+            simd: Simd::best(),
+            parallel: true,
+            dt: 0.0,
+            layout: Layout::new(space),
+            neighbours: Neighbours::default(),
+            safe: Vec::new(),
+            is_midway: false,
+        }
+    }
+
+    /// The instruction set in use.
+    pub fn simd(&self) -> Simd {
+        self.simd
+    }
+
+    /// Chooses the instruction set.
+    pub fn set_simd(&mut self, simd: Simd) -> Result<(), AvoidanceError> {
+        if !simd.is_supported() {
+            return Err(AvoidanceError::UnsupportedSimd(simd));
+        }
+        self.simd = simd;
+        Ok(())
+    }
+
+    /// With `false`, all work stays on the calling thread.
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.parallel = parallel;
+    }
+
+    /// Replaces each agent's `velocity` by one that is safe for the next `dt` seconds. Moving them is up to you.
+    pub fn step(
+        &mut self,
+        agents: &mut [Agent],
+        outlines: &[Outline],
+        dt: f32,
+    ) -> Result<(), AvoidanceError> {
+        Self::check_time_step(dt)?;
+        if self.layout.space != Space::Flat && !outlines.is_empty() {
+            return Err(AvoidanceError::OutlineIn3d);
+        }
+        let (mut walls, mut wall_ends) = (Vec::new(), Vec::new());
+        for (index, agent) in agents.iter().enumerate() {
+            agent.validate(index)?;
+            if !outlines.is_empty() {
+                for outline in outlines {
+                    outline.walls_near(agent, agent.wall_time_horizon.max(dt), &mut walls);
+                }
+                wall_ends.push(walls.len());
+            }
+        }
+        let source = Slices { agents, walls: &walls, wall_ends: &wall_ends };
+        self.find_neighbours(&source, dt)?;
+        self.avoid(&source);
+        for (index, agent) in agents.iter_mut().enumerate() {
+            agent.velocity = self.safe_velocity(index).unwrap_or(agent.velocity);
+        }
+        Ok(())
+    }
+
+    /// Whether a step can be `dt` seconds long.
+    pub fn check_time_step(dt: f32) -> Result<(), AvoidanceError> {
+        if (1e-6..=1e3).contains(&dt) { Ok(()) } else { Err(AvoidanceError::InvalidTimeStep(dt)) }
+    }
+
+    /// The first half of a step of `dt` seconds: reads the agents and finds their neighbours.
+    pub fn find_neighbours(&mut self, source: &impl AgentSource, dt: f32) -> Result<(), AvoidanceError> {
+        Self::check_time_step(dt)?;
+        let workers = Workers::new(self.simd, self.parallel, source.count());
+        self.layout.update(source, &mut self.neighbours.found, workers);
+        self.neighbours.search(&self.layout, dt, dt != self.dt || self.is_midway, workers);
+        self.safe.resize(self.layout.leaf_count(), Safe::REST);
+        (self.dt, self.is_midway) = (dt, true);
+        Ok(())
+    }
+
+    /// The second half: reads the walls and chooses the safe velocities.
+    pub fn avoid(&mut self, source: &impl AgentSource) {
+        let load_walls = |members: &[u32; LEAF], walls: &mut LeafWalls| {
+            for (lane, &member) in members.iter().enumerate() {
+                walls.set(
+                    lane,
+                    if (member as usize) < source.count() { source.walls(member as usize) } else { &[] },
+                );
+            }
+        };
+        let workers = Workers::new(self.simd, self.parallel, source.count());
+        solve::solve(&self.layout, &self.neighbours, &load_walls, self.dt, &mut self.safe, workers);
+        self.is_midway = false;
+    }
+
+    #[inline]
+    fn place(&self, index: usize) -> Option<(usize, usize)> {
+        let slot = *self.layout.slot_of.get(index).filter(|&&slot| slot != NO_AGENT)? as usize;
+        Some((slot / LEAF, slot % LEAF))
+    }
+
+    /// The last step's answer in metres per second, or `None` if the agent took no part.
+    #[inline]
+    pub fn safe_velocity(&self, index: usize) -> Option<Vec3> {
+        let (leaf, lane) = self.place(index)?;
+        let safe = &self.safe[leaf];
+        Some(Vec3::new(safe.x.0[lane], safe.z.0[lane], safe.y.0[lane]))
+    }
+
+    /// The indices of the agents that this one avoided in the last step, nearest first.
+    #[inline]
+    pub fn neighbours(&self, index: usize) -> impl Iterator<Item = usize> {
+        let (columns, lane) = self.place(index).map_or((&[][..], 0), |(leaf, lane)| {
+            (&self.neighbours.of_leaf(leaf)[..self.neighbours.found[leaf].count.bits()[lane] as usize], lane)
+        });
+        let members = columns.iter().map(move |column| self.layout.member(column.bits()[lane] as usize));
+        members.filter(|&member| member != NO_AGENT).map(|member| member as usize)
+    }
+
+    /// How many agents had no velocity that suited all their neighbours in the last step.
+    pub fn infeasible_count(&self) -> usize {
+        self.safe.iter().map(|safe| safe.infeasible.count_ones() as usize).sum()
+    }
+
+    /// Follows a `swap_remove` on a list of `count` agents, which saves sorting them again.
+    pub fn swap_remove(&mut self, index: usize, count: usize) {
+        if index < count && self.layout.slot_of.len() <= count {
+            self.layout.slot_of.resize(count, NO_AGENT);
+            self.layout.swap_remove(index);
+        }
+    }
+
+    /// Follows a reordering in which the agent at `old_indices[i]` moved to `i`, which saves sorting them again.
+    pub fn renumber(&mut self, old_indices: &[u32]) {
+        self.layout.renumber(old_indices);
+    }
+
+    /// The heap memory that it holds.
+    pub fn memory_bytes(&self) -> usize {
+        self.layout.memory_bytes() + self.neighbours.memory_bytes() + self.safe.capacity() * size_of::<Safe>()
+    }
+}
+
+struct Slices<'a> {
+    agents: &'a [Agent],
+    walls: &'a [Wall],
+    /// Where each agent's walls end; empty if there are none at all.
+    wall_ends: &'a [usize],
+}
+
+impl AgentSource for Slices<'_> {
+    fn count(&self) -> usize {
+        self.agents.len()
+    }
+
+    #[inline]
+    fn agent(&self, index: usize) -> Option<Agent> {
+        self.agents.get(index).copied()
+    }
+
+    fn walls(&self, index: usize) -> &[Wall] {
+        let start = index.checked_sub(1).and_then(|before| self.wall_ends.get(before)).map_or(0, |&end| end);
+        self.wall_ends.get(index).map_or(&[], |&end| &self.walls[start..end])
+    }
+}

@@ -1,0 +1,93 @@
+use throng_avoidance::{Agent, AgentSource, Keep, Model, Outline, Simd, Solver, Space, Vec3};
+
+use crate::{DT, Random, advance, solver, vary, walkers};
+
+fn bits(agents: &[Agent]) -> Vec<[u32; 3]> {
+    agents.iter().map(|agent| agent.velocity.to_array().map(f32::to_bits)).collect()
+}
+
+#[test]
+fn at_every_width_and_thread_count_and_in_a_new_solver() {
+    let pillar =
+        Outline::new([[-9.0, 0.0, -3.0], [4.0, 0.0, -5.0], [0.0, 0.0, 0.0], [3.0, 0.0, 8.0]], 9.0, Keep::Out)
+            .unwrap();
+    for (space, outlines, is_varied) in [
+        (Space::Flat, &[pillar.clone()][..], true),
+        (Space::Flat, &[pillar], false),
+        (Space::Volume, &[], true),
+    ] {
+        let mut random = Random(7);
+        let mut start = walkers(1300, 22.0, &mut random);
+        if is_varied {
+            vary(&mut start, 12, &mut random);
+        }
+        for (index, agent) in start.iter_mut().enumerate() {
+            agent.model = if index % 3 == 0 { Model::Orca } else { Model::Crowd };
+            agent.desired_velocity *= f32::from(index % 5 != 0);
+            agent.position *= f32::from(index % 97 != 0);
+            (agent.acceleration, agent.time_gap) = ((index % 2 * 8) as f32, (index % 4) as f32 * 0.2);
+        }
+        let run = |simd, threads, forgets: bool| {
+            let (mut agents, mut kept) = (start.clone(), solver(space, simd));
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                for _ in 0..25 {
+                    if forgets {
+                        kept = solver(space, simd);
+                    }
+                    kept.step(&mut agents, outlines, DT).unwrap();
+                    advance(&mut agents);
+                }
+            });
+            assert!(agents.iter().all(|agent| agent.velocity.is_finite()));
+            bits(&agents)
+        };
+        let expected = run(Simd::Scalar, 1, true);
+        for (simd, threads) in Simd::available().into_iter().zip([2, 7, 1, 2]) {
+            assert!(run(simd, threads, false) == expected, "{space:?} on {simd} and {threads} threads");
+        }
+    }
+}
+
+struct Remembered {
+    now: Vec<Agent>,
+    before: Vec<Agent>,
+}
+
+impl AgentSource for Remembered {
+    fn count(&self) -> usize {
+        self.now.len()
+    }
+
+    fn agent(&self, index: usize) -> Option<Agent> {
+        Some(self.now[index])
+    }
+
+    fn is_unchanged(&self, index: usize) -> bool {
+        self.before.get(index) == self.now.get(index)
+    }
+}
+
+#[test]
+fn resting_agents_wake_when_someone_comes_or_goes() {
+    let mut now: Vec<_> = (0..1600)
+        .map(|index| Agent::at([(index % 40) as f32 * 1.7, 0.0, (index / 40) as f32 * 1.9]))
+        .collect();
+    now[0].desired_velocity = Vec3::new(2.0, 0.0, 1.5);
+    let (mut source, mut sleeper) = (Remembered { now, before: Vec::new() }, Solver::default());
+    for step in 0..200 {
+        if step % 20 == 19 {
+            source.now[step * 7].position += Vec3::new(20.3, 0.0, 0.0);
+        }
+        sleeper.find_neighbours(&source, DT).unwrap();
+        sleeper.avoid(&source);
+        source.before.clone_from(&source.now);
+        let mut fresh = Solver::default();
+        fresh.step(&mut source.now, &[], DT).unwrap();
+        for (index, agent) in source.now.iter().enumerate() {
+            assert_eq!(sleeper.safe_velocity(index), Some(agent.velocity), "step {step}, agent {index}");
+            assert!(sleeper.neighbours(index).eq(fresh.neighbours(index)), "step {step}, agent {index}");
+        }
+        advance(&mut source.now);
+    }
+    assert!(source.now.iter().zip(&source.before).filter(|(now, before)| now == before).count() > 1400);
+}
