@@ -1,1 +1,52 @@
 //! Navigation meshes: baking, links, carving, queries and route search.
+//!
+//! Metres and seconds, Y up, right-handed. A [`Level`] is baked into [`NavMeshData`]; a [`NavMesh`]
+//! holds any number of those as surfaces, with links and carvers, and answers the queries.
+//!
+//! ```
+//! use throng_nav::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter, PathStatus};
+//!
+//! let mut level = Level::new();
+//! level.add_box([-10.0, -0.5, -10.0], [10.0, 0.0, 10.0]); // the floor
+//! level.add_box([-1.0, 0.0, -4.0], [1.0, 3.0, 6.0]); // a wall
+//! let nav = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+//!
+//! let path = nav.find_path([-5.0, 0.0, 0.0], [5.0, 0.0, 0.0], &NavMeshQueryFilter::default())?;
+//! assert_eq!(path.status(), PathStatus::Complete);
+//! assert!(path.corners().iter().any(|corner| corner.position.z < -4.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The features `obj`, `gltf`, `movingai` and `wkt` each add a level format, and `formats` all of
+//! them. `baseline` adds plain Detour, to compare against.
+
+pub mod area;
+mod bake;
+mod codec;
+mod data;
+mod error;
+mod ffi;
+mod filter;
+mod ids;
+mod level;
+pub mod limits;
+mod math;
+mod mesh;
+mod query;
+mod route;
+mod space;
+mod volume;
+
+pub use bake::{BakeProgress, Baker, NavMeshBuildSettings};
+pub use data::NavMeshData;
+#[cfg(feature = "baseline")]
+pub use data::{DetourBaseline, DetourPath};
+pub use error::{BakeError, DataError, EditError, InvalidValue, LevelError, QueryError};
+pub use filter::NavMeshQueryFilter;
+pub use ids::{AgentType, CarveId, LinkId, PolygonId, SurfaceId};
+pub use level::{Level, NavMeshBuildSource, NavMeshModifier, NavMeshModifierVolume};
+pub use mesh::{CarveMode, Carver, NavMesh, NavMeshLink, NavMeshSurface, NavMeshTriangle};
+pub use query::{Location, NavMeshHit, RegionSampler, Sight};
+pub use route::{Corner, GoalField, Jam, NavMeshPath, PathStatus, RouteSearch, SearchProgress};
+pub use space::{Bounds, Pose};
+pub use volume::Volume;

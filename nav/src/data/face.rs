@@ -1,0 +1,141 @@
+//! Polygons before they are joined, and the heights inside them.
+
+use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+use super::{Cells, MAX_CORNERS};
+use crate::Bounds;
+use crate::math::{cross, flat, magnitude, max, min, plan_area, ring, weld_distance};
+
+pub(crate) type Corners = SmallVec<[Vec3; MAX_CORNERS]>;
+
+/// A convex polygon in its surface's space.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Face {
+    pub corners: Corners,
+    pub area: u8,
+    pub floor: Floor,
+}
+
+/// How to find the height inside a polygon.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Floor {
+    /// The rise per metre along x and z, from the first corner.
+    Plane(Vec2),
+    /// The detail triangles with this number.
+    Patch(u32),
+}
+
+impl Face {
+    /// Merges corners that coincide. False if no more than a sliver is left.
+    pub fn tidy(&mut self) -> bool {
+        let Some(&first) = self.corners.first() else { return false };
+        let weld = weld_distance(magnitude(flat(first))) * 0.5;
+        let same = |a: Vec3, b: Vec3| flat(a).distance_squared(flat(b)) <= weld * weld;
+        self.corners.dedup_by(|a, b| same(*a, *b));
+        while self.corners.len() > 1 && same(first, self.corners[self.corners.len() - 1]) {
+            self.corners.pop();
+        }
+        let perimeter: f32 = ring(&self.corners).map(|(&a, &b)| flat(a).distance(flat(b))).sum();
+        self.corners.len() >= 3 && plan_area(&self.corners) > perimeter * weld * 0.25
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.corners.iter().copied())
+    }
+
+    /// The height that the polygon is joined and cut at, which ignores any height mesh.
+    pub fn height(&self, heights: &Heights, point: Vec2) -> f32 {
+        let first = self.corners[0];
+        match self.floor {
+            Floor::Plane(slope) => first.y + slope.dot(point - flat(first)),
+            Floor::Patch(patch) => heights.in_patch(patch, point).unwrap_or(first.y),
+        }
+    }
+}
+
+/// The triangles behind a tile's uneven polygons.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heights {
+    /// Each with the number of its patch, in rising order.
+    pub detail: Vec<([Vec3; 3], u32)>,
+    /// The level's own ground, for a height mesh.
+    pub ground: Vec<[Vec3; 3]>,
+    detail_cells: Cells,
+    ground_cells: Cells,
+    step: f32,
+}
+
+impl Heights {
+    /// A face whose inside follows `detail`. The triangles are kept only if they are not one plane.
+    pub fn face(&mut self, corners: Corners, area: u8, detail: &[[Vec3; 3]]) -> Face {
+        const FLAT: f32 = 0.003;
+        let first = corners[0];
+        let normal: Vec3 = ring(&corners).map(|(&a, &b)| (a - first).cross(b - first)).sum();
+        let slope = flat(normal) / -normal.y + Vec2::ZERO;
+        let on_plane = |point: &Vec3| (first.y + slope.dot(flat(point - first)) - point.y).abs() <= FLAT;
+        if corners.iter().chain(detail.as_flattened()).all(on_plane) {
+            return Face { corners, area, floor: Floor::Plane(slope) };
+        }
+        let patch = self.detail.last().map_or(0, |last| last.1 + 1);
+        if detail.is_empty() {
+            self.detail.extend(corners[1..].windows(2).map(|pair| ([first, pair[0], pair[1]], patch)));
+        }
+        self.detail.extend(detail.iter().map(|&triangle| (triangle, patch)));
+        Face { corners, area, floor: Floor::Patch(patch) }
+    }
+
+    /// Prepares the look-ups for points on `faces`.
+    pub fn index(&mut self, faces: &[Face], step: f32) {
+        let extent = Bounds::of(faces.iter().flat_map(|face| face.corners.iter().copied()));
+        let padded = |triangle: [Vec3; 3]| Bounds::of(triangle).grown(Vec3::splat(0.05));
+        let boxes: Vec<Bounds> = self.detail.iter().map(|&(triangle, _)| padded(triangle)).collect();
+        self.detail_cells = Cells::new(extent, &boxes);
+        self.ground_cells = Cells::new(extent, &self.ground.iter().copied().map(padded).collect::<Vec<_>>());
+        self.step = step;
+    }
+
+    pub fn patch(&self, patch: u32) -> impl Iterator<Item = [Vec3; 3]> {
+        let start = self.detail.partition_point(|entry| entry.1 < patch);
+        self.detail[start..].iter().take_while(move |entry| entry.1 == patch).map(|entry| entry.0)
+    }
+
+    pub fn in_patch(&self, patch: u32, point: Vec2) -> Option<f32> {
+        let mut best: Option<(f32, f32)> = None;
+        for &index in self.detail_cells.at(point) {
+            let (triangle, owner) = &self.detail[index as usize];
+            let Some((depth, y)) = (*owner == patch).then(|| interpolate(triangle, point)).flatten() else {
+                continue;
+            };
+            if depth >= 0.0 {
+                return Some(y);
+            }
+            if best.is_none_or(|(deepest, _)| depth > deepest) {
+                best = Some((depth, y));
+            }
+        }
+        best.map(|(_, y)| y)
+    }
+
+    /// The highest true ground within a step of `y`, or else `y`.
+    pub fn on_ground(&self, point: Vec2, y: f32) -> f32 {
+        let heights =
+            self.ground_cells.at(point).iter().filter_map(|&i| interpolate(&self.ground[i as usize], point));
+        let near = heights.filter(|&(depth, ground)| depth >= -1e-5 && (ground - y).abs() <= self.step);
+        near.map(|(_, ground)| ground).reduce(max).unwrap_or(y)
+    }
+}
+
+/// The least barycentric weight, negative outside, and the height at or near the point.
+fn interpolate(&[a, b, c]: &[Vec3; 3], point: Vec2) -> Option<(f32, f32)> {
+    let (to_b, to_c, offset) = (flat(b - a), flat(c - a), point - flat(a));
+    let area = cross(to_b, to_c);
+    if area.abs() < 1e-9 {
+        return None;
+    }
+    let (at_b, at_c) = (cross(offset, to_c) / area, cross(to_b, offset) / area);
+    let at_a = 1.0 - at_b - at_c;
+    let depth = min(at_a, min(at_b, at_c));
+    let [at_a, at_b, at_c] = [at_a, at_b, at_c].map(|weight| max(weight, 0.0));
+    Some((depth, a.y + (at_b * (b.y - a.y) + at_c * (c.y - a.y)) / (at_a + at_b + at_c)))
+}

@@ -1,0 +1,166 @@
+//! One baked surface, as it is saved and loaded.
+
+#[cfg(feature = "baseline")]
+mod baseline;
+mod cells;
+mod face;
+mod file;
+mod tile_set;
+
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec2;
+
+#[cfg(feature = "baseline")]
+pub use self::baseline::{DetourBaseline, DetourPath};
+pub(crate) use self::cells::Cells;
+pub(crate) use self::face::{Corners, Face, Floor, Heights};
+use crate::route::Landmarks;
+use crate::{BakeError, Baker, Level, NavMeshBuildSettings, Pose};
+
+/// Most corners of a baked polygon. It is Detour's limit too, so both can search the same mesh.
+pub(crate) const MAX_CORNERS: usize = 6;
+
+#[derive(Clone, Debug)]
+pub(crate) struct BakedTile {
+    pub cell: [i32; 2],
+    /// A digest of the geometry that the tile was baked from.
+    pub inputs: u64,
+    pub faces: Vec<Face>,
+    /// For each face, whether it is on an island too small to keep.
+    pub hidden: Vec<bool>,
+    pub heights: Arc<Heights>,
+}
+
+impl BakedTile {
+    pub fn visible_faces(&self) -> impl Iterator<Item = &Face> {
+        self.faces.iter().zip(&self.hidden).filter(|(_, hidden)| !**hidden).map(|(face, _)| face)
+    }
+
+    pub fn same_as(&self, other: &Self) -> bool {
+        let (own, others) = (&self.heights, &other.heights);
+        std::ptr::eq(self, other)
+            || self.visible_faces().eq(other.visible_faces())
+                && own.detail == others.detail
+                && own.ground == others.ground
+    }
+}
+
+/// Where a surface's tiles lie in its own space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TileGrid {
+    pub origin: Vec2,
+    pub size: Vec2,
+}
+
+impl TileGrid {
+    pub fn cell(&self, point: Vec2) -> [i32; 2] {
+        ((point - self.origin) / self.size)
+            .to_array()
+            .map(|at| (at as i32).saturating_sub(i32::from(at < (at as i32) as f32)))
+    }
+
+    /// The low and high corners of a tile.
+    pub fn corners(&self, [x, z]: [i32; 2]) -> [Vec2; 2] {
+        [0.0, 1.0].map(|end| self.origin + (Vec2::new(x as f32, z as f32) + end) * self.size)
+    }
+}
+
+/// The baked polygons of one surface, in its own space. Cloning shares them.
+#[derive(Clone)]
+pub struct NavMeshData(Arc<Contents>);
+
+struct Contents {
+    settings: NavMeshBuildSettings,
+    pose: Pose,
+    grid: TileGrid,
+    /// In order of their cells.
+    tiles: Vec<Arc<BakedTile>>,
+    identity: OnceLock<u64>,
+    landmarks: OnceLock<Landmarks>,
+}
+
+impl NavMeshData {
+    /// Bakes a level at the origin. [`Baker`] has more options.
+    ///
+    /// # Errors
+    /// If a setting or source is invalid, the level is too large, or nothing in it is walkable.
+    pub fn bake(level: &Level, settings: &NavMeshBuildSettings) -> Result<Self, BakeError> {
+        Baker::new(level, settings).bake()
+    }
+
+    /// The settings of the bake.
+    pub fn settings(&self) -> &NavMeshBuildSettings {
+        &self.0.settings
+    }
+
+    /// The pose that the surface was baked at, which is where it is placed by default.
+    pub fn pose(&self) -> Pose {
+        self.0.pose
+    }
+
+    /// The number of polygons.
+    pub fn polygon_count(&self) -> usize {
+        self.tiles().iter().map(|tile| tile.visible_faces().count()).sum()
+    }
+
+    /// The column and row of each tile that has polygons.
+    pub fn tile_cells(&self) -> impl Iterator<Item = [i32; 2]> {
+        self.tiles().iter().filter(|tile| tile.visible_faces().next().is_some()).map(|tile| tile.cell)
+    }
+
+    /// A hash of everything baked, which saving and loading keep.
+    pub fn identity(&self) -> u64 {
+        *self.0.identity.get_or_init(|| crate::codec::digest(&self.to_bytes()))
+    }
+
+    pub(crate) fn new(
+        settings: NavMeshBuildSettings,
+        pose: Pose,
+        grid: TileGrid,
+        tiles: Vec<Arc<BakedTile>>,
+    ) -> Self {
+        Self(Arc::new(Contents {
+            settings,
+            pose,
+            grid,
+            tiles,
+            identity: OnceLock::new(),
+            landmarks: OnceLock::new(),
+        }))
+    }
+
+    pub(crate) fn with_tiles(&self, tiles: Vec<Arc<BakedTile>>) -> Self {
+        Self::new(self.0.settings.clone(), self.0.pose, self.0.grid, tiles)
+    }
+
+    pub(crate) fn grid(&self) -> TileGrid {
+        self.0.grid
+    }
+
+    pub(crate) fn tiles(&self) -> &[Arc<BakedTile>] {
+        &self.0.tiles
+    }
+
+    pub(crate) fn tile_index(&self, cell: [i32; 2]) -> Option<usize> {
+        self.tiles().binary_search_by_key(&cell, |tile| tile.cell).ok()
+    }
+
+    pub(crate) fn tile(&self, cell: [i32; 2]) -> Option<&Arc<BakedTile>> {
+        self.tile_index(cell).map(|index| &self.tiles()[index])
+    }
+
+    pub(crate) fn landmarks(&self) -> &Landmarks {
+        self.0.landmarks.get_or_init(|| Landmarks::new(self))
+    }
+}
+
+impl std::fmt::Debug for NavMeshData {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("NavMeshData");
+        fields
+            .field("settings", self.settings())
+            .field("polygons", &self.polygon_count())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,298 @@
+//! Holes that come, move and go while the game runs.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Cutter, NavMesh, Surface};
+use crate::bake::settings::setters;
+use crate::codec::{Codec, Reader, fields};
+use crate::data::BakedTile;
+use crate::error::{InvalidValue, require, within};
+use crate::level::Effect;
+use crate::math::flat;
+use crate::{Bounds, CarveId, DataError, EditError, Pose, Volume};
+
+/// When a carver that has moved cuts its hole again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CarveMode {
+    /// The hole follows as soon as the carver has moved by its threshold.
+    #[default]
+    WhileMoving,
+    /// There is no hole until the carver has stood for its stationary time.
+    WhenStationary,
+}
+
+/// A volume that cuts a hole in every surface it touches, grown by that surface's agent radius.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Carver {
+    /// The shape and place.
+    pub volume: Volume,
+    /// When it carves again after moving.
+    pub mode: CarveMode,
+    /// How far a corner must move, in metres, for the carver to count as moved. Default 0.1.
+    pub move_threshold: f32,
+    /// How long it must stand, in seconds, under [`CarveMode::WhenStationary`]. Default 0.5.
+    pub stationary_time: f32,
+}
+
+impl From<Volume> for Carver {
+    fn from(volume: Volume) -> Self {
+        Self { volume, mode: CarveMode::default(), move_threshold: 0.1, stationary_time: 0.5 }
+    }
+}
+
+impl Carver {
+    setters!(with_mode(mode: CarveMode), with_move_threshold(move_threshold: f32), with_stationary_time(stationary_time: f32));
+
+    fn validate(&self) -> Result<(), InvalidValue> {
+        within("move_threshold", self.move_threshold, 0.0, 1e6)?;
+        within("stationary_time", self.stationary_time, 0.0, 1e4)?;
+        self.volume.validate()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Carving {
+    carver: Carver,
+    /// Where the carver was when it last counted as moved. This is what is cut.
+    anchor: Volume,
+    anchor_bounds: Bounds,
+    /// The seconds left until it has stood long enough; `None` once it cuts.
+    wait: Option<f32>,
+}
+
+fields!(Carver { volume, mode, move_threshold, stationary_time });
+fields!(Carving { carver, anchor, anchor_bounds, wait });
+
+impl Codec for CarveMode {
+    fn put(&self, out: &mut Vec<u8>) {
+        (*self == Self::WhenStationary).put(out);
+    }
+
+    fn take(input: &mut Reader) -> Result<Self, DataError> {
+        Ok(if input.take()? { Self::WhenStationary } else { Self::WhileMoving })
+    }
+}
+
+impl Carving {
+    fn new(carver: Carver) -> Self {
+        let wait = (carver.mode == CarveMode::WhenStationary).then_some(carver.stationary_time);
+        Self { anchor: carver.volume.clone(), anchor_bounds: carver.volume.bounds(), wait, carver }
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.wait.is_some()
+    }
+
+    pub fn validate(&self) -> Result<(), InvalidValue> {
+        self.carver.validate()?;
+        self.anchor.validate()?;
+        require(
+            self.anchor_bounds == self.anchor.bounds(),
+            "a carver's box",
+            self.anchor_bounds,
+            "round its volume",
+        )?;
+        within("a carver's wait", self.wait.unwrap_or(0.0), 0.0, 1e4)
+    }
+
+    fn hole(&self) -> Option<Volume> {
+        self.wait.is_none().then(|| self.anchor.clone())
+    }
+}
+
+impl NavMesh {
+    /// Adds a [`Carver`], or a [`Volume`] that carves at once. Like every change to a carver, it
+    /// takes effect in [`update`](Self::update) or [`flush`](Self::flush).
+    ///
+    /// # Errors
+    /// If the volume is malformed or concave, or a setting is out of range.
+    pub fn add_carver(&mut self, carver: impl Into<Carver>) -> Result<CarveId, EditError> {
+        let carver = carver.into();
+        carver.validate()?;
+        let carving = Carving::new(carver);
+        self.carvers_waiting |= carving.is_waiting();
+        self.soil(carving.hole());
+        Ok(CarveId(Arc::make_mut(&mut self.carvers).insert(carving)))
+    }
+
+    /// A carver, unless the handle is stale.
+    pub fn carver(&self, id: CarveId) -> Option<&Carver> {
+        self.carvers.get(id.0).map(|carving| &carving.carver)
+    }
+
+    /// Every carver.
+    pub fn carvers(&self) -> impl Iterator<Item = (CarveId, &Carver)> {
+        self.carvers.iter().map(|(key, carving)| (CarveId(key), &carving.carver))
+    }
+
+    /// Changes a carver. A move by less than its threshold leaves the hole where it is.
+    ///
+    /// # Errors
+    /// If the handle is stale, or for the reasons of [`add_carver`](Self::add_carver).
+    pub fn set_carver(&mut self, id: CarveId, carver: impl Into<Carver>) -> Result<(), EditError> {
+        let carver = carver.into();
+        carver.validate()?;
+        let carving = Arc::make_mut(&mut self.carvers).get_mut(id.0).ok_or(EditError::Stale)?;
+        let strays = |(now, then): (Vec3, Vec3)| now != then && now.distance(then) >= carver.move_threshold;
+        let moved = carver.volume.outline.len() != carving.anchor.outline.len()
+            || carver.volume.corners().zip(carving.anchor.corners()).any(strays);
+        if !moved && carver.mode == carving.carver.mode {
+            carving.carver = carver;
+            return Ok(());
+        }
+        let old = std::mem::replace(carving, Carving::new(carver)).hole();
+        let new = carving.hole();
+        self.carvers_waiting |= carving.is_waiting();
+        self.soil(old);
+        self.soil(new);
+        Ok(())
+    }
+
+    /// Moves a carver's centre to `pose`.
+    ///
+    /// # Errors
+    /// If the handle is stale or the pose invalid.
+    pub fn move_carver(&mut self, id: CarveId, pose: Pose) -> Result<(), EditError> {
+        let mut carver = self.carver(id).ok_or(EditError::Stale)?.clone();
+        carver.volume.pose = pose;
+        self.set_carver(id, carver)
+    }
+
+    /// Removes a carver, which restores exactly the polygons that it cut.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn remove_carver(&mut self, id: CarveId) -> Result<Carver, EditError> {
+        let carving = Arc::make_mut(&mut self.carvers).remove(id.0).ok_or(EditError::Stale)?;
+        self.soil(carving.hole());
+        Ok(carving.carver)
+    }
+
+    /// Queues every tile that touches a box for a rebuild, even if nothing about it has changed.
+    pub fn invalidate(&mut self, bounds: Bounds) {
+        for (_, surface) in self.surfaces.clone().iter() {
+            self.queue_tiles(
+                surface,
+                Bounds::of(bounds.corners().map(|corner| surface.frame.local(corner))),
+                true,
+            );
+        }
+    }
+
+    /// Advances the carvers' timers by `dt` seconds and rebuilds up to
+    /// [`rebuild_budget`](Self::rebuild_budget) tiles. It costs nothing when nothing has changed.
+    /// A `dt` that is not a positive number advances no timer.
+    pub fn update(&mut self, dt: f32) {
+        if self.carvers_waiting && dt > 0.0 && dt.is_finite() {
+            self.advance_timers(dt);
+        }
+        self.rebuild(self.rebuild_budget as usize);
+    }
+
+    /// Rebuilds every tile that is waiting for it. Timers do not advance.
+    pub fn flush(&mut self) {
+        self.rebuild(usize::MAX);
+    }
+
+    /// The number of tiles that wait for a rebuild.
+    pub fn pending_tiles(&self) -> usize {
+        self.dirty.len()
+    }
+
+    /// How many tiles one [`update`](Self::update) rebuilds at most. Default 8.
+    pub fn rebuild_budget(&self) -> u32 {
+        self.rebuild_budget
+    }
+
+    /// Sets how many tiles one [`update`](Self::update) rebuilds at most. With 0, only
+    /// [`flush`](Self::flush) rebuilds.
+    pub fn set_rebuild_budget(&mut self, tiles: u32) {
+        self.rebuild_budget = tiles;
+    }
+
+    fn advance_timers(&mut self, dt: f32) {
+        // Thirty steps of a sixtieth must make half a second, however they round.
+        const ROUNDING: f32 = 1e-5;
+        let waiting: Vec<u64> =
+            self.carvers.iter().filter(|entry| entry.1.is_waiting()).map(|entry| entry.0).collect();
+        self.carvers_waiting = false;
+        for key in waiting {
+            let Some(carving) = Arc::make_mut(&mut self.carvers).get_mut(key) else { continue };
+            carving.wait = carving.wait.map(|left| left - dt).filter(|&left| left > ROUNDING);
+            if carving.is_waiting() {
+                self.carvers_waiting = true;
+            } else {
+                *carving = Carving { wait: None, ..Carving::new(carving.carver.clone()) };
+                let hole = carving.hole();
+                self.soil(hole);
+            }
+        }
+    }
+
+    fn rebuild(&mut self, budget: usize) {
+        let mut batch: Vec<(u32, bool, usize)> = Vec::new();
+        for (slot, forced) in self.dirty.drain(..budget.min(self.dirty.len())) {
+            let tile = &self.tiles[slot as usize];
+            let (Some(shape), Some(surface)) = (&tile.shape, self.surfaces.at(tile.surface)) else {
+                continue;
+            };
+            batch.extend(
+                surface.public.data.tile_index(shape.baked.cell).map(|index| (tile.surface, forced, index)),
+            );
+        }
+        batch.sort_unstable();
+        let mut boxes = Vec::new();
+        for group in batch.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let indices: Vec<usize> = group.iter().map(|entry| entry.2).collect();
+            boxes.extend(self.refresh_tiles(group[0].0, &indices, group[0].1));
+        }
+        if !boxes.is_empty() {
+            self.record_change(boxes);
+        }
+        // Done here, so that the queries of a tick do not wait for one of them to do it.
+        self.topology();
+    }
+
+    /// Queues the tiles under a hole that has come or gone.
+    fn soil(&mut self, hole: Option<Volume>) {
+        let Some(volume) = hole else { return };
+        for (_, surface) in self.surfaces.clone().iter() {
+            if let Some(cutter) = Cutter::new(&volume, Effect::Obstacle, &surface.frame, surface.settings()) {
+                self.queue_tiles(surface, cutter.bounds, false);
+            }
+        }
+    }
+
+    fn queue_tiles(&mut self, surface: &Surface, local: Bounds, forced: bool) {
+        let earlier = self.dirty.len();
+        for index in surface.entries_within(flat(local.min), flat(local.max)) {
+            let slot = surface.entries[index].slot;
+            match self.dirty.range_mut(..earlier).find(|entry| entry.0 == slot) {
+                Some(entry) => entry.1 |= forced,
+                None if self.tiles[slot as usize].shape.is_some() => self.dirty.push_back((slot, forced)),
+                None => {}
+            }
+        }
+    }
+
+    /// The holes that a tile should have now.
+    pub(super) fn cuts_for(&self, surface: &Surface, baked: &BakedTile) -> Vec<Cutter> {
+        let settings = surface.settings();
+        let corners = baked.visible_faces().flat_map(|face| face.corners.iter().copied());
+        let bounds = Bounds::of(corners.chain(baked.heights.detail.iter().flat_map(|entry| entry.0)));
+        let reach = 2.0 * (settings.radius + settings.voxel_height()) + settings.height;
+        let near = surface.frame.world_bounds(bounds).grown(Vec3::splat(reach));
+        let cutting = self
+            .carvers
+            .iter()
+            .filter(|(_, carving)| !carving.is_waiting() && carving.anchor_bounds.intersects(&near));
+        let cutters = cutting.filter_map(|(_, carving)| {
+            Cutter::new(&carving.anchor, Effect::Obstacle, &surface.frame, settings)
+        });
+        cutters.filter(|cutter| cutter.bounds.intersects(&bounds)).collect()
+    }
+}

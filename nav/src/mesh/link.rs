@@ -1,0 +1,165 @@
+//! Jumps, ladders, doors and lifts: ways between two points of the mesh.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::NavMesh;
+use crate::bake::settings::setters;
+use crate::codec::fields;
+use crate::error::{InvalidValue, require, valid_area, valid_point, within};
+use crate::{AgentType, Bounds, EditError, LinkId, area};
+
+/// A straight way between two points, of any length, within a surface or between two.
+///
+/// Each end attaches to the nearest polygon within the default snap distance. While an end finds
+/// none, the link is not used.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NavMeshLink {
+    /// Where it starts, in world space.
+    pub from: Vec3,
+    /// Where it ends, in world space.
+    pub to: Vec3,
+    /// How wide it is, in metres: routes cross it where it suits them. Default 0.
+    pub width: f32,
+    /// Whether it can also be crossed from its end to its start. Default true.
+    pub two_way: bool,
+    /// Its [`area`], which filters can forbid. Default [`area::JUMP`].
+    pub area: u8,
+    /// What a metre of it costs, at least 1. By default, what its area costs.
+    pub cost: Option<f32>,
+    /// Whether routes may use it. Default true.
+    pub enabled: bool,
+    /// The one agent type that may use it. By default, all.
+    pub agent_type: Option<AgentType>,
+    /// A filter uses the link if it shares one of these bits. By default, all are set.
+    pub route_layers: u32,
+    /// How many agents may be on it at once. By default, any number.
+    pub capacity: Option<u32>,
+    /// How long a crossing takes, in seconds. By default, agents cross at their own speed.
+    pub duration: Option<f32>,
+}
+
+fields!(NavMeshLink {
+    from,
+    to,
+    width,
+    two_way,
+    area,
+    cost,
+    enabled,
+    agent_type,
+    route_layers,
+    capacity,
+    duration
+});
+
+impl NavMeshLink {
+    /// A two-way link.
+    pub fn new(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Self {
+        Self {
+            from: from.into(),
+            to: to.into(),
+            width: 0.0,
+            two_way: true,
+            area: area::JUMP,
+            cost: None,
+            enabled: true,
+            agent_type: None,
+            route_layers: u32::MAX,
+            capacity: None,
+            duration: None,
+        }
+    }
+
+    setters!(
+        with_width(width: f32),
+        with_two_way(two_way: bool),
+        with_area(area: u8),
+        with_cost(cost: f32),
+        with_enabled(enabled: bool),
+        with_agent_type(agent_type: AgentType),
+        with_route_layers(route_layers: u32),
+        with_capacity(capacity: u32),
+        with_duration(duration: f32)
+    );
+
+    pub(super) fn validate(&self) -> Result<(), InvalidValue> {
+        valid_point("the link's start", self.from)?;
+        valid_point("the link's end", self.to)?;
+        within("link width", self.width, 0.0, 1000.0)?;
+        valid_area(self.area)?;
+        within("link cost", self.cost.unwrap_or(1.0), 1.0, area::MAX_COST)?;
+        require(self.capacity != Some(0), "link capacity", 0, "at least 1")?;
+        within("link duration", self.duration.unwrap_or(0.0), 0.0, 1e6)
+    }
+}
+
+impl NavMesh {
+    /// Adds a link.
+    ///
+    /// # Errors
+    /// If one of its values is out of range.
+    pub fn add_link(&mut self, link: NavMeshLink) -> Result<LinkId, EditError> {
+        link.validate()?;
+        self.record_change(self.link_ends(&link));
+        Ok(LinkId(Arc::make_mut(&mut self.links).insert(link)))
+    }
+
+    /// A link, unless the handle is stale.
+    #[inline]
+    pub fn link(&self, id: LinkId) -> Option<&NavMeshLink> {
+        self.links.get(id.0)
+    }
+
+    /// Every link, whether or not it is enabled.
+    pub fn links(&self) -> impl Iterator<Item = (LinkId, &NavMeshLink)> {
+        self.links.iter().map(|(key, link)| (LinkId(key), link))
+    }
+
+    /// Whether a link is enabled and both of its ends have found a polygon.
+    pub fn is_link_attached(&self, id: LinkId) -> bool {
+        self.topology().lanes.iter().any(|lane| lane.link == id)
+    }
+
+    /// Moves a link, or changes anything else about it.
+    ///
+    /// # Errors
+    /// If the handle is stale, or a value is out of range.
+    pub fn set_link(&mut self, id: LinkId, link: NavMeshLink) -> Result<(), EditError> {
+        link.validate()?;
+        let old = self.link(id).ok_or(EditError::Stale)?;
+        if *old != link {
+            self.record_change([self.link_ends(old), self.link_ends(&link)].concat());
+            *Arc::make_mut(&mut self.links).get_mut(id.0).ok_or(EditError::Stale)? = link;
+        }
+        Ok(())
+    }
+
+    /// Switches a link on or off.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_link_enabled(&mut self, id: LinkId, enabled: bool) -> Result<(), EditError> {
+        self.set_link(id, self.link(id).ok_or(EditError::Stale)?.clone().with_enabled(enabled))
+    }
+
+    /// Removes a link and hands it back.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn remove_link(&mut self, id: LinkId) -> Result<NavMeshLink, EditError> {
+        let link = Arc::make_mut(&mut self.links).remove(id.0).ok_or(EditError::Stale)?;
+        self.record_change(self.link_ends(&link));
+        Ok(link)
+    }
+
+    /// Boxes that hold wherever the link can attach.
+    fn link_ends(&self, link: &NavMeshLink) -> [Bounds; 2] {
+        let snaps = self.surfaces.iter().map(|(_, surface)| surface.snap_distance());
+        let reach =
+            link.width * 0.5 + snaps.map(|(along, across)| along + across).fold(0.0, crate::math::max);
+        [link.from, link.to].map(|end| Bounds::new(end, end).grown(Vec3::splat(reach)))
+    }
+}

@@ -1,0 +1,284 @@
+//! The navigation world: surfaces, their tiles, links and carvers.
+
+mod carve;
+mod changes;
+mod cut;
+mod link;
+mod readout;
+mod state;
+mod stitch;
+mod surface;
+mod tile;
+mod topology;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3};
+
+use self::carve::Carving;
+pub use self::carve::{CarveMode, Carver};
+use self::changes::ChangeLog;
+pub(crate) use self::cut::Cutter;
+pub use self::link::NavMeshLink;
+pub use self::readout::NavMeshTriangle;
+pub(crate) use self::stitch::TileShape;
+pub use self::surface::NavMeshSurface;
+pub(crate) use self::surface::Surface;
+pub(crate) use self::tile::{Edge, Tile};
+pub(crate) use self::topology::{Lane, Topology};
+use crate::error::{valid_area, within};
+use crate::ids::{MAX_SALT, Place, Slots};
+use crate::math::{flat, magnitude, max, raised, weld_distance};
+use crate::space::Frame;
+use crate::{
+    BakeError, Bounds, EditError, Level, Location, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter,
+    PolygonId, SurfaceId, area,
+};
+
+/// Everything that agents can walk on: surfaces, the links between them and the holes carved in them.
+///
+/// Queries take `&self` and can run on many threads at once. A clone shares all that neither side
+/// changes, and behaves bit for bit as the original does.
+#[derive(Clone)]
+pub struct NavMesh {
+    pub(crate) tiles: Arc<Vec<Tile>>,
+    pub(crate) surfaces: Arc<Slots<Surface>>,
+    links: Arc<Slots<NavMeshLink>>,
+    carvers: Arc<Slots<Carving>>,
+    /// Whether any carver is waiting to have stood still.
+    carvers_waiting: bool,
+    /// Tile slots that wait for a rebuild, oldest first, each with whether it must happen even if
+    /// nothing has changed.
+    dirty: VecDeque<(u32, bool)>,
+    rebuild_budget: u32,
+    area_costs: [f32; area::COUNT],
+    log: Arc<ChangeLog>,
+    /// Follows from the rest, and is worked out when first needed after a change.
+    topology: Arc<OnceLock<Topology>>,
+}
+
+impl Default for NavMesh {
+    fn default() -> Self {
+        Self {
+            tiles: Arc::default(),
+            surfaces: Arc::default(),
+            links: Arc::default(),
+            carvers: Arc::default(),
+            carvers_waiting: false,
+            dirty: VecDeque::new(),
+            rebuild_budget: 8,
+            area_costs: [1.0; area::COUNT],
+            log: Arc::default(),
+            topology: Arc::default(),
+        }
+    }
+}
+
+impl From<NavMeshData> for NavMesh {
+    /// A mesh with one surface, where it was baked.
+    fn from(data: NavMeshData) -> Self {
+        let mut mesh = Self::new();
+        mesh.insert_surface(data.into());
+        mesh
+    }
+}
+
+impl std::fmt::Debug for NavMesh {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("NavMesh");
+        fields
+            .field("revision", &self.revision())
+            .field("polygons", &self.polygon_count())
+            .finish_non_exhaustive()
+    }
+}
+
+impl NavMesh {
+    /// A mesh with no surface.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Bakes a level into a mesh with one surface.
+    ///
+    /// # Errors
+    /// If a setting or source is invalid, the level is too large, or nothing in it is walkable.
+    pub fn bake(level: &Level, settings: &NavMeshBuildSettings) -> Result<Self, BakeError> {
+        NavMeshData::bake(level, settings).map(Self::from)
+    }
+
+    /// The number of polygons that queries can see.
+    pub fn polygon_count(&self) -> usize {
+        self.tiles.last().map_or(0, |tile| tile.polygons_before as usize + tile.polygons.len())
+    }
+
+    /// Whether the polygon is still as it was when its id was handed out.
+    #[inline]
+    pub fn is_current(&self, polygon: PolygonId) -> bool {
+        self.resolve(polygon).is_some()
+    }
+
+    /// The surface of a current polygon.
+    #[inline]
+    pub fn surface_of(&self, polygon: PolygonId) -> Option<SurfaceId> {
+        self.resolve(polygon).map(|(tile, _)| SurfaceId(self.surfaces.key(tile.surface)))
+    }
+
+    /// The [`area`] of a current polygon.
+    #[inline]
+    pub fn area_of(&self, polygon: PolygonId) -> Option<u8> {
+        self.resolve(polygon).map(|(tile, at)| tile.polygons[at.polygon as usize].area)
+    }
+
+    /// The unit vector that is up on a current polygon's surface.
+    #[inline]
+    pub fn up_axis(&self, polygon: PolygonId) -> Option<Vec3> {
+        self.resolve(polygon)
+            .map(|(tile, _)| if tile.in_world_space { Vec3::Y } else { self.frame(tile).axes.y_axis })
+    }
+
+    /// What a metre of an area costs, unless a filter overrides it. It starts at 1.
+    pub fn area_cost(&self, area: u8) -> Option<f32> {
+        self.area_costs.get(usize::from(area)).copied()
+    }
+
+    /// Sets what a metre of an area costs, unless a filter overrides it.
+    ///
+    /// # Errors
+    /// If the area is above 31, or the cost below 1 or above [`area::MAX_COST`].
+    pub fn set_area_cost(&mut self, area: u8, cost: f32) -> Result<(), EditError> {
+        valid_area(area)?;
+        within("area cost", cost, 1.0, area::MAX_COST)?;
+        if std::mem::replace(&mut self.area_costs[usize::from(area)], cost) != cost {
+            self.record_change(self.bounds());
+        }
+        Ok(())
+    }
+
+    /// One surface in its own space.
+    pub(crate) fn unplaced(data: &NavMeshData) -> Self {
+        let mut mesh = Self::new();
+        mesh.insert_surface(NavMeshSurface::from(data.clone()).with_pose(crate::Pose::IDENTITY));
+        mesh
+    }
+
+    #[inline]
+    pub(crate) fn resolve(&self, polygon: PolygonId) -> Option<(&Tile, Place)> {
+        let at = polygon.place();
+        let tile = self.tiles.get(at.tile as usize)?;
+        (tile.salt == polygon.salt() && (at.polygon as usize) < tile.polygons.len()).then_some((tile, at))
+    }
+
+    #[inline]
+    pub(crate) fn tile(&self, at: Place) -> &Tile {
+        &self.tiles[at.tile as usize]
+    }
+
+    #[inline]
+    pub(crate) fn edges(&self, at: Place) -> &[Edge] {
+        let tile = self.tile(at);
+        tile.edges_of(&tile.polygons[at.polygon as usize])
+    }
+
+    #[inline]
+    pub(crate) fn area(&self, at: Place) -> u8 {
+        self.tile(at).polygons[at.polygon as usize].area
+    }
+
+    /// A number below [`polygon_count`](Self::polygon_count), which holds until the next change.
+    #[inline]
+    pub(crate) fn polygon_index(&self, at: Place) -> usize {
+        (self.tile(at).polygons_before + at.polygon) as usize
+    }
+
+    pub(crate) fn edge_count(&self) -> usize {
+        self.tiles.last().map_or(0, |tile| tile.edges_before as usize + tile.edges.len())
+    }
+
+    #[inline]
+    pub(crate) fn surface_at(&self, tile: &Tile) -> &Surface {
+        self.surfaces.at(tile.surface).expect("a tile with polygons has a surface")
+    }
+
+    #[inline]
+    pub(crate) fn frame(&self, tile: &Tile) -> &Frame {
+        &self.surface_at(tile).frame
+    }
+
+    #[inline]
+    pub(crate) fn cost(&self, filter: &NavMeshQueryFilter, area: u8) -> f32 {
+        let area = usize::from(area & 31);
+        if filter.costs[area] == 0.0 { self.area_costs[area] } else { filter.costs[area] }
+    }
+
+    /// A point of a polygon's plane, raised to its height, in world space.
+    #[inline]
+    pub(crate) fn location(&self, at: Place, point: Vec2) -> Location {
+        let tile = self.tile(at);
+        let local = raised(point, tile.height(at.polygon, point));
+        let position = if tile.in_world_space { local } else { self.frame(tile).world(local) };
+        Location { position, polygon: PolygonId::new(at, tile.salt) }
+    }
+
+    pub(crate) fn topology(&self) -> &Topology {
+        self.topology.get_or_init(|| Topology::new(self))
+    }
+
+    fn record_change(&mut self, boxes: impl IntoIterator<Item = Bounds>) {
+        self.topology = Arc::default();
+        // Until there is a surface, no query can see a change.
+        if self.revision() > 0 || self.surfaces.iter().next().is_some() {
+            Arc::make_mut(&mut self.log).record(boxes);
+        }
+    }
+
+    /// Gives tile slots of one surface new polygons, or none, and makes their old ids stale.
+    fn install(&mut self, surface: u32, changes: Vec<(u32, Option<Arc<TileShape>>)>) {
+        let mut touched = BTreeSet::new();
+        let tiles = Arc::make_mut(&mut self.tiles);
+        for (slot, shape) in changes {
+            let tile = &mut tiles[slot as usize];
+            let cells = [&tile.shape, &shape].map(|shape| shape.as_ref().map(|shape| shape.baked.cell));
+            if let Some(owner) = self.surfaces.at(surface) {
+                touched.extend(cells.into_iter().flatten().flat_map(|cell| owner.slots_beside(cell)));
+            }
+            touched.insert(slot);
+            *tile = Tile { salt: tile.salt % MAX_SALT + 1, surface, shape, ..Tile::default() };
+        }
+        self.join_tiles(touched);
+    }
+
+    /// Works out the polygons and edges of these slots from their shapes and their neighbours'.
+    fn join_tiles(&mut self, slots: impl IntoIterator<Item = u32>) {
+        let tiles = Arc::make_mut(&mut self.tiles);
+        for slot in slots {
+            let tile = &tiles[slot as usize];
+            let (Some(shape), Some(surface)) = (&tile.shape, self.surfaces.at(tile.surface)) else {
+                continue;
+            };
+            let beside = surface.slots_beside(shape.baked.cell);
+            let neighbours: Vec<_> =
+                beside.filter_map(|slot| Some((slot, &**tiles[slot as usize].shape.as_ref()?))).collect();
+            let joined = tile::join(slot, shape, &neighbours, surface.settings().step());
+            let [low, high] = surface.public.data.grid().corners(shape.baked.cell);
+            let origin = surface.frame.origin;
+            let reach = max(magnitude(low), magnitude(high)) + max(magnitude(flat(origin)), origin.y.abs());
+            let tile = &mut tiles[slot as usize];
+            (tile.polygons, tile.edges, tile.borders) =
+                (joined.polygons.into(), joined.edges.into(), joined.borders.into());
+            tile.tolerance = 3.0 * weld_distance(reach);
+            tile.in_world_space = !surface.frame.rotated && origin == Vec3::ZERO;
+        }
+        let mut before = (0, 0, 0);
+        for tile in tiles {
+            (tile.polygons_before, tile.edges_before, tile.patches_before) = before;
+            let patches = tile.shape.as_ref().map_or(0, |shape| shape.patches.len() as u32);
+            before = (
+                before.0 + tile.polygons.len() as u32,
+                before.1 + tile.edges.len() as u32,
+                before.2 + patches,
+            );
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! Adding, moving, switching and removing surfaces, and loading their tiles.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+use super::{NavMesh, Tile, TileShape};
+use crate::bake::settings::setters;
+use crate::error::valid_pose;
+use crate::limits::MAX_TILES;
+use crate::space::Frame;
+use crate::{Bounds, EditError, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Pose, SurfaceId};
+
+/// Baked data, placed in the world. Surfaces are joined only by links.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NavMeshSurface {
+    /// The polygons, and the agent type that they are for.
+    pub data: NavMeshData,
+    /// Where the surface is. By default, where it was baked.
+    pub pose: Pose,
+    /// A filter uses the surface if it shares one of these bits. Default 1.
+    pub route_layers: u32,
+    /// Whether queries see the surface. Default true.
+    pub enabled: bool,
+}
+
+impl From<NavMeshData> for NavMeshSurface {
+    fn from(data: NavMeshData) -> Self {
+        Self { pose: data.pose(), data, route_layers: 1, enabled: true }
+    }
+}
+
+impl NavMeshSurface {
+    setters!(with_pose(pose: Pose), with_route_layers(route_layers: u32), with_enabled(enabled: bool));
+}
+
+/// One baked tile of a surface.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TileEntry {
+    pub cell: [i32; 2],
+    pub slot: u32,
+    pub loaded: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Surface {
+    pub public: NavMeshSurface,
+    pub frame: Frame,
+    /// In the order of the data's tiles.
+    pub entries: Arc<Vec<TileEntry>>,
+}
+
+impl Surface {
+    #[inline]
+    pub fn settings(&self) -> &NavMeshBuildSettings {
+        self.public.data.settings()
+    }
+
+    #[inline]
+    pub fn suits(&self, filter: &NavMeshQueryFilter) -> bool {
+        self.public.route_layers & filter.route_layers != 0 && self.settings().agent_type == filter.agent_type
+    }
+
+    /// How far from the surface, along and across it, a point may be by default.
+    pub fn snap_distance(&self) -> (f32, f32) {
+        let settings = self.settings();
+        (settings.radius + 2.0 * settings.voxel_width(), settings.height * 0.5)
+    }
+
+    pub fn slots_beside(&self, [x, z]: [i32; 2]) -> impl Iterator<Item = u32> {
+        let cells = [[x - 1, z], [x, z - 1], [x, z + 1], [x + 1, z]].into_iter();
+        cells.filter_map(|cell| self.entry_index(cell)).map(|index| self.entries[index].slot)
+    }
+
+    fn entry_index(&self, cell: [i32; 2]) -> Option<usize> {
+        self.entries.binary_search_by_key(&cell, |entry| entry.cell).ok()
+    }
+
+    /// The indices of the entries whose tiles touch a rectangle of the surface's plane.
+    pub fn entries_within(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = usize> {
+        const ROUNDING: f32 = 0.05;
+        let grid = self.public.data.grid();
+        let (low, high) = (grid.cell(low - ROUNDING), grid.cell(high + ROUNDING));
+        let mut next = self.entries.partition_point(|entry| entry.cell < low);
+        std::iter::from_fn(move || {
+            loop {
+                let [x, z] = self.entries.get(next).filter(|entry| entry.cell <= high)?.cell;
+                if (low[1]..=high[1]).contains(&z) {
+                    next += 1;
+                    return Some(next - 1);
+                }
+                let resume = [x + i32::from(z > high[1]), low[1]];
+                next += self.entries[next..].partition_point(|entry| entry.cell < resume).max(1);
+            }
+        })
+    }
+}
+
+impl NavMesh {
+    /// Adds a [`NavMeshSurface`], or [`NavMeshData`] where it was baked. Carvers apply to it at once.
+    ///
+    /// # Errors
+    /// If the pose is invalid, or the mesh would have too many tiles.
+    pub fn add_surface(&mut self, surface: impl Into<NavMeshSurface>) -> Result<SurfaceId, EditError> {
+        let surface = surface.into();
+        self.check_surface(&surface, 0)?;
+        Ok(self.insert_surface(surface))
+    }
+
+    /// A surface, unless the handle is stale.
+    pub fn surface(&self, id: SurfaceId) -> Option<&NavMeshSurface> {
+        self.surfaces.get(id.0).map(|surface| &surface.public)
+    }
+
+    /// Every surface, whether or not it is enabled.
+    pub fn surfaces(&self) -> impl Iterator<Item = (SurfaceId, &NavMeshSurface)> {
+        self.surfaces.iter().map(|(key, surface)| (SurfaceId(key), &surface.public))
+    }
+
+    /// Changes anything about a surface. If only its data differs, as after
+    /// [`Baker::reusing`](crate::Baker::reusing), the tiles that are the same keep their polygon ids.
+    ///
+    /// # Errors
+    /// If the handle is stale, the pose is invalid, or the mesh would have too many tiles.
+    pub fn set_surface(
+        &mut self,
+        id: SurfaceId,
+        surface: impl Into<NavMeshSurface>,
+    ) -> Result<(), EditError> {
+        let surface = surface.into();
+        self.check_surface(&surface, self.surfaces.get(id.0).ok_or(EditError::Stale)?.entries.len())?;
+        self.replace_surface(id, surface, false);
+        Ok(())
+    }
+
+    /// Shows or hides a surface.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_surface_enabled(&mut self, id: SurfaceId, enabled: bool) -> Result<(), EditError> {
+        self.set_surface(id, self.surface(id).ok_or(EditError::Stale)?.clone().with_enabled(enabled))
+    }
+
+    /// Moves a surface. Its polygon ids become stale.
+    ///
+    /// # Errors
+    /// If the handle is stale or the pose invalid.
+    pub fn set_surface_pose(&mut self, id: SurfaceId, pose: Pose) -> Result<(), EditError> {
+        self.set_surface(id, self.surface(id).ok_or(EditError::Stale)?.clone().with_pose(pose))
+    }
+
+    /// Removes a surface and hands it back.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn remove_surface(&mut self, id: SurfaceId) -> Result<NavMeshSurface, EditError> {
+        let bounds = self.surface_bounds(self.surfaces.get(id.0).ok_or(EditError::Stale)?);
+        let surface = Arc::make_mut(&mut self.surfaces).remove(id.0).ok_or(EditError::Stale)?;
+        self.dirty.retain(|&(slot, _)| self.tiles[slot as usize].surface != id.0 as u32);
+        self.install(id.0 as u32, surface.entries.iter().map(|entry| (entry.slot, None)).collect());
+        self.record_change([bounds]);
+        Ok(surface.public)
+    }
+
+    /// The column and row of the surface's tile above or below a point, whether or not there is one.
+    pub fn tile_cell(&self, id: SurfaceId, point: impl Into<Vec3>) -> Option<[i32; 2]> {
+        let surface = self.surfaces.get(id.0)?;
+        Some(surface.public.data.grid().cell(surface.frame.plan(point.into())))
+    }
+
+    /// Unloads a tile, which frees all but its baked data, or loads it again.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the surface has no such tile.
+    pub fn set_tile_loaded(&mut self, id: SurfaceId, cell: [i32; 2], loaded: bool) -> Result<(), EditError> {
+        let surface = Arc::make_mut(&mut self.surfaces).get_mut(id.0).ok_or(EditError::Stale)?;
+        let index = surface.entry_index(cell).ok_or(EditError::NoSuchTile(cell))?;
+        if surface.entries[index].loaded != loaded {
+            Arc::make_mut(&mut surface.entries)[index].loaded = loaded;
+            let boxes = self.refresh_tiles(id.0 as u32, &[index], false);
+            self.record_change(boxes);
+        }
+        Ok(())
+    }
+
+    /// The box round every polygon that queries can see, or `None` if there is none.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let boxes = self.surfaces.iter().map(|(_, surface)| self.surface_bounds(surface));
+        boxes.reduce(Bounds::union).filter(|bounds| !bounds.is_empty())
+    }
+
+    pub(super) fn insert_surface(&mut self, public: NavMeshSurface) -> SurfaceId {
+        let empty = Surface { public: public.clone(), frame: public.pose.frame(), entries: Arc::default() };
+        let id = SurfaceId(Arc::make_mut(&mut self.surfaces).insert(empty));
+        self.replace_surface(id, public, true);
+        id
+    }
+
+    fn check_surface(&self, surface: &NavMeshSurface, replaced_tiles: usize) -> Result<(), EditError> {
+        valid_pose(&surface.pose)?;
+        let held: usize = self.surfaces.iter().map(|(_, surface)| surface.entries.len()).sum();
+        if held - replaced_tiles + surface.data.tiles().len() > MAX_TILES {
+            Err(EditError::TooManyTiles)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn surface_bounds(&self, surface: &Surface) -> Bounds {
+        let shapes =
+            surface.entries.iter().filter_map(|entry| self.tiles[entry.slot as usize].shape.as_ref());
+        surface.frame.world_bounds(shapes.map(|shape| shape.bounds).fold(Bounds::EMPTY, Bounds::union))
+    }
+
+    fn replace_surface(&mut self, id: SurfaceId, public: NavMeshSurface, is_new: bool) {
+        let Some(old) = self.surfaces.get(id.0).cloned() else { return };
+        let (was, slot) = (&old.public, id.0 as u32);
+        let same_bake =
+            was.data.settings() == public.data.settings() && was.data.grid() == public.data.grid();
+        let same_place =
+            (was.pose, was.route_layers, was.enabled) == (public.pose, public.route_layers, public.enabled);
+        let wholly = is_new || !same_bake || !same_place;
+        if !wholly && std::ptr::eq(was.data.tiles(), public.data.tiles()) {
+            return;
+        }
+        let before = self.surface_bounds(&old);
+        let kept = |cell| old.entry_index(cell).filter(|_| same_bake).map(|index| old.entries[index]);
+        let dropped = old.entries.iter().filter(|entry| !same_bake || public.data.tile(entry.cell).is_none());
+        let dropped: Vec<u32> = dropped.map(|entry| entry.slot).collect();
+        let shapes = dropped.iter().filter_map(|&slot| self.tiles[slot as usize].shape.as_ref());
+        let mut boxes: Vec<Bounds> = shapes.map(|shape| old.frame.world_bounds(shape.bounds)).collect();
+        self.dirty.retain(|(slot, _)| !dropped.contains(slot));
+        self.install(slot, dropped.iter().map(|&slot| (slot, None)).collect());
+
+        let mut used = vec![false; self.tiles.len()];
+        self.surfaces
+            .iter()
+            .flat_map(|(_, surface)| surface.entries.iter())
+            .for_each(|entry| used[entry.slot as usize] = true);
+        dropped.iter().for_each(|&slot| used[slot as usize] = false);
+        let mut free = (0..).filter(|&slot| used.get(slot as usize) != Some(&true));
+        let mut fresh = |cell| TileEntry { cell, slot: free.next().unwrap_or_default(), loaded: true };
+        let entries: Vec<TileEntry> = public
+            .data
+            .tiles()
+            .iter()
+            .map(|tile| kept(tile.cell).unwrap_or_else(|| fresh(tile.cell)))
+            .collect();
+        let needed = entries.iter().map(|entry| entry.slot as usize + 1).fold(self.tiles.len(), usize::max);
+        Arc::make_mut(&mut self.tiles).resize(needed, Tile::default());
+
+        let indices: Vec<usize> = (0..entries.len()).collect();
+        let surface = Surface { frame: public.pose.frame(), public, entries: Arc::new(entries) };
+        if let Some(stored) = Arc::make_mut(&mut self.surfaces).get_mut(id.0) {
+            *stored = surface.clone();
+        }
+        boxes.extend(self.refresh_tiles(slot, &indices, wholly));
+        self.record_change(if wholly { vec![before, self.surface_bounds(&surface)] } else { boxes });
+    }
+
+    /// Brings entries of a surface up to date with its data and the carvers, and returns a box round
+    /// each tile that changed. With `forced`, those that did not change get new ids too.
+    pub(super) fn refresh_tiles(
+        &mut self,
+        surface_slot: u32,
+        indices: &[usize],
+        forced: bool,
+    ) -> Vec<Bounds> {
+        let Some(surface) = self.surfaces.at(surface_slot) else { return Vec::new() };
+        let (data, step) = (&surface.public.data, surface.settings().step());
+        let refresh = |&index: &usize| {
+            let (entry, baked) = (surface.entries[index], &data.tiles()[index]);
+            let old = self.tiles[entry.slot as usize].shape.as_ref();
+            if !(entry.loaded && surface.public.enabled) {
+                return old.map(|_| (entry.slot, None));
+            }
+            let cuts = self.cuts_for(surface, baked);
+            match old.filter(|old| old.baked.same_as(baked) && old.cuts == cuts) {
+                Some(same) => forced.then(|| (entry.slot, Some(same.clone()))),
+                None => {
+                    Some((entry.slot, Some(Arc::new(TileShape::new(baked.clone(), cuts, data.grid(), step)))))
+                }
+            }
+        };
+        let changes: Vec<_> = match indices.len() {
+            0..32 => indices.iter().filter_map(refresh).collect(),
+            _ => indices.par_iter().filter_map(refresh).collect(),
+        };
+        let both = |(slot, new): &(u32, Option<Arc<TileShape>>)| {
+            let shapes = [&self.tiles[*slot as usize].shape, new].into_iter().flatten();
+            surface.frame.world_bounds(shapes.map(|shape| shape.bounds).fold(Bounds::EMPTY, Bounds::union))
+        };
+        let boxes = changes.iter().map(both).collect();
+        if !changes.is_empty() {
+            self.install(surface_slot, changes);
+        }
+        boxes
+    }
+}

@@ -1,0 +1,251 @@
+//! A tile as queries see it: polygons whose every edge is either a wall or a way to one neighbour.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::stitch::{Contact, TileShape, touching};
+use crate::data::Floor;
+use crate::ids::Place;
+use crate::math::{cross, flat, magnitude, max, nearest_on_segment, outward, ring, weld_distance};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Polygon {
+    /// The height at the first corner, and the rise per metre from there.
+    pub y: f32,
+    pub slope: Vec2,
+    pub first_edge: u32,
+    pub edge_count: u32,
+    pub area: u8,
+    /// Whether `y` and `slope` do not tell the height.
+    pub uneven: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub(crate) struct Edge {
+    /// Where the edge starts; it ends where the next starts. Seen from inside, this is its right end.
+    pub a: Vec2,
+    pub normal: Vec2,
+    /// [`Place::NONE`] for a wall.
+    pub to: Place,
+    pub to_area: u8,
+    /// Whether the neighbour is known to have no other, so that no route passes through it.
+    pub to_dead_end: bool,
+    /// Whether a wall of this tile is known to end at `a`.
+    pub at_wall: bool,
+}
+
+impl Edge {
+    #[inline]
+    pub fn is_open(&self, area_mask: u32) -> bool {
+        self.to.tile != u32::MAX && area_mask >> (self.to_area & 31) & 1 != 0
+    }
+}
+
+/// One slot for a tile. It has no polygons while it is free, unloaded or switched off.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tile {
+    /// Rises whenever the slot's polygons change, which makes their ids stale.
+    pub salt: u32,
+    pub surface: u32,
+    pub polygons: Arc<[Polygon]>,
+    pub edges: Arc<[Edge]>,
+    /// How far, in metres, a point may be from a line and still count as on it.
+    pub tolerance: f32,
+    /// Whether the surface is unrotated and at the origin.
+    pub in_world_space: bool,
+    /// How many polygons, edges and patches the slots before this one hold.
+    pub polygons_before: u32,
+    pub edges_before: u32,
+    pub patches_before: u32,
+    pub shape: Option<Arc<TileShape>>,
+    /// Pairs of patches that touch: one of this tile, then a tile and one of its own.
+    pub borders: Arc<[(u32, u32, u32)]>,
+}
+
+impl Tile {
+    #[inline]
+    pub fn edges_of(&self, polygon: &Polygon) -> &[Edge] {
+        &self.edges[polygon.first_edge as usize..][..polygon.edge_count as usize]
+    }
+
+    #[inline]
+    pub fn height(&self, index: u32, point: Vec2) -> f32 {
+        let polygon = &self.polygons[index as usize];
+        match &self.shape {
+            Some(shape) if polygon.uneven => uneven_height(shape, index, point),
+            _ => polygon.y + polygon.slope.dot(point - self.edges[polygon.first_edge as usize].a),
+        }
+    }
+
+    /// The rise per metre along x and z.
+    pub fn slope(&self, index: u32, point: Vec2) -> Vec2 {
+        const SPAN: f32 = 0.02;
+        let polygon = &self.polygons[index as usize];
+        let Some(shape) = self.shape.as_ref().filter(|_| polygon.uneven) else { return polygon.slope };
+        let rise =
+            |axis: Vec2| shape.height(index, point + axis * SPAN) - shape.height(index, point - axis * SPAN);
+        Vec2::new(rise(Vec2::X), rise(Vec2::Y)) / (2.0 * SPAN)
+    }
+
+    /// The point itself if it is inside the polygon, or else the nearest point of its outline.
+    pub fn nearest(&self, index: u32, point: Vec2) -> Vec2 {
+        let edges = self.edges_of(&self.polygons[index as usize]);
+        // Counting crossings stays right where rounding has dented the outline.
+        let crosses = |(a, b): &(&Edge, &Edge)| {
+            (a.a.y > point.y) != (b.a.y > point.y) && (cross(b.a - a.a, point - a.a) > 0.0) == (b.a.y > a.a.y)
+        };
+        if ring(edges).filter(crosses).count() % 2 == 1 {
+            return point;
+        }
+        let mut best = (f32::INFINITY, edges[0].a);
+        for (edge, next) in ring(edges) {
+            let near = nearest_on_segment(point, edge.a, next.a);
+            if near.distance_squared(point) < best.0 {
+                best = (near.distance_squared(point), near);
+            }
+        }
+        best.1
+    }
+
+    pub fn middle(&self, index: u32) -> Vec2 {
+        let edges = self.edges_of(&self.polygons[index as usize]);
+        edges[0].a + edges.iter().map(|edge| edge.a - edges[0].a).sum::<Vec2>() / edges.len() as f32
+    }
+}
+
+fn uneven_height(shape: &TileShape, index: u32, point: Vec2) -> f32 {
+    shape.baked.heights.on_ground(point, shape.height(index, point))
+}
+
+/// The parts of a [`Tile`] that depend on its neighbours.
+pub(super) struct Joined {
+    pub polygons: Vec<Polygon>,
+    pub edges: Vec<Edge>,
+    pub borders: Vec<(u32, u32, u32)>,
+}
+
+/// Joins the tile in `slot` to itself and to the tiles beside it, given with their slots.
+pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[(u32, &TileShape)], step: f32) -> Joined {
+    let mut contacts: Vec<(Contact, u32, &TileShape)> =
+        shape.contacts.iter().map(|&inner| (inner, slot, shape)).collect();
+    for &(tile, other) in neighbours {
+        let reach = shape.bounds.grown(glam::Vec3::new(0.1, f32::INFINITY, 0.1));
+        for two in other.rim.iter().filter(|two| reach.intersects(&crate::Bounds::of([two.a, two.b]))) {
+            for one in &shape.rim {
+                if let Some(ends) = touching((shape, one), (other, two), step) {
+                    contacts.push((
+                        Contact { face: one.face, edge: one.edge, ends, other: two.face },
+                        tile,
+                        other,
+                    ));
+                }
+            }
+        }
+    }
+    let along = |contact: &Contact, end: usize| {
+        let corners = &shape.faces[contact.face as usize].corners;
+        let (a, b) =
+            (corners[usize::from(contact.edge)], corners[(usize::from(contact.edge) + 1) % corners.len()]);
+        flat(b - a).normalize_or_zero().dot(contact.ends[end] - flat(a))
+    };
+    contacts.sort_by(|(p, ..), (q, ..)| {
+        (p.face, p.edge).cmp(&(q.face, q.edge)).then_with(|| along(p, 0).total_cmp(&along(q, 0)))
+    });
+
+    let mut joined = Joined { polygons: Vec::new(), edges: Vec::new(), borders: Vec::new() };
+    let mut rest = contacts.iter().peekable();
+    for (index, face) in (0..).zip(&shape.faces) {
+        let first_edge = joined.edges.len();
+        for (edge, (&a, &b)) in (0..).zip(ring(&face.corners)) {
+            let (a, b) = (flat(a), flat(b));
+            let (length, weld) = (a.distance(b), weld_distance(max(magnitude(a), magnitude(b))));
+            let wall = Edge {
+                a,
+                normal: outward(a, b),
+                to: Place::NONE,
+                to_area: 0,
+                to_dead_end: false,
+                at_wall: false,
+            };
+            // Where the next piece of this edge starts, and how far along that is.
+            let (mut start, mut covered, pieces) = (a, 0.0, joined.edges.len());
+            while let Some((contact, tile, other)) = rest.next_if(|(c, ..)| (c.face, c.edge) == (index, edge))
+            {
+                if along(contact, 1) <= covered {
+                    continue;
+                }
+                if along(contact, 0) - covered > 2.0 * weld {
+                    joined.edges.push(Edge { a: start, ..wall });
+                    start = contact.ends[0];
+                }
+                let to = Place { tile: *tile, polygon: contact.other };
+                joined.edges.push(Edge {
+                    a: start,
+                    to,
+                    to_area: other.faces[contact.other as usize].area,
+                    ..wall
+                });
+                joined.borders.push((
+                    shape.patch_of[index as usize],
+                    *tile,
+                    other.patch_of[contact.other as usize],
+                ));
+                (start, covered) = (contact.ends[1], along(contact, 1));
+            }
+            if length - covered > 2.0 * weld || joined.edges.len() == pieces {
+                joined.edges.push(Edge { a: start, ..wall });
+            }
+        }
+        let edges = &joined.edges[first_edge..];
+        joined.polygons.push(Polygon {
+            y: face.corners[0].y,
+            slope: if let Floor::Plane(slope) = face.floor { slope } else { Vec2::ZERO },
+            first_edge: first_edge as u32,
+            edge_count: edges.len() as u32,
+            area: face.area,
+            uneven: matches!(face.floor, Floor::Patch(_)) || !shape.baked.heights.ground.is_empty(),
+        });
+    }
+    joined.borders.retain(|&(patch, tile, other)| (tile, other) != (slot, patch));
+    joined.borders.sort_unstable();
+    joined.borders.dedup();
+    mark_wall_corners(slot, &mut joined);
+    mark_dead_ends(slot, &mut joined);
+    joined
+}
+
+fn mark_dead_ends(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
+    let ways = |polygon: &Polygon| {
+        edges[polygon.first_edge as usize..][..polygon.edge_count as usize]
+            .iter()
+            .filter(|e| e.to != Place::NONE)
+            .count()
+    };
+    let dead_ends: Vec<bool> = polygons.iter().map(|polygon| ways(polygon) <= 1).collect();
+    for edge in edges.iter_mut().filter(|edge| edge.to.tile == slot) {
+        edge.to_dead_end = dead_ends[edge.to.polygon as usize];
+    }
+}
+
+/// Starts at each wall's ends and turns round them, polygon by polygon, within the tile.
+fn mark_wall_corners(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
+    let range =
+        |polygon: &Polygon| polygon.first_edge as usize..(polygon.first_edge + polygon.edge_count) as usize;
+    for polygon in polygons.iter() {
+        for wall in range(polygon) {
+            if edges[wall].to != Place::NONE {
+                continue;
+            }
+            edges[wall].at_wall = true;
+            let mut at = if wall + 1 == range(polygon).end { range(polygon).start } else { wall + 1 };
+            let corner = edges[at].a;
+            while !std::mem::replace(&mut edges[at].at_wall, true) && edges[at].to.tile == slot {
+                let next =
+                    range(&polygons[edges[at].to.polygon as usize]).find(|&edge| edges[edge].a == corner);
+                at = next.unwrap_or(at);
+            }
+        }
+    }
+}

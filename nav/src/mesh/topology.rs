@@ -1,0 +1,278 @@
+//! What is connected to what, so that reachability needs no search over polygons.
+//!
+//! A zone is a connected stretch of one area. Zones that touch form a landmass, and landmasses that
+//! links join, in either direction, form an island.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3};
+use smallvec::{SmallVec, smallvec};
+
+use super::NavMesh;
+use crate::ids::Place;
+use crate::math::Sets;
+use crate::query::Spot;
+use crate::{AgentType, LinkId, NavMeshLink, NavMeshQueryFilter};
+
+/// A wide link is crossed along one of several lanes, about this many metres apart.
+const LANE_SPACING: f32 = 0.5;
+const MAX_LANES_PER_SIDE: f32 = 8.0;
+
+/// One way across a link, from a point of one polygon to a point of another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lane {
+    pub link: LinkId,
+    /// The entry and the exit.
+    pub ends: [(Place, Vec2); 2],
+    pub length: f32,
+    pub area: u8,
+    pub cost: Option<f32>,
+    route_layers: u32,
+}
+
+impl Lane {
+    /// Whether the filter allows the link and the ground at the given end.
+    pub fn is_open(&self, nav: &NavMesh, filter: &NavMeshQueryFilter, end: usize) -> bool {
+        let at = self.ends[end].0;
+        let allowed = filter.allows(self.area) && self.route_layers & filter.route_layers != 0;
+        allowed && filter.allows(nav.area(at)) && nav.surface_at(nav.tile(at)).suits(filter)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Zone {
+    pub area: u8,
+    pub surface: u32,
+    pub landmass: u32,
+    pub island: u32,
+}
+
+/// One patch of one tile, as a share of the mesh's area.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Share {
+    pub tile: u32,
+    pub patch: u32,
+    pub zone: u32,
+    /// The square metres of all shares up to and including this one.
+    pub total: f64,
+}
+
+/// A set of zones, inline for all but the most divided meshes.
+pub(crate) struct ZoneSet(SmallVec<[u64; 32]>);
+
+impl ZoneSet {
+    pub fn contains(&self, zone: u32) -> bool {
+        self.0[zone as usize / 64] >> (zone % 64) & 1 != 0
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Topology {
+    /// By the mesh-wide number of a patch.
+    zone_of: Vec<u32>,
+    pub zones: Vec<Zone>,
+    /// Sorted steps from a zone to a zone, each over a lane or, with `None`, on foot.
+    steps: Vec<(u32, u32, Option<u32>)>,
+    /// One bit for each area that some polygon has.
+    pub areas: u32,
+    /// In order of their entries.
+    pub lanes: Vec<Lane>,
+    /// Lane numbers in order of their exits.
+    by_exit: Vec<u32>,
+    /// For each tile slot, whether a lane ends in it.
+    has_lanes: Vec<bool>,
+    /// In order of their islands.
+    pub shares: Vec<Share>,
+}
+
+impl Topology {
+    pub fn new(nav: &NavMesh) -> Self {
+        let shapes = || {
+            (0u32..).zip(nav.tiles.iter()).filter_map(|(slot, tile)| Some((slot, tile, tile.shape.as_ref()?)))
+        };
+        let patches: Vec<Zone> = shapes()
+            .flat_map(|(_, tile, shape)| {
+                shape.patches.iter().map(|patch| Zone {
+                    area: patch.area,
+                    surface: tile.surface,
+                    ..Zone::default()
+                })
+            })
+            .collect();
+        let mut sets = Sets::new(patches.len());
+        let mut area_borders = Vec::new();
+        for (_, tile, _) in shapes() {
+            for &(own, slot, other) in tile.borders.iter() {
+                let (a, b) = (tile.patches_before + own, nav.tiles[slot as usize].patches_before + other);
+                if patches[a as usize].area == patches[b as usize].area {
+                    sets.join(a, b);
+                } else {
+                    area_borders.push((a, b));
+                }
+            }
+        }
+        let (zone_of, count) = sets.labels();
+        let mut zones = vec![Zone::default(); count];
+        zone_of.iter().zip(&patches).for_each(|(&zone, &patch)| zones[zone as usize] = patch);
+        let steps =
+            area_borders.iter().map(|&(a, b)| (zone_of[a as usize], zone_of[b as usize], None)).collect();
+        let areas = zones.iter().fold(0, |areas, zone| areas | 1 << zone.area);
+
+        let lanes = attach_links(nav);
+        let mut by_exit: Vec<u32> = (0..lanes.len() as u32).collect();
+        by_exit.sort_by_key(|&lane| lanes[lane as usize].ends[1].0);
+        let mut has_lanes = vec![false; nav.tiles.len()];
+        lanes.iter().flat_map(|lane| lane.ends).for_each(|(at, _)| has_lanes[at.tile as usize] = true);
+        let mut topology =
+            Self { zone_of, zones, steps, areas, lanes, by_exit, has_lanes, shares: Vec::new() };
+        topology.group_zones(nav);
+
+        let mut shares = Vec::with_capacity(patches.len());
+        for (slot, tile, shape) in shapes() {
+            shares.extend((0..).zip(&shape.patches).map(|(patch, contents)| {
+                let zone = topology.zone_of[(tile.patches_before + patch) as usize];
+                Share { tile: slot, patch, zone, total: contents.size().into() }
+            }));
+        }
+        shares.sort_by_key(|share| topology.zones[share.zone as usize].island);
+        (1..shares.len()).for_each(|index| shares[index].total += shares[index - 1].total);
+        Self { shares, ..topology }
+    }
+
+    fn group_zones(&mut self, nav: &NavMesh) {
+        let mut sets = Sets::new(self.zones.len());
+        self.steps.iter().for_each(|&(a, b, _)| sets.join(a, b));
+        self.zones.iter_mut().zip(sets.labels().0).for_each(|(zone, label)| zone.landmass = label);
+        for (index, lane) in (0..).zip(&self.lanes) {
+            let [a, b] = lane.ends.map(|(at, _)| self.zone(nav, at));
+            sets.join(a, b);
+            self.steps.extend((a != b).then_some((a, b, Some(index))));
+        }
+        self.zones.iter_mut().zip(sets.labels().0).for_each(|(zone, label)| zone.island = label);
+        self.steps.sort_unstable();
+        self.steps.dedup();
+    }
+
+    #[inline]
+    pub fn zone(&self, nav: &NavMesh, at: Place) -> u32 {
+        let tile = nav.tile(at);
+        let patch = tile.shape.as_ref().map_or(0, |shape| shape.patch_of[at.polygon as usize]);
+        self.zone_of_patch(tile.patches_before + patch)
+    }
+
+    #[inline]
+    pub fn zone_of_patch(&self, patch: u32) -> u32 {
+        self.zone_of[patch as usize]
+    }
+
+    pub fn connects(&self, nav: &NavMesh, from: Place, to: Place, filter: &NavMeshQueryFilter) -> bool {
+        let (from, to) = (self.zone(nav, from), self.zone(nav, to));
+        let (start, goal) = (&self.zones[from as usize], &self.zones[to as usize]);
+        let open = filter.allows(goal.area) && start.island == goal.island;
+        let on_foot = from == to || start.landmass == goal.landmass && self.areas & !filter.area_mask == 0;
+        open && (on_foot || self.reachable_from(nav, from, filter).contains(to))
+    }
+
+    /// The zones that can be reached from one, itself included.
+    pub fn reachable_from(&self, nav: &NavMesh, start: u32, filter: &NavMeshQueryFilter) -> ZoneSet {
+        let mut reached = ZoneSet(smallvec![0; self.zones.len().div_ceil(64)]);
+        let mut open: SmallVec<[u32; 128]> = smallvec![start];
+        reached.0[start as usize / 64] |= 1 << (start % 64);
+        while let Some(zone) = open.pop() {
+            let first = self.steps.partition_point(|step| step.0 < zone);
+            for &(_, next, lane) in self.steps[first..].iter().take_while(|step| step.0 == zone) {
+                let passable = || lane.is_none_or(|lane| self.lanes[lane as usize].is_open(nav, filter, 1));
+                if !reached.contains(next) && filter.allows(self.zones[next as usize].area) && passable() {
+                    reached.0[next as usize / 64] |= 1 << (next % 64);
+                    open.push(next);
+                }
+            }
+        }
+        reached
+    }
+
+    /// The numbers of the lanes whose entry (`end` 0) or exit (`end` 1) is in a polygon.
+    #[inline]
+    pub fn lanes_at(&self, at: Place, end: usize) -> impl Iterator<Item = u32> {
+        let range: Range<usize> = if !self.has_lanes[at.tile as usize] {
+            0..0
+        } else if end == 0 {
+            self.lanes.partition_point(|lane| lane.ends[0].0 < at)
+                ..self.lanes.partition_point(|lane| lane.ends[0].0 <= at)
+        } else {
+            let exit = |lane: &u32| self.lanes[*lane as usize].ends[1].0;
+            self.by_exit.partition_point(|lane| exit(lane) < at)
+                ..self.by_exit.partition_point(|lane| exit(lane) <= at)
+        };
+        range.map(move |index| if end == 0 { index as u32 } else { self.by_exit[index] })
+    }
+}
+
+fn attach_links(nav: &NavMesh) -> Vec<Lane> {
+    let mut types: Vec<AgentType> =
+        nav.surfaces.iter().map(|(_, surface)| surface.settings().agent_type).collect();
+    types.sort_unstable();
+    types.dedup();
+    let mut lanes = Vec::new();
+    for (id, link) in nav.links().filter(|(_, link)| link.enabled && link.area != crate::area::NOT_WALKABLE) {
+        for &agent_type in types.iter().filter(|&&kind| link.agent_type.is_none_or(|only| only == kind)) {
+            let filter = NavMeshQueryFilter::default().with_agent_type(agent_type);
+            let per_side = (link.width * 0.5 / LANE_SPACING).ceil().clamp(0.0, MAX_LANES_PER_SIDE) as i32;
+            let across = across(nav, link, &filter) * (link.width * 0.5 / per_side.max(1) as f32);
+            for offset in (-per_side..=per_side).map(|lane| across * lane as f32) {
+                let exits = anchors(nav, link.to + offset, &filter);
+                for entry in anchors(nav, link.from + offset, &filter) {
+                    for exit in &exits {
+                        let ends = [&entry, exit].map(|spot| (spot.at, spot.point));
+                        let [a, b] = ends.map(|(at, point)| nav.location(at, point).position);
+                        let NavMeshLink { area, cost, route_layers, .. } = *link;
+                        let lane = Lane { link: id, ends, length: a.distance(b), area, cost, route_layers };
+                        lanes.push(lane);
+                        lanes.extend(link.two_way.then_some(Lane { ends: [ends[1], ends[0]], ..lane }));
+                    }
+                }
+            }
+        }
+    }
+    lanes.sort_by_key(|lane| lane.ends[0].0);
+    lanes
+}
+
+/// The unit vector along a link's width.
+fn across(nav: &NavMesh, link: &NavMeshLink, filter: &NavMeshQueryFilter) -> Vec3 {
+    let start = (link.width > 0.0).then(|| anchors(nav, link.from, filter).first().copied()).flatten();
+    let axes = start.map_or(glam::Mat3::IDENTITY, |spot| nav.frame(nav.tile(spot.at)).axes);
+    (link.to - link.from).cross(axes.y_axis).try_normalize().unwrap_or(axes.x_axis)
+}
+
+/// The nearest polygon, or one on each surface where several lie on top of each other.
+fn anchors(nav: &NavMesh, point: Vec3, filter: &NavMeshQueryFilter) -> SmallVec<[Spot; 2]> {
+    const TIE: f32 = 0.01;
+    let surfaces =
+        nav.surfaces.iter().filter(|(_, surface)| surface.settings().agent_type == filter.agent_type);
+    let mut spots: SmallVec<[Spot; 2]> =
+        surfaces.filter_map(|(_, surface)| nav.snap_to(surface, point, filter)).collect();
+    let distance = |spot: &Spot| nav.location(spot.at, spot.point).position.distance(point);
+    let nearest = spots.iter().map(distance).fold(f32::INFINITY, crate::math::min);
+    spots.retain(|spot| distance(spot) <= nearest + TIE);
+    spots
+}
+
+impl NavMesh {
+    /// For each tile slot and each of its polygons, the square metres that can be walked from it.
+    pub(crate) fn island_areas(&self) -> Vec<Vec<f32>> {
+        let topology = self.topology();
+        let mut areas = vec![0.0; topology.zones.len()];
+        let mut before = 0.0;
+        for share in &topology.shares {
+            areas[topology.zones[share.zone as usize].landmass as usize] += share.total - before;
+            before = share.total;
+        }
+        let area =
+            |at: Place| areas[topology.zones[topology.zone(self, at) as usize].landmass as usize] as f32;
+        let of_tile = |(tile, contents): (u32, &super::Tile)| {
+            (0..contents.polygons.len() as u32).map(|polygon| area(Place { tile, polygon })).collect()
+        };
+        (0..).zip(self.tiles.iter()).map(of_tile).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! Moving along the surface.
+
+use glam::{Vec2, Vec3};
+
+use super::Location;
+use super::walk::End;
+use crate::ids::Place;
+use crate::math::{flat, raised};
+use crate::{NavMesh, NavMeshQueryFilter};
+
+/// How many walls one move may slide along in turn.
+const MAX_SLIDES: usize = 8;
+
+impl NavMesh {
+    /// Moves by the part of `delta` that lies in the surface's plane, sliding on walls and on the
+    /// edges of forbidden areas, and takes the height from the surface. A move that meets no wall
+    /// adds exactly `delta` in the plane. `None` only if the polygon is stale.
+    #[inline]
+    pub fn slide(
+        &self,
+        from: Location,
+        delta: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+    ) -> Option<Location> {
+        let delta = delta.into();
+        let (tile, at) = self.resolve(from.polygon)?;
+        if tile.in_world_space {
+            let target = flat(from.position) + flat(delta);
+            let edges = tile.edges_of(&tile.polygons[at.polygon as usize]);
+            if edges.iter().fold(true, |inside, edge| inside & (edge.normal.dot(target - edge.a) <= 0.0)) {
+                return Some(Location { position: raised(target, tile.height(at.polygon, target)), ..from });
+            }
+        }
+        Some(self.slide_far(at, from.position, delta, filter))
+    }
+
+    fn slide_far(&self, at: Place, position: Vec3, delta: Vec3, filter: &NavMeshQueryFilter) -> Location {
+        let frame = self.frame(self.tile(at));
+        let (start, wish) = (frame.plan(position), flat(frame.local_vector(delta)));
+        if !(start + wish).length().is_finite() {
+            return self.location(at, self.tile(at).nearest(at.polygon, start));
+        }
+        let (at, end) = self.slide_in_plane(at, start, wish, filter);
+        let mut location = self.location(at, end);
+        if end == start + wish && !frame.rotated {
+            // Going through the surface's space would round twice.
+            location.position = raised(flat(position) + flat(delta), location.position.y);
+        }
+        location
+    }
+
+    fn slide_in_plane(
+        &self,
+        mut at: Place,
+        mut start: Vec2,
+        wish: Vec2,
+        filter: &NavMeshQueryFilter,
+    ) -> (Place, Vec2) {
+        // The share of the move's time that is left, and the move that would fill all of it.
+        let (mut left, mut heading) = (1.0, wish);
+        for _ in 0..MAX_SLIDES {
+            let step = heading * left;
+            let target = start + step;
+            let walk = self.walk(at, start, target, filter, false);
+            at = walk.at;
+            let tile = self.tile(at);
+            match walk.end {
+                End::Inside => return (at, target),
+                End::OnEdge => {
+                    let near = tile.nearest(at.polygon, target);
+                    let strays = near.distance(target) > tile.tolerance * 0.5;
+                    return (at, if strays { near } else { target });
+                }
+                End::Wall(along, normal) => {
+                    let share = if along > 0.0 { crate::math::min(along / step.length(), 1.0) } else { 0.0 };
+                    start = tile.nearest(at.polygon, start + step * share);
+                    left *= 1.0 - share;
+                    let deflected = wish - normal * normal.dot(wish);
+                    // In a hollow corner, each wall sends the move back into the other.
+                    let wedged = deflected.dot(heading) <= 0.0 || normal.dot(wish) <= 0.0 && heading != wish;
+                    if wedged || deflected == heading {
+                        break;
+                    }
+                    heading = deflected;
+                }
+            }
+        }
+        (at, start)
+    }
+}

@@ -1,0 +1,205 @@
+//! Following a straight line from polygon to polygon.
+//!
+//! Taut paths touch wall corners and run along walls, where an exact test would go either way. So
+//! the line has a width, the tile's tolerance: it may pass through every open edge that it touches.
+
+use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+use super::{Location, NavMeshHit, Sight};
+use crate::ids::Place;
+use crate::math::{cross, flat, max, min};
+use crate::{NavMesh, NavMeshQueryFilter, QueryError};
+
+/// How a straight walk ended.
+pub(crate) struct Walk {
+    /// The last polygon.
+    pub at: Place,
+    pub end: End,
+    /// The metres walked, weighted by area costs.
+    pub cost: f32,
+    /// The number of polygons looked at.
+    pub work: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum End {
+    Inside,
+    /// Within the tolerance of the polygon's outline, perhaps outside it.
+    OnEdge,
+    /// Stopped after this many metres by a wall with this outward normal.
+    Wall(f32, Vec2),
+}
+
+/// A polygon that the line has entered, how far along, and at what cost so far.
+#[derive(Clone, Copy)]
+struct Entry {
+    at: Place,
+    came_from: Place,
+    along: f32,
+    cost: f32,
+}
+
+impl NavMesh {
+    /// Walks in a straight line. `Some` if that reaches `to`, on the floor that `to` is on: within
+    /// half the agent's height. Grazing a wall within about a millimetre does not block the walk.
+    pub fn sight(&self, from: Location, to: impl Into<Vec3>, filter: &NavMeshQueryFilter) -> Option<Sight> {
+        self.sight_counting(from, to.into(), filter).0
+    }
+
+    /// Also returns the number of polygons looked at.
+    pub(crate) fn sight_counting(
+        &self,
+        from: Location,
+        to: Vec3,
+        filter: &NavMeshQueryFilter,
+    ) -> (Option<Sight>, u32) {
+        let Some((tile, at)) = self.resolve(from.polygon) else { return (None, 0) };
+        let surface = self.surface_at(tile);
+        let target = surface.frame.local(to);
+        let walk = self.walk(at, surface.frame.plan(from.position), flat(target), filter, true);
+        let arrived = || {
+            let rise = self.tile(walk.at).height(walk.at.polygon, flat(target)) - target.y;
+            rise.abs() <= surface.settings().height * 0.5
+        };
+        let seen = !matches!(walk.end, End::Wall(..)) && arrived();
+        (seen.then(|| Sight { cost: walk.cost, end: self.location(walk.at, flat(target)) }), walk.work)
+    }
+
+    /// Walks in a straight line along the surface, from `from` toward the point above or below `to`,
+    /// until it gets there or meets a wall. [`NavMeshHit::blocked`] tells which.
+    ///
+    /// # Errors
+    /// If a point is not finite, or `from` is too far from the mesh.
+    pub fn raycast(
+        &self,
+        from: impl Into<Vec3>,
+        to: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+    ) -> Result<NavMeshHit, QueryError> {
+        let (from, to) = (self.locate(from, filter)?, to.into());
+        let at = from.polygon.place();
+        let frame = self.frame(self.tile(at));
+        let (start, target) = (frame.plan(from.position), frame.plan(to));
+        if !start.distance(target).is_finite() || !to.is_finite() {
+            return Err(QueryError::NotFinite);
+        }
+        let walk = self.walk(at, start, target, filter, false);
+        let (end, wall) = match walk.end {
+            End::Wall(along, normal) => (start + (target - start).normalize_or_zero() * along, Some(normal)),
+            _ => (target, None),
+        };
+        Ok(self.hit(from.position, walk.at, self.tile(walk.at).nearest(walk.at.polygon, end), wall))
+    }
+
+    /// With `settle`, the first polygon whose outline is within the tolerance of `end` will do.
+    pub(crate) fn walk(
+        &self,
+        at: Place,
+        start: Vec2,
+        end: Vec2,
+        filter: &NavMeshQueryFilter,
+        settle: bool,
+    ) -> Walk {
+        let length = start.distance(end);
+        let direction = if length > 1e-9 { (end - start) / length } else { Vec2::X };
+        let mut result = Walk { at, end: End::Wall(0.0, direction), cost: 0.0, work: 0 };
+        if !length.is_finite() {
+            return result;
+        }
+        let mut farthest_wall = f32::NEG_INFINITY;
+        // The polygons met since the walk last made headway; only among these can it go in circles.
+        let mut recent: SmallVec<[Place; 32]> = SmallVec::new();
+        let mut others: SmallVec<[Entry; 16]> = SmallVec::new();
+        let mut next = Some(Entry { at, came_from: Place::NONE, along: 0.0, cost: 0.0 });
+        let mut headway = 0.0;
+        while let Some(entry) = next.take().or_else(|| others.pop()) {
+            let tile = self.tile(entry.at);
+            let tolerance = tile.tolerance;
+            if entry.along > headway + 4.0 * tolerance && others.is_empty() {
+                recent.clear();
+                headway = entry.along;
+            }
+            if recent.contains(&entry.at) {
+                continue;
+            }
+            recent.push(entry.at);
+            result.work += 1;
+
+            let polygon = &tile.polygons[entry.at.polygon as usize];
+            let edges = tile.edges_of(polygon);
+            let mut rate = self.cost(filter, polygon.area);
+            let (mut enters, mut leaves, mut grazes_end) = (f32::INFINITY, f32::NEG_INFINITY, false);
+            let waiting = others.len();
+            let mut edge = &edges[edges.len() - 1];
+            let mut side_b = cross(direction, edge.a - start);
+            for following in edges {
+                let (side_a, this) = (side_b, std::mem::replace(&mut edge, following));
+                side_b = cross(direction, following.a - start);
+                if min(side_a, side_b) > tolerance || max(side_a, side_b) < -tolerance {
+                    continue;
+                }
+                let (at_a, at_b) = (direction.dot(this.a - start), direction.dot(following.a - start));
+                let spread = side_b - side_a;
+                let per_side = if spread.abs() > 1e-9 { 1.0 / spread } else { 1e9 };
+                let along = |side: f32| at_a + (at_b - at_a) * ((side - side_a) * per_side).clamp(0.0, 1.0);
+                let crossing = along(0.0);
+                if side_a <= 0.0 && side_b > 0.0 {
+                    leaves = max(leaves, crossing);
+                } else if side_a > 0.0 && side_b <= 0.0 {
+                    enters = min(enters, crossing);
+                }
+                let (one, other) = (along(-tolerance), along(tolerance));
+                let (first, last) = (min(one, other), max(one, other));
+                if last < entry.along - 2.0 * tolerance || first > length + tolerance {
+                    continue;
+                }
+                grazes_end |= last >= length - tolerance;
+                let alongside = max(side_a.abs(), side_b.abs()) <= tolerance;
+                if !this.is_open(filter.area_mask) {
+                    let faces_line = !alongside && spread > 0.0;
+                    if faces_line && crossing > farthest_wall && result.end != End::OnEdge {
+                        farthest_wall = crossing;
+                        result = Walk {
+                            at: entry.at,
+                            end: End::Wall(crossing.clamp(0.0, length), this.normal),
+                            ..result
+                        };
+                    }
+                    continue;
+                }
+                if alongside && last - first > 8.0 * tolerance {
+                    // A walk along the border of two areas pays for the cheaper.
+                    rate = min(rate, self.cost(filter, this.to_area));
+                }
+                if this.to != entry.came_from {
+                    let along = max(entry.along, if alongside { first } else { crossing });
+                    let mut onward =
+                        Entry { at: this.to, came_from: entry.at, along: min(along, length), cost: 0.0 };
+                    match &mut next {
+                        None => next = Some(onward),
+                        Some(best) => {
+                            if onward.along > best.along {
+                                std::mem::swap(best, &mut onward);
+                            }
+                            others.push(onward);
+                        }
+                    }
+                }
+            }
+            let cost_at = |along: f32| entry.cost + (along - entry.along) * rate;
+            let inside = enters <= length && length <= leaves;
+            if inside || grazes_end {
+                let end = if inside { End::Inside } else { End::OnEdge };
+                result = Walk { at: entry.at, end, cost: cost_at(length), ..result };
+                if inside || settle {
+                    break;
+                }
+            }
+            next.iter_mut()
+                .chain(&mut others[waiting..])
+                .for_each(|onward| onward.cost = cost_at(onward.along));
+        }
+        result
+    }
+}

@@ -1,0 +1,271 @@
+//! The best-first search over polygon edges that routes, goal fields and landmarks share.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::Vec2;
+
+use super::Jam;
+use super::cone::{Cone, refraction};
+use crate::ids::Place;
+use crate::math::{max, min};
+use crate::mesh::Topology;
+use crate::{NavMesh, NavMeshQueryFilter};
+
+/// How a node's polygon was entered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Via {
+    Start,
+    /// Through this edge of the parent's polygon, counted within its tile.
+    Edge(u32),
+    Lane(u32),
+    /// Not a step: the goal itself, in the parent's polygon.
+    Goal,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub cone: Cone,
+    pub at: Place,
+    pub via: Via,
+    pub parent: u32,
+    /// The mark of the edge or lane, and what this node set it to.
+    mark: u32,
+    pub score: f32,
+}
+
+/// An edge as a node has just crossed it.
+pub(super) struct Crossing {
+    pub cone: Cone,
+    pub left: Vec2,
+    pub right: Vec2,
+    pub normal: Vec2,
+    /// What a metre costs since the cone's apex.
+    pub rate: f32,
+    /// The polygon that is left, and the numbers within it of the edge and of the one after it.
+    pub from: Place,
+    pub corners: [usize; 2],
+    pub parent_score: f32,
+}
+
+/// What a search is after.
+pub(super) trait Aim {
+    /// The end of a lane that is entered: 1 for a search that runs backward from its goal.
+    const LANE_END: usize;
+    /// Whether an edge that has been expanded can be taken again by a better node.
+    const REOPENS: bool;
+
+    /// A node's place in the queue, and its score. Of two nodes on one edge, the lower score stays.
+    fn rank_edge(&self, nav: &NavMesh, crossing: &Crossing) -> (f32, f32);
+    fn rank_point(&self, nav: &NavMesh, at: Place, point: Vec2, cost: f32) -> f32;
+    /// The point that routes head for, in the plane of a polygon's surface.
+    fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2>;
+    /// Whether a polygon that leads nowhere is worth entering.
+    fn wants(&self, dead_end: Place) -> bool;
+}
+
+/// Plain Dijkstra, run backward.
+pub(super) struct Everywhere;
+
+impl Aim for Everywhere {
+    const LANE_END: usize = 1;
+    const REOPENS: bool = true;
+
+    #[inline(always)]
+    fn rank_edge(&self, _: &NavMesh, crossing: &Crossing) -> (f32, f32) {
+        let Crossing { cone, left, right, rate, .. } = *crossing;
+        let [at_left, at_middle, at_right] =
+            [left, (left + right) * 0.5, right].map(|point| cone.cost_to(point, rate));
+        (min(at_middle, min(at_left, at_right)), at_middle)
+    }
+
+    fn rank_point(&self, _: &NavMesh, _: Place, _: Vec2, cost: f32) -> f32 {
+        cost
+    }
+
+    fn heading(&self, _: &NavMesh, _: Place) -> Option<Vec2> {
+        None
+    }
+
+    fn wants(&self, _: Place) -> bool {
+        true
+    }
+}
+
+/// What a search runs on.
+#[derive(Clone, Copy)]
+pub(super) struct Ground<'a> {
+    pub nav: &'a NavMesh,
+    pub topology: &'a Topology,
+    pub filter: &'a NavMeshQueryFilter,
+    pub jams: &'a [Jam],
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Frontier {
+    pub nodes: Vec<Node>,
+    /// The rank's bits above the node's number, so that ties go to the older node.
+    queue: BinaryHeap<Reverse<u64>>,
+    /// For each edge, then each lane: the search that last reached it, and its best score there.
+    marks: Vec<(u32, f32)>,
+    search: u32,
+    first_lane_mark: u32,
+}
+
+const NO_MARK: u32 = u32::MAX;
+const CLOSED: f32 = f32::NEG_INFINITY;
+
+impl Frontier {
+    pub fn start(&mut self, ground: Ground, at: Place, point: Vec2) {
+        self.nodes.clear();
+        self.queue.clear();
+        self.search = self.search.wrapping_add(1);
+        if self.search == 0 {
+            self.marks.clear();
+            self.search = 1;
+        }
+        self.first_lane_mark = ground.nav.edge_count() as u32;
+        let needed = self.first_lane_mark as usize + ground.topology.lanes.len();
+        if self.marks.len() < needed {
+            self.marks.resize(needed, (0, 0.0));
+        }
+        let cone = Cone::at(inset(ground.nav, at, point), 0.0);
+        self.push(0.0, Node { cone, at, via: Via::Start, parent: 0, mark: NO_MARK, score: 0.0 });
+    }
+
+    pub fn push_goal(&mut self, parent: u32, cost: f32) {
+        self.push(cost, Node { via: Via::Goal, parent, mark: NO_MARK, ..self.nodes[parent as usize] });
+    }
+
+    #[inline(always)]
+    fn push(&mut self, rank: f32, node: Node) {
+        self.queue.push(Reverse(u64::from(rank.to_bits()) << 32 | self.nodes.len() as u64));
+        self.nodes.push(node);
+    }
+
+    #[inline(always)]
+    fn best(&self, mark: u32) -> f32 {
+        let (search, score) = self.marks[mark as usize];
+        if search == self.search { score } else { f32::INFINITY }
+    }
+
+    /// The next node that no better one has replaced.
+    #[inline]
+    pub fn pop(&mut self) -> Option<u32> {
+        loop {
+            let index = self.queue.pop()?.0 as u32;
+            let node = &self.nodes[index as usize];
+            if node.mark == NO_MARK || self.best(node.mark) >= node.score {
+                return Some(index);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn expand<A: Aim>(&mut self, ground: Ground, aim: &A, index: u32) {
+        let Ground { nav, filter, .. } = ground;
+        let node = self.nodes[index as usize];
+        let settled = if A::REOPENS { node.score } else { CLOSED };
+        if node.mark != NO_MARK {
+            self.marks[node.mark as usize] = (self.search, settled);
+        }
+        let came_from =
+            if matches!(node.via, Via::Edge(_)) { self.nodes[node.parent as usize].at } else { Place::NONE };
+        let tile = nav.tile(node.at);
+        let polygon = &tile.polygons[node.at.polygon as usize];
+        let edges = tile.edges_of(polygon);
+        let rate = nav.cost(filter, polygon.area);
+        for (number, edge) in edges.iter().enumerate().filter(|(_, edge)| edge.is_open(filter.area_mask)) {
+            let in_tile = polygon.first_edge + number as u32;
+            let mark = tile.edges_before + in_tile;
+            let best = self.best(mark);
+            if edge.to == came_from {
+                // The way back is no better than the way here.
+                self.marks[mark as usize] = (self.search, min(best, settled));
+                continue;
+            }
+            let leads_nowhere = edge.to_dead_end && !aim.wants(edge.to);
+            if best == CLOSED
+                || leads_nowhere && ground.topology.lanes_at(edge.to, A::LANE_END).next().is_none()
+            {
+                continue;
+            }
+            let following = if number + 1 == edges.len() { 0 } else { number + 1 };
+            let (left, right) = (edges[following].a, edge.a);
+            let mut cone = node.cone.through(left, right, rate);
+            if !ground.jams.is_empty() {
+                cone.cost += ground.jams.iter().map(|jam| jam.toll(nav, node.at, left, right)).sum::<f32>();
+            }
+            let (from, corners, normal) = (node.at, [number, following], edge.normal);
+            let mut crossing =
+                Crossing { cone, left, right, normal, rate, from, corners, parent_score: node.score };
+            if edge.to_area != polygon.area && nav.cost(filter, edge.to_area) != rate {
+                crossing.bend(aim.heading(nav, node.at), nav.cost(filter, edge.to_area));
+            }
+            let (rank, score) = aim.rank_edge(nav, &crossing);
+            // Nodes that are better only by rounding would reopen edges without end.
+            let margin = if A::REOPENS { 1e-3 + score * 1e-5 } else { 0.0 };
+            if score + margin < best {
+                self.marks[mark as usize] = (self.search, score);
+                self.push(
+                    rank,
+                    Node {
+                        cone: crossing.cone,
+                        at: edge.to,
+                        via: Via::Edge(in_tile),
+                        parent: index,
+                        mark,
+                        score,
+                    },
+                );
+            }
+        }
+        for number in ground.topology.lanes_at(node.at, A::LANE_END) {
+            self.take_lane(ground, aim, index, number);
+        }
+    }
+
+    fn take_lane<A: Aim>(
+        &mut self,
+        Ground { nav, topology, filter, .. }: Ground,
+        aim: &A,
+        parent: u32,
+        number: u32,
+    ) {
+        let (lane, node) = (&topology.lanes[number as usize], &self.nodes[parent as usize]);
+        if !lane.is_open(nav, filter, 1 - A::LANE_END) {
+            return;
+        }
+        let ((_, entry), (at, exit)) = (lane.ends[A::LANE_END], lane.ends[1 - A::LANE_END]);
+        let fare = lane.length * lane.cost.unwrap_or_else(|| nav.cost(filter, lane.area));
+        // The least fare keeps a route off links that lead back to where it is.
+        let cost = node.cone.cost_to(entry, nav.cost(filter, nav.area(node.at))) + max(fare, 0.01);
+        let (mark, score) = (self.first_lane_mark + number, aim.rank_point(nav, at, exit, cost));
+        if score < self.best(mark) {
+            self.marks[mark as usize] = (self.search, score);
+            let cone = Cone::at(inset(nav, at, exit), cost);
+            self.push(score, Node { cone, at, via: Via::Lane(number), parent, mark, score });
+        }
+    }
+}
+
+impl Crossing {
+    /// Starts a new cone on the edge, since a straight line is not the cheapest across two costs.
+    #[cold]
+    fn bend(&mut self, heading: Option<Vec2>, next_rate: f32) {
+        let Self { cone, left, right, rate, .. } = *self;
+        let middle = (left + right) * 0.5;
+        let (corner, _) = cone.corner_for(heading.unwrap_or(middle), rate);
+        let point = heading
+            .map_or(middle, |goal| refraction(right, left, corner, goal, [rate, min(rate, next_rate)]));
+        self.cone = Cone::at(point + self.normal * 1e-3, cone.cost_to(point, rate));
+        self.rate = next_rate;
+    }
+}
+
+/// Moves a point just off its polygon's outline, from where a cone would be undefined.
+fn inset(nav: &NavMesh, at: Place, point: Vec2) -> Vec2 {
+    let tile = nav.tile(at);
+    let inward = tile.middle(at.polygon) - point;
+    point + inward * min(4.0 * tile.tolerance / max(inward.length(), 1e-9), 1.0)
+}

@@ -1,0 +1,94 @@
+//! Whole paths in one call.
+
+use std::cell::RefCell;
+
+use glam::Vec3;
+
+use super::{Corner, PathStatus, RouteSearch};
+use crate::{NavMesh, NavMeshQueryFilter, QueryError};
+
+/// A straightened path. Every point of it is on the mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NavMeshPath {
+    corners: Vec<Corner>,
+    status: PathStatus,
+}
+
+impl NavMeshPath {
+    /// The corners, from the start to the end, both included. An invalid path has none.
+    pub fn corners(&self) -> &[Corner] {
+        &self.corners
+    }
+
+    /// Whether it reaches its target.
+    pub fn status(&self) -> PathStatus {
+        self.status
+    }
+
+    /// The sum of the distances from corner to corner, links included, in metres.
+    pub fn length(&self) -> f32 {
+        let legs = self.corners.windows(2).map(|leg| f64::from(leg[0].position.distance(leg[1].position)));
+        legs.fold(0.0, |total, leg| total + leg) as f32
+    }
+}
+
+impl Default for NavMeshPath {
+    /// An invalid path.
+    fn default() -> Self {
+        Self { corners: Vec::new(), status: PathStatus::Invalid }
+    }
+}
+
+impl NavMesh {
+    /// The cheapest path that the search finds, however long. If `to` cannot be reached, the path is
+    /// partial, and ends at the nearest point that can.
+    ///
+    /// # Errors
+    /// If either end is not finite, or farther from the mesh than the filter's snap distance.
+    pub fn find_path(
+        &self,
+        from: impl Into<Vec3>,
+        to: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+    ) -> Result<NavMeshPath, QueryError> {
+        thread_local!(static SEARCH: RefCell<RouteSearch> = RefCell::default());
+        let (from, to) = (self.locate(from, filter)?, self.locate(to, filter)?);
+        // Taken out rather than borrowed, since rayon may run another query on this thread meanwhile.
+        let mut search = SEARCH.take();
+        search.begin(self, from, to, filter, &[]);
+        let path = match search.advance(self, u32::MAX).status {
+            Some(status) if status != PathStatus::Invalid => {
+                let start = Corner { position: from.position, link: None };
+                NavMeshPath { corners: [&[start], search.corners()].concat(), status }
+            }
+            _ => NavMeshPath::default(),
+        };
+        SEARCH.set(search);
+        Ok(path)
+    }
+
+    /// A complete path or nothing. `max_corners` counts both ends; a longer path is never cut to fit.
+    ///
+    /// # Errors
+    /// As [`find_path`](Self::find_path), and if `to` cannot be reached or the path has too many corners.
+    pub fn find_strict_path(
+        &self,
+        from: impl Into<Vec3>,
+        to: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+        max_corners: Option<usize>,
+    ) -> Result<NavMeshPath, QueryError> {
+        let (from, to) = (from.into(), to.into());
+        if !self.is_reachable(self.locate(from, filter)?, self.locate(to, filter)?, filter) {
+            return Err(QueryError::Unreachable);
+        }
+        let path = self.find_path(from, to, filter)?;
+        match max_corners {
+            _ if path.status != PathStatus::Complete => Err(QueryError::Unreachable),
+            Some(limit) if path.corners.len() > limit => {
+                Err(QueryError::TooManyCorners { needed: path.corners.len(), limit })
+            }
+            _ => Ok(path),
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! One route, found a little at a time.
+
+use glam::{Vec2, Vec3};
+
+use super::frontier::{Aim, Crossing, Frontier, Ground, Node, Via};
+use super::taut::{Gate, Taut};
+use super::{Corner, Jam, PathStatus, SearchProgress};
+use crate::ids::Place;
+use crate::{Location, NavMesh, NavMeshQueryFilter};
+
+/// Edges that can be walked or pulled taut in the time of one expansion.
+pub(super) const STEPS_PER_WORK: u32 = 4;
+
+/// The scratch space of a route search. Reuse it: a search then allocates nothing, and a short one
+/// costs about a microsecond however large the mesh.
+#[derive(Clone, Debug, Default)]
+pub struct RouteSearch {
+    frontier: Frontier,
+    pub(super) taut: Taut,
+    pub(super) chain: Vec<u32>,
+    filter: NavMeshQueryFilter,
+    jams: Vec<Jam>,
+    ends: [Location; 2],
+    revision: u64,
+    stage: Stage,
+    /// Work that has been done in one piece and not yet reported.
+    owed: u32,
+}
+
+#[derive(Clone, Debug)]
+enum Stage {
+    Begun,
+    Searching(Target, PathStatus),
+    Finished(PathStatus),
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        Self::Finished(PathStatus::Invalid)
+    }
+}
+
+/// A* toward one point.
+#[derive(Clone, Debug)]
+struct Target {
+    at: Place,
+    point: Vec2,
+    surface: u32,
+    position: Vec3,
+}
+
+impl Target {
+    #[inline(always)]
+    fn seen_from(&self, nav: &NavMesh, at: Place) -> Vec2 {
+        let tile = nav.tile(at);
+        if tile.surface == self.surface { self.point } else { nav.frame(tile).plan(self.position) }
+    }
+}
+
+impl Aim for Target {
+    const LANE_END: usize = 0;
+    const REOPENS: bool = false;
+
+    #[inline(always)]
+    fn rank_edge(&self, nav: &NavMesh, crossing: &Crossing) -> (f32, f32) {
+        let goal = self.seen_from(nav, crossing.from);
+        let point = crossing.cone.crossing(crossing.left, crossing.right, crossing.normal, goal);
+        let rank = crossing.cone.cost_to(point, crossing.rate) + point.distance(goal) * 1.001;
+        (rank, rank)
+    }
+
+    fn rank_point(&self, nav: &NavMesh, at: Place, point: Vec2, cost: f32) -> f32 {
+        cost + point.distance(self.seen_from(nav, at))
+    }
+
+    fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2> {
+        Some(self.seen_from(nav, at))
+    }
+
+    #[inline(always)]
+    fn wants(&self, dead_end: Place) -> bool {
+        dead_end == self.at
+    }
+}
+
+impl RouteSearch {
+    /// Scratch space with no search in it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts a search and drops any earlier one. The work is done by [`advance`](Self::advance).
+    pub fn begin(
+        &mut self,
+        nav: &NavMesh,
+        from: Location,
+        to: Location,
+        filter: &NavMeshQueryFilter,
+        jams: &[Jam],
+    ) {
+        self.filter.clone_from(filter);
+        self.jams.clear();
+        self.jams.extend(jams.iter().filter(|jam| jam.is_valid()));
+        self.ends = [from, to];
+        self.restart(nav);
+    }
+
+    /// Does at most `max_work` units of work, each about one step from a polygon to its neighbours.
+    /// The route, and the sum of the work, do not depend on how the work is divided.
+    ///
+    /// If the mesh has changed since the search began, it starts again. A stale polygon at either
+    /// end gives [`PathStatus::Invalid`].
+    pub fn advance(&mut self, nav: &NavMesh, max_work: u32) -> SearchProgress {
+        let reported = matches!(self.stage, Stage::Finished(_)) && self.owed == 0;
+        if self.revision != nav.revision() && !reported {
+            self.restart(nav);
+        }
+        let mut work = 0;
+        loop {
+            let paid = self.owed.min(max_work - work);
+            self.owed -= paid;
+            work += paid;
+            match self.stage {
+                Stage::Finished(status) if self.owed == 0 => {
+                    return SearchProgress { work, status: Some(status) };
+                }
+                _ if work == max_work => return SearchProgress { work, status: None },
+                Stage::Begun => self.prepare(nav),
+                _ => self.search(nav, max_work - work),
+            }
+        }
+    }
+
+    /// The route of the finished search, without its start. The last corner is its end.
+    pub fn corners(&self) -> &[Corner] {
+        if matches!(self.stage, Stage::Finished(_)) && self.owed == 0 { &self.taut.corners } else { &[] }
+    }
+
+    /// Ends the search with the corners that it has now.
+    pub(super) fn conclude(&mut self, status: PathStatus, work: u32) -> SearchProgress {
+        (self.stage, self.owed) = (Stage::Finished(status), 0);
+        SearchProgress { work, status: Some(status) }
+    }
+
+    fn restart(&mut self, nav: &NavMesh) {
+        (self.revision, self.stage, self.owed) = (nav.revision(), Stage::Begun, 0);
+        self.taut.corners.clear();
+    }
+
+    /// Settles where the route will end, and tries the straight line there.
+    fn prepare(&mut self, nav: &NavMesh) {
+        let [from, mut to] = self.ends;
+        self.owed = 1;
+        let finite = from.position.is_finite() && to.position.is_finite();
+        let Some(((tile, start), (_, goal))) =
+            nav.resolve(from.polygon).zip(nav.resolve(to.polygon)).filter(|_| finite)
+        else {
+            self.stage = Stage::Finished(PathStatus::Invalid);
+            return;
+        };
+        let (topology, filter) = (nav.topology(), &self.filter);
+        let mut status = PathStatus::Complete;
+        if !topology.connects(nav, start, goal, filter) {
+            to = nav
+                .nearest_reachable(start, to.position, filter)
+                .map_or(from, |spot| nav.location(spot.at, spot.point));
+            status = PathStatus::Partial;
+            self.owed += 16;
+        }
+        let (at, origin) = (to.polygon.place(), nav.frame(tile).plan(from.position));
+        let (surface, point) = (nav.tile(at).surface, nav.frame(nav.tile(at)).plan(to.position));
+        self.taut.begin(origin);
+        if self.jams.is_empty() && surface == tile.surface {
+            let (straight, steps) = is_straight(nav, from, to, filter);
+            self.owed += steps / STEPS_PER_WORK;
+            if straight {
+                self.taut.finish(nav, filter, at, point);
+                self.stage = Stage::Finished(status);
+                return;
+            }
+        }
+        self.frontier.start(Ground { nav, topology, filter, jams: &self.jams }, start, origin);
+        self.stage = Stage::Searching(Target { at, point, surface, position: to.position }, status);
+    }
+
+    fn search(&mut self, nav: &NavMesh, budget: u32) {
+        let Stage::Searching(target, status) = &self.stage else { return };
+        let ground = Ground { nav, topology: nav.topology(), filter: &self.filter, jams: &self.jams };
+        while self.owed < budget {
+            self.owed += 1;
+            let Some(index) = self.frontier.pop() else {
+                self.stage = Stage::Finished(PathStatus::Invalid);
+                return;
+            };
+            let node = &self.frontier.nodes[index as usize];
+            if node.via == Via::Goal {
+                trace(&self.frontier.nodes, node.parent, &mut self.chain);
+                for &step in self.chain.iter().rev() {
+                    let node = &self.frontier.nodes[step as usize];
+                    match node.via {
+                        Via::Lane(lane) => {
+                            self.taut.cross_lane(nav, &self.filter, &ground.topology.lanes[lane as usize])
+                        }
+                        _ => self.taut.gates.extend(gate(nav, &self.frontier.nodes, node)),
+                    }
+                }
+                self.taut.finish(nav, &self.filter, target.at, target.point);
+                self.owed += self.taut.effort / STEPS_PER_WORK;
+                self.stage = Stage::Finished(*status);
+                return;
+            }
+            if node.at == target.at {
+                let cost = node.cone.cost_to(target.point, nav.cost(&self.filter, nav.area(node.at)));
+                self.frontier.push_goal(index, cost);
+            }
+            self.frontier.expand(ground, target, index);
+        }
+    }
+}
+
+/// Whether the straight line is open and on ground that nothing is cheaper than, and how many
+/// polygons that took to find.
+pub(super) fn is_straight(
+    nav: &NavMesh,
+    from: Location,
+    to: Location,
+    filter: &NavMeshQueryFilter,
+) -> (bool, u32) {
+    let (sight, steps) = nav.sight_counting(from, to.position, filter);
+    let frame = nav.frame(nav.tile(from.polygon.place()));
+    let length = frame.plan(from.position).distance(frame.plan(to.position));
+    (sight.is_some_and(|sight| sight.cost <= length * 1.0001 + 1e-3), steps)
+}
+
+/// The nodes from `last` back to the start, which is left out.
+fn trace(nodes: &[Node], mut last: u32, chain: &mut Vec<u32>) {
+    chain.clear();
+    while nodes[last as usize].via != Via::Start {
+        chain.push(last);
+        last = nodes[last as usize].parent;
+    }
+}
+
+/// The edge through which a node was entered, if it was.
+#[inline]
+pub(super) fn gate(nav: &NavMesh, nodes: &[Node], node: &Node) -> Option<Gate> {
+    let Via::Edge(edge) = node.via else { return None };
+    let from = nodes[node.parent as usize].at;
+    let tile = nav.tile(from);
+    let polygon = &tile.polygons[from.polygon as usize];
+    Some(Gate::new(from, tile.edges_of(polygon), (edge - polygon.first_edge) as usize))
+}

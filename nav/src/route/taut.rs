@@ -1,0 +1,288 @@
+//! From a corridor of polygons to the corners of the shortest way through it.
+
+use glam::Vec2;
+
+use super::Corner;
+use super::cone::refraction;
+use crate::ids::Place;
+use crate::math::{cross, segment_distance_squared};
+use crate::mesh::{Edge, Lane};
+use crate::{NavMesh, NavMeshQueryFilter};
+
+/// Rounds of moving a corridor off the corners that are no walls, and of shifting its cost bends.
+const MAX_ROUNDS: usize = 64;
+const MAX_BEND_ROUNDS: usize = 12;
+/// Most polygons that a corridor is moved across at one corner.
+const MAX_FAN: usize = 64;
+
+/// An edge that a corridor crosses. Index 0 is its left end and 1 its right.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gate {
+    ends: [Vec2; 2],
+    at_wall: [bool; 2],
+    from: Place,
+    into: Place,
+    /// Where the route crosses, if the cost changes here.
+    bend: Option<Vec2>,
+}
+
+impl Gate {
+    /// Edge `number` of polygon `from`, crossed outward.
+    #[inline]
+    pub fn new(from: Place, edges: &[Edge], number: usize) -> Self {
+        let (edge, following) = (&edges[number], edges.get(number + 1).unwrap_or(&edges[0]));
+        Self {
+            ends: [following.a, edge.a],
+            at_wall: [following.at_wall, edge.at_wall],
+            from,
+            into: edge.to,
+            bend: None,
+        }
+    }
+
+    #[inline]
+    pub fn reversed(self) -> Self {
+        let Self { ends: [left, right], at_wall: [at_left, at_right], from, into, bend } = self;
+        Self { ends: [right, left], at_wall: [at_right, at_left], from: into, into: from, bend }
+    }
+}
+
+/// A corner of the route: an end of a gate or, with no side, a cost bend on it.
+#[derive(Clone, Copy, Debug)]
+struct Turn {
+    point: Vec2,
+    gate: usize,
+    side: Option<usize>,
+}
+
+/// Builds a route from its start, gate by gate and lane by lane.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Taut {
+    pub corners: Vec<Corner>,
+    /// The gates since the start or the last lane.
+    pub gates: Vec<Gate>,
+    spare: Vec<Gate>,
+    turns: Vec<Turn>,
+    start: Vec2,
+    /// Gates looked at since `begin`.
+    pub effort: u32,
+}
+
+impl Taut {
+    pub fn begin(&mut self, start: Vec2) {
+        self.corners.clear();
+        self.gates.clear();
+        self.start = start;
+        self.effort = 0;
+    }
+
+    pub fn cross_lane(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, lane: &Lane) {
+        let [(entry_polygon, entry), (exit_polygon, exit)] = lane.ends;
+        self.finish(nav, filter, entry_polygon, entry);
+        if let Some(last) = self.corners.last_mut() {
+            last.link = Some(lane.link);
+        }
+        self.corners.push(Corner { position: nav.location(exit_polygon, exit).position, link: None });
+        self.start = exit;
+    }
+
+    /// Adds the corners from the start or the last lane up to and including `end`.
+    pub fn finish(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, at: Place, end: Vec2) {
+        let tolerance = nav.tile(at).tolerance;
+        let rate = |at: Place| nav.cost(filter, nav.area(at));
+        if nav.topology().areas.count_ones() > 1 {
+            for gate in self.gates.iter_mut().filter(|gate| rate(gate.from) != rate(gate.into)) {
+                gate.bend = Some((gate.ends[0] + gate.ends[1]) * 0.5);
+            }
+        }
+        for round in 1..=MAX_ROUNDS {
+            self.pull(end, tolerance);
+            let shifted = round < MAX_BEND_ROUNDS && self.shift_bends(end, rate);
+            if round == MAX_ROUNDS || !(self.leave_open_corners(nav, filter, end, tolerance) || shifted) {
+                break;
+            }
+        }
+        let mut previous = self.start;
+        for (index, turn) in self.turns.iter().enumerate() {
+            let next = self.turns.get(index + 1).map_or(end, |next| next.point);
+            if bends(previous, turn.point, next, tolerance) {
+                let position =
+                    nav.location(self.gates.get(turn.gate).map_or(at, |gate| gate.from), turn.point).position;
+                self.corners.push(Corner { position, link: None });
+                previous = turn.point;
+            }
+        }
+        let position = nav.location(at, end).position;
+        // A route that ends on a link's exit has that corner already.
+        if !self.gates.is_empty() || self.corners.last().is_none_or(|last| last.position != position) {
+            self.corners.push(Corner { position, link: None });
+        }
+        self.gates.clear();
+    }
+
+    /// Runs the funnel from each cost bend to the next.
+    fn pull(&mut self, end: Vec2, tolerance: f32) {
+        self.turns.clear();
+        let (mut start, mut first) = (self.start, 0);
+        for gate in 0..self.gates.len() {
+            if let Some(point) = self.gates[gate].bend {
+                self.funnel(start, first..gate, point, tolerance);
+                self.turns.push(Turn { point, gate, side: None });
+                (start, first) = (point, gate + 1);
+            }
+        }
+        self.funnel(start, first..self.gates.len(), end, tolerance);
+    }
+
+    fn funnel(&mut self, mut apex: Vec2, mut span: std::ops::Range<usize>, end: Vec2, tolerance: f32) {
+        // A gate that touches the apex or the end has no left and right as seen from there.
+        let touches = |gate: &Gate, point: Vec2| {
+            gate.ends.contains(&point)
+                || segment_distance_squared(point, gate.ends[0], gate.ends[1]) <= tolerance * tolerance * 0.25
+        };
+        while !span.is_empty() && touches(&self.gates[span.end - 1], end) {
+            span.end -= 1;
+        }
+        'apex: loop {
+            while !span.is_empty() && touches(&self.gates[span.start], apex) {
+                span.start += 1;
+            }
+            if span.is_empty() {
+                return;
+            }
+            // Each side's ray from the apex, and the gate that it comes from.
+            let mut rays = self.gates[span.start].ends.map(|point| (point - apex, span.start));
+            for index in span.start + 1..=span.end {
+                self.effort += 1;
+                let ends = if index < span.end { self.gates[index].ends } else { [end; 2] };
+                for (side, sign) in [(0, 1.0), (1, -1.0)] {
+                    let (ray, (other, gate)) = (ends[side] - apex, rays[1 - side]);
+                    if sign * cross(rays[side].0, ray) > 0.0 {
+                        continue;
+                    }
+                    let past = -sign * cross(other, ray);
+                    // A gate seen edge-on can seem to cross the other side before reaching it.
+                    let by_rounding = || {
+                        let reach = other.length_squared();
+                        ray.length_squared() < reach && past * past <= tolerance * tolerance * 0.25 * reach
+                    };
+                    if past > 0.0 && gate < span.end && !by_rounding() {
+                        apex = self.gates[gate].ends[1 - side];
+                        self.turns.push(Turn { point: apex, gate, side: Some(1 - side) });
+                        span.start = gate + 1;
+                        continue 'apex;
+                    }
+                    rays[side] = (ray, index);
+                }
+            }
+            return;
+        }
+    }
+
+    /// Moves each cost bend to its best place between the corners beside it. True if one moved.
+    fn shift_bends(&mut self, end: Vec2, rate: impl Fn(Place) -> f32) -> bool {
+        let mut moved = false;
+        let mut previous = self.start;
+        for (index, turn) in self.turns.iter().enumerate() {
+            let (gate, mut point) = (&mut self.gates[turn.gate], turn.point);
+            if turn.side.is_none() {
+                let next = self.turns.get(index + 1).map_or(end, |next| next.point);
+                let best = refraction(
+                    gate.ends[0],
+                    gate.ends[1],
+                    previous,
+                    next,
+                    [rate(gate.from), rate(gate.into)],
+                );
+                if best.distance_squared(point) > 1e-4 {
+                    (gate.bend, point, moved) = (Some(best), best, true);
+                }
+                self.effort += 8;
+            }
+            previous = point;
+        }
+        moved
+    }
+
+    /// Where the route turns round a corner that has ground all round it, such as that of a tile,
+    /// takes the corridor past its other side. True if the corridor changed.
+    fn leave_open_corners(
+        &mut self,
+        nav: &NavMesh,
+        filter: &NavMeshQueryFilter,
+        end: Vec2,
+        tolerance: f32,
+    ) -> bool {
+        let mut copied = 0;
+        self.spare.clear();
+        for (index, turn) in self.turns.iter().enumerate() {
+            let Some(side) = turn.side.filter(|&side| !self.gates[turn.gate].at_wall[side]) else { continue };
+            let previous = index.checked_sub(1).map_or(self.start, |before| self.turns[before].point);
+            if !bends(
+                previous,
+                turn.point,
+                self.turns.get(index + 1).map_or(end, |next| next.point),
+                tolerance,
+            ) {
+                continue;
+            }
+            let pivots = |gate: &&Gate| gate.ends[side].distance_squared(turn.point) <= tolerance * tolerance;
+            let first = turn.gate - self.gates[..turn.gate].iter().rev().take_while(pivots).count();
+            let after = turn.gate + self.gates[turn.gate..].iter().take_while(pivots).count();
+            if first < copied || self.gates[first..after].iter().any(|gate| gate.bend.is_some()) {
+                continue;
+            }
+            let (from, to) = (self.gates[first].from, self.gates[after - 1].into);
+            if let Some(fan) = fan(nav, filter, [from, to], turn.point, 1 - side, tolerance) {
+                self.effort += fan.len() as u32;
+                self.gates[copied..first].iter().chain(&fan).for_each(|gate| extend(&mut self.spare, gate));
+                copied = after;
+            }
+        }
+        if copied > 0 {
+            self.gates[copied..].iter().for_each(|gate| extend(&mut self.spare, gate));
+            std::mem::swap(&mut self.gates, &mut self.spare);
+        }
+        copied > 0
+    }
+}
+
+fn bends(previous: Vec2, point: Vec2, next: Vec2, tolerance: f32) -> bool {
+    segment_distance_squared(point, previous, next) > tolerance * tolerance / 16.0
+}
+
+/// Adds a gate to a corridor, or takes one off if the gate goes straight back through it.
+fn extend(corridor: &mut Vec<Gate>, gate: &Gate) {
+    if corridor.last().is_some_and(|last| last.from == gate.into) {
+        corridor.pop();
+    } else {
+        corridor.push(*gate);
+    }
+}
+
+/// The gates from one polygon to another that keep `pivot` on the given side, if all are open and
+/// none leads onto dearer or cheaper ground.
+fn fan(
+    nav: &NavMesh,
+    filter: &NavMeshQueryFilter,
+    [mut at, goal]: [Place; 2],
+    pivot: Vec2,
+    side: usize,
+    tolerance: f32,
+) -> Option<smallvec::SmallVec<[Gate; 8]>> {
+    let rate = nav.cost(filter, nav.area(at));
+    let near = |point: Vec2| point.distance_squared(pivot) <= tolerance * tolerance;
+    let mut gates = smallvec::SmallVec::new();
+    while at != goal {
+        let edges = nav.edges(at);
+        let mut all = edges.iter().enumerate().map(|(number, edge)| (Gate::new(at, edges, number), edge));
+        let (gate, edge) = all.find(|(gate, _)| near(gate.ends[side]) && !near(gate.ends[1 - side]))?;
+        if gates.len() == MAX_FAN || !edge.is_open(filter.area_mask) || nav.cost(filter, edge.to_area) != rate
+        {
+            return None;
+        }
+        gates.push(gate);
+        at = gate.into;
+    }
+    Some(gates)
+}
