@@ -1,1 +1,9 @@
-//! The throng command: scenes, pictures and benchmarks.
+//! The `throng` command as a library: scenes, runs, pictures and benchmarks.
+
+pub mod body;
+pub mod output;
+pub mod progress;
+pub mod quality;
+pub mod random;
+pub mod scene;
+pub mod table;

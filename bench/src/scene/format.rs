@@ -1,0 +1,217 @@
+//! The scene file's tables and keys. Units are metres, seconds and degrees.
+#![allow(missing_docs, reason = "each field is a key of the scene file, and docs/command.md describes it")]
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::values::{Bounds, Goals, NonNegative, Point, Positive};
+
+/// A level, the agents on it and what happens to them.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scene {
+    /// The file or built-in name that errors mention.
+    #[serde(skip)]
+    pub source: String,
+    pub name: String,
+    pub dt: Positive,
+    pub duration: NonNegative,
+    pub seed: u64,
+    pub level: Option<Surface>,
+    #[serde(rename = "surface")]
+    pub surfaces: Vec<Surface>,
+    pub bake: Bake,
+    pub agent: AgentKeys,
+    #[serde(rename = "group")]
+    pub groups: Vec<Group>,
+    #[serde(rename = "exit")]
+    pub exits: Vec<Bounds>,
+    #[serde(rename = "link")]
+    pub links: Vec<Link>,
+    #[serde(rename = "obstacle")]
+    pub obstacles: Vec<Obstacle>,
+    #[serde(rename = "area")]
+    pub areas: Vec<Area>,
+    #[serde(rename = "volume")]
+    pub volumes: Vec<Volume>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            source: String::new(),
+            name: String::new(),
+            dt: Positive(1.0 / 30.0),
+            duration: NonNegative(60.0),
+            seed: 1,
+            level: None,
+            surfaces: Vec::new(),
+            bake: Bake::default(),
+            agent: AgentKeys::default(),
+            groups: Vec::new(),
+            exits: Vec::new(),
+            links: Vec::new(),
+            obstacles: Vec::new(),
+            areas: Vec::new(),
+            volumes: Vec::new(),
+        }
+    }
+}
+
+/// `[level]`, and each further `[[surface]]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Surface {
+    pub file: Option<PathBuf>,
+    pub wkt: Option<String>,
+    pub scale: Option<Positive>,
+    pub boxes: Vec<Bounds>,
+    pub position: Point,
+    pub rotation: Point,
+    pub route_layers: Option<u32>,
+}
+
+/// `[bake]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Bake {
+    pub radius: Option<NonNegative>,
+    pub height: Option<Positive>,
+    pub climb: Option<NonNegative>,
+    pub slope: Option<NonNegative>,
+    pub cell_size: Option<Positive>,
+    pub cell_height: Option<Positive>,
+    pub tile_size: Option<u32>,
+    pub min_region_area: Option<NonNegative>,
+    pub height_mesh: Option<bool>,
+}
+
+/// Declares the agent keys once for `[agent]` and `[[group]]`; serde's `flatten` would lose both
+/// the check for unknown keys and the place of an error.
+macro_rules! agent_keys {
+    ($($key:ident: $kind:ty,)*) => {
+        /// `[agent]`.
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a table")]
+        pub struct AgentKeys {
+            $(pub $key: Option<$kind>,)*
+        }
+
+        /// `[[group]]`.
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a table")]
+        pub struct Group {
+            pub name: Option<String>,
+            pub at: Option<Vec<Point>>,
+            pub count: Option<usize>,
+            pub within: Option<Bounds>,
+            pub to: Option<Goals>,
+            pub to_within: Option<Bounds>,
+            pub on_arrival: OnArrival,
+            pub start: Option<NonNegative>,
+            $(pub $key: Option<$kind>,)*
+        }
+
+        impl Group {
+            /// The group's own agent keys, with `defaults` for the rest.
+            pub fn agent_keys(&self, defaults: &AgentKeys) -> AgentKeys {
+                AgentKeys { $($key: self.$key.as_ref().or(defaults.$key.as_ref()).cloned(),)* }
+            }
+        }
+    };
+}
+
+agent_keys! {
+    radius: Positive,
+    height: Positive,
+    speed: NonNegative,
+    acceleration: NonNegative,
+    angular_speed: NonNegative,
+    stopping_distance: NonNegative,
+    auto_brake: bool,
+    priority: u8,
+    immovable: bool,
+    neighbours: u32,
+    neighbour_range: NonNegative,
+    time_horizon: Positive,
+    avoidance: bool,
+    preset: PresetName,
+    movement: MovementName,
+    avoidance_layers: u32,
+    avoidance_mask: u32,
+    route_layers: u32,
+    forbidden_areas: Vec<String>,
+}
+
+/// What an agent does at its goal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnArrival {
+    #[default]
+    Stay,
+    Remove,
+    Wander,
+}
+
+/// A set of behaviour defaults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum PresetName {
+    Default,
+    Pedestrian,
+    Orca,
+}
+
+/// How an agent gets about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MovementName {
+    Walk,
+    Fly,
+}
+
+/// `[[link]]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Link {
+    pub from: Point,
+    pub to: Point,
+    pub two_way: Option<bool>,
+    pub width: Option<NonNegative>,
+    pub capacity: Option<u32>,
+    pub duration: Option<NonNegative>,
+    pub area: Option<String>,
+    pub cost: Option<NonNegative>,
+}
+
+/// `[[obstacle]]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Obstacle {
+    pub min: Option<Point>,
+    pub max: Option<Point>,
+    pub center: Option<Point>,
+    pub radius: Option<Positive>,
+    pub height: Option<Positive>,
+    pub carve: Option<bool>,
+    pub start: Option<NonNegative>,
+    pub end: Option<NonNegative>,
+}
+
+/// `[[area]]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Area {
+    pub name: String,
+    pub cost: Option<Positive>,
+}
+
+/// `[[volume]]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Volume {
+    pub min: Point,
+    pub max: Point,
+    pub area: String,
+}
