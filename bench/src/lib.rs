@@ -1,9 +1,11 @@
 //! The `throng` command as a library: scenes, runs, pictures and benchmarks.
 
 pub mod body;
+pub mod commands;
 pub mod output;
 pub mod progress;
 pub mod quality;
 pub mod random;
 pub mod scene;
 pub mod table;
+pub mod view;

@@ -66,25 +66,46 @@ pub struct Surface {
     pub file: Option<PathBuf>,
     pub wkt: Option<String>,
     pub scale: Option<Positive>,
+    pub z_up: bool,
+    pub flip: bool,
     pub boxes: Vec<Bounds>,
     pub position: Point,
     pub rotation: Point,
     pub route_layers: Option<u32>,
 }
 
-/// `[bake]`.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// `[bake]`, and the same settings as options.
+#[derive(Clone, Debug, Default, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
+#[command(about = None, long_about = None)]
 pub struct Bake {
+    /// The agents' radius in metres (default 0.5)
+    #[arg(long)]
     pub radius: Option<NonNegative>,
+    /// The agents' height in metres (default 2)
+    #[arg(long)]
     pub height: Option<Positive>,
+    /// The highest step in metres (default 0.75)
+    #[arg(long)]
     pub climb: Option<NonNegative>,
+    /// The steepest slope in degrees (default 45)
+    #[arg(long)]
     pub slope: Option<NonNegative>,
+    /// A voxel's width in metres (default a third of the radius)
+    #[arg(long)]
     pub cell_size: Option<Positive>,
+    /// A voxel's height in metres (default half its width)
+    #[arg(long)]
     pub cell_height: Option<Positive>,
+    /// A tile's width in voxels (default 256)
+    #[arg(long)]
     pub tile_size: Option<u32>,
+    /// The smallest island that is kept, in square metres (default 2)
+    #[arg(long)]
     pub min_region_area: Option<NonNegative>,
-    pub height_mesh: Option<bool>,
+    /// Keep the true height of the ground, stairs included
+    #[arg(long)]
+    pub height_mesh: bool,
 }
 
 /// Declares the agent keys once for `[agent]` and `[[group]]`; serde's `flatten` would lose both

@@ -2,6 +2,7 @@
 
 pub mod builtin;
 mod format;
+mod geometry;
 mod parse;
 mod values;
 
@@ -10,6 +11,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 pub use format::*;
+pub use geometry::Geometry;
 pub use parse::parse;
 pub use values::{Bounds, Finite, Goals, NonNegative, Point, Positive};
 

@@ -1,0 +1,41 @@
+//! The level and the bake settings that `bake` and `paths` share.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use throng_nav::{NavMeshBuildSettings, NavMeshData};
+
+use crate::scene::{Bake, Geometry, Positive, Surface};
+
+#[derive(clap::Args)]
+pub struct LevelArguments {
+    /// An .obj, .gltf, .glb, .map or .wkt level, or a baked .navmesh or .bin
+    pub level: PathBuf,
+    /// Multiply the level's coordinates: 0.01 for centimetres
+    #[arg(long)]
+    scale: Option<Positive>,
+    /// The level has Z up
+    #[arg(long)]
+    z_up: bool,
+    /// The level's faces are wound clockwise
+    #[arg(long)]
+    flip: bool,
+    #[command(flatten)]
+    bake: Bake,
+}
+
+impl LevelArguments {
+    /// Metres to one unit of the level file.
+    pub fn scale(&self) -> f32 {
+        self.scale.map_or(1.0, |scale| scale.0)
+    }
+
+    /// Bakes the level, or loads it if it is baked already.
+    pub fn mesh(&self) -> Result<NavMeshData> {
+        let Self { scale, z_up, flip, .. } = *self;
+        let surface = Surface { file: Some(self.level.clone()), scale, z_up, flip, ..Surface::default() };
+        Geometry::load(&surface)?
+            .bake(&self.bake.settings(NavMeshBuildSettings::default()))
+            .with_context(|| self.level.display().to_string())
+    }
+}

@@ -1,0 +1,11 @@
+//! Pictures of a mesh and of a run, seen from above with x to the right and z down.
+
+mod backdrop;
+mod canvas;
+mod palette;
+mod pictures;
+mod recording;
+
+pub use backdrop::{Backdrop, Fixture, FixtureKind};
+pub use pictures::{Colouring, mesh_png, run_gif, run_png};
+pub use recording::{Frame, Recording};
