@@ -18,7 +18,8 @@ pub enum Keep {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
     /// Wound so that the open side is on the right.
-    points: Vec<Vec2>,
+    points: Vec<Vec3>,
+    height: f32,
     keep: Keep,
     min: Vec3,
     max: Vec3,
@@ -32,7 +33,7 @@ impl Outline {
         height: f32,
         keep: Keep,
     ) -> Result<Self, AvoidanceError> {
-        let points: Vec<Vec3> = points.into_iter().map(Into::into).collect();
+        let mut points: Vec<Vec3> = points.into_iter().map(Into::into).collect();
         if !points.iter().all(|point| point.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all()) {
             return Err(AvoidanceError::InvalidOutline(
                 "a point is not finite or is too far from the origin",
@@ -41,22 +42,21 @@ impl Outline {
         if !(height > 0.0 && height <= MAX_MAGNITUDE) {
             return Err(AvoidanceError::InvalidOutline("the height must be a positive number of metres"));
         }
-        let min = points.iter().copied().fold(Vec3::MAX, Vec3::min);
-        let max = points.iter().copied().fold(Vec3::MIN, Vec3::max) + Vec3::Y * height;
-        let mut points: Vec<Vec2> = points.iter().map(|point| point.xz()).collect();
-        points.dedup();
-        if points.len() > 1 && points.first() == points.last() {
+        points.dedup_by_key(|point| point.xz());
+        if points.len() > 1 && points[0].xz() == points[points.len() - 1].xz() {
             points.pop();
         }
-        let area: f32 =
-            points.windows(2).map(|pair| (pair[0] - points[0]).perp_dot(pair[1] - points[0])).sum();
+        let min = points.iter().copied().fold(Vec3::MAX, Vec3::min);
+        let max = points.iter().copied().fold(Vec3::MIN, Vec3::max) + Vec3::Y * height;
+        let spoke = |point: Vec3| (point - points[0]).xz();
+        let area: f32 = points.windows(2).map(|pair| spoke(pair[0]).perp_dot(spoke(pair[1]))).sum();
         if area == 0.0 {
             return Err(AvoidanceError::InvalidOutline("it needs three points that are not on one line"));
         }
         if (area > 0.0) == (keep == Keep::Out) {
             points.reverse();
         }
-        Ok(Self { points, keep, min, max, layers: AvoidanceLayers::DEFAULT })
+        Ok(Self { points, height, keep, min, max, layers: AvoidanceLayers::DEFAULT })
     }
 
     /// Puts it on other layers than the first.
@@ -66,9 +66,14 @@ impl Outline {
         self
     }
 
-    /// Its corners in (x, z).
-    pub fn points(&self) -> &[Vec2] {
+    /// Its corners, in metres.
+    pub fn points(&self) -> &[Vec3] {
         &self.points
+    }
+
+    /// How far it rises above its highest corner, in metres.
+    pub fn height(&self) -> f32 {
+        self.height
     }
 
     /// The lowest and highest corner of its bounding box.
@@ -87,7 +92,8 @@ impl Outline {
     }
 
     fn edges(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
-        self.points.iter().copied().zip(self.points.iter().copied().cycle().skip(1))
+        let corners = self.points.iter().map(|point| point.xz());
+        corners.clone().zip(corners.cycle().skip(1))
     }
 
     fn concerns(&self, agent: &Agent, reach: f32) -> bool {
@@ -131,14 +137,14 @@ impl Outline {
             return None;
         }
         // Walk round the outline and add up how far each corner lies to the side, to find its two extremes.
-        let bearing = |point: Vec2| turn(heading, point - position);
+        let bearing = |point: Vec3| turn(heading, point.xz() - position);
         let nearest =
             |a: &usize, b: &usize| bearing(self.points[*a]).abs().total_cmp(&bearing(self.points[*b]).abs());
         let start = (0..self.points.len()).min_by(nearest)?;
         let (mut total, mut previous) = (0.0, heading);
         let mut extremes = [(f32::MIN, heading); 2];
         for &point in self.points.iter().cycle().skip(start).take(self.points.len()) {
-            let (towards, length) = (point - position).normalize_and_length();
+            let (towards, length) = (point.xz() - position).normalize_and_length();
             total += turn(previous, towards);
             previous = towards;
             let sine = if agent.radius * 1.02 < length { agent.radius * 1.02 / length } else { 1.0 };

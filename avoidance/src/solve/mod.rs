@@ -86,12 +86,12 @@ impl Kernel for SolveGroup<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { layout, neighbours, load_walls, dt, group, safe, scratch } = self;
-        for child in 0..LEAF {
+        for (child, safe) in safe.iter_mut().enumerate() {
             let leaf = group * LEAF + child;
             if !neighbours.found[leaf].is_awake {
                 continue;
             }
-            safe[child].infeasible = 0;
+            safe.infeasible = 0;
             if layout.boxes.is_empty(leaf) {
                 continue;
             }
@@ -101,10 +101,10 @@ impl Kernel for SolveGroup<'_> {
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, neighbours, leaf, first, dt);
                 let infeasible = match layout.space {
-                    Space::Flat => solve_flat(&batch, scratch, &mut safe[child]),
-                    Space::Volume => spheres::solve(&batch, &mut scratch.spheres, &mut safe[child]),
+                    Space::Flat => solve_flat(&batch, scratch, safe),
+                    Space::Volume => spheres::solve(&batch, &mut scratch.spheres, safe),
                 };
-                safe[child].infeasible |= infeasible << first;
+                safe.infeasible |= infeasible << first;
             }
         }
         scratch.fallback.solve::<L>(safe);

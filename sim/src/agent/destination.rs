@@ -1,0 +1,214 @@
+//! The ways to send an agent somewhere.
+
+use glam::Vec3;
+use throng_nav::{Corner, Location, NavMeshPath, PathStatus, PolygonId};
+
+use crate::error::check_vector;
+use crate::state::{Marks, Mode, Order, Traits};
+use crate::tick::follow_target;
+use crate::{AgentId, CrowdError, NavMeshAgent, NavMeshAgentMut};
+
+const OFF_MESH: CrowdError = CrowdError::WrongState("the agent is not on the mesh");
+
+/// Options for [`NavMeshAgentMut::set_destination_strict`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StrictRoute {
+    /// A route with more corners than this, its end included, is refused.
+    pub max_corners: Option<usize>,
+    /// Whether success also zeroes the velocity.
+    pub from_rest: bool,
+}
+
+impl StrictRoute {
+    /// Sets [`max_corners`](Self::max_corners).
+    #[must_use]
+    pub fn with_max_corners(mut self, max_corners: usize) -> Self {
+        self.max_corners = Some(max_corners);
+        self
+    }
+
+    /// Sets [`from_rest`](Self::from_rest).
+    #[must_use]
+    pub fn with_from_rest(mut self, from_rest: bool) -> Self {
+        self.from_rest = from_rest;
+        self
+    }
+}
+
+/// What a destination means to one agent.
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    Same,
+    Shifted(Vec3, Location),
+    New(Vec3, Location),
+}
+
+impl NavMeshAgent<'_> {
+    #[inline]
+    pub(super) fn understand(&self, point: Vec3) -> Result<Destination, CrowdError> {
+        let (order, footing, ground) = (self.order(), self.footing(), self.ground());
+        let has_point = self.walker().mode != Mode::Idle && order.target == Order::NOBODY;
+        if has_point && order.requested == point {
+            return Ok(Destination::Same);
+        }
+        let point = check_vector("destination", point)?;
+        if footing.is(Traits::DISABLED) {
+            return Err(CrowdError::WrongState("the agent is disabled"));
+        }
+        let shift = |to| {
+            ground.shift(footing, order.goal, to).filter(|_| has_point && !self.walker().is(Marks::STRICT))
+        };
+        if let Some(goal) = shift(point) {
+            return Ok(Destination::Shifted(point, goal));
+        }
+        let goal = ground.locate(footing, point)?;
+        Ok(shift(goal.position)
+            .map_or(Destination::New(point, goal), |goal| Destination::Shifted(point, goal)))
+    }
+}
+
+impl NavMeshAgentMut<'_> {
+    /// Sends it to `point`. The search is queued, and the agent is pending until it is done.
+    ///
+    /// The same point again costs nothing, and one a few steps from the last moves the route's end.
+    /// Any other point ends a velocity from the host. A point that is too far from the mesh is refused,
+    /// and one that cannot be reached gives a partial route.
+    #[inline]
+    pub fn set_destination(&mut self, point: impl Into<Vec3>) -> Result<(), CrowdError> {
+        let point = point.into();
+        let destination = self.view().understand(point);
+        self.note_target(point, destination.is_ok());
+        self.head_for(destination?);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn head_for(&mut self, destination: Destination) {
+        match destination {
+            Destination::Same => {}
+            Destination::Shifted(point, goal) => {
+                let (mut row, _, outbox) = self.edit();
+                row.order.requested = point;
+                row.walker.marks.remove(Marks::DRIVEN | Marks::DEFERS);
+                row.move_goal(goal, outbox);
+            }
+            Destination::New(point, goal) => {
+                let (mut row, ground, outbox) = self.edit();
+                row.aim_at(ground, point, goal, outbox);
+                row.await_route(outbox);
+            }
+        }
+    }
+
+    /// Searches at once, outside the budget, and accepts only a complete route. If that route is later
+    /// cut for good, it becomes invalid and the agent stops.
+    pub fn set_destination_strict(
+        &mut self,
+        point: impl Into<Vec3>,
+        options: StrictRoute,
+    ) -> Result<(), CrowdError> {
+        let point = point.into();
+        let result = self.search_strictly(point, options);
+        self.note_target(point, result.is_ok());
+        result
+    }
+
+    fn search_strictly(&mut self, point: Vec3, options: StrictRoute) -> Result<(), CrowdError> {
+        let point = check_vector("destination", point)?;
+        self.require_enabled()?;
+        self.require_off_link()?;
+        let (footing, ground) = (self.view().footing(), self.view().ground());
+        let (start, goal) =
+            (ground.current(footing, self.view().order()).ok_or(OFF_MESH)?, ground.locate(footing, point)?);
+        let mut corners = if footing.is(Traits::USES_MESH) {
+            crate::tick::with_search(|search| {
+                search.begin(ground.nav, start, goal, &ground.profile.settings.filter, &[]);
+                let is_complete = search.advance(ground.nav, u32::MAX).status == Some(PathStatus::Complete);
+                is_complete.then(|| search.corners().to_vec()).ok_or(CrowdError::Unreachable)
+            })?
+        } else {
+            Vec::new()
+        };
+        if let Some(limit) = options.max_corners.filter(|&limit| corners.len().max(1) > limit) {
+            return Err(CrowdError::TooManyCorners { corners: corners.len().max(1), limit });
+        }
+        self.crowd.state.rest.searches.count_finished();
+        let (mut row, ground, outbox) = self.edit();
+        row.aim_at(ground, point, goal, outbox);
+        row.walker.marks.insert(Marks::STRICT);
+        if corners.is_empty() {
+            corners.push(Corner { position: row.order.goal.position, link: None });
+        }
+        row.adopt(&corners, true, outbox);
+        if options.from_rest {
+            *row.velocity = Vec3::ZERO;
+        }
+        Ok(())
+    }
+
+    /// Follows a path from the mesh's queries. If the agent is not at its start, it finds its own way there.
+    pub fn set_path(&mut self, path: &NavMeshPath) -> Result<(), CrowdError> {
+        self.require_enabled()?;
+        self.require_off_link()?;
+        let footing = self.view().footing();
+        let corners = match path.corners() {
+            [start, rest @ ..]
+                if !rest.is_empty()
+                    && start.link.is_none()
+                    && start.position.distance(footing.foot) <= footing.radius =>
+            {
+                rest
+            }
+            all => all,
+        };
+        let end = corners.last().ok_or(CrowdError::WrongState("the path is invalid"))?.position;
+        let goal = self.view().ground().locate(self.view().footing(), end)?;
+        self.note_target(end, true);
+        let (mut row, ground, outbox) = self.edit();
+        row.aim_at(ground, end, goal, outbox);
+        row.adopt(corners, path.status() == PathStatus::Complete, outbox);
+        row.walker.marks.insert(Marks::CHECK_SIGHT);
+        Ok(())
+    }
+
+    /// Makes another agent its destination, until it is given a new one. It arrives when the two nearly
+    /// touch, and sets off again when the other does. If the other is removed, it goes to where that was.
+    pub fn follow(&mut self, target: AgentId) -> Result<(), CrowdError> {
+        self.require_enabled()?;
+        let (agent, other) = (self.view(), self.crowd.agent(target)?);
+        if agent.id() == target {
+            return Err(CrowdError::WrongState("an agent cannot follow itself"));
+        }
+        if agent.order().target == target {
+            return Ok(());
+        }
+        let (id, other) = (agent.id(), *other.footing());
+        let unknown = Location { position: other.foot, polygon: PolygonId::NONE };
+        let (mut row, ground, outbox) = self.edit();
+        row.aim_at(ground, Vec3::MAX, unknown, outbox);
+        row.order.target = target;
+        row.await_route(outbox);
+        follow_target(&mut row, ground, &other, outbox);
+        if !row.walker.is(Marks::LISTED) {
+            row.walker.marks.insert(Marks::LISTED);
+            self.crowd.state.rest.followers.push(id);
+        }
+        self.note_target(other.foot, true);
+        Ok(())
+    }
+
+    /// Searches for its destination again, from where it is. Without a destination it does nothing.
+    pub fn repath(&mut self) {
+        let (mut row, _, outbox) = self.edit();
+        if row.walker.mode != Mode::Idle {
+            row.await_route(outbox);
+        }
+    }
+
+    /// Drops its destination and route. It brakes to rest.
+    pub fn reset_path(&mut self) {
+        let (mut row, _, outbox) = self.edit();
+        row.drop_destination(outbox);
+    }
+}

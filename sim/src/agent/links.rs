@@ -1,0 +1,48 @@
+//! Crossing links by hand.
+
+use crate::state::{Marks, Mode};
+use crate::{CrowdError, LinkCrossing, NavMeshAgentMut};
+
+impl NavMeshAgentMut<'_> {
+    /// Starts over the link at its next corner now, from where it stands. Left alone, it starts on reaching it.
+    pub fn begin_link(&mut self) -> Result<LinkCrossing, CrowdError> {
+        self.require_off_link()?;
+        let walker = self.view().walker();
+        if walker.mode != Mode::Walking || !walker.is(Marks::LINK_AHEAD) {
+            return Err(CrowdError::WrongState("the agent's next corner is not a link"));
+        }
+        let crossing = self.crowd.state.enter_link(&self.crowd.nav, self.row);
+        crossing.ok_or(CrowdError::WrongState("the link is full, or is gone"))
+    }
+
+    /// Puts it on the mesh at the far end of its link, to go on with its route.
+    pub fn complete_link(&mut self) -> Result<(), CrowdError> {
+        self.require_on_link()?;
+        self.land(true);
+        Ok(())
+    }
+
+    /// Puts it back where it entered its link, and drops its destination.
+    pub fn abort_link(&mut self) -> Result<(), CrowdError> {
+        self.require_on_link()?;
+        self.land(false);
+        self.reset_path();
+        Ok(())
+    }
+
+    fn require_on_link(&self) -> Result<(), CrowdError> {
+        if self.view().is_on_link() {
+            Ok(())
+        } else {
+            Err(CrowdError::WrongState("the agent is not on a link"))
+        }
+    }
+
+    pub(super) fn land(&mut self, at_far_end: bool) {
+        self.crowd.state.land(&self.crowd.nav, self.row, at_far_end);
+    }
+
+    pub(super) fn leave_link(&mut self) {
+        self.crowd.state.leave_link(self.row);
+    }
+}

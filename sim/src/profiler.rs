@@ -1,0 +1,48 @@
+//! Tracy zones and plots. Without the `tracy` feature all of this compiles to nothing.
+
+/// A Tracy zone to the end of the block.
+macro_rules! zone {
+    ($name:literal) => {
+        #[cfg(feature = "tracy")]
+        let _zone =
+            tracy_client::Client::running().map(|client| client.span(tracy_client::span_location!($name), 0));
+    };
+}
+
+pub(crate) use zone;
+
+pub(crate) fn start() {
+    #[cfg(feature = "tracy")]
+    tracy_client::Client::start();
+}
+
+/// Names a pool's thread the first time that it runs a task, unless the host has named it.
+#[inline]
+pub(crate) fn name_thread() {
+    #[cfg(feature = "tracy")]
+    {
+        thread_local!(static IS_NAMED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+        if !IS_NAMED.replace(true)
+            && std::thread::current().name().is_none()
+            && let (Some(client), Some(index)) =
+                (tracy_client::Client::running(), rayon::current_thread_index())
+        {
+            client.set_thread_name(&format!("throng-{index}"));
+        }
+    }
+}
+
+#[cfg(not(feature = "tracy"))]
+pub(crate) fn end_frame(_crowd: &crate::Crowd) {}
+
+#[cfg(feature = "tracy")]
+pub(crate) fn end_frame(crowd: &crate::Crowd) {
+    use tracy_client::{Client, plot_name};
+    let Some(client) = Client::running() else { return };
+    let stats = crowd.stats();
+    client.plot(plot_name!("agents"), crowd.len() as f64);
+    client.plot(plot_name!("pending searches"), stats.pending_searches as f64);
+    client.plot(plot_name!("infeasible share"), stats.infeasible_agents as f64 / crowd.len().max(1) as f64);
+    client.plot(plot_name!("memory bytes"), stats.memory_bytes as f64);
+    client.frame_mark();
+}

@@ -1,0 +1,138 @@
+//! Settings, stored once for all the agents that share them.
+
+use std::collections::HashMap;
+
+use throng_avoidance::{Agent, Model};
+
+use crate::snapshot::{Damage, Reader, Record};
+use crate::{AgentSettings, Body, Preset};
+
+/// The seconds that people leave to whoever walks ahead.
+const PEDESTRIAN_TIME_GAP: f32 = 0.5;
+
+/// Radius and speed vary from agent to agent, so they are in the columns and not here.
+#[derive(Clone)]
+pub(crate) struct Profile {
+    pub settings: AgentSettings,
+    /// The settings as avoidance takes them.
+    pub template: Agent,
+    users: u32,
+}
+
+impl Profile {
+    fn new(settings: AgentSettings, users: u32) -> Self {
+        let mut template = Agent::default();
+        template.height = settings.height;
+        template.acceleration = settings.acceleration;
+        template.neighbours = settings.neighbours;
+        template.neighbour_range = settings.neighbour_range;
+        template.time_horizon = settings.time_horizon;
+        template.wall_time_horizon = settings.wall_time_horizon;
+        template.time_gap = if settings.preset == Preset::Pedestrian { PEDESTRIAN_TIME_GAP } else { 0.0 };
+        template.priority = settings.priority;
+        template.immovable = settings.immovable;
+        template.layers = settings.avoidance_layers;
+        template.mask = settings.avoidance_mask;
+        template.model = if settings.preset == Preset::Orca { Model::Orca } else { Model::Crowd };
+        Self { settings, template, users }
+    }
+
+    pub fn crosses_by_itself(&self) -> bool {
+        self.settings.auto_traverse_links && self.settings.body == Body::Crowd
+    }
+
+    /// Whether it gives way, arrives as a group and returns to its post.
+    #[inline]
+    pub fn is_sociable(&self) -> bool {
+        self.settings.avoidance && self.settings.preset != Preset::Orca && !self.settings.immovable
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Profiles {
+    entries: Vec<Profile>,
+    /// Only ever looked up, so its order cannot matter.
+    by_bytes: HashMap<Vec<u8>, u32>,
+    free: Vec<u32>,
+    /// Agents tend to be spawned in runs of one kind.
+    last: u32,
+}
+
+impl Profiles {
+    pub fn acquire(&mut self, settings: &AgentSettings) -> u32 {
+        let settings = settings.clone().with_radius(1.0).with_speed(1.0);
+        let is_last = self
+            .entries
+            .get(self.last as usize)
+            .is_some_and(|last| last.users > 0 && last.settings == settings);
+        if !is_last {
+            self.last = *self.by_bytes.entry(settings.to_bytes()).or_insert_with(|| {
+                let index = self.free.pop().unwrap_or(self.entries.len() as u32);
+                match self.entries.get_mut(index as usize) {
+                    Some(entry) => *entry = Profile::new(settings, 0),
+                    None => self.entries.push(Profile::new(settings, 0)),
+                }
+                index
+            });
+        }
+        self.entries[self.last as usize].users += 1;
+        self.last
+    }
+
+    pub fn release(&mut self, index: u32) {
+        let profile = &mut self.entries[index as usize];
+        profile.users -= 1;
+        if profile.users == 0 {
+            self.by_bytes.remove(&profile.settings.to_bytes());
+            self.free.push(index);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: u32) -> &Profile {
+        &self.entries[index as usize]
+    }
+
+    /// Whether each profile is counted as often as `used` names it.
+    pub fn matches(&self, mut used: impl Iterator<Item = u32>) -> bool {
+        let mut counts = vec![0; self.entries.len()];
+        let mut free = self.free.clone();
+        free.sort_unstable();
+        used.all(|index| counts.get_mut(index as usize).map(|count| *count += 1).is_some())
+            && counts.iter().zip(&self.entries).all(|(&count, profile)| count == profile.users)
+            && free.into_iter().eq((0..counts.len() as u32).filter(|&index| counts[index as usize] == 0))
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Profile>()
+            + self.by_bytes.keys().map(Vec::capacity).sum::<usize>()
+    }
+}
+
+impl Record for Profile {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.settings.write(out);
+        self.users.write(out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Damage> {
+        let settings = AgentSettings::read(reader)?;
+        settings.validate().map_err(|_| Damage("a setting is out of range"))?;
+        Ok(Self::new(settings, u32::read(reader)?))
+    }
+}
+
+impl Record for Profiles {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.entries.write(out);
+        self.free.write(out);
+        self.last.write(out);
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Damage> {
+        let entries = Vec::<Profile>::read(reader)?;
+        let in_use = entries.iter().zip(0..).filter(|(profile, _)| profile.users > 0);
+        let by_bytes = in_use.map(|(profile, index)| (profile.settings.to_bytes(), index)).collect();
+        Ok(Self { entries, by_bytes, free: Vec::read(reader)?, last: u32::read(reader)? })
+    }
+}

@@ -1,0 +1,77 @@
+//! Runs work over the rows, a chunk to a task.
+
+use throng_avoidance::Wall;
+
+use super::company::Response;
+use crate::state::{ASLEEP, CHUNK, Columns, Outbox, Rows, Traits};
+use crate::{AgentId, Event, profiler};
+
+/// What one chunk's task writes besides its own rows.
+#[derive(Default)]
+pub(super) struct Chunk {
+    pub outbox: Outbox,
+    pub walls: Vec<Wall>,
+    /// The rows of the obstacles that are outlines near this chunk.
+    pub outlines: Vec<u32>,
+    pub at_links: Vec<AgentId>,
+    pub responses: Vec<(u32, Response)>,
+    /// Every trait that some agent here has.
+    pub traits: Traits,
+}
+
+impl Chunk {
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.walls.capacity() * size_of::<Wall>()
+            + self.outbox.events.capacity() * size_of::<Event>()
+            + (self.outbox.searches.capacity() + self.at_links.capacity()) * size_of::<AgentId>()
+            + self.responses.capacity() * size_of::<(u32, Response)>()
+    }
+}
+
+#[inline]
+pub(super) fn are_all_asleep(calms: &[u8]) -> bool {
+    calms.iter().fold(ASLEEP, |least, &calm| least.min(calm)) >= ASLEEP
+}
+
+/// Afterwards, what the chunks report is in `outbox`, in row order.
+pub(super) fn for_each(
+    agents: &mut Columns,
+    chunks: &mut Vec<Chunk>,
+    outbox: &mut Outbox,
+    parallel: bool,
+    work: impl Fn(Rows<'_>, &mut Chunk) + Sync,
+) {
+    chunks.resize_with(agents.len().div_ceil(CHUNK), Chunk::default);
+    split(agents.rows(), chunks, parallel, &work);
+    for chunk in chunks {
+        outbox.take_from(&mut chunk.outbox);
+    }
+}
+
+fn split(
+    rows: Rows<'_>,
+    chunks: &mut [Chunk],
+    parallel: bool,
+    work: &(impl Fn(Rows<'_>, &mut Chunk) + Sync),
+) {
+    match chunks {
+        [] => {}
+        [chunk] => {
+            profiler::name_thread();
+            work(rows, chunk);
+        }
+        _ => {
+            let (first_chunks, other_chunks) = chunks.split_at_mut(chunks.len() / 2);
+            let (first_rows, other_rows) = rows.split_at(first_chunks.len() * CHUNK);
+            let first = || split(first_rows, first_chunks, parallel, work);
+            let others = || split(other_rows, other_chunks, parallel, work);
+            if parallel {
+                rayon::join(first, others);
+            } else {
+                first();
+                others();
+            }
+        }
+    }
+}

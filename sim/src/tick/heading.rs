@@ -1,0 +1,52 @@
+//! Turning to face the way that an agent moves.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::Vec3;
+
+use crate::frame::{Frame, greater, lesser};
+use crate::state::{CHUNK, Footing, Heading, Traits};
+
+/// Slower than this, in metres per second, an agent keeps its heading.
+const STANDING: f32 = 1e-3;
+
+pub(super) fn turn(headings: &mut [Heading], velocities: &[Vec3], footings: &[Footing], dt: f32) {
+    let (mut xs, mut zs) = ([0.0; CHUNK], [0.0; CHUNK]);
+    for (((x, z), velocity), footing) in xs.iter_mut().zip(&mut zs).zip(velocities).zip(footings) {
+        let local =
+            if footing.is(Traits::TILTED) { Frame::new(footing.up).to_local(*velocity) } else { *velocity };
+        (*x, *z) = (local.x, local.z);
+    }
+    // Free of branches, so that the compiler vectorises it.
+    for ((heading, x), z) in headings.iter_mut().zip(xs).zip(zs) {
+        let speed = (x * x + z * z).sqrt();
+        let left = wrapped(bearing(x, z) - heading.yaw);
+        let most = lesser(heading.turn_rate * dt, left.abs() * lesser(dt * (1.0 + speed), 1.0));
+        heading.yaw = wrapped(heading.yaw + if speed > STANDING { most.copysign(left) } else { 0.0 });
+    }
+}
+
+/// For an angle within one turn of the range.
+#[inline(always)]
+fn wrapped(angle: f32) -> f32 {
+    angle - if angle > PI { TAU } else { 0.0 } + if angle < -PI { TAU } else { 0.0 }
+}
+
+/// `atan2(x, z)` from exactly rounded arithmetic: Abramowitz and Stegun, formula 4.4.49.
+#[inline(always)]
+fn bearing(x: f32, z: f32) -> f32 {
+    const SERIES: [f32; 8] = [
+        -0.016_165_737,
+        0.042_909_615,
+        -0.075_289_64,
+        0.106_562_64,
+        -0.142_089,
+        0.199_935_51,
+        -0.333_331_45,
+        1.0,
+    ];
+    let ratio = lesser(x.abs(), z.abs()) / greater(greater(x.abs(), z.abs()), f32::MIN_POSITIVE);
+    let angle = ratio * SERIES.iter().fold(0.002_866_225_7, |sum, term| sum * (ratio * ratio) + term);
+    let angle = if x.abs() > z.abs() { FRAC_PI_2 - angle } else { angle };
+    (if z < 0.0 { PI - angle } else { angle }).copysign(x)
+}

@@ -1,0 +1,109 @@
+//! One share of a round of searches.
+
+use throng_nav::{Corner, Jam, Location, NavMesh, PathStatus, RouteSearch, SearchProgress};
+
+use super::fields::Fields;
+use crate::AgentId;
+use crate::profiler::zone;
+use crate::snapshot::record;
+use crate::state::{Marks, Profiles, Row, Traits};
+
+#[derive(Clone, Copy)]
+pub(super) struct Job {
+    pub agent: AgentId,
+    ticket: u32,
+    pub profile: u32,
+    pub from: Location,
+    pub to: Location,
+    jam: Option<Jam>,
+    /// The work done so far. Searches are repeatable, so this is all that a snapshot needs.
+    done: u32,
+}
+
+record!(Job { agent, ticket, profile, from, to, jam, done });
+
+impl Job {
+    pub fn new(row: &Row<'_>, to: Location, jam: Option<Jam>) -> Self {
+        Self {
+            agent: *row.id,
+            ticket: row.order.ticket,
+            profile: row.footing.profile,
+            from: row.footing.location(),
+            to,
+            jam,
+            done: 0,
+        }
+    }
+
+    /// Whether the agent still wants this search.
+    pub fn is_for(&self, row: &Row<'_>) -> bool {
+        self.ticket == row.order.ticket
+            && self.profile == row.footing.profile
+            && row.walker.is(Marks::WANTS_ROUTE)
+            && !row.footing.is(Traits::ON_LINK)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Desk {
+    pub jobs: Vec<Job>,
+    pub allowance: u64,
+    pub spent: u64,
+    search: RouteSearch,
+    /// Whether `search` holds the first unfinished job, as far as it has got.
+    is_loaded: bool,
+    /// For each finished job, its status and where its corners end.
+    outcomes: Vec<(PathStatus, usize)>,
+    corners: Vec<Corner>,
+}
+
+impl Desk {
+    pub fn unload(&mut self) {
+        self.is_loaded = false;
+    }
+
+    pub fn work(&mut self, nav: &NavMesh, profiles: &Profiles, fields: &Fields) {
+        self.spent = 0;
+        if self.allowance == 0 {
+            return;
+        }
+        zone!("plan task");
+        for job in &mut self.jobs {
+            let Some(left) = self.allowance.checked_sub(self.spent).filter(|&left| left > 0) else { break };
+            let filter = &profiles.get(job.profile).settings.filter;
+            let field = fields.find(job.to, filter).filter(|_| job.done == 0 && job.jam.is_none());
+            let SearchProgress { work, status } = if let Some(field) = field {
+                field.route(nav, job.from, &mut self.search)
+            } else {
+                if !self.is_loaded || job.done == 0 {
+                    self.search.begin(nav, job.from, job.to, filter, job.jam.as_slice());
+                    self.search.advance(nav, job.done);
+                }
+                self.search.advance(nav, left.min(u32::MAX.into()) as u32)
+            };
+            self.spent += u64::from(work.max(1));
+            self.is_loaded = status.is_none();
+            job.done = job.done.saturating_add(work);
+            let Some(status) = status else { break };
+            self.corners.extend_from_slice(self.search.corners());
+            self.outcomes.push((status, self.corners.len()));
+        }
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = (&Job, PathStatus, &[Corner])> {
+        let mut start = 0;
+        self.jobs.iter().zip(&self.outcomes).map(move |(job, &(status, end))| {
+            (job, status, &self.corners[std::mem::replace(&mut start, end)..end])
+        })
+    }
+
+    /// Returns the job that is under way, and gives back those that it has not begun, last first.
+    pub fn finish_round(&mut self, give_back: impl FnMut(Job)) -> Option<Job> {
+        let mut left = self.jobs.drain(..).skip(self.outcomes.len()).peekable();
+        let under_way = left.next_if(|job| job.done > 0);
+        left.rev().for_each(give_back);
+        self.outcomes.clear();
+        self.corners.clear();
+        under_way
+    }
+}

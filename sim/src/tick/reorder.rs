@@ -1,0 +1,91 @@
+//! Keeps the rows near spatial order, so that neighbours in the world are neighbours in memory.
+//! Hosts see the order, so it depends on the state alone.
+
+use rayon::slice::ParallelSliceMut;
+
+use super::Step;
+use crate::Crowd;
+use crate::profiler::zone;
+use crate::state::{Footing, State};
+
+const SMALLEST_SORTED_CROWD: usize = 512;
+const TICKS_BETWEEN_CHECKS: u64 = 32;
+
+/// Consecutive rows further apart than this many radii are a jump.
+const JUMP: f32 = 64.0;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    keys: Vec<(u64, u32)>,
+    old_rows: Vec<u32>,
+    swaps: Vec<u32>,
+}
+
+impl Scratch {
+    pub fn memory_bytes(&self) -> usize {
+        self.keys.capacity() * size_of::<(u64, u32)>()
+            + (self.old_rows.capacity() + self.swaps.capacity()) * size_of::<u32>()
+    }
+}
+
+pub(super) fn run(crowd: &mut Crowd, step: Step) {
+    let State { agents, rest } = &mut crowd.state;
+    let is_due = agents.len() >= SMALLEST_SORTED_CROWD && step.tick.is_multiple_of(TICKS_BETWEEN_CHECKS);
+    if !is_due || jumps(&agents.footings) <= rest.jumps_when_sorted + agents.len() as u64 / 8 {
+        return;
+    }
+    zone!("sort rows");
+    let Scratch { keys, old_rows, swaps } = &mut crowd.scratch.reorder;
+    keys.clear();
+    keys.extend(agents.footings.iter().zip(0..).map(|(footing, row)| (morton(footing), row)));
+    if step.parallel {
+        keys.par_sort_unstable();
+    } else {
+        keys.sort_unstable();
+    }
+    old_rows.clear();
+    old_rows.extend(keys.iter().map(|&(_, row)| row));
+
+    // One swap for each row in turn brings its agent in. The keys now track where each agent is, and who is in each row.
+    keys.iter_mut().zip(0..).for_each(|(entry, row)| *entry = (u64::from(row), row));
+    swaps.clear();
+    for (row, &wanted) in old_rows.iter().enumerate() {
+        let (place, displaced) = (keys[wanted as usize].0, keys[row].1);
+        swaps.push(place as u32);
+        (keys[displaced as usize].0, keys[place as usize].1) = (place, displaced);
+    }
+    agents.swap_rows(swaps, step.parallel);
+    for (row, id) in agents.ids.iter().enumerate() {
+        rest.slots.set_row(id.0, row);
+    }
+    rest.jumps_when_sorted = jumps(&agents.footings);
+    crowd.scratch.avoiders.renumber(old_rows);
+    // Walls are kept by chunk.
+    agents.calms.fill(0);
+}
+
+fn jumps(footings: &[Footing]) -> u64 {
+    let is_jump = |pair: &&[Footing]| {
+        pair[0].foot.distance_squared(pair[1].foot) > (JUMP * JUMP) * pair[0].radius * pair[0].radius
+    };
+    footings.windows(2).filter(is_jump).count() as u64
+}
+
+/// The place on a Z-order curve with cells of one metre.
+fn morton(footing: &Footing) -> u64 {
+    const MASKS: [u64; 5] = [
+        0x0000_ffff_0000_ffff,
+        0x00ff_00ff_00ff_00ff,
+        0x0f0f_0f0f_0f0f_0f0f,
+        0x3333_3333_3333_3333,
+        0x5555_5555_5555_5555,
+    ];
+    let spread = |metres: f32| {
+        let cell = u64::from((metres as i32 as u32).wrapping_add(1 << 31));
+        MASKS
+            .into_iter()
+            .zip([16, 8, 4, 2, 1])
+            .fold(cell, |bits, (mask, shift)| (bits | bits << shift) & mask)
+    };
+    spread(footing.foot.x) | spread(footing.foot.z) << 1
+}
