@@ -7,5 +7,8 @@ pub mod progress;
 pub mod quality;
 pub mod random;
 pub mod scene;
+pub mod setup;
+pub mod simulation;
 pub mod table;
+pub mod timing;
 pub mod view;

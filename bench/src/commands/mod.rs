@@ -1,8 +1,10 @@
 //! The subcommands, one to a file.
 
 mod bake;
+mod engine;
 mod level;
 mod paths;
+mod run;
 
 use anyhow::Result;
 
@@ -10,6 +12,8 @@ use anyhow::Result;
 #[derive(clap::Parser)]
 #[command(name = "throng", version)]
 pub enum Command {
+    /// Run a scene, and report its speed and how well the crowd moved
+    Run(Box<run::Arguments>),
     /// Bake a level into a navigation mesh file
     Bake(bake::Arguments),
     /// Answer a file of path queries on a level
@@ -20,6 +24,7 @@ impl Command {
     /// Does what was asked.
     pub fn execute(&self) -> Result<()> {
         match self {
+            Self::Run(arguments) => run::execute(arguments),
             Self::Bake(arguments) => bake::execute(arguments),
             Self::Paths(arguments) => paths::execute(arguments),
         }

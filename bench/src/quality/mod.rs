@@ -1,11 +1,13 @@
 //! How well a crowd moves: overlap and smoothness, from positions and velocities alone.
 
+mod outcome;
 mod overlap;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::body::Body;
+pub use outcome::Outcome;
 use overlap::OverlapSearch;
 
 /// Steps of the overlap histogram; percentiles are rounded up to one.

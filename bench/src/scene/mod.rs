@@ -12,7 +12,7 @@ use anyhow::{Result, bail, ensure};
 
 pub use format::*;
 pub use geometry::Geometry;
-pub use parse::parse;
+pub use parse::{parse, unknown};
 pub use values::{Bounds, Finite, Goals, NonNegative, Point, Positive};
 
 /// Agents on a bare level when no number is given.
@@ -79,6 +79,11 @@ impl Scene {
         (f64::from(seconds) / f64::from(self.dt.0) * (1.0 - 2e-6)).ceil() as u64
     }
 
+    /// Whether there is any ground to bake.
+    pub fn has_level(&self) -> bool {
+        self.level.is_some() || !self.surfaces.is_empty()
+    }
+
     /// The number of agents in all groups.
     pub fn agent_count(&self) -> usize {
         self.groups.iter().map(Group::size).fold(0, usize::saturating_add)
@@ -102,7 +107,8 @@ impl Group {
     }
 }
 
-fn check_size(agents: usize) -> Result<()> {
+/// Refuses more than [`MAX_AGENTS`].
+pub fn check_size(agents: usize) -> Result<()> {
     ensure!(agents <= MAX_AGENTS, "{agents} agents are more than the {MAX_AGENTS} that a scene can hold");
     Ok(())
 }

@@ -5,7 +5,9 @@ mod canvas;
 mod palette;
 mod pictures;
 mod recording;
+mod replay;
 
 pub use backdrop::{Backdrop, Fixture, FixtureKind};
 pub use pictures::{Colouring, mesh_png, run_gif, run_png};
 pub use recording::{Frame, Recording};
+pub use replay::Replay;

@@ -1,0 +1,118 @@
+//! `throng run`.
+
+mod outputs;
+mod report;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::engine::EngineArguments;
+use crate::quality::QualityMeter;
+use crate::scene::{Positive, PresetName, Scene};
+use crate::setup::Setup;
+use crate::simulation::Simulation;
+use crate::timing::StepTimes;
+use crate::{output, progress};
+use outputs::{OutputArguments, Outputs};
+use report::Report;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true, after_help = format!("Built-in scenes: {}", crate::scene::builtin::names().join(", ")))]
+pub struct Arguments {
+    /// A scene file (.toml), the name of a built-in scene, or a level file to wander over
+    input: PathBuf,
+    /// Scale the counted groups to this total, or grow a built-in scene (200 on a bare level)
+    #[arg(long, value_name = "N")]
+    agents: Option<usize>,
+    /// Steps to take, in place of the scene's duration
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Replace the scene's seed
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Give every agent this preset
+    #[arg(long)]
+    preset: Option<PresetName>,
+    /// Replace the radius under [agent], in metres
+    #[arg(long)]
+    radius: Option<Positive>,
+    /// Replace the scale of the level: 0.01 for centimetres
+    #[arg(long)]
+    scale: Option<Positive>,
+    /// The level has Z up
+    #[arg(long)]
+    z_up: bool,
+    /// The level's faces are wound clockwise
+    #[arg(long)]
+    flip: bool,
+    #[command(flatten)]
+    engine: EngineArguments,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Do not measure overlap and smoothness, which can take longer than the steps
+    #[arg(long)]
+    no_quality: bool,
+    /// Go on from a file written by --save, with the same input and options
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: OutputArguments,
+}
+
+impl Arguments {
+    fn scene(&self) -> Result<Scene> {
+        let mut scene = Scene::open(&self.input, self.agents, self.seed)?;
+        scene.agent.radius = self.radius.or(scene.agent.radius);
+        if let Some(level) = &mut scene.level {
+            level.scale = self.scale.or(level.scale);
+            level.z_up |= self.z_up;
+            level.flip |= self.flip;
+        }
+        Ok(self.preset.into_iter().fold(scene, Scene::with_preset))
+    }
+}
+
+pub fn execute(arguments: &Arguments) -> Result<()> {
+    let engine = arguments.engine.settings()?;
+    let scene = arguments.scene()?;
+    let mut outputs = Outputs::create(&arguments.outputs, scene.agent_count())?;
+    let setup = Setup::new(scene)?;
+    let mut simulation = Simulation::new(&setup, &engine)?;
+    if let Some(path) = &arguments.resume {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        simulation.resume(&bytes).with_context(|| path.display().to_string())?;
+    }
+    outputs.prepare(&setup)?;
+
+    let first = simulation.tick();
+    let last = arguments.ticks.map_or(setup.ticks().max(first), |ticks| first.saturating_add(ticks));
+    let mut meter = (!arguments.no_quality).then(|| QualityMeter::new(setup.dt()));
+    let (mut times, mut bodies) = (StepTimes::default(), Vec::new());
+    let bar = progress::bar("stepping", last - first);
+    loop {
+        let is_last = simulation.tick() == last || simulation.is_over();
+        if is_last || meter.is_some() || outputs.need_bodies() {
+            simulation.read_bodies(&mut bodies);
+        }
+        if let Some(meter) = &mut meter {
+            meter.observe(&bodies);
+        }
+        outputs.record(&mut simulation, &bodies, is_last)?;
+        if is_last {
+            break;
+        }
+        let agents = simulation.crowd.len();
+        let elapsed = simulation.advance()?;
+        times.add(&simulation.crowd, agents, elapsed);
+        outputs.trace_step(&simulation, elapsed)?;
+        bar.inc(1);
+    }
+    drop(bar);
+
+    outputs.finish(&simulation)?;
+    let quality = meter.map(|meter| meter.quality());
+    let report = Report::new(&setup, &simulation, simulation.tick() - first, &bodies, times, quality);
+    output::print(&if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.text() })
+}

@@ -1,0 +1,191 @@
+//! The files that a run writes.
+
+use std::io::Write;
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use serde_json::json;
+use throng::Phase;
+
+use crate::body::{Body, STATUS_NAMES};
+use crate::output::OutputFile;
+use crate::progress;
+use crate::scene::Positive;
+use crate::setup::Setup;
+use crate::simulation::Simulation;
+use crate::view::{self, Backdrop, Colouring, Frame, Recording, Replay};
+
+/// The most frames in a trail, and in a GIF.
+const TRAIL_FRAMES: usize = 400;
+const GIF_FRAMES: usize = 240;
+/// The most bodies that a picture's recording holds over all its frames.
+const RECORDED_BODIES: usize = 8_000_000;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output files")]
+pub struct OutputArguments {
+    /// Every agent's position, velocity and status
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write every K-th tick to the CSV
+    #[arg(long, value_name = "K", default_value = "1")]
+    every: NonZeroU64,
+    /// The last tick, over the agents' trails
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// The run as a looping animation
+    #[arg(long, value_name = "FILE")]
+    gif: Option<PathBuf>,
+    /// What an agent's colour shows (default: status in the PNG, group in the GIF)
+    #[arg(long, alias = "color")]
+    colour: Option<Colouring>,
+    /// A self-contained page that replays the run
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// The page's largest size in megabytes; longer runs are thinned
+    #[arg(long, value_name = "MB", default_value = "20")]
+    html_size: Positive,
+    /// Agents whose route, neighbours and hand-off the page records (default: all of up to 200, else 50)
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    watch: Vec<u32>,
+    /// The phases of every tick, in Chrome's trace format
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// The final state, for --resume
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+}
+
+pub struct Outputs<'a> {
+    arguments: &'a OutputArguments,
+    csv: Option<OutputFile>,
+    png: Option<(OutputFile, Recording)>,
+    gif: Option<(OutputFile, Recording)>,
+    html: Option<OutputFile>,
+    trace: Option<OutputFile>,
+    save: Option<OutputFile>,
+    backdrop: Backdrop,
+    replay: Option<Replay>,
+    started: Instant,
+}
+
+impl<'a> Outputs<'a> {
+    /// Opens every file, so that a bad path fails before the work begins.
+    pub fn create(arguments: &'a OutputArguments, agents: usize) -> Result<Self> {
+        let OutputArguments { csv, png, gif, html, trace, save, .. } = arguments;
+        let paths: Vec<&PathBuf> = [csv, png, gif, html, trace, save].into_iter().flatten().collect();
+        if let Some(twice) = (1..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
+            bail!("{} is given for two outputs", paths[twice].display());
+        }
+        let open = |path: &Option<PathBuf>| path.as_deref().map(OutputFile::create).transpose();
+        let recording = |frames: usize| Recording::new(frames.min(RECORDED_BODIES / agents.max(1)));
+        Ok(Self {
+            arguments,
+            csv: open(csv)?,
+            png: open(png)?.map(|file| (file, recording(TRAIL_FRAMES))),
+            gif: open(gif)?.map(|file| (file, recording(GIF_FRAMES))),
+            html: open(html)?,
+            trace: open(trace)?,
+            save: open(save)?,
+            backdrop: Backdrop::default(),
+            replay: None,
+            started: Instant::now(),
+        })
+    }
+
+    /// Writes the headers and takes in the scenery.
+    pub fn prepare(&mut self, setup: &Setup) -> Result<()> {
+        if let Some(csv) = &mut self.csv {
+            csv.append_bytes(b"tick,id,x,y,z,vx,vy,vz,status\n")?;
+        }
+        if let Some(trace) = &mut self.trace {
+            let process = json!({"name": "process_name", "ph": "M", "pid": 1, "tid": 1, "ts": 0, "args": {"name": setup.scene.name}});
+            trace.append_bytes(format!("{{\"traceEvents\":[\n{process}").as_bytes())?;
+        }
+        if self.png.is_some() || self.gif.is_some() || self.html.is_some() {
+            self.backdrop = setup.backdrop();
+        }
+        if self.html.is_some() {
+            let bytes = (f64::from(self.arguments.html_size.0) * 1e6) as usize;
+            self.replay = Some(Replay::new(setup, &self.backdrop, &self.arguments.watch, bytes)?);
+        }
+        self.started = Instant::now();
+        Ok(())
+    }
+
+    pub fn need_bodies(&self) -> bool {
+        self.csv.is_some() || self.png.is_some() || self.gif.is_some() || self.html.is_some()
+    }
+
+    /// Takes in the state between two steps.
+    pub fn record(&mut self, simulation: &mut Simulation, bodies: &[Body], is_last: bool) -> Result<()> {
+        let tick = simulation.tick();
+        if let Some(csv) = self.csv.as_mut().filter(|_| tick % self.arguments.every == 0) {
+            csv.append(|writer| {
+                for Body { id, position: p, velocity: v, status, .. } in bodies {
+                    let status = STATUS_NAMES[usize::from(*status)];
+                    writeln!(writer, "{tick},{id},{},{},{},{},{},{},{status}", p.x, p.y, p.z, v.x, v.y, v.z)?;
+                }
+                Ok(())
+            })?;
+        }
+        for (_, recording) in self.png.iter_mut().chain(&mut self.gif) {
+            if is_last || recording.wants(tick) {
+                recording.push(Frame { tick, bodies: bodies.to_vec(), extra: () }, 1);
+            }
+        }
+        self.replay.as_mut().map_or(Ok(()), |replay| replay.record(simulation, bodies, is_last))
+    }
+
+    /// Adds the step just taken to the trace. Its phases run one after another.
+    pub fn trace_step(&mut self, simulation: &Simulation, elapsed: Duration) -> Result<()> {
+        let Some(trace) = &mut self.trace else { return Ok(()) };
+        let mut start = self.started.elapsed().saturating_sub(elapsed);
+        let event = |name: &str, start: Duration, length: Duration| {
+            let [ts, dur] = [start, length].map(|time| time.as_nanos() as f64 / 1e3);
+            json!({"name": name, "ph": "X", "pid": 1, "tid": 1, "ts": ts, "dur": dur, "args": {"tick": simulation.tick()}})
+        };
+        trace.append(|writer| {
+            write!(writer, ",\n{}", event("tick", start, elapsed))?;
+            for &phase in Phase::ALL {
+                let length = simulation.crowd.timings().get(phase);
+                write!(writer, ",\n{}", event(phase.name(), start, length))?;
+                start += length;
+            }
+            Ok(())
+        })
+    }
+
+    /// Draws the pictures and puts every file in place.
+    pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
+        let _spinner = progress::spinner("writing");
+        let colour = self.arguments.colour;
+        if let Some((file, recording)) = &mut self.png {
+            file.append_bytes(&view::run_png(
+                &self.backdrop,
+                recording,
+                colour.unwrap_or(Colouring::Status),
+            )?)?;
+        }
+        if let Some((file, recording)) = &mut self.gif {
+            file.append_bytes(&view::run_gif(
+                &self.backdrop,
+                recording,
+                colour.unwrap_or(Colouring::Group),
+            )?)?;
+        }
+        if let (Some(file), Some(replay)) = (&mut self.html, self.replay) {
+            file.append_bytes(replay.page(&self.backdrop)?.as_bytes())?;
+        }
+        if let Some(trace) = &mut self.trace {
+            trace.append_bytes(b"\n]}\n")?;
+        }
+        if let Some(save) = &mut self.save {
+            save.append_bytes(&simulation.save())?;
+        }
+        let pictures = [self.png, self.gif].map(|picture| picture.map(|(file, _)| file));
+        OutputFile::commit([self.csv, self.html, self.trace, self.save].into_iter().chain(pictures).flatten())
+    }
+}

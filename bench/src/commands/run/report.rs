@@ -1,0 +1,110 @@
+//! The results of a run, as text or JSON.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use throng::Phase;
+
+use crate::body::{Body, STATUS_NAMES};
+use crate::quality::{Outcome, Quality};
+use crate::setup::Setup;
+use crate::simulation::Simulation;
+use crate::table;
+use crate::timing::StepTimes;
+
+#[derive(Serialize)]
+pub struct Report {
+    scene: String,
+    agents: usize,
+    remaining: usize,
+    ticks: u64,
+    final_tick: u64,
+    threads: usize,
+    simd: String,
+    hash: String,
+    #[serde(flatten)]
+    outcome: Outcome,
+    blocked: usize,
+    statuses: BTreeMap<&'static str, usize>,
+    #[serde(flatten)]
+    quality: Option<Quality>,
+    memory_bytes: usize,
+    ns_per_agent_tick: f64,
+    phases: Map<String, Value>,
+    #[serde(skip)]
+    times: StepTimes,
+}
+
+impl Report {
+    pub fn new(
+        setup: &Setup,
+        simulation: &Simulation,
+        ticks: u64,
+        bodies: &[Body],
+        times: StepTimes,
+        quality: Option<Quality>,
+    ) -> Self {
+        let crowd = &simulation.crowd;
+        let count = |status: u8| bodies.iter().filter(|body| body.status == status).count();
+        let statuses: BTreeMap<_, _> =
+            (0..).zip(STATUS_NAMES).map(|(status, name)| (name, count(status))).collect();
+        Self {
+            scene: setup.scene.name.clone(),
+            agents: setup.agents.len(),
+            remaining: crowd.len(),
+            ticks,
+            final_tick: simulation.tick(),
+            threads: crowd.threads(),
+            simd: crowd.simd().to_string(),
+            hash: format!("{:016x}", crowd.state_hash()),
+            outcome: Outcome::new(setup, &simulation.arrivals(), bodies),
+            blocked: statuses["blocked"],
+            statuses,
+            quality,
+            memory_bytes: crowd.stats().memory_bytes,
+            ns_per_agent_tick: times.whole(),
+            phases: times.by_name(),
+            times,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let Self { agents, ticks, threads, simd, hash, outcome, blocked, .. } = self;
+        let name: String = self.scene.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let row = |name: &str, ns: f64| {
+            let share = 100.0 * ns / self.ns_per_agent_tick.max(f64::MIN_POSITIVE);
+            vec![name.to_owned(), format!("{ns:.1}"), format!("{share:.0}%")]
+        };
+        let phases = Phase::ALL.iter().map(|&phase| row(phase.name(), self.times.of(&[phase])));
+        let rows: Vec<_> = phases.chain([row("tick", self.ns_per_agent_tick)]).collect();
+        let present = self.statuses.iter().filter(|(_, count)| **count > 0);
+        let statuses: Vec<String> = present.map(|(name, count)| format!("{count} {name}")).collect();
+        let mut lines = vec![
+            format!("{name}: agents {agents}, ticks {ticks}, threads {threads}, SIMD {simd}\n"),
+            table::render(&["phase", "ns per agent-tick", "share"], &rows, 1),
+            format!("arrived        {} of {agents}", outcome.arrived),
+            format!(
+                "time to clear  {}",
+                outcome.time_to_clear.map_or("-".to_owned(), |time| format!("{time:.1} s"))
+            ),
+            format!("blocked        {blocked}"),
+            format!(
+                "at the end     {}",
+                if statuses.is_empty() { "nobody".to_owned() } else { statuses.join(", ") }
+            ),
+        ];
+        if let Some(quality) = self.quality {
+            let (p99, worst) = (100.0 * quality.overlap_p99, 100.0 * quality.overlap_worst);
+            lines.extend([
+                format!(
+                    "overlap        {p99:.1}% of the summed radii (99th percentile), {worst:.1}% at worst"
+                ),
+                format!("acceleration   {:.2} m/s² on average", quality.mean_acceleration),
+                format!("reversals      {:.2} per agent and minute", quality.reversals_per_minute),
+            ]);
+        }
+        lines.push(format!("hash           {hash}\n"));
+        lines.join("\n")
+    }
+}

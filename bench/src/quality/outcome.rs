@@ -1,0 +1,51 @@
+//! How a run ended.
+
+use serde::{Deserialize, Serialize};
+
+use crate::body::Body;
+use crate::scene::OnArrival;
+use crate::setup::Setup;
+
+/// Who got there, when, and how the rest were left.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    /// Agents that arrived at least once or left by an exit.
+    pub arrived: usize,
+    /// Seconds until every agent with a goal had; absent if some never did.
+    pub time_to_clear: Option<f64>,
+    /// Seconds until 95% of them had.
+    pub time_to_95_percent: Option<f64>,
+    /// The mean speed of the remaining agents on the last tick, in m/s.
+    pub final_mean_speed: Option<f64>,
+    /// The highest such speed.
+    pub final_top_speed: Option<f64>,
+    /// Metres from its goal of the farthest remaining agent that does not wander.
+    pub farthest_from_goal: Option<f64>,
+}
+
+impl Outcome {
+    /// From each agent's tick of arrival and the agents that are left at the end.
+    pub fn new(setup: &Setup, arrivals: &[Option<u64>], remaining: &[Body]) -> Self {
+        let with_goal = arrivals.iter().zip(&setup.agents).filter(|(_, agent)| agent.goal.is_some());
+        let mut ticks: Vec<Option<u64>> = with_goal.map(|(&tick, _)| tick).collect();
+        ticks.sort_unstable_by_key(|tick| tick.unwrap_or(u64::MAX));
+        let time_to = |percent: usize| {
+            let tick = ticks[(ticks.len() * percent).div_ceil(100).checked_sub(1)?]?;
+            Some(tick as f64 * f64::from(setup.dt()))
+        };
+        let speeds = || remaining.iter().map(|body| f64::from(body.velocity.length()));
+        let distances = remaining.iter().filter_map(|body| {
+            let agent = &setup.agents[body.id as usize];
+            let goal = agent.goal.filter(|_| setup.group_of(agent).on_arrival != OnArrival::Wander)?;
+            Some(f64::from(goal.distance(body.position)))
+        });
+        Self {
+            arrived: arrivals.iter().flatten().count(),
+            time_to_clear: time_to(100),
+            time_to_95_percent: time_to(95),
+            final_mean_speed: speeds().reduce(|a, b| a + b).map(|sum| sum / remaining.len() as f64),
+            final_top_speed: speeds().reduce(f64::max),
+            farthest_from_goal: distances.reduce(f64::max),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The file of `--save` and `--resume`: the scene runner's own state, then the crowd's snapshot.
+//!
+//! After the magic come little-endian 64-bit words (the scene's fingerprint, the tick, three for
+//! each agent and one for each obstacle), the snapshot's bytes, and a CRC-32 of all before it.
+
+use anyhow::{Context, Result, ensure};
+use throng::{AgentId, CarveId, ObstacleId, Snapshot};
+
+use super::{Member, Simulation, Standing};
+use crate::setup::{Barrier, Setup};
+
+/// The last character is the format's version.
+const MAGIC: &[u8] = b"THRONG-RUN-1";
+const ABSENT: u64 = u64::MAX;
+
+impl Simulation<'_> {
+    /// Everything needed to go on from this tick.
+    pub fn save(&self) -> Vec<u8> {
+        let members = self.members.iter().flat_map(|member| {
+            [member.handle.map_or(ABSENT, AgentId::to_bits), member.trips, member.arrival.unwrap_or(ABSENT)]
+        });
+        let obstacles = self.obstacles.iter().map(|standing| match standing {
+            Some(Standing::Carved(id)) => id.to_bits(),
+            Some(Standing::Avoided(id)) => id.to_bits(),
+            None => ABSENT,
+        });
+        let words = [fingerprint(self.setup), self.tick].into_iter().chain(members).chain(obstacles);
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(words.flat_map(u64::to_le_bytes));
+        bytes.extend(self.crowd.snapshot().to_bytes());
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Goes back, or forward, to a state that [`save`](Self::save) made from the same scene.
+    pub fn resume(&mut self, bytes: &[u8]) -> Result<()> {
+        const DAMAGED: &str = "the saved run is cut short or damaged";
+        const OTHER_SCENE: &str = "it was saved from another scene, seed or number of agents";
+        ensure!(bytes.starts_with(MAGIC), "this is not a file from this release's `throng run --save`");
+        let (sealed, checksum) = bytes.split_last_chunk().context(DAMAGED)?;
+        ensure!(crc32fast::hash(sealed) == u32::from_le_bytes(*checksum), DAMAGED);
+        let word_count = 2 + 3 * self.members.len() + self.obstacles.len();
+        let body = sealed.get(MAGIC.len()..).context(DAMAGED)?;
+        let (words, snapshot) = body.split_at_checked(8 * word_count).context(OTHER_SCENE)?;
+        let words: Vec<u64> = words.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        ensure!(words[0] == fingerprint(self.setup), OTHER_SCENE);
+        self.crowd.restore(&Snapshot::from_bytes(snapshot)?)?;
+
+        let present = |word: u64| (word != ABSENT).then_some(word);
+        let (members, obstacles) = words[2..].split_at(3 * self.members.len());
+        self.tick = words[1];
+        for (id, &[handle, trips, arrival]) in members.as_chunks().0.iter().enumerate() {
+            self.members[id] = Member { handle: None, trips, arrival: present(arrival) };
+            if let Some(handle) = present(handle).map(AgentId::from_bits) {
+                ensure!(self.crowd.contains(handle), DAMAGED);
+                self.enrol(id, handle);
+            }
+        }
+        ensure!(self.members.iter().flat_map(|member| member.handle).count() == self.crowd.len(), DAMAGED);
+        for ((standing, obstacle), &word) in
+            self.obstacles.iter_mut().zip(&self.setup.obstacles).zip(obstacles)
+        {
+            *standing = present(word).map(|bits| match obstacle.barrier {
+                Barrier::Carved(_) => Standing::Carved(CarveId::from_bits(bits)),
+                Barrier::Avoided(_) => Standing::Avoided(ObstacleId::from_bits(bits)),
+            });
+        }
+        Ok(())
+    }
+}
+
+/// Tells scenes apart by their seed, time step and errands. The snapshot checks the mesh itself.
+fn fingerprint(setup: &Setup) -> u64 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&setup.scene.seed.to_le_bytes());
+    hasher.update(&setup.dt().to_le_bytes());
+    for point in setup.agents.iter().flat_map(|agent| [agent.start, agent.goal.unwrap_or_default()]) {
+        hasher.update(point.to_array().map(f32::to_le_bytes).as_flattened());
+    }
+    (setup.agents.len() as u64) << 32 | u64::from(hasher.finalize())
+}

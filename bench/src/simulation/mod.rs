@@ -1,0 +1,231 @@
+//! Plays a scene on a crowd: appearances, obstacles, arrivals and exits.
+
+mod checkpoint;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use throng::{AgentId, CarveId, Crowd, CrowdSettings, EventKind, Movement, ObstacleId};
+
+use crate::body::{Body, STATUS_NAMES};
+use crate::random::Random;
+use crate::scene::OnArrival;
+use crate::setup::{Barrier, Setup};
+
+/// A scene in progress.
+pub struct Simulation<'a> {
+    setup: &'a Setup,
+    /// The crowd that it drives.
+    pub crowd: Crowd,
+    tick: u64,
+    /// By scene id.
+    members: Vec<Member>,
+    /// Scene ids by [`AgentId::index`].
+    scene_ids: Vec<u32>,
+    /// By the obstacle's place in the scene.
+    obstacles: Vec<Option<Standing>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Member {
+    /// Absent before it appears and after it is removed.
+    handle: Option<AgentId>,
+    /// Goals drawn while wandering.
+    trips: u64,
+    /// The tick of its first arrival or of its exit.
+    arrival: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+enum Standing {
+    Carved(CarveId),
+    Avoided(ObstacleId),
+}
+
+impl<'a> Simulation<'a> {
+    /// The scene at tick 0.
+    pub fn new(setup: &'a Setup, settings: &CrowdSettings) -> Result<Self> {
+        let mut crowd = setup.mesh.clone().map_or_else(Crowd::without_mesh, Crowd::new);
+        crowd.configure(settings)?;
+        let mut simulation = Self {
+            setup,
+            crowd,
+            tick: 0,
+            members: vec![Member::default(); setup.agents.len()],
+            scene_ids: Vec::new(),
+            obstacles: vec![None; setup.obstacles.len()],
+        };
+        simulation.follow_schedule().with_context(|| setup.scene.source.clone())?;
+        if !setup.obstacles.is_empty() {
+            simulation.crowd.nav_mesh_mut().flush();
+        }
+        Ok(simulation)
+    }
+
+    /// Takes one tick, and returns the wall time of the crowd's step alone.
+    pub fn advance(&mut self) -> Result<Duration> {
+        let started = Instant::now();
+        let stepped = self.crowd.step(self.setup.dt());
+        let elapsed = started.elapsed();
+        self.tick += 1;
+        stepped
+            .map_err(anyhow::Error::from)
+            .and_then(|()| self.handle_arrivals())
+            .and_then(|()| self.handle_exits())
+            .and_then(|()| self.follow_schedule())
+            .with_context(|| format!("{}: tick {}", self.setup.scene.source, self.tick))?;
+        Ok(elapsed)
+    }
+
+    fn follow_schedule(&mut self) -> Result<()> {
+        let setup = self.setup;
+        if setup.groups.iter().any(|group| group.start == self.tick) {
+            for (id, agent) in setup.agents.iter().enumerate() {
+                if setup.group_of(agent).start == self.tick {
+                    self.spawn(id)
+                        .with_context(|| format!("[[group]] number {}, agent {id}", agent.group + 1))?;
+                }
+            }
+        }
+        for index in 0..setup.obstacles.len() {
+            self.time_obstacle(index).with_context(|| format!("[[obstacle]] number {}", index + 1))?;
+        }
+        Ok(())
+    }
+
+    fn spawn(&mut self, id: usize) -> Result<()> {
+        let agent = &self.setup.agents[id];
+        let group = self.setup.group_of(agent);
+        let handle = self.crowd.spawn(agent.start, &group.settings)?;
+        self.enrol(id, handle);
+        match agent.goal.map(|goal| self.crowd.agent_mut(handle)?.set_destination(goal)) {
+            Some(Err(_)) if group.on_arrival == OnArrival::Wander => self.wander(id, handle),
+            Some(ordered) => Ok(ordered?),
+            None => Ok(()),
+        }
+    }
+
+    fn enrol(&mut self, id: usize, handle: AgentId) {
+        self.members[id].handle = Some(handle);
+        self.scene_ids.resize(self.scene_ids.len().max(handle.index() + 1), 0);
+        self.scene_ids[handle.index()] = id as u32;
+    }
+
+    fn time_obstacle(&mut self, index: usize) -> Result<()> {
+        let obstacle = &self.setup.obstacles[index];
+        if obstacle.start == self.tick {
+            self.obstacles[index] = Some(match &obstacle.barrier {
+                Barrier::Carved(volume) => {
+                    Standing::Carved(self.crowd.nav_mesh_mut().add_carver(volume.clone())?)
+                }
+                Barrier::Avoided(shape) => Standing::Avoided(self.crowd.add_obstacle(shape)?),
+            });
+        }
+        match self.obstacles[index].take_if(|_| obstacle.end == Some(self.tick)) {
+            Some(Standing::Carved(id)) => drop(self.crowd.nav_mesh_mut().remove_carver(id)?),
+            Some(Standing::Avoided(id)) => self.crowd.remove_obstacle(id)?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn handle_arrivals(&mut self) -> Result<()> {
+        let ends_route =
+            |kind| matches!(kind, EventKind::Arrived | EventKind::PartialRouteEnded | EventKind::RouteFailed);
+        let mut endings: Vec<(usize, bool)> = (self.crowd.events().iter())
+            .filter(|event| ends_route(event.kind))
+            .map(|event| (self.scene_id(event.agent) as usize, matches!(event.kind, EventKind::Arrived)))
+            .collect();
+        endings.sort_unstable();
+        for (id, has_arrived) in endings {
+            let Some(handle) = self.members[id].handle else { continue };
+            if has_arrived {
+                self.members[id].arrival.get_or_insert(self.tick);
+            }
+            match self.setup.group_of(&self.setup.agents[id]).on_arrival {
+                OnArrival::Remove if has_arrived => self.remove(id)?,
+                OnArrival::Wander => self.wander(id, handle)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn wander(&mut self, id: usize, handle: AgentId) -> Result<()> {
+        let group = self.setup.group_of(&self.setup.agents[id]);
+        self.members[id].trips += 1;
+        let mut random = Random::keyed(&[self.setup.scene.seed, id as u64, self.members[id].trips]);
+        let from = self.crowd.agent(handle)?.position();
+        if let Some(goal) = group.goals.goal(self.crowd.nav_mesh(), from, &group.settings.filter, &mut random)
+        {
+            self.crowd.agent_mut(handle)?.set_destination(goal)?;
+        }
+        Ok(())
+    }
+
+    fn handle_exits(&mut self) -> Result<()> {
+        for exit in &self.setup.scene.exits {
+            let rows = self.crowd.ids().iter().zip(self.crowd.positions());
+            let inside = rows.filter(|(_, position)| exit.contains(**position));
+            let mut leavers: Vec<usize> = inside.map(|(&handle, _)| self.scene_id(handle) as usize).collect();
+            leavers.sort_unstable();
+            for id in leavers {
+                self.members[id].arrival.get_or_insert(self.tick);
+                self.remove(id)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, id: usize) -> Result<()> {
+        Ok(self.members[id].handle.take().map_or(Ok(()), |handle| self.crowd.remove(handle))?)
+    }
+
+    /// Steps taken since the scene began.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// Whether there were agents, and every one of them has been removed.
+    pub fn is_over(&self) -> bool {
+        self.crowd.is_empty()
+            && !self.members.is_empty()
+            && self.setup.groups.iter().all(|group| group.start <= self.tick)
+    }
+
+    /// The scene id of an agent that is in the crowd.
+    pub fn scene_id(&self, handle: AgentId) -> u32 {
+        self.scene_ids[handle.index()]
+    }
+
+    /// The handle of the agent with scene id `id`, while it is in the crowd.
+    pub fn handle(&self, id: u32) -> Option<AgentId> {
+        self.members.get(id as usize)?.handle
+    }
+
+    /// For each agent, the tick of its first arrival or of its exit.
+    pub fn arrivals(&self) -> Vec<Option<u64>> {
+        self.members.iter().map(|member| member.arrival).collect()
+    }
+
+    /// Fills `bodies` with the agents that are in the crowd, in order of id.
+    pub fn read_bodies(&self, bodies: &mut Vec<Body>) {
+        bodies.clear();
+        for (id, (member, planned)) in (0..).zip(self.members.iter().zip(&self.setup.agents)) {
+            let Some(agent) = member.handle.and_then(|handle| self.crowd.agent(handle).ok()) else {
+                continue;
+            };
+            let (settings, status) = (&self.setup.group_of(planned).settings, agent.status().name());
+            bodies.push(Body {
+                id,
+                group: planned.group,
+                position: agent.position(),
+                velocity: agent.velocity(),
+                radius: settings.radius,
+                height: settings.height,
+                flies: settings.movement == Movement::Fly,
+                status: STATUS_NAMES.iter().position(|&name| name == status).unwrap_or(0) as u8,
+            });
+        }
+    }
+}

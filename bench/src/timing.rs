@@ -1,0 +1,45 @@
+//! Step times, summed over ticks.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+use throng::{Crowd, Phase};
+
+/// Time spent in `Crowd::step`, whole and by phase.
+#[derive(Clone, Default)]
+pub struct StepTimes {
+    agent_ticks: u64,
+    whole: Duration,
+    phases: [Duration; Phase::ALL.len()],
+}
+
+impl StepTimes {
+    /// Adds the step that `crowd` has just taken with `agents` in it.
+    pub fn add(&mut self, crowd: &Crowd, agents: usize, elapsed: Duration) {
+        self.agent_ticks += agents as u64;
+        self.whole += elapsed;
+        for (sum, &phase) in self.phases.iter_mut().zip(Phase::ALL) {
+            *sum += crowd.timings().get(phase);
+        }
+    }
+
+    /// Nanoseconds for each agent and tick.
+    pub fn whole(&self) -> f64 {
+        self.per_agent_tick(self.whole)
+    }
+
+    /// The same for the `chosen` phases together.
+    pub fn of(&self, chosen: &[Phase]) -> f64 {
+        let sums = Phase::ALL.iter().zip(self.phases).filter(|(phase, _)| chosen.contains(phase));
+        self.per_agent_tick(sums.map(|(_, sum)| sum).sum())
+    }
+
+    /// Nanoseconds for each agent and tick, by the name of the phase.
+    pub fn by_name(&self) -> Map<String, Value> {
+        Phase::ALL.iter().map(|&phase| (phase.name().to_owned(), self.of(&[phase]).into())).collect()
+    }
+
+    fn per_agent_tick(&self, time: Duration) -> f64 {
+        if self.agent_ticks == 0 { 0.0 } else { time.as_nanos() as f64 / self.agent_ticks as f64 }
+    }
+}
