@@ -169,7 +169,7 @@ fn has_step_or_crack(slabs: &[Slab], settings: &NavMeshBuildSettings) -> bool {
         let near = a.bounds.grown(Vec3::new(voxel, f32::INFINITY, voxel));
         slabs[..i].iter().filter(|b| near.intersects(&b.bounds)).any(|b| {
             let rise = (a.bounds.max.y - b.bounds.max.y).abs();
-            if rise > settings.step() {
+            if rise > settings.step() || a.area == area::NOT_WALKABLE && b.area == area::NOT_WALKABLE {
                 return false;
             }
             let gap = separation(&a.hull, &b.hull).max(separation(&b.hull, &a.hull));

@@ -5,19 +5,17 @@ use smallvec::SmallVec;
 
 use super::gather::{Kind, Part, TileInput, border_voxels};
 use crate::data::{Face, Heights};
-use crate::ffi::{HeightField, MAX_SPAN_HEIGHT, VoxelConfig};
+use crate::ffi::{FORBIDDEN, HeightField, MAX_SPAN_HEIGHT, VoxelConfig};
 use crate::math::clip;
 use crate::{Bounds, NavMeshBuildSettings, area};
 
-/// Recast's area for ground that is not walkable whatever its shape. Where spans merge, the highest
-/// number wins.
-const FORBIDDEN: u8 = 63;
 /// Lifts geometry by this share of a voxel, so that ground exactly between two voxels always falls
 /// into the upper one.
 const BIAS: f64 = 0.01;
 
+/// Recast keeps 0 for obstacles, so plain ground takes the number that is left over.
 fn recast_area(area: u8) -> u8 {
-    if area == area::NOT_WALKABLE { FORBIDDEN } else { area + 1 }
+    if area == area::NOT_WALKABLE { FORBIDDEN } else { area.max(1) }
 }
 
 /// Whether a triangle faces up steeply enough, given the cosine of the slope limit.
@@ -101,13 +99,17 @@ pub(super) fn bake(
 
     let mut heights = Heights::default();
     let mut faces = Vec::new();
-    for polygon in field.into_polygons(FORBIDDEN)? {
+    for polygon in field.into_polygons()? {
         let place = |voxels: DVec3| ((voxels + origin) * voxel).as_vec3();
         let corners = polygon.corners.iter().rev().map(|&at| place(DVec3::from(at.map(f64::from)))).collect();
         // Recast raises its detail mesh one voxel above its polygons.
         let detail = |point: [f32; 3]| place(Vec3::from(point).as_dvec3() / voxel - DVec3::Y);
         let triangles: Vec<[Vec3; 3]> = polygon.detail.iter().map(|triangle| triangle.map(detail)).collect();
-        faces.push(heights.face(corners, polygon.area - 1, &triangles));
+        faces.push(heights.face(
+            corners,
+            if polygon.area == 1 { area::WALKABLE } else { polygon.area },
+            &triangles,
+        ));
     }
     if settings.height_mesh {
         let walkable = triangles.iter().filter(|triangle| triangle.1 != 0);

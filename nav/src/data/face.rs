@@ -44,6 +44,27 @@ impl Face {
         Bounds::of(self.corners.iter().copied())
     }
 
+    /// The nearest point in three dimensions, which on a slope is not the one straight below. For a
+    /// piece of a carved patch, it may lie on another piece.
+    pub fn nearest_in_space(&self, heights: &Heights, point: Vec3) -> Vec3 {
+        let mut best = (f32::INFINITY, point);
+        let mut visit = |outline: &[Vec3]| {
+            if Bounds::of(outline.iter().copied()).gap(point).length_squared() < best.0 {
+                let near = nearest_on_outline(outline, point);
+                best = if near.distance_squared(point) < best.0 {
+                    (near.distance_squared(point), near)
+                } else {
+                    best
+                };
+            }
+        };
+        match self.floor {
+            Floor::Plane(_) => visit(&self.corners),
+            Floor::Patch(patch) => heights.patch(patch).for_each(|triangle| visit(&triangle)),
+        }
+        best.1
+    }
+
     /// The height that the polygon is joined and cut at, which ignores any height mesh.
     pub fn height(&self, heights: &Heights, point: Vec2) -> f32 {
         let first = self.corners[0];
@@ -124,6 +145,21 @@ impl Heights {
         let near = heights.filter(|&(depth, ground)| depth >= -1e-5 && (ground - y).abs() <= self.step);
         near.map(|(_, ground)| ground).reduce(max).unwrap_or(y)
     }
+}
+
+/// The nearest point of a flat convex outline or of its inside.
+fn nearest_on_outline(corners: &[Vec3], point: Vec3) -> Vec3 {
+    let first = corners[0];
+    let normal = ring(corners).map(|(&a, &b)| (a - first).cross(b - first)).sum::<Vec3>().normalize_or_zero();
+    if ring(corners).all(|(&a, &b)| (b - a).cross(point - a).dot(normal) > 0.0) {
+        return point - normal * normal.dot(point - first);
+    }
+    let on_edge = |(&a, &b): (&Vec3, &Vec3)| {
+        a + (b - a) * ((point - a).dot(b - a) / max(a.distance_squared(b), 1e-12)).clamp(0.0, 1.0)
+    };
+    ring(corners)
+        .map(on_edge)
+        .fold(first, |a, b| if b.distance_squared(point) < a.distance_squared(point) { b } else { a })
 }
 
 /// The least barycentric weight, negative outside, and the height at or near the point.

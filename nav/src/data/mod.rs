@@ -151,7 +151,11 @@ impl NavMeshData {
     }
 
     pub(crate) fn landmarks(&self) -> &Landmarks {
-        self.0.landmarks.get_or_init(|| Landmarks::new(self))
+        // Built outside the lock: a thread that waits for rayon may be handed a task that asks again.
+        self.0.landmarks.get().unwrap_or_else(|| {
+            let landmarks = Landmarks::new(self);
+            self.0.landmarks.get_or_init(|| landmarks)
+        })
     }
 }
 

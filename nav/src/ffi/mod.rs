@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 
 #[cfg(feature = "baseline")]
 pub(crate) use detour::DetourMesh;
-pub(crate) use recast::{HeightField, MAX_SPAN_HEIGHT, VoxelConfig};
+pub(crate) use recast::{FORBIDDEN, HeightField, MAX_SPAN_HEIGHT, VoxelConfig};
 
 /// An object of the C++ library, freed by the function that goes with its allocator.
 struct Owned<T> {

@@ -14,6 +14,15 @@ const MERGED_REGION: i32 = 400;
 /// The spacing of height samples, in voxels.
 const DETAIL_SPACING: f32 = 6.0;
 
+/// The area of ground that is not walkable whatever its shape. Where spans merge, the highest wins.
+pub(crate) const FORBIDDEN: u8 = 63;
+/// Added to the areas of every other square of a chequerboard, to keep polygons from crossing squares.
+const DARK_SQUARE: u8 = 31;
+/// The side of those squares, in voxels. Each holds fewer height samples than a polygon can.
+const SQUARE: usize = 60;
+/// Recast stops refining a polygon's heights at 127 points, or about this many triangles.
+const FULL_DETAIL: usize = 150;
+
 /// A square field with its low corner at the origin. Whole numbers count voxels.
 #[derive(Clone, Copy)]
 pub(crate) struct VoxelConfig {
@@ -86,7 +95,7 @@ impl HeightField {
         self.config
     }
 
-    /// Area 0 is an obstacle; 1 to 63 are ground.
+    /// Area 0 is an obstacle; 1 to 31 and [`FORBIDDEN`] are ground.
     pub fn rasterize(&mut self, triangles: &[[[f32; 3]; 3]], areas: &[u8]) -> Result<(), String> {
         assert!(triangles.len() == areas.len() && triangles.len() < i32::MAX as usize / 9);
         // Recast turns coordinates into voxel numbers without a check.
@@ -128,13 +137,13 @@ impl HeightField {
         succeeded(done, "voxels")
     }
 
-    /// Ground of the area `forbidden` is dropped before the rest shrinks by the radius.
-    pub fn into_polygons(self, forbidden: u8) -> Result<Vec<VoxelPolygon>, String> {
+    /// [`FORBIDDEN`] ground is dropped before the rest shrinks by the radius.
+    pub fn into_polygons(self) -> Result<Vec<VoxelPolygon>, String> {
         let Self { context, field, config } = self;
-        let VoxelConfig { border, radius, headroom, climb, .. } = config;
+        let VoxelConfig { radius, headroom, climb, .. } = config;
         let context = context.as_ptr();
         // SAFETY: each object is fresh from its allocator, and each stage reads only the output of a
-        // stage that succeeded. Recast allocates `spanCount` areas.
+        // stage that succeeded. Recast allocates `spanCount` areas, and a cell for each column.
         unsafe {
             rcFilterLowHangingWalkableObstacles(context, climb, field.as_ptr());
             rcFilterLedgeSpans(context, headroom, climb, field.as_ptr());
@@ -151,37 +160,56 @@ impl HeightField {
                 return Ok(Vec::new());
             }
             for area in std::slice::from_raw_parts_mut(areas, count as usize) {
-                *area = if *area == forbidden { 0 } else { *area };
+                *area = if *area == FORBIDDEN { 0 } else { *area };
             }
             succeeded(rcErodeWalkableArea(context, radius, open.as_ptr()), "margins")?;
-            succeeded(rcBuildDistanceField(context, open.as_ptr()), "distances")?;
-            succeeded(rcBuildRegions(context, open.as_ptr(), border, 0, MERGED_REGION), "regions")?;
-            let contours = Owned::new(rcAllocContourSet(), rcFreeContourSet)?;
-            succeeded(
-                rcBuildContours(context, open.as_ptr(), WALL_ERROR, 0, contours.as_ptr(), 0),
-                "contours",
-            )?;
-            if (*contours.as_ptr()).nconts == 0 {
-                return Ok(Vec::new());
+            let polygons = build_polygons(context, open.as_ptr(), config)?;
+            if polygons.iter().all(|polygon| polygon.detail.len() < FULL_DETAIL) {
+                return Ok(polygons);
             }
-            let mesh = Owned::new(rcAllocPolyMesh(), rcFreePolyMesh)?;
-            succeeded(
-                rcBuildPolyMesh(context, contours.as_ptr(), MAX_CORNERS as i32, mesh.as_ptr()),
-                "polygons",
-            )?;
-            let detail = Owned::new(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail)?;
-            let spacing = DETAIL_SPACING * config.width;
-            let done = rcBuildPolyMeshDetail(
-                context,
-                mesh.as_ptr(),
-                open.as_ptr(),
-                spacing,
-                config.height,
-                detail.as_ptr(),
-            );
-            succeeded(done, "heights")?;
-            Ok(read_polygons(&*mesh.as_ptr(), &*detail.as_ptr(), border))
+            // Rolling ground needs smaller polygons, or they would cut through its hills.
+            let cells = slice((*open.as_ptr()).cells, config.side * config.side);
+            let areas = std::slice::from_raw_parts_mut(areas, count as usize);
+            let square = |at: usize| (at + SQUARE - config.border as usize % SQUARE) / SQUARE;
+            for (index, cell) in cells.iter().enumerate() {
+                let is_dark =
+                    (square(index % config.side as usize) + square(index / config.side as usize)) % 2 == 1;
+                let column = &mut areas[cell.index() as usize..][..cell.count() as usize];
+                column.iter_mut().filter(|area| is_dark && **area != 0).for_each(|area| *area += DARK_SQUARE);
+            }
+            build_polygons(context, open.as_ptr(), config)
         }
+    }
+}
+
+/// # Safety
+/// Both pointers must be live, and `open` the result of a successful build.
+unsafe fn build_polygons(
+    context: *mut rcContext,
+    open: *mut rcCompactHeightfield,
+    config: VoxelConfig,
+) -> Result<Vec<VoxelPolygon>, String> {
+    // SAFETY: each object is fresh from its allocator, and each stage reads only the output of a
+    // stage that succeeded.
+    unsafe {
+        succeeded(rcBuildDistanceField(context, open), "distances")?;
+        succeeded(rcBuildRegions(context, open, config.border, 0, MERGED_REGION), "regions")?;
+        let contours = Owned::new(rcAllocContourSet(), rcFreeContourSet)?;
+        succeeded(rcBuildContours(context, open, WALL_ERROR, 0, contours.as_ptr(), 0), "contours")?;
+        if (*contours.as_ptr()).nconts == 0 {
+            return Ok(Vec::new());
+        }
+        let mesh = Owned::new(rcAllocPolyMesh(), rcFreePolyMesh)?;
+        succeeded(
+            rcBuildPolyMesh(context, contours.as_ptr(), MAX_CORNERS as i32, mesh.as_ptr()),
+            "polygons",
+        )?;
+        let detail = Owned::new(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail)?;
+        let spacing = DETAIL_SPACING * config.width;
+        let done =
+            rcBuildPolyMeshDetail(context, mesh.as_ptr(), open, spacing, config.height, detail.as_ptr());
+        succeeded(done, "heights")?;
+        Ok(read_polygons(&*mesh.as_ptr(), &*detail.as_ptr(), config.border))
     }
 }
 
@@ -228,6 +256,7 @@ unsafe fn read_polygons(mesh: &rcPolyMesh, detail: &rcPolyMeshDetail, border: i3
             let point = |index: u8| points.get(first_point + usize::from(index)).copied();
             Some([point(a)?, point(b)?, point(c)?])
         });
+        let area = if area > DARK_SQUARE { area - DARK_SQUARE } else { area };
         VoxelPolygon { corners: corners.collect(), area, detail: detail.collect() }
     };
     polygons.iter().zip(areas).zip(patches).map(read).filter(|polygon| polygon.area != 0).collect()

@@ -54,6 +54,8 @@ pub struct NavMesh {
     rebuild_budget: u32,
     area_costs: [f32; area::COUNT],
     log: Arc<ChangeLog>,
+    /// False only for the mesh that landmarks are measured on.
+    has_landmarks: bool,
     /// Follows from the rest, and is worked out when first needed after a change.
     topology: Arc<OnceLock<Topology>>,
 }
@@ -70,6 +72,7 @@ impl Default for NavMesh {
             rebuild_budget: 8,
             area_costs: [1.0; area::COUNT],
             log: Arc::default(),
+            has_landmarks: true,
             topology: Arc::default(),
         }
     }
@@ -158,7 +161,7 @@ impl NavMesh {
 
     /// One surface in its own space.
     pub(crate) fn unplaced(data: &NavMeshData) -> Self {
-        let mut mesh = Self::new();
+        let mut mesh = Self { has_landmarks: false, ..Self::new() };
         mesh.insert_surface(NavMeshSurface::from(data.clone()).with_pose(crate::Pose::IDENTITY));
         mesh
     }
@@ -260,7 +263,10 @@ impl NavMesh {
             let beside = surface.slots_beside(shape.baked.cell);
             let neighbours: Vec<_> =
                 beside.filter_map(|slot| Some((slot, &**tiles[slot as usize].shape.as_ref()?))).collect();
-            let joined = tile::join(slot, shape, &neighbours, surface.settings().step());
+            let mut joined = tile::join(slot, shape, &neighbours, surface.settings().step());
+            if self.has_landmarks {
+                joined.look_up_landmarks(shape, surface.public.data.landmarks());
+            }
             let [low, high] = surface.public.data.grid().corners(shape.baked.cell);
             let origin = surface.frame.origin;
             let reach = max(magnitude(low), magnitude(high)) + max(magnitude(flat(origin)), origin.y.abs());

@@ -90,6 +90,7 @@ impl NavMesh {
             rebuild_budget,
             area_costs,
             log,
+            has_landmarks: true,
             topology: Arc::default(),
         };
         if mesh.adopt_tiles(self, salts, shapes) && mesh.links().eq(self.links()) {
@@ -151,7 +152,9 @@ impl NavMesh {
             let same_surface = old.surfaces.at(key as u32).is_some_and(|was| {
                 let slots =
                     |surface: &Surface| surface.entries.iter().map(|entry| entry.slot).collect::<Vec<_>>();
-                was.public.pose == surface.public.pose && slots(was) == slots(surface)
+                was.public.data.identity() == surface.public.data.identity()
+                    && was.public.pose == surface.public.pose
+                    && slots(was) == slots(surface)
             });
             unchanged &= same_surface;
             for entry in surface.entries.iter() {

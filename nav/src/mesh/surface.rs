@@ -257,6 +257,10 @@ impl NavMesh {
             *stored = surface.clone();
         }
         boxes.extend(self.refresh_tiles(slot, &indices, wholly));
+        if !wholly {
+            // The tiles that were kept still point into the landmarks of the old data.
+            self.join_tiles(surface.entries.iter().map(|entry| entry.slot));
+        }
         self.record_change(if wholly { vec![before, self.surface_bounds(&surface)] } else { boxes });
     }
 

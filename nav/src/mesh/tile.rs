@@ -29,6 +29,8 @@ pub(crate) struct Edge {
     pub normal: Vec2,
     /// [`Place::NONE`] for a wall.
     pub to: Place,
+    /// The row of `a` in the surface's landmarks, if it has one.
+    pub landmark_row: u32,
     pub to_area: u8,
     /// Whether the neighbour is known to have no other, so that no route passes through it.
     pub to_dead_end: bool,
@@ -79,16 +81,6 @@ impl Tile {
         }
     }
 
-    /// The rise per metre along x and z.
-    pub fn slope(&self, index: u32, point: Vec2) -> Vec2 {
-        const SPAN: f32 = 0.02;
-        let polygon = &self.polygons[index as usize];
-        let Some(shape) = self.shape.as_ref().filter(|_| polygon.uneven) else { return polygon.slope };
-        let rise =
-            |axis: Vec2| shape.height(index, point + axis * SPAN) - shape.height(index, point - axis * SPAN);
-        Vec2::new(rise(Vec2::X), rise(Vec2::Y)) / (2.0 * SPAN)
-    }
-
     /// The point itself if it is inside the polygon, or else the nearest point of its outline.
     pub fn nearest(&self, index: u32, point: Vec2) -> Vec2 {
         let edges = self.edges_of(&self.polygons[index as usize]);
@@ -124,6 +116,16 @@ pub(super) struct Joined {
     pub polygons: Vec<Polygon>,
     pub edges: Vec<Edge>,
     pub borders: Vec<(u32, u32, u32)>,
+}
+
+impl Joined {
+    pub fn look_up_landmarks(&mut self, shape: &TileShape, landmarks: &crate::route::Landmarks) {
+        for (index, polygon) in (0..).zip(&self.polygons) {
+            for edge in &mut self.edges[polygon.first_edge as usize..][..polygon.edge_count as usize] {
+                edge.landmark_row = landmarks.row(shape, index, edge.a);
+            }
+        }
+    }
 }
 
 /// Joins the tile in `slot` to itself and to the tiles beside it, given with their slots.
@@ -165,6 +167,7 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[(u32, &TileShape)
                 a,
                 normal: outward(a, b),
                 to: Place::NONE,
+                landmark_row: u32::MAX,
                 to_area: 0,
                 to_dead_end: false,
                 at_wall: false,

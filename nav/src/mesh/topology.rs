@@ -191,12 +191,15 @@ impl Topology {
         reached
     }
 
+    #[inline]
+    pub fn has_lanes(&self, at: Place) -> bool {
+        self.has_lanes[at.tile as usize] && (0..2).any(|end| self.lanes_at(at, end).next().is_some())
+    }
+
     /// The numbers of the lanes whose entry (`end` 0) or exit (`end` 1) is in a polygon.
     #[inline]
     pub fn lanes_at(&self, at: Place, end: usize) -> impl Iterator<Item = u32> {
-        let range: Range<usize> = if !self.has_lanes[at.tile as usize] {
-            0..0
-        } else if end == 0 {
+        let range: Range<usize> = if end == 0 {
             self.lanes.partition_point(|lane| lane.ends[0].0 < at)
                 ..self.lanes.partition_point(|lane| lane.ends[0].0 <= at)
         } else {

@@ -208,16 +208,10 @@ impl NavMesh {
                     let offset = raised(near, tile.height(at.polygon, near)) - local;
                     let spot = score(offset).map(|score| Spot { at, point: near, score });
                     found = best(found.into_iter().chain(spot));
-                    (near, offset)
                 };
-                let (near, offset) = consider(center);
-                if probe.spherical {
-                    // On a slope, the nearest point lies along the slope's normal rather than straight down.
-                    let slope = tile.slope(at.polygon, near);
-                    let rise = offset.y - slope.dot(flat(offset));
-                    if slope != Vec2::ZERO {
-                        consider(center - slope * (rise / (1.0 + slope.length_squared())));
-                    }
+                consider(center);
+                if probe.spherical && shape.boxes[polygon].min.y < shape.boxes[polygon].max.y {
+                    consider(flat(shape.faces[polygon].nearest_in_space(&shape.baked.heights, local)));
                 }
             }
         }

@@ -2,88 +2,121 @@
 
 use glam::Vec2;
 
-use crate::math::{cross, max};
+use crate::math::{cross, max, nearest_on_segment};
 
-/// The last corner of a route and the wedge that is in view from it, through all the edges crossed
-/// since. It is the funnel algorithm's state, with each side's chain cut to its first corner.
+/// A corner that routes turn round, in a tree of the shortest ways back to where they start.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cone {
-    pub apex: Vec2,
-    /// The cost of reaching the apex.
+pub(super) struct Pivot {
+    pub point: Vec2,
+    /// The cost of getting here, less tolls.
     pub cost: f32,
-    pub left: Vec2,
-    pub right: Vec2,
+    parent: u32,
 }
 
-/// Points closer than the root of this, in metres, are one corner.
-const SAME: f32 = 1e-6;
+/// The funnel at the last edge that a route has crossed: the pivots at that edge's ends, and the
+/// last one that the ways to both share. Routes that branch share their pivots.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cone {
+    apex: u32,
+    left: u32,
+    right: u32,
+    /// What jams have added.
+    pub toll: f32,
+}
+
+/// A point this close to a line, in metres, is on it.
+const ON_LINE: f32 = 5e-4;
 
 impl Cone {
     /// A cone that sees all round.
-    pub fn at(apex: Vec2, cost: f32) -> Self {
-        Self { apex, cost, left: apex, right: apex }
+    pub fn at(pivots: &mut Vec<Pivot>, point: Vec2, cost: f32) -> Self {
+        let apex = pivots.len() as u32;
+        pivots.push(Pivot { point, cost, parent: apex });
+        Self { apex, left: apex, right: apex, toll: 0.0 }
     }
 
     /// The cone after crossing an edge with these ends, over ground that costs `rate` a metre.
     #[inline(always)]
-    pub fn through(&self, left: Vec2, right: Vec2, rate: f32) -> Self {
-        let Self { apex, cost, .. } = *self;
-        let (to_left, to_right) = (self.left - apex, self.right - apex);
-        let (new_left, new_right) = (left - apex, right - apex);
-        let (has_left, has_right) = (to_left.length_squared() > SAME, to_right.length_squared() > SAME);
-        if !(has_left && has_right) {
-            return Self { apex, cost, left, right };
+    pub fn through(mut self, pivots: &mut Vec<Pivot>, left: Vec2, right: Vec2, rate: f32) -> Self {
+        if pivots[self.left as usize].point.distance_squared(left) > 4.0 * ON_LINE * ON_LINE {
+            let across = self.hidden_by(pivots, self.right, -1.0, left);
+            let own = self.hidden_by(pivots, self.left, 1.0, left);
+            self.apex = across.filter(|_| own.is_none()).unwrap_or(self.apex);
+            self.left = grow(pivots, own.unwrap_or(self.apex), left, rate);
         }
-        let (narrows_left, narrows_right) =
-            (cross(to_left, new_left) <= 0.0, cross(to_right, new_right) >= 0.0);
-        if narrows_left && cross(to_right, new_left) < 0.0 {
-            Self { apex: self.right, cost: cost + to_right.length() * rate, left, right }
-        } else if narrows_right && cross(to_left, new_right) > 0.0 {
-            Self { apex: self.left, cost: cost + to_left.length() * rate, left, right }
-        } else {
-            let (left, right) =
-                (if narrows_left { left } else { self.left }, if narrows_right { right } else { self.right });
-            Self { apex, cost, left, right }
+        if pivots[self.right as usize].point.distance_squared(right) > 4.0 * ON_LINE * ON_LINE {
+            let across = self.hidden_by(pivots, self.left, 1.0, right);
+            let own = self.hidden_by(pivots, self.right, -1.0, right);
+            self.apex = across.filter(|_| own.is_none()).unwrap_or(self.apex);
+            self.right = grow(pivots, own.unwrap_or(self.apex), right, rate);
         }
+        self
     }
 
-    /// The corner from which a point beyond the last edge is seen, and the cost of reaching it.
+    /// The last pivot of one side that the way to a point must turn round. `sign` is 1 on the left.
     #[inline(always)]
-    pub fn corner_for(&self, point: Vec2, rate: f32) -> (Vec2, f32) {
-        let (to_left, to_right, to_point) =
-            (self.left - self.apex, self.right - self.apex, point - self.apex);
-        if to_left.length_squared() <= SAME || to_right.length_squared() <= SAME {
-            return (self.apex, self.cost);
+    fn hidden_by(&self, pivots: &[Pivot], mut index: u32, sign: f32, point: Vec2) -> Option<u32> {
+        while index > self.apex {
+            let pivot = &pivots[index as usize];
+            let heading = pivot.point - pivots[pivot.parent as usize].point;
+            if sign * cross(heading, point - pivot.point) > ON_LINE * (heading.x.abs() + heading.y.abs()) {
+                return Some(index);
+            }
+            index = pivot.parent;
         }
-        let (past_left, past_right) = (cross(to_left, to_point) > 0.0, cross(to_right, to_point) < 0.0);
-        if past_left
-            && (!past_right || self.left.distance_squared(point) < self.right.distance_squared(point))
-        {
-            (self.left, self.cost + to_left.length() * rate)
-        } else if past_right {
-            (self.right, self.cost + to_right.length() * rate)
-        } else {
-            (self.apex, self.cost)
-        }
+        None
+    }
+
+    /// The pivot from which a point on or beyond the last edge is seen.
+    #[inline(always)]
+    pub fn pivot_for<'a>(&self, pivots: &'a [Pivot], point: Vec2) -> &'a Pivot {
+        let (left, right) =
+            (self.hidden_by(pivots, self.left, 1.0, point), self.hidden_by(pivots, self.right, -1.0, point));
+        let distance = |index: u32| pivots[index as usize].point.distance_squared(point);
+        let index = match (left, right) {
+            (Some(left), Some(right)) if distance(right) < distance(left) => right,
+            _ => left.or(right).unwrap_or(self.apex),
+        };
+        &pivots[index as usize]
+    }
+
+    pub fn apex(&self, pivots: &[Pivot]) -> Vec2 {
+        pivots[self.apex as usize].point
+    }
+
+    /// The costs of the right and the left end of the last edge.
+    #[inline(always)]
+    pub fn end_costs(&self, pivots: &[Pivot]) -> [f32; 2] {
+        [pivots[self.right as usize].cost + self.toll, pivots[self.left as usize].cost + self.toll]
     }
 
     #[inline(always)]
-    pub fn cost_to(&self, point: Vec2, rate: f32) -> f32 {
-        let (corner, cost) = self.corner_for(point, rate);
-        cost + corner.distance(point) * rate
+    pub fn cost_to(&self, pivots: &[Pivot], point: Vec2, rate: f32) -> f32 {
+        let pivot = self.pivot_for(pivots, point);
+        pivot.cost + self.toll + pivot.point.distance(point) * rate
     }
 
-    /// Where the shortest way to `goal` crosses the edge just passed.
+    /// Where the shortest way to `goal` crosses the last edge.
     #[inline(always)]
-    pub fn crossing(&self, left: Vec2, right: Vec2, normal: Vec2, goal: Vec2) -> Vec2 {
+    pub fn crossing(&self, pivots: &[Pivot], [left, right]: [Vec2; 2], normal: Vec2, goal: Vec2) -> Vec2 {
         // A goal on the near side is reached by touching the edge and turning back.
         let beyond = normal.dot(goal - right);
         let goal = if beyond < 0.0 { goal - normal * (2.0 * beyond) } else { goal };
-        let (corner, _) = self.corner_for(goal, 0.0);
+        let corner = self.pivot_for(pivots, goal).point;
         let before = max(normal.dot(right - corner), 0.0);
-        let point = corner + (goal - corner) * (before / max(before + beyond.abs(), 1e-9));
-        crate::math::nearest_on_segment(point, right, left)
+        nearest_on_segment(
+            corner + (goal - corner) * (before / max(before + beyond.abs(), 1e-9)),
+            right,
+            left,
+        )
     }
+}
+
+#[inline(always)]
+fn grow(pivots: &mut Vec<Pivot>, parent: u32, point: Vec2, rate: f32) -> u32 {
+    let from = &pivots[parent as usize];
+    pivots.push(Pivot { point, cost: from.cost + from.point.distance(point) * rate, parent });
+    pivots.len() as u32 - 1
 }
 
 /// The point of a segment that makes `rates[0]` × the distance from `from` plus `rates[1]` × the

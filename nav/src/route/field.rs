@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::cone::Pivot;
 use super::frontier::{Everywhere, Frontier, Ground, Node, Via};
 use super::search::{STEPS_PER_WORK, gate, is_straight};
 use super::{PathStatus, RouteSearch, SearchProgress};
@@ -18,6 +19,7 @@ pub struct GoalField {
     revision: u64,
     work: u32,
     nodes: Vec<Node>,
+    pivots: Vec<Pivot>,
     /// For each polygon, its last node; for each node, the one before it in the same polygon.
     last_in_polygon: Vec<u32>,
     earlier: Vec<u32>,
@@ -26,10 +28,19 @@ pub struct GoalField {
 impl GoalField {
     /// Searches the whole mesh outward from `to`. That takes about two units of work a polygon.
     pub fn new(nav: &NavMesh, to: Location, filter: &NavMeshQueryFilter) -> Self {
-        let (nodes, last_in_polygon, earlier) = Default::default();
+        let (nodes, pivots, last_in_polygon, earlier) = Default::default();
         let (filter, revision) = (filter.clone(), nav.revision());
-        let mut field =
-            Self { goal: to, point: Vec2::ZERO, filter, revision, work: 1, nodes, last_in_polygon, earlier };
+        let mut field = Self {
+            goal: to,
+            point: Vec2::ZERO,
+            filter,
+            revision,
+            work: 1,
+            nodes,
+            pivots,
+            last_in_polygon,
+            earlier,
+        };
         let usable = |&(_, at): &_| to.position.is_finite() && field.filter.allows(nav.area(at));
         let Some((tile, at)) = nav.resolve(to.polygon).filter(usable) else { return field };
         field.point = nav.frame(tile).plan(to.position);
@@ -44,7 +55,7 @@ impl GoalField {
             field.earlier[index as usize] = std::mem::replace(last, index);
             frontier.expand(ground, &Everywhere, index);
         }
-        Self { nodes: frontier.nodes, ..field }
+        Self { nodes: frontier.nodes, pivots: frontier.pivots, ..field }
     }
 
     /// The work that the search took, in the units of [`RouteSearch::advance`].
@@ -80,7 +91,7 @@ impl GoalField {
         let (mut index, mut cost) = (NONE, f32::INFINITY);
         let mut candidate = self.last_in_polygon[nav.polygon_index(at)];
         while candidate != NONE {
-            let through = self.nodes[candidate as usize].cone.cost_to(point, rate);
+            let through = self.nodes[candidate as usize].cone.cost_to(&self.pivots, point, rate);
             if index == NONE || through < cost {
                 (index, cost) = (candidate, through);
             }

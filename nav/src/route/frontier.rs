@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use super::Jam;
-use super::cone::{Cone, refraction};
+use super::cone::{Cone, Pivot, refraction};
 use crate::ids::Place;
 use crate::math::{max, min};
 use crate::mesh::Topology;
@@ -35,16 +36,18 @@ pub(super) struct Node {
 }
 
 /// An edge as a node has just crossed it.
-pub(super) struct Crossing {
+pub(super) struct Crossing<'a> {
+    pub pivots: &'a [Pivot],
     pub cone: Cone,
     pub left: Vec2,
     pub right: Vec2,
     pub normal: Vec2,
     /// What a metre costs since the cone's apex.
     pub rate: f32,
-    /// The polygon that is left, and the numbers within it of the edge and of the one after it.
+    /// The polygon that is left.
     pub from: Place,
-    pub corners: [usize; 2],
+    /// The landmark rows of the right and the left end.
+    pub rows: [u32; 2],
     pub parent_score: f32,
 }
 
@@ -60,8 +63,8 @@ pub(super) trait Aim {
     fn rank_point(&self, nav: &NavMesh, at: Place, point: Vec2, cost: f32) -> f32;
     /// The point that routes head for, in the plane of a polygon's surface.
     fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2>;
-    /// Whether a polygon that leads nowhere is worth entering.
-    fn wants(&self, dead_end: Place) -> bool;
+    /// Whether a polygon is of interest for its own sake, not only as a way to others.
+    fn wants(&self, polygon: Place) -> bool;
 }
 
 /// Plain Dijkstra, run backward.
@@ -73,9 +76,9 @@ impl Aim for Everywhere {
 
     #[inline(always)]
     fn rank_edge(&self, _: &NavMesh, crossing: &Crossing) -> (f32, f32) {
-        let Crossing { cone, left, right, rate, .. } = *crossing;
-        let [at_left, at_middle, at_right] =
-            [left, (left + right) * 0.5, right].map(|point| cone.cost_to(point, rate));
+        let Crossing { pivots, cone, left, right, rate, .. } = *crossing;
+        let [at_right, at_left] = cone.end_costs(pivots);
+        let at_middle = cone.cost_to(pivots, (left + right) * 0.5, rate);
         (min(at_middle, min(at_left, at_right)), at_middle)
     }
 
@@ -104,11 +107,14 @@ pub(super) struct Ground<'a> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frontier {
     pub nodes: Vec<Node>,
+    pub pivots: Vec<Pivot>,
     /// The rank's bits above the node's number, so that ties go to the older node.
     queue: BinaryHeap<Reverse<u64>>,
     /// For each edge, then each lane: the search that last reached it, and its best score there.
     marks: Vec<(u32, f32)>,
     search: u32,
+    /// A node that is next without a rank, because its parent had no other way to go.
+    forced: Option<u32>,
     first_lane_mark: u32,
 }
 
@@ -118,7 +124,9 @@ const CLOSED: f32 = f32::NEG_INFINITY;
 impl Frontier {
     pub fn start(&mut self, ground: Ground, at: Place, point: Vec2) {
         self.nodes.clear();
+        self.pivots.clear();
         self.queue.clear();
+        self.forced = None;
         self.search = self.search.wrapping_add(1);
         if self.search == 0 {
             self.marks.clear();
@@ -129,7 +137,7 @@ impl Frontier {
         if self.marks.len() < needed {
             self.marks.resize(needed, (0, 0.0));
         }
-        let cone = Cone::at(inset(ground.nav, at, point), 0.0);
+        let cone = Cone::at(&mut self.pivots, inset(ground.nav, at, point), 0.0);
         self.push(0.0, Node { cone, at, via: Via::Start, parent: 0, mark: NO_MARK, score: 0.0 });
     }
 
@@ -149,9 +157,22 @@ impl Frontier {
         if search == self.search { score } else { f32::INFINITY }
     }
 
+    /// Starts to fetch a polygon's edges and marks, which are seldom in the cache when needed.
+    #[inline(always)]
+    fn warm(&self, nav: &NavMesh, at: Place) {
+        let tile = nav.tile(at);
+        let polygon = &tile.polygons[at.polygon as usize];
+        let edges = tile.edges_of(polygon);
+        let mark = self.marks[(tile.edges_before + polygon.first_edge) as usize].0;
+        std::hint::black_box((mark, edges[0].to_area, edges[2].to_area, edges[edges.len() - 1].to_area));
+    }
+
     /// The next node that no better one has replaced.
     #[inline]
     pub fn pop(&mut self) -> Option<u32> {
+        if self.forced.is_some() {
+            return self.forced.take();
+        }
         loop {
             let index = self.queue.pop()?.0 as u32;
             let node = &self.nodes[index as usize];
@@ -175,53 +196,64 @@ impl Frontier {
         let polygon = &tile.polygons[node.at.polygon as usize];
         let edges = tile.edges_of(polygon);
         let rate = nav.cost(filter, polygon.area);
-        for (number, edge) in edges.iter().enumerate().filter(|(_, edge)| edge.is_open(filter.area_mask)) {
-            let in_tile = polygon.first_edge + number as u32;
-            let mark = tile.edges_before + in_tile;
-            let best = self.best(mark);
+        let mut ways: SmallVec<[u32; 16]> = SmallVec::new();
+        let mut choices = 0;
+        let any_lanes = !ground.topology.lanes.is_empty();
+        for (number, edge) in (0..).zip(edges).filter(|(_, edge)| edge.is_open(filter.area_mask)) {
+            let mark = tile.edges_before + polygon.first_edge + number;
             if edge.to == came_from {
                 // The way back is no better than the way here.
-                self.marks[mark as usize] = (self.search, min(best, settled));
-                continue;
-            }
-            let leads_nowhere = edge.to_dead_end && !aim.wants(edge.to);
-            if best == CLOSED
-                || leads_nowhere && ground.topology.lanes_at(edge.to, A::LANE_END).next().is_none()
+                self.marks[mark as usize] = (self.search, min(self.best(mark), settled));
+            } else if !edge.to_dead_end
+                || aim.wants(edge.to)
+                || any_lanes && ground.topology.has_lanes(edge.to)
             {
-                continue;
-            }
-            let following = if number + 1 == edges.len() { 0 } else { number + 1 };
-            let (left, right) = (edges[following].a, edge.a);
-            let mut cone = node.cone.through(left, right, rate);
-            if !ground.jams.is_empty() {
-                cone.cost += ground.jams.iter().map(|jam| jam.toll(nav, node.at, left, right)).sum::<f32>();
-            }
-            let (from, corners, normal) = (node.at, [number, following], edge.normal);
-            let mut crossing =
-                Crossing { cone, left, right, normal, rate, from, corners, parent_score: node.score };
-            if edge.to_area != polygon.area && nav.cost(filter, edge.to_area) != rate {
-                crossing.bend(aim.heading(nav, node.at), nav.cost(filter, edge.to_area));
-            }
-            let (rank, score) = aim.rank_edge(nav, &crossing);
-            // Nodes that are better only by rounding would reopen edges without end.
-            let margin = if A::REOPENS { 1e-3 + score * 1e-5 } else { 0.0 };
-            if score + margin < best {
-                self.marks[mark as usize] = (self.search, score);
-                self.push(
-                    rank,
-                    Node {
-                        cone: crossing.cone,
-                        at: edge.to,
-                        via: Via::Edge(in_tile),
-                        parent: index,
-                        mark,
-                        score,
-                    },
-                );
+                choices += 1;
+                self.warm(nav, edge.to);
+                if self.best(mark) != CLOSED {
+                    ways.push(number);
+                }
             }
         }
-        for number in ground.topology.lanes_at(node.at, A::LANE_END) {
-            self.take_lane(ground, aim, index, number);
+        let has_lanes = any_lanes && ground.topology.has_lanes(node.at);
+        let is_passage =
+            !A::REOPENS && choices == 1 && came_from != Place::NONE && !has_lanes && !aim.wants(node.at);
+        for &number in &ways {
+            let (in_tile, number) = (polygon.first_edge + number, number as usize);
+            let (edge, mark) = (&edges[number], tile.edges_before + in_tile);
+            let following = if number + 1 == edges.len() { 0 } else { number + 1 };
+            let (left, right) = (edges[following].a, edge.a);
+            let mut cone = node.cone.through(&mut self.pivots, left, right, rate);
+            if !ground.jams.is_empty() {
+                cone.toll += ground.jams.iter().map(|jam| jam.toll(nav, node.at, left, right)).sum::<f32>();
+            }
+            let (from, normal, at, via) = (node.at, edge.normal, edge.to, Via::Edge(in_tile));
+            let rows = [edge.landmark_row, edges[following].landmark_row];
+            let next_rate = if edge.to_area == polygon.area { rate } else { nav.cost(filter, edge.to_area) };
+            if next_rate != rate {
+                cone = self.bend(nav, cone, [left, right], at, aim.heading(nav, from), [rate, next_rate]);
+            } else if is_passage && rate == 1.0 && ground.jams.is_empty() && !aim.wants(at) {
+                self.forced = Some(self.nodes.len() as u32);
+                self.nodes.push(Node { cone, at, via, parent: index, mark, score: node.score });
+                return;
+            }
+            let (pivots, rate, parent_score) = (&self.pivots[..], next_rate, node.score);
+            let (rank, score) = aim.rank_edge(
+                nav,
+                &Crossing { pivots, cone, left, right, normal, rate, from, rows, parent_score },
+            );
+            // Nodes that are better only by rounding would reopen edges without end.
+            let margin = if A::REOPENS { 1e-3 + score * 1e-5 } else { 0.0 };
+            if score + margin < self.best(mark) {
+                self.marks[mark as usize] = (self.search, score);
+                self.push(rank, Node { cone, at, via, parent: index, mark, score });
+            }
+        }
+        if has_lanes {
+            ground
+                .topology
+                .lanes_at(node.at, A::LANE_END)
+                .for_each(|lane| self.take_lane(ground, aim, index, lane));
         }
     }
 
@@ -239,27 +271,34 @@ impl Frontier {
         let ((_, entry), (at, exit)) = (lane.ends[A::LANE_END], lane.ends[1 - A::LANE_END]);
         let fare = lane.length * lane.cost.unwrap_or_else(|| nav.cost(filter, lane.area));
         // The least fare keeps a route off links that lead back to where it is.
-        let cost = node.cone.cost_to(entry, nav.cost(filter, nav.area(node.at))) + max(fare, 0.01);
+        let cost =
+            node.cone.cost_to(&self.pivots, entry, nav.cost(filter, nav.area(node.at))) + max(fare, 0.01);
         let (mark, score) = (self.first_lane_mark + number, aim.rank_point(nav, at, exit, cost));
         if score < self.best(mark) {
             self.marks[mark as usize] = (self.search, score);
-            let cone = Cone::at(inset(nav, at, exit), cost);
+            let cone = Cone::at(&mut self.pivots, inset(nav, at, exit), cost);
             self.push(score, Node { cone, at, via: Via::Lane(number), parent, mark, score });
         }
     }
-}
 
-impl Crossing {
-    /// Starts a new cone on the edge, since a straight line is not the cheapest across two costs.
+    /// Starts a new cone on an edge, since a straight line is not the cheapest across two costs.
     #[cold]
-    fn bend(&mut self, heading: Option<Vec2>, next_rate: f32) {
-        let Self { cone, left, right, rate, .. } = *self;
+    fn bend(
+        &mut self,
+        nav: &NavMesh,
+        cone: Cone,
+        [left, right]: [Vec2; 2],
+        into: Place,
+        heading: Option<Vec2>,
+        rates: [f32; 2],
+    ) -> Cone {
         let middle = (left + right) * 0.5;
-        let (corner, _) = cone.corner_for(heading.unwrap_or(middle), rate);
-        let point = heading
-            .map_or(middle, |goal| refraction(right, left, corner, goal, [rate, min(rate, next_rate)]));
-        self.cone = Cone::at(point + self.normal * 1e-3, cone.cost_to(point, rate));
-        self.rate = next_rate;
+        let corner = cone.pivot_for(&self.pivots, middle).point;
+        // With no goal to head for, the middle serves best, as far as cheaper ground leads there.
+        let point =
+            refraction(right, left, corner, heading.unwrap_or(middle), [rates[0], min(rates[0], rates[1])]);
+        let cost = cone.cost_to(&self.pivots, point, rates[0]);
+        Cone::at(&mut self.pivots, inset(nav, into, point), cost)
     }
 }
 

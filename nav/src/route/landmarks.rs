@@ -1,9 +1,181 @@
-//! Distances from far corners of a surface.
+//! Walking distances from a few far points of a surface to every corner of its polygons.
+//!
+//! Two points are at least as far apart as their distances from a landmark differ (Goldberg and
+//! Harrelson, 2005), which tells a search about the walls ahead. Carving, costs and masks only make
+//! routes longer, so the table follows from the baked data alone.
 
-pub(crate) struct Landmarks;
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::frontier::{Everywhere, Frontier, Ground};
+use crate::ids::Place;
+use crate::math::{cross, max, min};
+use crate::mesh::{Edge, TileShape};
+use crate::{NavMesh, NavMeshData, NavMeshQueryFilter};
+
+const COUNT: usize = 16;
+/// A landmass with fewer polygons is quick to search without landmarks.
+const MIN_POLYGONS: usize = 512;
+const NO_ROW: u32 = u32::MAX;
+
+/// Distances in units of [`Landmarks::metres`].
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+struct Row([i16; COUNT]);
+
+/// The bits of a corner's x and z, and its storey.
+type Key = (u32, u32, i32);
+
+#[derive(Debug, Default)]
+pub(crate) struct Landmarks {
+    /// Sorted, each with its row.
+    keys: Vec<(Key, u32)>,
+    rows: Vec<Row>,
+    metres: f32,
+    storey: f32,
+}
+
+/// The least and the most that a point can be from each landmark.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bearings([Row; 2]);
 
 impl Landmarks {
-    pub fn new(_: &crate::NavMeshData) -> Self {
-        Self
+    pub fn new(data: &NavMeshData) -> Self {
+        if data.polygon_count() < MIN_POLYGONS {
+            return Self::default();
+        }
+        let nav = NavMesh::unplaced(data);
+        let mut table = Self { storey: data.settings().height * 0.5, ..Self::default() };
+        let places = (0..).zip(nav.tiles.iter()).flat_map(|(slot, tile)| {
+            (0..tile.polygons.len() as u32).map(move |polygon| Place { tile: slot, polygon })
+        });
+        let places: Vec<Place> = places.collect();
+        let row_of_edge = table.number_corners(&nav, &places);
+
+        let topology = nav.topology();
+        let mut landmasses = vec![Vec::new(); topology.zones.len()];
+        for &at in &places {
+            landmasses[topology.zones[topology.zone(&nav, at) as usize].landmass as usize].push(at);
+        }
+        landmasses.retain(|landmass| landmass.len() >= MIN_POLYGONS);
+        let measure = |landmark| distances(&nav, &landmasses, landmark, &row_of_edge, table.keys.len());
+        let columns: Vec<Vec<f32>> = (0..COUNT).into_par_iter().map(measure).collect();
+        let known = |distance: f32| if distance.is_finite() { distance } else { 0.0 };
+        table.metres = columns.iter().flatten().copied().map(known).fold(1.0, max) / f32::from(i16::MAX);
+        let row = |row: usize| Row(std::array::from_fn(|k| (known(columns[k][row]) / table.metres) as i16));
+        Self { rows: (0..table.keys.len()).map(row).collect(), ..table }
     }
+
+    fn key(&self, shape: &TileShape, face: u32, corner: Vec2) -> Key {
+        (corner.x.to_bits(), corner.y.to_bits(), (shape.height(face, corner) / self.storey) as i32)
+    }
+
+    /// Gives each distinct corner a row, in the order of the polygons so that near ones are near in
+    /// memory. Returns the row of every edge's start.
+    fn number_corners(&mut self, nav: &NavMesh, places: &[Place]) -> Vec<u32> {
+        let mut corners: Vec<(Key, usize)> = Vec::new();
+        for &at in places {
+            let Some(shape) = &nav.tile(at).shape else { continue };
+            for edge in nav.edges(at) {
+                corners.push((self.key(shape, at.polygon, edge.a), corners.len()));
+            }
+        }
+        corners.sort_unstable();
+        let mut groups: Vec<&[(Key, usize)]> = corners.chunk_by(|a, b| a.0 == b.0).collect();
+        groups.sort_unstable_by_key(|group| group[0].1);
+        let mut row_of_edge = vec![0; corners.len()];
+        for (row, group) in (0..).zip(groups) {
+            self.keys.push((group[0].0, row));
+            group.iter().for_each(|&(_, edge)| row_of_edge[edge] = row);
+        }
+        self.keys.sort_unstable();
+        row_of_edge
+    }
+
+    /// The row of a corner. One that carving made has none.
+    pub fn row(&self, shape: &TileShape, face: u32, corner: Vec2) -> u32 {
+        if self.keys.is_empty() {
+            return NO_ROW;
+        }
+        let found = self.keys.binary_search_by_key(&self.key(shape, face, corner), |entry| entry.0);
+        found.map_or(NO_ROW, |index| self.keys[index].1)
+    }
+
+    /// The bearings of a point in the polygon with these edges, if any of its corners has a row.
+    pub(super) fn bearings(&self, edges: &[Edge], point: Vec2) -> Option<Bearings> {
+        let row = |edge: &Edge| self.rows.get(edge.landmark_row as usize);
+        let (mut least, mut most) = ([0.0; COUNT], [f32::INFINITY; COUNT]);
+        for (edge, row) in edges.iter().filter_map(|edge| Some((edge, row(edge)?))) {
+            let reach = edge.a.distance(point) / self.metres;
+            for (k, &distance) in row.0.iter().enumerate() {
+                least[k] = max(least[k], f32::from(distance) - reach);
+                most[k] = min(most[k], f32::from(distance) + reach);
+            }
+        }
+        // Between three corners, distances from afar are all but linear.
+        let between = edges[1..].windows(2).find_map(|pair| {
+            let corners = [&edges[0], &pair[0], &pair[1]];
+            let weights =
+                [0, 1, 2].map(|i| cross(corners[(i + 1) % 3].a - point, corners[(i + 2) % 3].a - point));
+            let total: f32 = weights.iter().sum();
+            let rows = [row(corners[0])?, row(corners[1])?, row(corners[2])?];
+            let blend = |k: usize| (0..3).map(|i| f32::from(rows[i].0[k]) * weights[i]).sum::<f32>() / total;
+            (total > 1e-4 && weights.iter().all(|&weight| weight >= -0.01 * total))
+                .then(|| std::array::from_fn(blend))
+        });
+        let ends = between.map_or([least, most], |blend: [f32; COUNT]| [blend; 2]);
+        most[0]
+            .is_finite()
+            .then(|| Bearings(ends.map(|end| Row(end.map(|distance| max(distance, 0.0) as i16)))))
+    }
+
+    /// The least walk, in metres, between a corner and the point with these bearings.
+    #[inline(always)]
+    pub(super) fn estimate(&self, row: u32, Bearings([least, most]): &Bearings) -> Option<f32> {
+        let row = self.rows.get(row as usize)?;
+        let mut widest = 0;
+        for k in 0..COUNT {
+            widest = widest.max(row.0[k].wrapping_sub(most.0[k]).max(least.0[k].wrapping_sub(row.0[k])));
+        }
+        Some(f32::from(widest) * self.metres)
+    }
+}
+
+/// The distance of every row from one landmark of its landmass: the polygon nearest to that
+/// landmark's point on the landmass's bounding rectangle.
+fn distances(
+    nav: &NavMesh,
+    landmasses: &[Vec<Place>],
+    landmark: usize,
+    row_of_edge: &[u32],
+    rows: usize,
+) -> Vec<f32> {
+    let mut distances = vec![f32::INFINITY; rows];
+    let filter = NavMeshQueryFilter::default();
+    let ground = Ground { nav, topology: nav.topology(), filter: &filter, jams: &[] };
+    let mut frontier = Frontier::default();
+    let along = (landmark / 4) as f32 / (COUNT / 4) as f32;
+    let share =
+        Vec2::from([(along, 0.0), (1.0, along), (1.0 - along, 1.0), (0.0, 1.0 - along)][landmark % 4]);
+    for landmass in landmasses {
+        let middles = || landmass.iter().map(|&at| (at, nav.tile(at).middle(at.polygon)));
+        let (low, high) =
+            middles().fold((Vec2::MAX, Vec2::MIN), |(low, high), (_, p)| (low.min(p), high.max(p)));
+        let distance = |point: Vec2| point.distance_squared(low + (high - low) * share);
+        let Some((at, point)) = middles().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))) else {
+            continue;
+        };
+        frontier.start(ground, at, point);
+        while let Some(index) = frontier.pop() {
+            let node = &frontier.nodes[index as usize];
+            let tile = nav.tile(node.at);
+            let first = tile.edges_before + tile.polygons[node.at.polygon as usize].first_edge;
+            for (edge, &row) in nav.edges(node.at).iter().zip(&row_of_edge[first as usize..]) {
+                distances[row as usize] =
+                    min(distances[row as usize], node.cone.cost_to(&frontier.pivots, edge.a, 1.0));
+            }
+            frontier.expand(ground, &Everywhere, index);
+        }
+    }
+    distances
 }

@@ -6,6 +6,7 @@ mod frontier;
 mod landmarks;
 mod path;
 mod search;
+mod target;
 mod taut;
 
 use glam::{Vec2, Vec3};

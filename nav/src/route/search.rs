@@ -1,15 +1,16 @@
 //! One route, found a little at a time.
 
-use glam::{Vec2, Vec3};
-
-use super::frontier::{Aim, Crossing, Frontier, Ground, Node, Via};
+use super::frontier::{Frontier, Ground, Node, Via};
+use super::target::{Guided, Target};
 use super::taut::{Gate, Taut};
 use super::{Corner, Jam, PathStatus, SearchProgress};
-use crate::ids::Place;
 use crate::{Location, NavMesh, NavMeshQueryFilter};
 
 /// Edges that can be walked or pulled taut in the time of one expansion.
 pub(super) const STEPS_PER_WORK: u32 = 4;
+
+/// Up to this many metres, trying the straight line costs less than asking the landmarks about it.
+const NEAR: f32 = 30.0;
 
 /// The scratch space of a route search. Reuse it: a search then allocates nothing, and a short one
 /// costs about a microsecond however large the mesh.
@@ -37,49 +38,6 @@ enum Stage {
 impl Default for Stage {
     fn default() -> Self {
         Self::Finished(PathStatus::Invalid)
-    }
-}
-
-/// A* toward one point.
-#[derive(Clone, Debug)]
-struct Target {
-    at: Place,
-    point: Vec2,
-    surface: u32,
-    position: Vec3,
-}
-
-impl Target {
-    #[inline(always)]
-    fn seen_from(&self, nav: &NavMesh, at: Place) -> Vec2 {
-        let tile = nav.tile(at);
-        if tile.surface == self.surface { self.point } else { nav.frame(tile).plan(self.position) }
-    }
-}
-
-impl Aim for Target {
-    const LANE_END: usize = 0;
-    const REOPENS: bool = false;
-
-    #[inline(always)]
-    fn rank_edge(&self, nav: &NavMesh, crossing: &Crossing) -> (f32, f32) {
-        let goal = self.seen_from(nav, crossing.from);
-        let point = crossing.cone.crossing(crossing.left, crossing.right, crossing.normal, goal);
-        let rank = crossing.cone.cost_to(point, crossing.rate) + point.distance(goal) * 1.001;
-        (rank, rank)
-    }
-
-    fn rank_point(&self, nav: &NavMesh, at: Place, point: Vec2, cost: f32) -> f32 {
-        cost + point.distance(self.seen_from(nav, at))
-    }
-
-    fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2> {
-        Some(self.seen_from(nav, at))
-    }
-
-    #[inline(always)]
-    fn wants(&self, dead_end: Place) -> bool {
-        dead_end == self.at
     }
 }
 
@@ -170,7 +128,11 @@ impl RouteSearch {
         let (at, origin) = (to.polygon.place(), nav.frame(tile).plan(from.position));
         let (surface, point) = (nav.tile(at).surface, nav.frame(nav.tile(at)).plan(to.position));
         self.taut.begin(origin);
-        if self.jams.is_empty() && surface == tile.surface {
+        let ground = Ground { nav, topology, filter, jams: &self.jams };
+        let is_near = origin.distance_squared(point) < NEAR * NEAR;
+        let target = (!is_near).then(|| Target::new(ground, from, to));
+        if self.jams.is_empty() && surface == tile.surface && !target.as_ref().is_some_and(Target::is_hidden)
+        {
             let (straight, steps) = is_straight(nav, from, to, filter);
             self.owed += steps / STEPS_PER_WORK;
             if straight {
@@ -179,13 +141,14 @@ impl RouteSearch {
                 return;
             }
         }
-        self.frontier.start(Ground { nav, topology, filter, jams: &self.jams }, start, origin);
-        self.stage = Stage::Searching(Target { at, point, surface, position: to.position }, status);
+        self.frontier.start(ground, start, origin);
+        self.stage = Stage::Searching(target.unwrap_or_else(|| Target::new(ground, from, to)), status);
     }
 
     fn search(&mut self, nav: &NavMesh, budget: u32) {
         let Stage::Searching(target, status) = &self.stage else { return };
         let ground = Ground { nav, topology: nav.topology(), filter: &self.filter, jams: &self.jams };
+        let aim = Guided::new(nav, target);
         while self.owed < budget {
             self.owed += 1;
             let Some(index) = self.frontier.pop() else {
@@ -210,10 +173,14 @@ impl RouteSearch {
                 return;
             }
             if node.at == target.at {
-                let cost = node.cone.cost_to(target.point, nav.cost(&self.filter, nav.area(node.at)));
+                let cost = node.cone.cost_to(
+                    &self.frontier.pivots,
+                    target.point,
+                    nav.cost(&self.filter, nav.area(node.at)),
+                );
                 self.frontier.push_goal(index, cost);
             }
-            self.frontier.expand(ground, target, index);
+            self.frontier.expand(ground, &aim, index);
         }
     }
 }

@@ -1,17 +1,20 @@
 //! From a corridor of polygons to the corners of the shortest way through it.
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use super::Corner;
 use super::cone::refraction;
 use crate::ids::Place;
 use crate::math::{cross, segment_distance_squared};
 use crate::mesh::{Edge, Lane};
-use crate::{NavMesh, NavMeshQueryFilter};
+use crate::{Location, NavMesh, NavMeshQueryFilter};
 
 /// Rounds of moving a corridor off the corners that are no walls, and of shifting its cost bends.
 const MAX_ROUNDS: usize = 64;
 const MAX_BEND_ROUNDS: usize = 12;
+/// How many turns ahead a short cut may end.
+const MAX_SKIPPED: usize = 5;
 /// Most polygons that a corridor is moved across at one corner.
 const MAX_FAN: usize = 64;
 
@@ -90,24 +93,38 @@ impl Taut {
     pub fn finish(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, at: Place, end: Vec2) {
         let tolerance = nav.tile(at).tolerance;
         let rate = |at: Place| nav.cost(filter, nav.area(at));
+        let mut has_bends = false;
         if nav.topology().areas.count_ones() > 1 {
             for gate in self.gates.iter_mut().filter(|gate| rate(gate.from) != rate(gate.into)) {
                 gate.bend = Some((gate.ends[0] + gate.ends[1]) * 0.5);
+                has_bends = true;
             }
         }
+        self.turns.clear();
         for round in 1..=MAX_ROUNDS {
             self.pull(end, tolerance);
-            let shifted = round < MAX_BEND_ROUNDS && self.shift_bends(end, rate);
-            if round == MAX_ROUNDS || !(self.leave_open_corners(nav, filter, end, tolerance) || shifted) {
+            if round == MAX_ROUNDS {
                 break;
             }
+            let shifted = has_bends && round < MAX_BEND_ROUNDS && self.shift_bends(end, rate);
+            match self.leave_open_corners(nav, filter, end, tolerance) {
+                _ if shifted => self.turns.clear(),
+                // The turn before a change may have come loose; those before it hold.
+                Some(changed) => {
+                    let untouched = self.turns.partition_point(|turn| turn.gate < changed);
+                    self.turns.truncate(untouched.saturating_sub(1));
+                }
+                None => break,
+            }
+        }
+        if has_bends {
+            self.take_short_cuts(nav, filter, at, end);
         }
         let mut previous = self.start;
         for (index, turn) in self.turns.iter().enumerate() {
             let next = self.turns.get(index + 1).map_or(end, |next| next.point);
             if bends(previous, turn.point, next, tolerance) {
-                let position =
-                    nav.location(self.gates.get(turn.gate).map_or(at, |gate| gate.from), turn.point).position;
+                let position = nav.location(self.gates[turn.gate].from, turn.point).position;
                 self.corners.push(Corner { position, link: None });
                 previous = turn.point;
             }
@@ -120,11 +137,11 @@ impl Taut {
         self.gates.clear();
     }
 
-    /// Runs the funnel from each cost bend to the next.
+    /// Runs the funnel from the last turn on, and from each cost bend to the next.
     fn pull(&mut self, end: Vec2, tolerance: f32) {
-        self.turns.clear();
-        let (mut start, mut first) = (self.start, 0);
-        for gate in 0..self.gates.len() {
+        let (mut start, mut first) =
+            self.turns.last().map_or((self.start, 0), |turn| (turn.point, turn.gate + 1));
+        for gate in first..self.gates.len() {
             if let Some(point) = self.gates[gate].bend {
                 self.funnel(start, first..gate, point, tolerance);
                 self.turns.push(Turn { point, gate, side: None });
@@ -204,16 +221,50 @@ impl Taut {
         moved
     }
 
+    /// Drops turns that a cheaper straight walk passes by. The search crosses each border between
+    /// two costs at one point, and can so be led into the wrong polygons.
+    fn take_short_cuts(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, at: Place, end: Vec2) {
+        let turns = self.turns.iter().map(|turn| nav.location(self.gates[turn.gate].from, turn.point));
+        let points: SmallVec<[Location; 32]> = [nav.location(self.gates[0].from, self.start)]
+            .into_iter()
+            .chain(turns)
+            .chain([nav.location(at, end)])
+            .collect();
+        // For each point, the cost of the cheapest way there and the point before it.
+        let mut best: SmallVec<[(f32, usize); 32]> = smallvec::smallvec![(0.0, 0)];
+        for (to, point) in points.iter().enumerate().skip(1) {
+            let mut cheapest = (f32::INFINITY, to - 1);
+            let start = (to + 1 == points.len() && to > MAX_SKIPPED).then_some(0);
+            for from in start.into_iter().chain(to.saturating_sub(MAX_SKIPPED)..to) {
+                let (sight, steps) = nav.sight_counting(points[from], point.position, filter);
+                self.effort += steps;
+                let cost = sight.map_or(f32::INFINITY, |sight| best[from].0 + sight.cost);
+                if cost < cheapest.0 * (1.0 - 1e-5) {
+                    cheapest = (cost, from);
+                }
+            }
+            best.push(cheapest);
+        }
+        let mut kept = best[points.len() - 1].1;
+        for turn in (0..self.turns.len()).rev() {
+            if turn + 1 == kept {
+                kept = best[kept].1;
+            } else {
+                self.turns.remove(turn);
+            }
+        }
+    }
+
     /// Where the route turns round a corner that has ground all round it, such as that of a tile,
-    /// takes the corridor past its other side. True if the corridor changed.
+    /// takes the corridor past its other side. Returns the first gate that changed.
     fn leave_open_corners(
         &mut self,
         nav: &NavMesh,
         filter: &NavMeshQueryFilter,
         end: Vec2,
         tolerance: f32,
-    ) -> bool {
-        let mut copied = 0;
+    ) -> Option<usize> {
+        let (mut copied, mut changed) = (0, usize::MAX);
         self.spare.clear();
         for (index, turn) in self.turns.iter().enumerate() {
             let Some(side) = turn.side.filter(|&side| !self.gates[turn.gate].at_wall[side]) else { continue };
@@ -235,15 +286,17 @@ impl Taut {
             let (from, to) = (self.gates[first].from, self.gates[after - 1].into);
             if let Some(fan) = fan(nav, filter, [from, to], turn.point, 1 - side, tolerance) {
                 self.effort += fan.len() as u32;
-                self.gates[copied..first].iter().chain(&fan).for_each(|gate| extend(&mut self.spare, gate));
+                extend(&mut self.spare, &self.gates[copied..first], &mut changed);
+                changed = changed.min(self.spare.len());
+                fan.chunks(1).for_each(|gate| extend(&mut self.spare, gate, &mut changed));
                 copied = after;
             }
         }
         if copied > 0 {
-            self.gates[copied..].iter().for_each(|gate| extend(&mut self.spare, gate));
+            extend(&mut self.spare, &self.gates[copied..], &mut changed);
             std::mem::swap(&mut self.gates, &mut self.spare);
         }
-        copied > 0
+        (copied > 0).then_some(changed)
     }
 }
 
@@ -251,13 +304,15 @@ fn bends(previous: Vec2, point: Vec2, next: Vec2, tolerance: f32) -> bool {
     segment_distance_squared(point, previous, next) > tolerance * tolerance / 16.0
 }
 
-/// Adds a gate to a corridor, or takes one off if the gate goes straight back through it.
-fn extend(corridor: &mut Vec<Gate>, gate: &Gate) {
-    if corridor.last().is_some_and(|last| last.from == gate.into) {
-        corridor.pop();
-    } else {
-        corridor.push(*gate);
+/// Adds gates to a corridor. Those that go straight back cancel its last ones, and lower `changed`.
+fn extend(corridor: &mut Vec<Gate>, mut gates: &[Gate], changed: &mut usize) {
+    while let [gate, rest @ ..] = gates
+        && corridor.pop_if(|last| last.from == gate.into).is_some()
+    {
+        *changed = corridor.len().min(*changed);
+        gates = rest;
     }
+    corridor.extend_from_slice(gates);
 }
 
 /// The gates from one polygon to another that keep `pivot` on the given side, if all are open and
@@ -269,10 +324,10 @@ fn fan(
     pivot: Vec2,
     side: usize,
     tolerance: f32,
-) -> Option<smallvec::SmallVec<[Gate; 8]>> {
+) -> Option<SmallVec<[Gate; 8]>> {
     let rate = nav.cost(filter, nav.area(at));
     let near = |point: Vec2| point.distance_squared(pivot) <= tolerance * tolerance;
-    let mut gates = smallvec::SmallVec::new();
+    let mut gates = SmallVec::new();
     while at != goal {
         let edges = nav.edges(at);
         let mut all = edges.iter().enumerate().map(|(number, edge)| (Gate::new(at, edges, number), edge));

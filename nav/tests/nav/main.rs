@@ -1,0 +1,16 @@
+//! The tests of `throng-nav`, in one binary.
+
+mod bake;
+mod carving;
+mod damage;
+mod files;
+mod flat_levels;
+mod levels;
+mod links;
+mod paths;
+mod queries;
+mod real_data;
+mod routes;
+mod state;
+mod support;
+mod surfaces;
