@@ -78,7 +78,7 @@ impl Default for Agent {
             neighbour_range: 5.0,
             time_horizon: 2.0,
             wall_time_horizon: 0.25,
-            time_gap: 0.0,
+            time_gap: 0.07,
             priority: 50,
             immovable: false,
             layers: AvoidanceLayers::DEFAULT,

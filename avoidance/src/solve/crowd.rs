@@ -12,32 +12,68 @@ use super::program;
 use crate::lanes::{Column, Lanes, Mask, V2};
 
 /// The weight of the wish in the velocity that others plan round.
-pub(super) const INTENT: f32 = 0.5;
+pub(super) const INTENT: f32 = 0.35;
 /// The room that walkers like to keep, as a share of the summed radii.
-pub(super) const COMFORT: f32 = 0.12;
+const COMFORT: f32 = 0.14;
 /// The overlap at which the hard layer stops an agent, as a share of the summed radii.
-pub(super) const GIVE: f32 = 0.02;
+const GIVE: f32 = 0.02;
 /// Deeper than this share, agents were put on top of each other and must be free to pass through.
-pub(super) const TANGLED: f32 = 0.2;
+const TANGLED: f32 = 0.5;
 /// Per second: how fast lost room is won back.
-pub(super) const PARTING_RATE: f32 = 4.0;
+pub(super) const PARTING_RATE: f32 = 2.5;
+/// The share of a violation that a soft plane corrects, and how often the planes are gone through.
+pub(super) const STIFFNESS: f32 = 0.8;
+pub(super) const SWEEPS: usize = 2;
+/// How far a relative velocity is bent to the right, so that a head-on pair picks opposite sides.
+pub(super) const BIAS: f32 = 0.05;
+/// The tangent of the turn to the right for each oncoming neighbour, and at most.
+const SIDESTEP: f32 = 0.4;
+const SHARPEST_SIDESTEP: f32 = 0.7;
+/// How much more than half of the dodge a walker takes for one who stands.
+const COURTESY: f32 = 0.35;
+/// Seconds over which a pushed agent changes its velocity, which keeps a dense crowd from shivering.
+const SMOOTHING: f32 = 0.05;
 /// An agent that wants to stand does not creep slower than this, in metres per second.
 pub(super) const CREEP: f32 = 0.01;
-pub(super) const SWEEPS: usize = 2;
-
-pub(crate) fn tune(index: usize, default: f32) -> f32 {
-    static T: std::sync::OnceLock<[f32; 24]> = std::sync::OnceLock::new();
-    let v = T.get_or_init(|| {
-        std::array::from_fn(|i| std::env::var(format!("T{i}")).ok().map_or(f32::NAN, |v| v.parse().unwrap()))
-    })[index];
-    if v.is_nan() { default } else { v }
-}
 
 #[derive(Default)]
 pub(super) struct Scratch {
     soft: Planes,
-    /// For each soft plane, the share of a violation that it corrects, and the push that it has given.
-    springs: Vec<[Column; 2]>,
+    /// The push that each soft plane has given.
+    pushes: Vec<Column>,
+}
+
+/// The share of the summed radii at which the hard layer stops an agent, given its nearest neighbour.
+/// One that is already deeper in may press nearly as deep into others, or it could never get out.
+#[inline(always)]
+pub(super) fn firmness<L: Lanes>(distance: L, contact: L) -> L {
+    let overlap = L::one() - distance / contact;
+    L::select(
+        overlap.gt(L::splat(TANGLED)),
+        L::splat(-1e9),
+        L::one() - overlap.times(0.9).max(L::splat(GIVE)),
+    )
+}
+
+/// The speed at which an agent may close on a neighbour. `gap` is the speed that would use up the space
+/// between them in one step, and the others are their speeds along the line from agent to neighbour.
+#[inline(always)]
+pub(super) fn closing_limit<L: Lanes>(gap: L, own: L, theirs: L, is_mutual: L::Mask) -> L {
+    L::select(is_mutual, (gap + own + theirs).times(0.5), gap + theirs).min(gap).max(L::zero())
+}
+
+/// The distance that two agents like to keep. `activity` is 0 when both want to stand.
+#[inline(always)]
+pub(super) fn room<L: Lanes>(contact: L, activity: L) -> L {
+    contact * (L::splat(1.0 - GIVE * 0.5) + activity.min(L::one()).times(COMFORT))
+}
+
+/// What the neighbours ahead mean for an agent's own wish.
+struct Traffic<L> {
+    /// Roughly how many come straight at it.
+    oncoming: L,
+    /// Metres to the nearest that it walks behind.
+    headway: L,
 }
 
 /// `hard` comes in holding the walls. Returns the velocity, and the lanes that had to break a soft plane.
@@ -47,97 +83,27 @@ pub(super) fn solve<L: Lanes>(
     hard: &mut Planes,
     scratch: &mut Scratch,
 ) -> (V2<L>, L::Mask) {
-    let Scratch { soft, springs } = scratch;
     let walls = hard.len();
-    soft.clear();
-    springs.resize(springs.len().max(batch.ranks), [Column::ZERO; 2]);
-    let (t_intent, t_comfort, t_part, t_follow, t_near, t_far, t_right, t_bias, t_gap) = (
-        tune(0, INTENT),
-        tune(1, COMFORT),
-        tune(2, PARTING_RATE),
-        tune(3, 0.2),
-        tune(4, 0.9),
-        tune(5, 0.5),
-        tune(6, 0.3),
-        tune(7, 0.05),
-        tune(8, 0.0),
-    );
-
-    let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     let (heading, wish_speed) = batch.wish.direction_and_length();
-    let planned = batch.velocity + (batch.wish - batch.velocity).times(t_intent);
-    let horizon_rate = L::one() / batch.time_horizon;
-    let step_rate = 1.0 / batch.dt;
-    let parting_rate = L::splat(t_part.min(step_rate));
-    let mut oncoming = L::zero();
-    let mut headway = L::splat(1e9);
+    let traffic = add_planes(batch, heading, hard, &mut scratch.soft);
 
-    for (rank, [stiffness, push]) in springs[..batch.ranks].iter_mut().enumerate() {
-        let neighbour = batch.neighbour(rank);
-        let (offset, squared) = batch.distinct_offset(&neighbour);
-        let distance = squared.sqrt();
-        let per_distance = L::one() / distance;
-        let towards = offset * per_distance;
-        let contact = neighbour.contact;
-
-        let gap = (distance - contact.times(1.0 - GIVE)).max(L::zero()).times(step_rate);
-        let drift = (batch.velocity + neighbour.velocity).dot(towards);
-        let allowed =
-            L::select(neighbour.is_mutual, (gap + drift).times(0.5), gap + neighbour.velocity.dot(towards))
-                .clamp(L::zero(), gap);
-        let can_touch =
-            neighbour.exists & allowed.lt(batch.max_speed) & distance.gt(contact.times(1.0 - TANGLED));
-        if can_touch.any() {
-            hard.push(Plane { normal: -towards, offset: -allowed }.only(can_touch));
-        }
-
-        let their_plan = V2::select(
-            neighbour.is_mutual,
-            neighbour.velocity + (neighbour.wish - neighbour.velocity).times(t_intent),
-            neighbour.velocity,
-        );
-        let activity =
-            ((batch.wish.length_squared() + neighbour.wish.length_squared()) * per_speed * per_speed)
-                .min(L::one());
-        let room = contact * (L::splat(1.0 - GIVE * 0.5) + activity.times(t_comfort));
-        let relative = planned - their_plan;
-        let relative = relative + relative.right().times(t_bias);
-        let Escape { normal, depth } = escape(offset, squared, room, relative, horizon_rate, parting_rate);
-        let behind =
-            ((batch.wish + neighbour.wish).dot(towards) * per_speed).clamp(L::splat(-2.0), L::splat(2.0));
-        let share = L::select(neighbour.is_mutual, L::splat(0.5) + behind.times(t_follow), L::one());
-        soft.push(Plane { normal, offset: normal.dot(planned) + share * depth }.only(neighbour.exists));
-        let nearness = (room * per_distance).min(L::one());
-        stiffness.set(0, L::splat(t_far) + (nearness * nearness).times(t_near - t_far));
-        push.set(0, L::zero());
-
-        let ahead = towards.dot(heading).max(L::zero());
-        let against = (-neighbour.wish.dot(heading) * per_speed).max(L::zero());
-        oncoming = oncoming + L::select(neighbour.exists, ahead * against, L::zero());
-        let is_in_line = neighbour.exists
-            & ahead.gt(L::zero())
-            & behind.gt(L::splat(0.5))
-            & offset.cross(heading).abs().lt(contact)
-            & neighbour.wish.dot(heading).gt(L::zero());
-        headway = L::select(is_in_line, headway.min(distance - contact), headway);
-    }
-
-    let time_gap = batch.time_gap + L::splat(t_gap);
-    let pace = headway.max(L::zero()) / time_gap;
-    let turn = oncoming.times(t_right).min(L::splat(tune(9, 0.7)));
+    let turn = traffic.oncoming.times(SIDESTEP).min(L::splat(SHARPEST_SIDESTEP));
     let turned = (batch.wish + batch.wish.right() * turn) * (L::one() / (L::one() + turn * turn).sqrt());
-    let mut velocity = V2::select(oncoming.gt(L::zero()), turned, batch.wish);
-    velocity =
-        V2::select(time_gap.gt(L::zero()) & pace.lt(wish_speed), velocity * (pace / wish_speed), velocity);
+    let mut velocity = V2::select(turn.gt(L::zero()), turned, batch.wish);
+    let pace = traffic.headway.max(L::zero()) / batch.time_gap;
+    velocity = V2::select(pace.lt(wish_speed), velocity * (pace / wish_speed), velocity);
 
+    scratch.pushes.resize(scratch.pushes.len().max(batch.ranks), Column::ZERO);
     let mut strain = L::zero();
-    for _sweep in 0..tune(10, SWEEPS as f32) as usize {
+    for sweep in 0..SWEEPS {
         strain = L::zero();
-        for (rank, [stiffness, push]) in springs[..batch.ranks].iter_mut().enumerate().rev() {
-            let plane = soft.get::<L>(rank);
-            let pushed = push.get::<L>(0);
-            let total = ((plane.violation(velocity) + pushed) * stiffness.get(0)).max(L::zero());
-            velocity = velocity + plane.normal * (total - pushed);
+        // The nearest neighbour has the last word.
+        for (rank, push) in scratch.pushes[..batch.ranks].iter_mut().enumerate().rev() {
+            let plane = scratch.soft.get::<L>(rank);
+            let pushed = if sweep == 0 { L::zero() } else { push.get(0) };
+            let total =
+                ((plane.offset + pushed) - plane.normal.dot(velocity)).times(STIFFNESS).max(L::zero());
+            velocity = (velocity - plane.normal * pushed) + plane.normal * total;
             push.set(0, total);
             strain = strain.max(total);
         }
@@ -148,9 +114,77 @@ pub(super) fn solve<L: Lanes>(
     }
 
     let is_creeping = wish_speed.le(L::zero()) & velocity.length_squared().lt(L::splat(CREEP * CREEP));
-    let target = V2::select(is_creeping, V2::zero(), velocity.limited(batch.max_speed));
+    let target = velocity.limited(batch.max_speed);
+    let eased = batch.velocity + (target - batch.velocity).times((batch.dt / SMOOTHING).min(1.0));
+    let target = V2::select(is_creeping, V2::zero(), V2::select(strain.gt(L::zero()), eased, target));
     let target = batch.velocity.towards(target, batch.velocity_step);
     let outcome = program::nearest(hard, target, batch.max_speed, batch.is_movable);
     // Adding zero turns -0 into 0, whose sign would otherwise depend on how many planes the batch has.
     (V2::select(outcome.failed, V2::zero(), outcome.velocity) + V2::zero(), strain.gt(batch.max_speed))
+}
+
+#[inline(always)]
+fn add_planes<L: Lanes>(
+    batch: &Batch<'_, L>,
+    heading: V2<L>,
+    hard: &mut Planes,
+    soft: &mut Planes,
+) -> Traffic<L> {
+    soft.clear();
+    let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
+    // Wishes in units of the top speed.
+    let own_wish = batch.wish * per_speed;
+    let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
+    let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
+    let parting_rate = L::splat(PARTING_RATE.min(step_rate));
+    let mut firm = L::one();
+    let mut traffic = Traffic { oncoming: L::zero(), headway: L::splat(1e9) };
+
+    for rank in 0..batch.ranks {
+        let neighbour = batch.neighbour(rank);
+        let (offset, squared) = batch.distinct_offset(&neighbour);
+        let (distance, contact) = (squared.sqrt(), neighbour.contact);
+        let towards = offset * (L::one() / distance);
+        if rank == 0 {
+            firm = firmness(distance, contact);
+        }
+        let gap = (distance - contact * firm).times(step_rate);
+        let limit = closing_limit(
+            gap,
+            batch.velocity.dot(towards),
+            neighbour.velocity.dot(towards),
+            neighbour.is_mutual,
+        );
+        let can_touch = neighbour.exists & limit.lt(batch.max_speed);
+        if can_touch.any() {
+            hard.push(Plane { normal: -towards, offset: -limit }.only(can_touch));
+        }
+
+        // Those who go the same way plan round what they do, or a queue would press on whoever is stuck at its head.
+        let their_wish = neighbour.wish * per_speed;
+        let alike = own_wish.dot(their_wish).max(L::zero());
+        let intent = (L::splat(INTENT) - alike.times(2.0 * INTENT)).max(L::zero());
+        let planned = batch.velocity + own_change * intent;
+        let their_intent = L::select(neighbour.is_mutual, intent, L::zero());
+        let relative = planned - (neighbour.velocity + (neighbour.wish - neighbour.velocity) * their_intent);
+        let relative = relative + relative.right().times(BIAS);
+        let room = room(contact, own_activity + their_wish.length_squared());
+        let Escape { normal, depth } = escape(offset, squared, room, relative, horizon_rate, parting_rate);
+        // Opposite for the two of a pair, so that their shares add up to the whole dodge.
+        let behind = (own_wish + their_wish).dot(towards);
+        let extra = (behind * (L::splat(COURTESY) + alike)).clamp(L::splat(-0.5), L::splat(0.5));
+        let share = L::select(neighbour.is_mutual, L::splat(0.5) + extra, L::one());
+        soft.push(Plane { normal, offset: normal.dot(planned) + share * depth }.only(neighbour.exists));
+
+        let (ahead, along) = (towards.dot(heading), their_wish.dot(heading));
+        let is_ahead = neighbour.exists & ahead.gt(L::zero());
+        traffic.oncoming =
+            traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
+        let is_in_line = is_ahead
+            & along.gt(L::zero())
+            & behind.gt(L::splat(0.5))
+            & offset.cross(heading).abs().lt(contact);
+        traffic.headway = L::select(is_in_line, traffic.headway.min(distance - contact), traffic.headway);
+    }
+    traffic
 }

@@ -2,14 +2,9 @@
 
 use super::Safe;
 use super::batch::{Batch, COINCIDENT};
-use super::crowd::{COMFORT, CREEP, GIVE, INTENT, PARTING_RATE, SWEEPS, TANGLED};
+use super::crowd::{BIAS, CREEP, INTENT, PARTING_RATE, STIFFNESS, SWEEPS, closing_limit, firmness, room};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
 use crate::row::{FAR, part};
-
-/// The share of a violation that a soft half-space corrects.
-const STIFFNESS: f32 = 0.8;
-/// How far a relative velocity is bent sideways, so that a head-on pair picks opposite sides.
-const BIAS: f32 = 0.05;
 
 /// Allows the velocities whose component along the unit normal is at least the offset.
 #[derive(Clone, Copy)]
@@ -90,6 +85,7 @@ fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, 
     let planned = current + (wish - current).times(INTENT);
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
+    let mut firm = L::one();
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
         let [their_height, ..] = L::gather(table, neighbour.slots, part::PRESENCE);
@@ -104,12 +100,13 @@ fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, 
         let (towards, distance) = offset.direction_and_length();
         let contact = neighbour.contact;
 
-        let gap = (distance - contact.times(1.0 - GIVE)).max(L::zero()).times(step_rate);
-        let shared = (gap + (current + their_velocity).dot(towards)).times(0.5);
+        if rank == 0 {
+            firm = firmness(distance, contact);
+        }
+        let gap = (distance - contact * firm).times(step_rate);
         let allowed =
-            L::select(neighbour.is_mutual, shared, gap + their_velocity.dot(towards)).clamp(L::zero(), gap);
-        let can_touch =
-            neighbour.exists & allowed.lt(batch.max_speed) & distance.gt(contact.times(1.0 - TANGLED));
+            closing_limit(gap, current.dot(towards), their_velocity.dot(towards), neighbour.is_mutual);
+        let can_touch = neighbour.exists & allowed.lt(batch.max_speed);
         if can_touch.any() {
             scratch.hard.push(HalfSpace::new(-towards, -allowed, can_touch));
         }
@@ -118,9 +115,8 @@ fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, 
         let relative = planned - V3::select(neighbour.is_mutual, their_plan, their_velocity);
         // To the right, and for vertical flight along x: no direction is left unbent.
         let relative = relative + V3::new(relative.z - relative.y, relative.x, L::zero()).times(BIAS);
-        let activity =
-            ((wish.length_squared() + their_wish.length_squared()) * per_speed * per_speed).min(L::one());
-        let room = contact * (L::splat(1.0 - GIVE * 0.5) + activity.times(COMFORT));
+        let room =
+            room(contact, (wish.length_squared() + their_wish.length_squared()) * per_speed * per_speed);
         let rate = L::select(distance.gt(room), horizon_rate, L::splat(PARTING_RATE.min(step_rate)));
 
         // The obstacle is round about the line between the two, so its section through the velocity is flat ORCA's.

@@ -154,9 +154,23 @@ pub(crate) struct Walker {
     pub clearance: f32,
     /// Its stopping distance, which grows when it follows another agent.
     pub stop: f32,
+    /// The tangent of the angle by which it bears right of its corner.
+    pub swerve: f32,
 }
 
-record!(Walker { mode, marks, corner, beyond, approach, look_again, milestone, stalled, clearance, stop });
+record!(Walker {
+    mode,
+    marks,
+    corner,
+    beyond,
+    approach,
+    look_again,
+    milestone,
+    stalled,
+    clearance,
+    stop,
+    swerve
+});
 
 impl Walker {
     pub const IDLE: Self = Self {
@@ -170,6 +184,7 @@ impl Walker {
         stalled: 0.0,
         clearance: 0.0,
         stop: 0.0,
+        swerve: 0.0,
     };
 
     #[inline]
@@ -209,11 +224,14 @@ record!(Heading { yaw, turn_rate });
 pub(crate) struct Deference {
     /// The agent with right of way, at the head of the chain.
     pub leader: AgentId,
+    /// The velocity as a share of the top speed.
     pub direction: Vec3,
     pub seconds_left: f32,
+    /// How many agents with room to step aside the claim has passed through.
+    pub hops: u8,
 }
 
-record!(Deference { leader, direction, seconds_left });
+record!(Deference { leader, direction, seconds_left, hops });
 
 /// Rarely read.
 #[derive(Clone, Copy)]
@@ -265,7 +283,7 @@ impl Order {
         post: Vec3::ZERO,
         returns: 0,
         last_return: 0,
-        deference: Deference { leader: Self::NOBODY, direction: Vec3::ZERO, seconds_left: 0.0 },
+        deference: Deference { leader: Self::NOBODY, direction: Vec3::ZERO, seconds_left: 0.0, hops: 0 },
         surface: None,
     };
 }

@@ -8,7 +8,7 @@ use crate::snapshot::{Damage, Reader, Record};
 use crate::{AgentSettings, Body, Preset};
 
 /// The seconds that people leave to whoever walks ahead.
-const PEDESTRIAN_TIME_GAP: f32 = 0.5;
+const PEDESTRIAN_TIME_GAP: f32 = 0.82;
 
 /// Radius and speed vary from agent to agent, so they are in the columns and not here.
 #[derive(Clone)]
@@ -16,6 +16,8 @@ pub(crate) struct Profile {
     pub settings: AgentSettings,
     /// The settings as avoidance takes them.
     pub template: Agent,
+    /// The same for agents that form lanes together.
+    pub stream_class: Option<u64>,
     users: u32,
 }
 
@@ -28,13 +30,22 @@ impl Profile {
         template.neighbour_range = settings.neighbour_range;
         template.time_horizon = settings.time_horizon;
         template.wall_time_horizon = settings.wall_time_horizon;
-        template.time_gap = if settings.preset == Preset::Pedestrian { PEDESTRIAN_TIME_GAP } else { 0.0 };
+        if settings.preset == Preset::Pedestrian {
+            template.time_gap = PEDESTRIAN_TIME_GAP;
+        }
         template.priority = settings.priority;
         template.immovable = settings.immovable;
         template.layers = settings.avoidance_layers;
         template.mask = settings.avoidance_mask;
         template.model = if settings.preset == Preset::Orca { Model::Orca } else { Model::Crowd };
-        Self { settings, template, users }
+        let class = (u64::from(template.layers.0) << 32 | u64::from(template.mask.0))
+            .wrapping_mul(0xd6e8_feb8_6659_fd93);
+        let sees_its_kind = template.layers.intersects(template.mask) && template.neighbours > 0;
+        let mut profile = Self { settings, template, stream_class: None, users };
+        if sees_its_kind && profile.is_sociable() {
+            profile.stream_class = Some(class ^ u64::from(template.priority) << 56);
+        }
+        profile
     }
 
     pub fn crosses_by_itself(&self) -> bool {

@@ -20,7 +20,7 @@ impl Row<'_> {
         self.route.clear();
         self.walker.marks.remove(Marks::OF_ROUTE);
         (self.walker.mode, self.walker.stalled, self.walker.beyond) = (mode, 0.0, 0.0);
-        *self.calm = 0;
+        (self.walker.swerve, *self.calm) = (0.0, 0);
     }
 
     pub fn drop_destination(&mut self, outbox: &mut Outbox) {

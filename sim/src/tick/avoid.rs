@@ -274,10 +274,8 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
                 if *velocity != Vec3::ZERO {
                     *calm = 0;
                 }
-                if step.is_turn_of(company.ids[row].index(), period)
-                    && let Some(response) = company.respond(row, *velocity)
-                {
-                    chunk.responses.push((row as u32, response));
+                if step.is_turn_of(company.ids[row].index(), period) {
+                    company.respond(row, *velocity, &mut chunk.responses);
                 }
             }
         },

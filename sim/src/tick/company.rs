@@ -6,8 +6,8 @@
 use glam::Vec3;
 use throng_nav::{Corner, NavMesh};
 
-use super::Step;
 use super::avoid::Avoiders;
+use super::groups;
 use crate::state::{Deference, Footing, Marks, Mode, Order, Rest, State, Traits, Walker, Wish};
 use crate::{AgentId, Crowd};
 
@@ -19,23 +19,19 @@ const TOUCHING: f32 = 1.35;
 const IN_THE_WAY: f32 = 2.0;
 
 /// Seconds without progress before an agent gives way, and how long it keeps doing so without being pressed.
-const PATIENCE: f32 = 1.0;
+const PATIENCE: f32 = 0.7;
 const COURTESY: f32 = 0.4;
 
-/// The share of the ground that a group at rest covers.
-const PACKING: f32 = 0.6;
+/// Seconds without progress after which a claim moves everyone that it touches.
+const URGENT: f32 = 2.0;
 
-pub(crate) fn tune(index: usize, default: f32) -> f32 {
-    static T: std::sync::OnceLock<[f32; 24]> = std::sync::OnceLock::new();
-    let v = T.get_or_init(|| {
-        std::array::from_fn(|i| std::env::var(format!("S{i}")).ok().map_or(f32::NAN, |v| v.parse().unwrap()))
-    })[index];
-    if v.is_nan() { default } else { v }
-}
+/// How many agents deep a claim reaches where there is room to step aside.
+const FIRST_HOPS: f32 = 1.5;
 
 #[derive(Clone, Copy)]
 pub(super) enum Response {
-    GiveWay(Deference),
+    /// This row backs off: the agent's own, or that of someone at rest in its way.
+    GiveWay(u32, Deference),
     /// It touches this row, which rests at the same destination.
     JoinGroup(u32),
     /// Someone who will not move stands on its destination.
@@ -61,51 +57,95 @@ struct Rank(u8, bool, f32, AgentId);
 
 impl Company<'_> {
     #[inline(always)]
-    pub fn respond(&self, row: usize, safe: Vec3) -> Option<Response> {
+    pub fn respond(&self, row: usize, safe: Vec3, responses: &mut Vec<(u32, Response)>) {
         let (walker, wish) = (&self.walkers[row], self.wishes[row].velocity);
         let is_held_up = walker.mode == Mode::Walking && safe.dot(wish) < wish.length_squared() * HELD_UP;
-        let is_pushed = matches!(walker.mode, Mode::Idle | Mode::Done) && safe != Vec3::ZERO;
-        if is_held_up || is_pushed || walker.is(Marks::YIELDS) || walker.stalled > PATIENCE {
-            self.look_round(row)
-        } else {
-            None
+        let is_backing_off = walker.is(Marks::YIELDS) && self.orders[row].deference.leader != Order::NOBODY;
+        let is_stalled = walker.mode == Mode::Walking && walker.stalled > PATIENCE;
+        if is_held_up || is_backing_off || is_stalled {
+            self.look_round(row, responses);
         }
     }
 
+    fn is_free_to_give_way(&self, row: usize) -> bool {
+        let footing = &self.footings[row];
+        !self.walkers[row].is(Marks::DRIVEN | Marks::STOPPED)
+            && !footing.is(Traits::ON_LINK)
+            && self.rest.profiles.get(footing.profile).is_sociable()
+    }
+
     #[inline(never)]
-    fn look_round(&self, row: usize) -> Option<Response> {
-        let (footing, walker) = (&self.footings[row], &self.walkers[row]);
-        let is_free = !walker.is(Marks::DRIVEN | Marks::STOPPED) && !footing.is(Traits::ON_LINK);
-        if !is_free || !self.rest.profiles.get(footing.profile).is_sociable() {
-            return None;
+    fn look_round(&self, row: usize, responses: &mut Vec<(u32, Response)>) {
+        if !self.is_free_to_give_way(row) {
+            return;
         }
-        let own_rank = self.rank(row);
+        let (footing, walker) = (&self.footings[row], &self.walkers[row]);
+        let reach = if walker.is(Marks::YIELDS) { IN_THE_WAY } else { TOUCHING };
         let mut claim: Option<(Rank, usize, usize)> = None;
         for other in self.avoiders.neighbours(footing, row) {
             let contact = footing.radius + self.footings[other].radius;
             let (away, distance) =
                 footing.flatten(footing.foot - self.footings[other].foot).normalize_and_length();
-            if distance > contact * IN_THE_WAY {
+            if distance > contact * reach {
                 break;
             }
             let is_touching = distance <= contact * TOUCHING;
             if is_touching && let Some(arrival) = self.arrival_beside(row, other, contact) {
-                return Some(arrival);
+                return responses.push((row as u32, arrival));
             }
-            if (is_touching || walker.is(Marks::YIELDS))
-                && let Some(leader) = self.claimant(row, other, away)
-                && self.rank(leader) < claim.map_or(own_rank, |(rank, ..)| rank)
+            if let Some(leader) = self.claimant(row, other, away)
+                && self.rank(leader) < claim.map_or_else(|| self.rank(row), |(rank, ..)| rank)
             {
                 claim = Some((self.rank(leader), leader, other));
             }
+            // Those at rest do not look round, so they are asked.
+            let is_resting =
+                self.walkers[other].mode != Mode::Walking && !self.walkers[other].is(Marks::YIELDS);
+            if is_touching
+                && is_resting
+                && let Some(leader) = self.claimant(other, row, -away)
+                && self.is_free_to_give_way(other)
+                && self.rank(leader) < self.rank(other)
+            {
+                responses.extend(self.give_way(other, leader, row).map(|response| (row as u32, response)));
+            }
         }
-        let (_, leader, presser) = claim?;
-        let direction = self.way_back(row, leader, presser);
-        Some(Response::GiveWay(Deference {
-            leader: self.ids[leader],
-            direction,
-            seconds_left: tune(1, COURTESY),
-        }))
+        responses.extend(
+            claim
+                .and_then(|(_, leader, presser)| self.give_way(row, leader, presser))
+                .map(|response| (row as u32, response)),
+        );
+    }
+
+    /// A claim reaches further into the crowd for each second that its leader gets nowhere.
+    fn give_way(&self, row: usize, leader: usize, presser: usize) -> Option<Response> {
+        let hops = if presser == leader { 0 } else { self.orders[presser].deference.hops };
+        let hops = if self.is_in_one_lane(row) { hops } else { hops.saturating_add(1) };
+        (f32::from(hops) <= FIRST_HOPS + self.walkers[leader].stalled).then(|| {
+            let direction = self.way_back(row, leader, presser);
+            Response::GiveWay(
+                row as u32,
+                Deference { leader: self.ids[leader], direction, seconds_left: COURTESY, hops },
+            )
+        })
+    }
+
+    /// Whether walls on both sides leave no room for two abreast.
+    fn is_in_one_lane(&self, row: usize) -> bool {
+        let footing = &self.footings[row];
+        let (room, filter) = (footing.radius * 2.2, &self.rest.profiles.get(footing.profile).settings.filter);
+        if !footing.is(Traits::USES_MESH) || self.walkers[row].clearance > room {
+            return false;
+        }
+        let (mut sides, mut count, mut is_narrow) = ([(Vec3::ZERO, 0.0); 8], 0, false);
+        self.nav.walls_near(footing.location(), room, filter, |from, to| {
+            let inward = (to - from).cross(footing.up).normalize_or_zero();
+            let distance = inward.dot(footing.foot - from);
+            is_narrow |= sides.iter().any(|&(other, gap)| inward.dot(other) < -0.7 && distance + gap < room);
+            sides[count % sides.len()] = (inward, distance);
+            count += 1;
+        });
+        is_narrow
     }
 
     fn rank(&self, row: usize) -> Rank {
@@ -127,27 +167,59 @@ impl Company<'_> {
         }
         let is_covered =
             walker.is(Marks::LAST_LEG) && end.distance(self.footings[other].foot) < contact * 1.15;
-        (is_covered && walker.stalled > PATIENCE * 2.0).then_some(Response::StopShort)
+        (is_covered && walker.stalled > URGENT).then_some(Response::StopShort)
     }
 
     /// The agent on whose behalf `other` presses this one along `away`, if it does.
     fn claimant(&self, row: usize, other: usize, away: Vec3) -> Option<usize> {
         let (walker, theirs) = (&self.walkers[row], &self.walkers[other]);
-        let their_wish = self.wishes[other].velocity.normalize_or_zero();
-        if their_wish.dot(away) < tune(2, 0.5) {
+        let is_walking = walker.mode == Mode::Walking;
+        let is_stand_off = theirs.mode == Mode::Walking
+            && theirs.stalled > PATIENCE
+            && (!is_walking || walker.stalled > PATIENCE);
+        if !is_stand_off && !theirs.is(Marks::YIELDS) && !walker.is(Marks::YIELDS) {
             return None;
         }
-        let own_way = self.footings[row].flatten(walker.corner - self.footings[row].foot).normalize_or_zero();
-        let is_walking = walker.mode == Mode::Walking;
+        let is_own_group = |end: &Corner| end.position.distance(walker.corner) <= self.footings[row].radius;
+        if walker.mode == Mode::Done && self.routes[other].first().is_some_and(is_own_group) {
+            return None;
+        }
+        let pressure = self.wishes[other].velocity.normalize_or_zero().dot(away);
+        let resistance = if is_walking { -self.way(row).dot(away) } else { 0.0 };
         if theirs.is(Marks::YIELDS) {
             let leader =
                 self.rest.slots.row(self.orders[other].deference.leader.0).filter(|&leader| leader != row)?;
-            return (!is_walking || own_way.dot(away) < tune(3, 0.0)).then_some(leader);
+            let is_urgent = self.walkers[leader].stalled > URGENT;
+            return (pressure > if is_urgent { 0.1 } else { 0.5 } && (resistance >= 0.0 || is_urgent))
+                .then_some(leader);
         }
-        let is_stand_off = walker.is(Marks::YIELDS)
-            || (theirs.stalled > tune(0, PATIENCE) && (!is_walking || walker.stalled > tune(0, PATIENCE)));
-        let is_opposed = !is_walking || own_way.dot(away) < tune(4, 0.0);
-        (theirs.mode == Mode::Walking && is_stand_off && is_opposed).then_some(other)
+        // The longer a stand-off lasts, the less it takes to be part of it: two can wedge a door while walking nearly abreast.
+        let is_in_the_way = if is_stand_off && is_walking {
+            pressure > -0.3 && pressure + resistance > if theirs.stalled > URGENT { 0.0 } else { 0.5 }
+        } else {
+            pressure > 0.5 && (!is_walking || resistance > 0.0)
+        };
+        (theirs.mode == Mode::Walking && is_in_the_way && !self.is_queueing(other)).then_some(other)
+    }
+
+    fn way(&self, row: usize) -> Vec3 {
+        self.footings[row].flatten(self.walkers[row].corner - self.footings[row].foot).normalize_or_zero()
+    }
+
+    /// Whether it only waits behind someone who goes the same way. Then the claim is that agent's to make.
+    fn is_queueing(&self, row: usize) -> bool {
+        let (footing, way) = (&self.footings[row], self.way(row));
+        let offset = |other: usize| self.footings[other].foot - footing.foot;
+        let is_near = |&other: &usize| {
+            offset(other).length() <= (footing.radius + self.footings[other].radius) * IN_THE_WAY
+        };
+        self.avoiders.neighbours(footing, row).take_while(is_near).any(|other| {
+            self.walkers[other].mode == Mode::Walking
+                && !self.walkers[other].is(Marks::STOPPED | Marks::DRIVEN)
+                && offset(other).dot(way) > 0.0
+                && self.way(other).dot(way) > 0.0
+                && self.rank(other) < self.rank(row)
+        })
     }
 
     /// Away from whoever presses, and along the leader's route, which is sure to lead out of a winding passage.
@@ -169,77 +241,25 @@ impl Company<'_> {
         let pressure = self.wishes[presser].velocity.normalize_or_zero();
         let right = pressure.cross(footing.up);
         let aside = if away.dot(right) > 0.05 { right } else { -right };
-        (onward + away * tune(5, 0.5) + aside * tune(6, 0.7)).normalize_or(away)
+        (onward + away * 0.5 + aside * 0.7).normalize_or(away)
     }
 }
 
-/// For each destination that someone wants to join, the summed squares of the radii of those who rest there.
-#[derive(Default)]
-pub(super) struct Groups(Vec<([u32; 3], u64)>);
-
-impl Groups {
-    fn key(end: Vec3) -> [u32; 3] {
-        end.to_array().map(f32::to_bits)
-    }
-
-    /// In square millimetres, as whole numbers add up to the same in any order.
-    fn size(radius: f32) -> u64 {
-        (radius * radius * 1e6) as u64
-    }
-
-    fn find(&mut self, end: Vec3) -> Option<&mut u64> {
-        let index = self.0.binary_search_by_key(&Self::key(end), |(key, _)| *key).ok()?;
-        Some(&mut self.0[index].1)
-    }
-}
-
-pub(super) fn apply(crowd: &mut Crowd, _step: Step) {
-    let (State { agents, rest }, groups) = (&mut crowd.state, &mut crowd.scratch.groups);
-    groups.0.clear();
-    for (_, response) in crowd.scratch.chunks.iter().flat_map(|chunk| &chunk.responses) {
-        if let Response::JoinGroup(member) = *response {
-            groups.0.push((Groups::key(agents.walkers[member as usize].corner), 0));
-        }
-    }
-    if !groups.0.is_empty() {
-        groups.0.sort_unstable();
-        groups.0.dedup();
-        for (walker, footing) in
-            agents.walkers.iter().zip(&agents.footings).filter(|(walker, _)| walker.mode == Mode::Done)
-        {
-            if let Some(size) = groups.find(walker.corner) {
-                *size = size.saturating_add(Groups::size(footing.radius));
-            }
-        }
-    }
+pub(super) fn apply(crowd: &mut Crowd) {
+    groups::admit(crowd);
+    let State { agents, rest } = &mut crowd.state;
     for (row, response) in crowd.scratch.chunks.iter_mut().flat_map(|chunk| chunk.responses.drain(..)) {
-        let mut size = 0;
-        if let Response::JoinGroup(member) = response {
-            // Whoever got to the very spot first stops insisting on it.
-            let member = &mut agents.walkers[member as usize];
-            member.marks.remove(Marks::HAS_POST | Marks::RETURNING);
-            member.marks.insert(Marks::CROWDED_OUT);
-            size = groups.find(member.corner).map_or(0, |size| *size);
-        }
-        let mut row = agents.row(row as usize);
+        let mut row =
+            agents.row(if let Response::GiveWay(other, _) = response { other } else { row } as usize);
         *row.calm = 0;
         match response {
-            Response::GiveWay(deference) => {
+            Response::GiveWay(_, deference) => {
                 row.order.deference = deference;
                 row.walker.marks.remove(Marks::RETURNING);
                 row.walker.marks.insert(Marks::YIELDS);
             }
             Response::StopShort => row.finish(true, &mut rest.outbox),
-            Response::JoinGroup(_) => {
-                let radius = row.footing.radius;
-                let needed = (size.saturating_add(Groups::size(radius)) as f32 * 1e-6 / PACKING).sqrt()
-                    + radius
-                    + row.walker.stop;
-                // Walls can leave a group less room than a disc, so those who get no further settle for more.
-                if row.walker.remaining(row.footing.foot) <= needed * (1.0 + row.walker.stalled * 0.25) {
-                    row.finish(true, &mut rest.outbox);
-                }
-            }
+            Response::JoinGroup(_) => {}
         }
     }
 }

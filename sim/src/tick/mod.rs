@@ -5,7 +5,9 @@ mod chunks;
 mod commands;
 mod company;
 mod corners;
+mod groups;
 mod heading;
+mod lanes;
 mod links;
 mod movement;
 mod pace;
@@ -57,7 +59,8 @@ pub(crate) struct Scratch {
     pub planner: plan::Planner,
     chunks: Vec<Chunk>,
     reorder: reorder::Scratch,
-    groups: company::Groups,
+    groups: groups::Groups,
+    lanes: lanes::Grid,
     event_order: Vec<u64>,
 }
 
@@ -66,6 +69,7 @@ impl Scratch {
         self.avoiders.memory_bytes()
             + self.chunks.iter().map(Chunk::memory_bytes).sum::<usize>()
             + self.reorder.memory_bytes()
+            + self.lanes.memory_bytes()
             + self.event_order.capacity() * size_of::<u64>()
     }
 }
@@ -108,8 +112,8 @@ impl Crowd {
         phase!(self, step, Events, "events", Self::publish_events);
     }
 
-    fn publish_events(&mut self, step: Step) {
-        company::apply(self, step);
+    fn publish_events(&mut self, _step: Step) {
+        company::apply(self);
         let (events, order) = (&mut self.state.rest.outbox.events, &mut self.scratch.event_order);
         order.clear();
         order.extend(events.iter().zip(0..).map(|(event, place)| (event.agent.index() as u64) << 32 | place));

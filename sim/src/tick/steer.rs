@@ -5,7 +5,7 @@ use throng_avoidance::Wall;
 use throng_nav::{NavMesh, PolygonId};
 
 use super::chunks::{self, Chunk};
-use super::{Step, avoid, corners, heading, pace, posts};
+use super::{Step, avoid, corners, heading, lanes, pace, posts};
 use crate::frame::{Frame, greater, lesser, limited};
 use crate::profiler::zone;
 use crate::state::{ASLEEP, Footing, Ground, Marks, Mode, Outbox, Profiles, Row, Rows, State, Traits};
@@ -18,6 +18,7 @@ const BLOCKED_AFTER: f32 = 3.0;
 const REROUTE_EVERY: f32 = 4.0;
 
 pub(super) fn run(crowd: &mut Crowd, step: Step) {
+    lanes::choose(crowd, step);
     let (nav, State { agents, rest }) = (&crowd.nav, &mut crowd.state);
     let (profiles, obstacles) = (&rest.profiles, &rest.obstacles.all);
     chunks::for_each(agents, &mut crowd.scratch.chunks, &mut rest.outbox, step.parallel, |rows, chunk| {
@@ -130,7 +131,8 @@ fn walk(row: &mut Row<'_>, ground: Ground<'_>, chunk: &mut Chunk, step: Step) ->
     }
     note_progress(row, ground, remaining, outbox, step.dt);
     let direction = along_ground / greater(distance, 1e-9);
-    direction * pace::wanted_speed(row, settings, direction, left, remaining, step.dt)
+    lanes::swerved(direction, &footing, row.walker)
+        * pace::wanted_speed(row, settings, direction, left, remaining, step.dt)
 }
 
 #[cold]

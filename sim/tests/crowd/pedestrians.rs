@@ -1,0 +1,208 @@
+//! The pedestrian preset against measurements of people, and against RiMEA's tests.
+//!
+//! The figures are from the Hermes corridor runs in the Pedestrian Dynamics Data Archive of
+//! Forschungszentrum Jülich (doi:10.34735/ped.da).
+
+use throng::{AgentSettings, Preset, Vec3};
+
+use crate::trial::{Random, Trial, at, floor, rectangle, ring};
+
+/// People per square metre, and their speed, in a corridor 1.8 m wide.
+const SPEEDS: [(f32, f32); 6] =
+    [(0.50, 1.34), (1.14, 1.20), (1.56, 0.99), (1.68, 0.96), (2.06, 0.66), (3.06, 0.34)];
+
+/// The width of an exit from that corridor, and people per second.
+const FLOWS: [(f32, f32); 2] = [(0.7, 1.64), (1.2, 2.32)];
+
+fn person() -> AgentSettings {
+    AgentSettings::from_preset(Preset::Pedestrian)
+}
+
+fn venue(rings: &[String]) -> Trial {
+    Trial::new(floor(rings, person().radius))
+}
+
+/// Random places in a rectangle, at least a body apart and off its edges.
+fn scatter(count: usize, low: Vec3, high: Vec3, seed: u64) -> Vec<Vec3> {
+    let (mut places, mut random, radius) = (Vec::<Vec3>::new(), Random(seed), person().radius);
+    while places.len() < count {
+        let place = at(
+            random.between(low.x + radius, high.x - radius),
+            random.between(low.z + radius, high.z - radius),
+        );
+        if places.iter().all(|other| other.distance(place) >= radius * 2.0) {
+            places.push(place);
+        }
+    }
+    places
+}
+
+/// The density and the mean speed in the middle of a long corridor, before its ends make themselves felt.
+fn corridor(density: f32, seed: u64) -> (f32, f32) {
+    let mut trial = venue(&[rectangle(-50.0, 0.0, 200.0, 1.8)]);
+    for place in scatter((density * 1.8 * 100.0) as usize, at(-50.0, 0.0), at(50.0, 1.8), seed) {
+        trial.send(place, at(190.0, place.z), &person());
+    }
+    trial.run_for(10.0);
+    let mut speeds = Vec::new();
+    for _ in 0..100 {
+        trial.run_for(0.1);
+        speeds.extend(
+            trial
+                .crowd
+                .agents()
+                .filter(|agent| agent.position().x.abs() < 15.0)
+                .map(|agent| agent.velocity().x),
+        );
+    }
+    (speeds.len() as f32 / (100.0 * 30.0 * 1.8), speeds.iter().sum::<f32>() / speeds.len() as f32)
+}
+
+/// The seconds at which each agent passes `line`, until all have or `deadline` comes.
+fn passing_times(trial: &mut Trial, line: f32, deadline: f32) -> Vec<f32> {
+    let (count, mut times) = (trial.crowd.len(), Vec::new());
+    let is_through = trial.reaches(deadline, |trial| {
+        let behind = trial.crowd.positions().iter().filter(|position| position.x < line).count();
+        times.resize(times.len().max(count - behind), trial.seconds());
+        behind == 0
+    });
+    assert!(is_through, "{} of {count} are through", times.len());
+    times
+}
+
+/// People per second, leaving out the first and last tenth.
+fn steady_flow(times: &[f32]) -> f32 {
+    let (first, last) = (times.len() / 10, times.len() * 9 / 10);
+    (last - first) as f32 / (times[last] - times[first])
+}
+
+fn mirrored(half: &[(f32, f32)]) -> String {
+    ring(&half.iter().copied().chain(half.iter().rev().map(|&(x, z)| (x, -z))).collect::<Vec<_>>())
+}
+
+fn exit_flow(width: f32, seed: u64) -> f32 {
+    let side = width / 2.0;
+    let mut trial =
+        venue(&[mirrored(&[(-45.0, 0.9), (0.0, 0.9), (0.0, side), (0.2, side), (0.2, 1.9), (10.0, 1.9)])]);
+    trial.exit = Some(Box::new(|position| position.x > 2.5));
+    for place in scatter(150, at(-44.0, -0.9), at(-1.0, 0.9), seed) {
+        trial.send(place, at(9.0, place.z), &person());
+    }
+    steady_flow(&passing_times(&mut trial, 0.1, 300.0))
+}
+
+/// The mean over three seeds.
+fn mean(measure: impl Fn(u64) -> f32) -> f32 {
+    (1..=3).map(measure).sum::<f32>() / 3.0
+}
+
+#[test]
+fn speed_falls_with_density_as_measured() {
+    for (density, measured) in SPEEDS {
+        let runs = [1, 2, 3].map(|seed| corridor(density, seed));
+        let (reached, speed) =
+            (mean(|seed| runs[seed as usize - 1].0), mean(|seed| runs[seed as usize - 1].1));
+        println!("{reached:.2} /m²: {speed:.2} m/s, measured {measured}");
+        assert!((reached / density - 1.0).abs() < 0.1 && (speed - measured).abs() <= 0.15);
+    }
+}
+
+#[test]
+fn exits_pass_as_many_as_measured() {
+    for (width, measured) in FLOWS {
+        let flow = mean(|seed| exit_flow(width, seed));
+        println!("{width} m: {flow:.2} /s, measured {measured}");
+        assert!((flow / measured - 1.0).abs() <= 0.15);
+    }
+}
+
+#[test]
+fn rimea_1_one_person_keeps_their_pace() {
+    let mut trial = venue(&[rectangle(-1.0, 0.0, 42.0, 2.0)]);
+    trial.send(at(0.0, 1.0), at(41.0, 1.0), &person().with_speed(1.33));
+    assert!(passing_times(&mut trial, 40.0, 34.0)[0] >= 26.0);
+}
+
+#[test]
+fn rimea_6_twenty_people_round_a_corner() {
+    let mut trial =
+        venue(&[ring(&[(0.0, 0.0), (12.0, 0.0), (12.0, 12.0), (10.0, 12.0), (10.0, 2.0), (0.0, 2.0)])]);
+    trial.exit = Some(Box::new(|position| position.z > 11.0));
+    for place in scatter(20, at(0.0, 0.0), at(6.0, 2.0), 6) {
+        trial.send(place, at(11.0, 11.7), &person());
+    }
+    assert!(trial.reaches(60.0, |trial| {
+        let from_inner_wall =
+            |position: &Vec3| at((10.0 - position.x).min(0.0), (position.z - 2.0).min(0.0)).length();
+        assert!(
+            trial.crowd.positions().iter().all(|position| from_inner_wall(position) > person().radius * 0.85)
+        );
+        trial.crowd.is_empty()
+    }));
+}
+
+#[test]
+#[ignore = "long"]
+fn rimea_9_half_the_exits_take_twice_the_time() {
+    let clear = |sides: &[f32]| {
+        let wall = [
+            (-15.0, 10.0),
+            (-8.0, 10.0),
+            (-8.0, 13.0),
+            (-7.0, 13.0),
+            (-7.0, 10.0),
+            (7.0, 10.0),
+            (7.0, 13.0),
+            (8.0, 13.0),
+            (8.0, 10.0),
+            (15.0, 10.0),
+        ];
+        let mut trial = venue(&[mirrored(&wall)]);
+        trial.exit = Some(Box::new(|position| position.z.abs() > 10.5));
+        for place in scatter(1000, at(-15.0, -10.0), at(15.0, 10.0), 9) {
+            let side = if sides.len() == 1 { sides[0] } else { place.z.signum() };
+            trial.send(place, at(7.5 * place.x.signum(), 12.5 * side), &person());
+        }
+        assert!(trial.reaches(900.0, Trial::is_through));
+        trial.seconds()
+    };
+    let (four, two) = (clear(&[1.0, -1.0]), clear(&[1.0]));
+    println!("four exits {four:.0} s, two {two:.0} s");
+    assert!((1.6..=2.4).contains(&(two / four)));
+}
+
+#[test]
+fn rimea_12_the_jam_forms_at_the_first_narrowing() {
+    let flows = [0.8, 1.0, 1.2].map(|width: f32| {
+        let lane = width / 2.0;
+        let half = [
+            (-10.0, 5.0),
+            (0.0, 5.0),
+            (0.0, lane),
+            (5.0, lane),
+            (5.0, 5.0),
+            (15.0, 5.0),
+            (15.0, lane),
+            (18.0, lane),
+        ];
+        let mut trial = venue(&[mirrored(&half)]);
+        trial.exit = Some(Box::new(|position| position.x > 15.5));
+        for place in scatter(150, at(-10.0, -5.0), at(0.0, 5.0), 12) {
+            trial.send(place, at(17.5, 0.0), &person());
+        }
+        let mut most_waiting = [0, 0];
+        assert!(trial.reaches(400.0, |trial| {
+            for (most, mouth) in most_waiting.iter_mut().zip([0.0, 15.0]) {
+                let is_waiting = |agent: &throng::NavMeshAgent<'_>| {
+                    (mouth - 3.0..mouth).contains(&agent.position().x) && agent.speed() < 0.3
+                };
+                *most = trial.crowd.agents().filter(is_waiting).count().max(*most);
+            }
+            trial.crowd.is_empty()
+        }));
+        println!("{width} m: {:.0} s, most waiting {most_waiting:?}", trial.seconds());
+        assert!(most_waiting[0] > 40 && most_waiting[1] <= 3);
+        150.0 / trial.seconds()
+    });
+    assert!(flows[0] < flows[1] && flows[1] < flows[2]);
+}
