@@ -1,8 +1,10 @@
 //! The `throng` command as a library: scenes, runs, pictures and benchmarks.
 
+pub mod benchmark;
 pub mod body;
 pub mod commands;
 pub mod output;
+pub mod peers;
 pub mod progress;
 pub mod quality;
 pub mod random;

@@ -1,6 +1,7 @@
 //! The subcommands, one to a file.
 
 mod bake;
+mod bench;
 mod engine;
 mod level;
 mod paths;
@@ -18,6 +19,8 @@ pub enum Command {
     Bake(bake::Arguments),
     /// Answer a file of path queries on a level
     Paths(paths::Arguments),
+    /// Time scenes, alone or beside other crowd simulators
+    Bench(bench::Arguments),
 }
 
 impl Command {
@@ -25,6 +28,7 @@ impl Command {
     pub fn execute(&self) -> Result<()> {
         match self {
             Self::Run(arguments) => run::execute(arguments),
+            Self::Bench(arguments) => bench::execute(arguments),
             Self::Bake(arguments) => bake::execute(arguments),
             Self::Paths(arguments) => paths::execute(arguments),
         }

@@ -1,0 +1,161 @@
+//! Targets about routes and orders.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use throng::nav::DetourBaseline;
+use throng::{AgentId, Crowd, PathStatus, Vec3};
+
+use super::Bound::{AtLeast, AtMost};
+use super::{Conditions, TargetRow};
+use crate::benchmark::speed::{self, TURN_TICKS, TURNS};
+use crate::peers::Peer;
+use crate::scene::OnArrival;
+use crate::setup::Setup;
+use crate::simulation::Simulation;
+
+pub fn against_detour(conditions: &Conditions) -> Result<Vec<TargetRow>> {
+    let setup = conditions.on_level(10_000)?;
+    let rows = speed::measure(&[("", &setup, &conditions.engine)], &[Peer::DetourMedium], TURN_TICKS)?;
+    let ratio =
+        rows.get(1).context("DetourCrowd cannot run here")?.ns_per_agent_tick / rows[0].ns_per_agent_tick;
+    Ok(vec![TargetRow::new(
+        "whole tick, times DetourCrowd medium",
+        &setup,
+        ratio,
+        AtLeast(15.0),
+        rows[0].hash.as_ref(),
+    )])
+}
+
+pub fn separate_goals(conditions: &Conditions) -> Result<Vec<TargetRow>> {
+    let setup = conditions.on_level(10_000)?;
+    let mesh = setup.mesh.as_ref().context("the level has no mesh")?;
+    let mut detour = DetourBaseline::new(&mesh.surfaces().next().context("the mesh is empty")?.1.data)?;
+    let (mut our_time, mut their_time, mut our_length, mut their_length) = (0.0, 0.0, 0.0, 0.0);
+    for turn in setup.agents.chunks(100) {
+        let pairs = || {
+            turn.iter()
+                .filter_map(|agent| Some((agent.start, agent.goal?, &setup.group_of(agent).settings.filter)))
+        };
+        let started = Instant::now();
+        let ours = pairs()
+            .map(|(from, to, filter)| mesh.find_path(from, to, filter))
+            .collect::<Result<Vec<_>, _>>()?;
+        our_time += started.elapsed().as_secs_f64();
+        for ((from, to, _), ours) in pairs().zip(ours) {
+            let theirs = detour.find_path(from, to);
+            their_time += theirs.search_time.as_secs_f64();
+            if theirs.status == PathStatus::Complete {
+                our_length += f64::from(ours.length());
+                their_length += f64::from(theirs.length());
+            }
+        }
+    }
+    Ok(vec![
+        TargetRow::new("separate goals, times findPath", &setup, their_time / our_time, AtLeast(5.0), None),
+        TargetRow::new(
+            "their length against findPath's",
+            &setup,
+            our_length / their_length,
+            AtMost(1.0),
+            None,
+        ),
+    ])
+}
+
+/// Seconds for `order` and the step after it.
+fn ordered_tick(simulation: &mut Simulation, order: impl FnOnce(&mut Crowd) -> Result<()>) -> Result<f64> {
+    let started = Instant::now();
+    order(&mut simulation.crowd)?;
+    Ok((started.elapsed() + simulation.advance()?).as_secs_f64())
+}
+
+fn handles(simulation: &Simulation) -> Vec<AgentId> {
+    (0..).map_while(|id| simulation.handle(id)).collect()
+}
+
+/// Takes the goals away, so that the only orders are the benchmark's own.
+fn take_goals(setup: &mut Setup) -> Vec<Vec3> {
+    setup.groups.iter_mut().for_each(|group| group.on_arrival = OnArrival::Stay);
+    setup.agents.iter_mut().map(|agent| agent.goal.take().unwrap_or(agent.start)).collect()
+}
+
+pub fn army(conditions: &Conditions) -> Result<Vec<TargetRow>> {
+    const GOALS: usize = 8;
+    const MOST_TICKS: usize = 3000;
+    let mut setup = conditions.on_level(100_000)?;
+    let goals = take_goals(&mut setup);
+    let mut simulation = Simulation::new(&setup, &conditions.engine)?;
+    speed::warm_up(&mut simulation)?;
+    let orders = handles(&simulation).into_iter().zip(goals.into_iter().take(GOALS).cycle());
+    let mut ticks = vec![ordered_tick(&mut simulation, |crowd| Ok(crowd.set_destinations(orders)?))?];
+    while simulation.crowd.stats().pending_searches > 0 {
+        ensure!(ticks.len() < MOST_TICKS, "routes are still pending after {MOST_TICKS} ticks");
+        ticks.push(simulation.advance()?.as_secs_f64());
+    }
+    let steady = speed::time_turn(&mut simulation, 3 * TURN_TICKS)?.whole() * setup.agents.len() as f64 / 1e9;
+    let worst = ticks.iter().copied().fold(0.0, f64::max);
+    let hash = format!("{:016x}", simulation.crowd.state_hash());
+    Ok(vec![
+        TargetRow::new(
+            "ticks to route an army to 8 goals",
+            &setup,
+            ticks.len() as f64,
+            AtMost(30.0),
+            Some(&hash),
+        ),
+        TargetRow::new(
+            "its worst tick against a steady one",
+            &setup,
+            worst / steady,
+            AtMost(3.0),
+            Some(&hash),
+        ),
+    ])
+}
+
+pub fn repeated_orders(conditions: &Conditions) -> Result<Vec<TargetRow>> {
+    let mut setup = conditions.built_in("city", 10_000)?;
+    let goals = take_goals(&mut setup);
+    let send = |crowd: &mut Crowd, agents: &[AgentId]| {
+        anyhow::Ok(crowd.set_destinations(agents.iter().copied().zip(goals.iter().copied()))?)
+    };
+    let start = |chases: bool| {
+        let mut simulation = Simulation::new(&setup, &conditions.engine)?;
+        let agents = handles(&simulation);
+        send(&mut simulation.crowd, &agents)?;
+        // One agent in a hundred keeps its own goal, and the rest chase it.
+        for pack in agents.chunks(100).filter(|_| chases) {
+            pack[1..].iter().try_for_each(|&chaser| simulation.crowd.agent_mut(chaser)?.follow(pack[0]))?;
+        }
+        speed::warm_up(&mut simulation)?;
+        anyhow::Ok((simulation, agents, f64::INFINITY))
+    };
+    let mut runs = [start(false)?, start(false)?, start(true)?];
+    for _ in 0..TURNS {
+        for ((simulation, agents, best), resends) in runs.iter_mut().zip([false, true, false]) {
+            let tick =
+                |_| ordered_tick(simulation, |crowd| if resends { send(crowd, agents) } else { Ok(()) });
+            *best = best.min((0..3 * TURN_TICKS).map(tick).sum::<Result<f64>>()?);
+        }
+    }
+    let [once, resent, chased] =
+        runs.map(|(simulation, _, best)| (best, format!("{:016x}", simulation.crowd.state_hash())));
+    Ok(vec![
+        TargetRow::new(
+            "same destination every tick against once",
+            &setup,
+            resent.0 / once.0,
+            AtMost(1.05),
+            Some(&resent.1),
+        ),
+        TargetRow::new(
+            "chasing against fixed goals",
+            &setup,
+            chased.0 / once.0,
+            AtMost(1.5),
+            Some(&chased.1),
+        ),
+    ])
+}
