@@ -17,6 +17,7 @@ struct Walker {
     neighbours: usize,
     range: f32,
     horizon: f32,
+    wall_horizon: f32,
     wish: Vec2,
     is_present: bool,
 }
@@ -104,17 +105,18 @@ fn step(walkers: &mut [Walker], walls: &[(Vec<Vec2>, Obstacle)], grid: &mut Grid
     let (mut found, mut neighbours, mut obstacles) = (Vec::new(), Vec::new(), Vec::new());
     let choose = |&(position, index): &(Vec2, usize)| {
         let walker = &walkers[index];
-        let Walker { ref agent, speed, horizon, wish, .. } = *walker;
+        let Walker { ref agent, speed, horizon, wall_horizon, wish, .. } = *walker;
         grid.nearest(index, walker, &mut found);
         neighbours.clear();
         neighbours.extend(found.iter().map(|&(_, other)| Cow::Borrowed(&walkers[other].agent)));
         obstacles.clear();
-        let near = walls.iter().filter(|(ring, _)| is_near(ring, position, horizon * speed + agent.radius));
+        let near =
+            walls.iter().filter(|(ring, _)| is_near(ring, position, wall_horizon * speed + agent.radius));
         obstacles.extend(near.map(|(_, obstacle)| Cow::Borrowed(obstacle)));
         let options = AvoidanceOptions {
             obstacle_margin: agent.radius,
             time_horizon: horizon,
-            obstacle_time_horizon: horizon,
+            obstacle_time_horizon: wall_horizon,
         };
         agent.compute_avoiding_velocity(&neighbours, &obstacles, wish, speed, dt, &options)
     };
@@ -127,22 +129,24 @@ fn step(walkers: &mut [Walker], walls: &[(Vec<Vec2>, Obstacle)], grid: &mut Grid
 
 fn main() -> std::io::Result<()> {
     let dt = receive(1)[0];
-    let walker = |&[x, y, z, radius, _, speed, _, neighbours, range, horizon]: &[f32; 10]| Walker {
-        agent: Agent {
-            position: Vec2::new(x, z),
-            velocity: Vec2::ZERO,
-            radius,
-            avoidance_responsibility: 1.0,
-        },
-        y,
-        speed,
-        neighbours: neighbours as usize,
-        range,
-        horizon,
-        wish: Vec2::ZERO,
-        is_present: true,
-    };
-    let mut walkers: Vec<Walker> = receive_list(10).as_chunks().0.iter().map(walker).collect();
+    let walker =
+        |&[x, y, z, radius, _, speed, _, neighbours, range, horizon, wall_horizon]: &[f32; 11]| Walker {
+            agent: Agent {
+                position: Vec2::new(x, z),
+                velocity: Vec2::ZERO,
+                radius,
+                avoidance_responsibility: 1.0,
+            },
+            y,
+            speed,
+            neighbours: neighbours as usize,
+            range,
+            horizon,
+            wall_horizon,
+            wish: Vec2::ZERO,
+            is_present: true,
+        };
+    let mut walkers: Vec<Walker> = receive_list(11).as_chunks().0.iter().map(walker).collect();
     let walls: Vec<(Vec<Vec2>, Obstacle)> = std::iter::repeat_with(|| receive_list(2))
         .take_while(|numbers| !numbers.is_empty())
         .map(|numbers| numbers.chunks(2).map(Vec2::from_slice).collect::<Vec<_>>())

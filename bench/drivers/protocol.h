@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <vector>
 
-struct Agent { float position[3], radius, height, speed, acceleration, neighbours, range, horizon; };
+struct Agent { float position[3], radius, height, speed, acceleration, neighbours, range, horizon, wallHorizon; };
 struct Order { float kind, vector[3]; };
 struct State { float position[3], velocity[3]; };
 struct Corner { float x, z; };

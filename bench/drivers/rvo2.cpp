@@ -8,7 +8,7 @@ int main() {
     simulator.setTimeStep(scene.dt);
     for (const Agent& agent : scene.agents) {
         simulator.addAgent(RVO::Vector2(agent.position[0], agent.position[2]), agent.range, size_t(agent.neighbours),
-                           agent.horizon, agent.horizon, agent.radius, agent.speed);
+                           agent.horizon, agent.wallHorizon, agent.radius, agent.speed);
     }
     for (const auto& ring : scene.walls) {
         std::vector<RVO::Vector2> corners;

@@ -49,6 +49,7 @@ impl Driver {
                 neighbours,
                 own.neighbour_range,
                 own.time_horizon,
+                own.wall_time_horizon,
             ]
         };
         driver.send(&[setup.dt()])?;
