@@ -1,0 +1,51 @@
+//! `throng bench`. No test here depends on how fast anything is.
+
+use serde_json::Value;
+
+use crate::support::Folder;
+
+#[test]
+fn a_slowdown_against_saved_results_fails() {
+    let folder = Folder::with(&[]);
+    let results = folder.json("bench plaza --agents 50 --save a.json");
+    assert_eq!(results["speed"][0]["hash"], folder.json("run plaza --agents 50 --ticks 90")["hash"]);
+    let save_with_time = |nanoseconds: f64| {
+        let mut saved: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
+        saved["speed"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|row| row["ns_per_agent_tick"] = nanoseconds.into());
+        std::fs::write(folder.path("b.json"), saved.to_string()).unwrap();
+    };
+    save_with_time(1e15);
+    assert!(folder.succeed("bench plaza --agents 50 --compare b.json").contains("same"));
+    save_with_time(1e-6);
+    folder.fail("bench plaza --agents 50 --compare b.json", 1, &["slower"]);
+    folder.fail("bench plaza --agents 51 --compare b.json", 1, &["no saved row"]);
+}
+
+#[test]
+#[ignore = "fetches and builds the peers; ./dev test --long runs it"]
+fn every_peer_gets_a_few_agents_through_a_door() {
+    let results = Folder::with(&[]).json("bench door --agents 12 --peers --quality");
+    let rows = results["quality"].as_array().unwrap();
+    assert_eq!(rows.len(), 4);
+    for row in &rows[1..] {
+        // The nearest agent is 5 m from the exit and walks at 1.4 m/s.
+        assert!(row["arrived"] == 12 && row["time_to_clear"].as_f64().unwrap() > 3.5, "{row}");
+    }
+}
+
+#[test]
+#[ignore = "fetches and builds the peers; ./dev test --long runs it"]
+fn every_target_gets_a_figure() {
+    let folder = Folder::with(&[(
+        "a.wkt",
+        "POLYGON ((0 0, 60 0, 60 60, 0 60, 0 0), (20 20, 20 40, 40 40, 40 20, 20 20))",
+    )]);
+    let results = folder.json("bench --targets --level a.wkt --shrink 500");
+    let rows = results["targets"].as_array().unwrap();
+    assert_eq!(rows.len(), 21);
+    assert!(rows.iter().all(|row| row["measured"].as_f64().is_some_and(|figure| figure > 0.0)), "{results}");
+}

@@ -1,0 +1,11 @@
+//! The `throng` command, used as a script would use it.
+
+mod bench;
+mod errors;
+mod files;
+mod real_levels;
+mod replay;
+mod run;
+mod support;
+#[cfg(feature = "tracy")]
+mod tracy;
