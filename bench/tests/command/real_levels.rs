@@ -13,7 +13,7 @@ fn data_file(test: &str, name: &str) -> Option<PathBuf> {
         std::env::var_os("THRONG_DATA").map_or_else(beside, PathBuf::from).join(name).canonicalize().ok();
     if found.is_none() {
         // Not `eprintln!`, which the test harness would swallow.
-        writeln!(std::io::stderr(), "skipped: {test} needs {name}").unwrap();
+        std::io::stderr().write_all(format!("skipped: {test} needs {name}\n").as_bytes()).unwrap();
     }
     found
 }
