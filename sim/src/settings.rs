@@ -131,7 +131,7 @@ impl AgentSettings {
     pub fn from_preset(preset: Preset) -> Self {
         let settings = Self::default().with_preset(preset);
         match preset {
-            Preset::Pedestrian => settings.with_radius(0.175).with_height(1.75).with_speed(1.34),
+            Preset::Pedestrian => settings.with_radius(0.185).with_height(1.75).with_speed(1.34),
             Preset::Default | Preset::Orca => settings,
         }
     }

@@ -31,6 +31,8 @@ const SIDESTEP: f32 = 0.4;
 const SHARPEST_SIDESTEP: f32 = 0.7;
 /// How much more than half of the dodge a walker takes for one who stands.
 const COURTESY: f32 = 0.35;
+/// An agent keeps its time gap to those within this many summed radii of its line.
+const LANE: f32 = 0.7;
 /// Seconds over which a pushed agent changes its velocity, which keeps a dense crowd from shivering.
 const SMOOTHING: f32 = 0.05;
 /// An agent that wants to stand does not creep slower than this, in metres per second.
@@ -180,10 +182,8 @@ fn add_planes<L: Lanes>(
         let is_ahead = neighbour.exists & ahead.gt(L::zero());
         traffic.oncoming =
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
-        let is_in_line = is_ahead
-            & along.gt(L::zero())
-            & behind.gt(L::splat(0.5))
-            & offset.cross(heading).abs().lt(contact);
+        let aside = offset.cross(heading).abs();
+        let is_in_line = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & aside.lt(contact.times(LANE));
         traffic.headway = L::select(is_in_line, traffic.headway.min(distance - contact), traffic.headway);
     }
     traffic

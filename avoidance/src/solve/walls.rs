@@ -50,8 +50,12 @@ impl LeafWalls {
 /// Closer to a wall than this, the direction to it is noise.
 const TOUCHING: f32 = 2e-3;
 
+/// The metres per second by which a wish may cut an end and still count as passing it.
+const GRAZE: f32 = 0.01;
+
 /// Three planes each keep an agent at the origin off the wall: the one that faces its nearest point and
-/// the two that graze its ends. Taking the one that suits `wish` best lets agents round corners at speed.
+/// the two that graze its ends. One that grazes is taken if `wish` passes it, so that agents round corners at
+/// speed, and only then, as two of them can leave no way out.
 #[inline(always)]
 fn wall_plane<L: Lanes>(from: V2<L>, to: V2<L>, clearance: L, rate: L, wish: V2<L>) -> Plane<L> {
     let (along, length) = (to - from).direction_and_length();
@@ -68,7 +72,7 @@ fn wall_plane<L: Lanes>(from: V2<L>, to: V2<L>, clearance: L, rate: L, wish: V2<
         let grazing =
             Plane { normal: (end.right() * leg - end * clearance) * (L::one() / squared), offset: L::zero() };
         let hides_other_end = grazing.normal.dot(other - end).le(L::zero());
-        let is_better = is_clear & hides_other_end & grazing.violation(wish).lt(best.violation(wish));
+        let is_better = is_clear & hides_other_end & grazing.violation(wish).lt(best.violation(wish).min(L::splat(GRAZE)));
         best = Plane {
             normal: V2::select(is_better, grazing.normal, best.normal),
             offset: L::select(is_better, grazing.offset, best.offset),

@@ -125,6 +125,8 @@ bitflags! {
         const RETURNING = 1 << 23;
         /// It stopped short because of the crowd at its goal.
         const CROWDED_OUT = 1 << 24;
+        /// It could back off no further, so for a while it has right of way itself.
+        const CORNERED = 1 << 25;
 
         const OF_DESTINATION = 0xff << 8;
         const OF_ROUTE = 0xffff << 16;

@@ -25,6 +25,9 @@ const COURTESY: f32 = 0.4;
 /// Seconds without progress after which a claim moves everyone that it touches.
 const URGENT: f32 = 2.0;
 
+/// Seconds for which a cornered agent has right of way.
+const BREAKING_OUT: f32 = 6.0;
+
 /// How many agents deep a claim reaches where there is room to step aside.
 const FIRST_HOPS: f32 = 1.5;
 
@@ -36,6 +39,8 @@ pub(super) enum Response {
     JoinGroup(u32),
     /// Someone who will not move stands on its destination.
     StopShort,
+    /// Only walls keep it from backing off.
+    Cornered,
 }
 
 /// The whole crowd, to read.
@@ -53,7 +58,13 @@ pub(super) struct Company<'a> {
 
 /// Lower goes first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Rank(u8, bool, f32, AgentId);
+struct Rank {
+    priority: u8,
+    has_room: bool,
+    defers: bool,
+    remaining: f32,
+    agent: AgentId,
+}
 
 impl Company<'_> {
     #[inline(always)]
@@ -63,7 +74,7 @@ impl Company<'_> {
         let is_backing_off = walker.is(Marks::YIELDS) && self.orders[row].deference.leader != Order::NOBODY;
         let is_stalled = walker.mode == Mode::Walking && walker.stalled > PATIENCE;
         if is_held_up || is_backing_off || is_stalled {
-            self.look_round(row, responses);
+            self.look_round(row, safe, responses);
         }
     }
 
@@ -75,12 +86,13 @@ impl Company<'_> {
     }
 
     #[inline(never)]
-    fn look_round(&self, row: usize, responses: &mut Vec<(u32, Response)>) {
+    fn look_round(&self, row: usize, safe: Vec3, responses: &mut Vec<(u32, Response)>) {
         if !self.is_free_to_give_way(row) {
             return;
         }
         let (footing, walker) = (&self.footings[row], &self.walkers[row]);
         let reach = if walker.is(Marks::YIELDS) { IN_THE_WAY } else { TOUCHING };
+        let mut touching = 0;
         let mut claim: Option<(Rank, usize, usize)> = None;
         for other in self.avoiders.neighbours(footing, row) {
             let contact = footing.radius + self.footings[other].radius;
@@ -90,6 +102,7 @@ impl Company<'_> {
                 break;
             }
             let is_touching = distance <= contact * TOUCHING;
+            touching += u32::from(is_touching);
             if is_touching && let Some(arrival) = self.arrival_beside(row, other, contact) {
                 return responses.push((row as u32, arrival));
             }
@@ -110,19 +123,21 @@ impl Company<'_> {
                 responses.extend(self.give_way(other, leader, row).map(|response| (row as u32, response)));
             }
         }
-        responses.extend(
-            claim
-                .and_then(|(_, leader, presser)| self.give_way(row, leader, presser))
-                .map(|response| (row as u32, response)),
-        );
+        let Some((_, leader, presser)) = claim else { return };
+        let is_pinned = walker.is(Marks::YIELDS) && walker.mode == Mode::Walking && safe.length() < footing.speed * 0.1;
+        if is_pinned && touching == 1 && leader == presser && self.walkers[leader].stalled > URGENT && !self.walkers[leader].is(Marks::CORNERED) {
+            return responses.push((row as u32, Response::Cornered));
+        }
+        responses.extend(self.give_way(row, leader, presser).map(|response| (row as u32, response)));
     }
 
     /// A claim reaches further into the crowd for each second that its leader gets nowhere.
     fn give_way(&self, row: usize, leader: usize, presser: usize) -> Option<Response> {
         let hops = if presser == leader { 0 } else { self.orders[presser].deference.hops };
-        let hops = if self.is_in_one_lane(row) { hops } else { hops.saturating_add(1) };
+        let is_in_one_lane = self.is_in_one_lane(row);
+        let hops = if is_in_one_lane { hops } else { hops.saturating_add(1) };
         (f32::from(hops) <= FIRST_HOPS + self.walkers[leader].stalled).then(|| {
-            let direction = self.way_back(row, leader, presser);
+            let direction = self.way_back(row, leader, presser, is_in_one_lane);
             Response::GiveWay(
                 row as u32,
                 Deference { leader: self.ids[leader], direction, seconds_left: COURTESY, hops },
@@ -153,7 +168,8 @@ impl Company<'_> {
         let is_under_way = walker.mode == Mode::Walking;
         let priority = self.rest.profiles.get(footing.profile).settings.priority;
         let remaining = if is_under_way { walker.remaining(footing.foot) } else { f32::MAX };
-        Rank(priority, walker.is(Marks::DEFERS) || !is_under_way, remaining, self.ids[row])
+        let defers = walker.is(Marks::DEFERS) || !is_under_way;
+        Rank { priority, has_room: !walker.is(Marks::CORNERED), defers, remaining, agent: self.ids[row] }
     }
 
     fn arrival_beside(&self, row: usize, other: usize, contact: f32) -> Option<Response> {
@@ -196,6 +212,8 @@ impl Company<'_> {
         // The longer a stand-off lasts, the less it takes to be part of it: two can wedge a door while walking nearly abreast.
         let is_in_the_way = if is_stand_off && is_walking {
             pressure > -0.3 && pressure + resistance > if theirs.stalled > URGENT { 0.0 } else { 0.5 }
+        } else if is_stand_off && theirs.stalled > URGENT {
+            pressure > 0.1
         } else {
             pressure > 0.5 && (!is_walking || resistance > 0.0)
         };
@@ -223,9 +241,14 @@ impl Company<'_> {
     }
 
     /// Away from whoever presses, and along the leader's route, which is sure to lead out of a winding passage.
-    fn way_back(&self, row: usize, leader: usize, presser: usize) -> Vec3 {
+    fn way_back(&self, row: usize, leader: usize, presser: usize, is_in_one_lane: bool) -> Vec3 {
         let footing = &self.footings[row];
         let away = footing.flatten(footing.foot - self.footings[presser].foot).normalize_or_zero();
+        let own_way = self.way(row);
+        if self.walkers[row].mode == Mode::Walking && own_way.dot(self.way(leader)) > 0.0 {
+            // Both want to go the same way, so it falls in behind.
+            return (away - own_way).normalize_or(away);
+        }
         let filter = &self.rest.profiles.get(footing.profile).settings.filter;
         let is_in_view = |corner: &&Corner| {
             footing.is(Traits::USES_MESH)
@@ -237,6 +260,9 @@ impl Company<'_> {
             .find(is_in_view)
             .map(|corner| footing.flatten(corner.position - footing.foot).normalize_or_zero());
         let onward = onward.filter(|onward| onward.dot(away) > -0.2).unwrap_or(away);
+        if is_in_one_lane {
+            return onward;
+        }
         // Stepping off the line lets the leader by as soon as there is room.
         let pressure = self.wishes[presser].velocity.normalize_or_zero();
         let right = pressure.cross(footing.up);
@@ -255,8 +281,13 @@ pub(super) fn apply(crowd: &mut Crowd) {
         match response {
             Response::GiveWay(_, deference) => {
                 row.order.deference = deference;
-                row.walker.marks.remove(Marks::RETURNING);
+                row.walker.marks.remove(Marks::RETURNING | Marks::CORNERED);
                 row.walker.marks.insert(Marks::YIELDS);
+            }
+            Response::Cornered => {
+                row.order.deference.seconds_left = BREAKING_OUT;
+                row.walker.marks.remove(Marks::YIELDS);
+                row.walker.marks.insert(Marks::CORNERED);
             }
             Response::StopShort => row.finish(true, &mut rest.outbox),
             Response::JoinGroup(_) => {}

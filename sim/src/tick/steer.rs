@@ -85,7 +85,10 @@ fn desire(row: &mut Row<'_>, ground: Ground<'_>, chunk: &mut Chunk, step: Step) 
     if row.walker.is(Marks::DRIVEN) {
         return limited(row.footing.movable_part(row.order.drive), row.footing.speed);
     }
-    if row.walker.is(Marks::YIELDS) {
+    if row.walker.is(Marks::CORNERED) {
+        row.order.deference.seconds_left -= step.dt;
+        row.walker.marks.set(Marks::CORNERED, row.order.deference.seconds_left > 0.0);
+    } else if row.walker.is(Marks::YIELDS) {
         row.order.deference.seconds_left -= step.dt;
         if row.order.deference.seconds_left > 0.0 {
             return row.order.deference.direction * row.footing.speed;
@@ -247,7 +250,7 @@ fn add_mesh_walls(row: &mut Row<'_>, ground: Ground<'_>, reach: f32, walls: &mut
     let frame = Frame::new(row.footing.up);
     let (foot, corner) = (frame.to_ground(row.footing.foot), frame.to_ground(row.walker.corner));
     let (ahead, slack) = (corner - foot, row.footing.tolerance() * 0.5);
-    let mut is_cut_off = false;
+    let (mut is_cut_off, first) = (false, walls.len());
     row.walker.clearance =
         ground.nav.walls_near(row.footing.location(), reach, &ground.profile.settings.filter, |from, to| {
             let (from, to) = (frame.to_ground(from), frame.to_ground(to));
@@ -259,8 +262,25 @@ fn add_mesh_walls(row: &mut Row<'_>, ground: Ground<'_>, reach: f32, walls: &mut
                 && behind * behind > slack * slack * along.length_squared()
                 && sides[0] * sides[1] < 0.0;
         });
+    if row.walker.clearance < slack {
+        close_nooks(&mut walls[first..]);
+    }
     if is_cut_off && row.walker.mode == Mode::Walking && row.walker.look_again <= 0.0 {
         row.walker.marks.insert(Marks::CHECK_SIGHT);
+    }
+}
+
+/// Avoidance lets an agent on the very end of a wall pass it. Where two walls make a nook, they are made to cross.
+#[cold]
+fn close_nooks(walls: &mut [Wall]) {
+    for first in 0..walls.len() {
+        for second in 0..walls.len() {
+            let [before, after] = [first, second].map(|index| (walls[index].to - walls[index].from).normalize_or_zero());
+            if first != second && walls[first].to == walls[second].from && before.perp_dot(after) > -1e-3 {
+                walls[first].to += before * 0.05;
+                walls[second].from -= after * 0.05;
+            }
+        }
     }
 }
 

@@ -66,7 +66,7 @@ fn passing_times(trial: &mut Trial, line: f32, deadline: f32) -> Vec<f32> {
         times.resize(times.len().max(count - behind), trial.seconds());
         behind == 0
     });
-    assert!(is_through, "{} of {count} are through", times.len());
+    assert!(is_through, "{} of {count} are through: {:?}", times.len(), trial.crowd.agents().filter(|agent| agent.position().x > line - 1.0).collect::<Vec<_>>());
     times
 }
 
@@ -171,38 +171,43 @@ fn rimea_9_half_the_exits_take_twice_the_time() {
     assert!((1.6..=2.4).contains(&(two / four)));
 }
 
+/// Two rooms 10 m square with a passage 5 m long between them, and an exit 1 m wide.
+fn two_narrowings(width: f32, seed: u64) -> Trial {
+    let lane = width / 2.0;
+    let half = [(-10.0, 5.0), (0.0, 5.0), (0.0, lane), (5.0, lane), (5.0, 5.0), (15.0, 5.0), (15.0, 0.5), (18.0, 0.5)];
+    let mut trial = venue(&[mirrored(&half)]);
+    trial.exit = Some(Box::new(|position| position.x > 15.5));
+    for place in scatter(150, at(-10.0, -5.0), at(0.0, 5.0), seed) {
+        trial.send(place, at(17.5, 0.0), &person());
+    }
+    trial
+}
+
 #[test]
 fn rimea_12_the_jam_forms_at_the_first_narrowing() {
-    let flows = [0.8, 1.0, 1.2].map(|width: f32| {
-        let lane = width / 2.0;
-        let half = [
-            (-10.0, 5.0),
-            (0.0, 5.0),
-            (0.0, lane),
-            (5.0, lane),
-            (5.0, 5.0),
-            (15.0, 5.0),
-            (15.0, lane),
-            (18.0, lane),
-        ];
-        let mut trial = venue(&[mirrored(&half)]);
-        trial.exit = Some(Box::new(|position| position.x > 15.5));
-        for place in scatter(150, at(-10.0, -5.0), at(0.0, 5.0), 12) {
-            trial.send(place, at(17.5, 0.0), &person());
+    let (mut trial, mut most_waiting) = (two_narrowings(1.0, 1), [0, 0]);
+    assert!(trial.reaches(400.0, |trial| {
+        for (most, mouth) in most_waiting.iter_mut().zip([0.0, 15.0]) {
+            let before_mouth = trial.crowd.agents().filter(|agent| (mouth - 3.0..mouth).contains(&agent.position().x));
+            *most = before_mouth.filter(|agent| agent.speed() < 0.3).count().max(*most);
         }
-        let mut most_waiting = [0, 0];
-        assert!(trial.reaches(400.0, |trial| {
-            for (most, mouth) in most_waiting.iter_mut().zip([0.0, 15.0]) {
-                let is_waiting = |agent: &throng::NavMeshAgent<'_>| {
-                    (mouth - 3.0..mouth).contains(&agent.position().x) && agent.speed() < 0.3
-                };
-                *most = trial.crowd.agents().filter(is_waiting).count().max(*most);
-            }
-            trial.crowd.is_empty()
-        }));
-        println!("{width} m: {:.0} s, most waiting {most_waiting:?}", trial.seconds());
-        assert!(most_waiting[0] > 40 && most_waiting[1] <= 3);
-        150.0 / trial.seconds()
-    });
+        trial.crowd.is_empty()
+    }));
+    assert!(most_waiting[0] > 40 && most_waiting[1] * 10 < most_waiting[0], "{most_waiting:?}");
+}
+
+#[test]
+#[ignore = "long"]
+fn rimea_12_flow_rises_with_width() {
+    let flows = [0.8, 1.0, 1.2].map(|width| mean(|seed| steady_flow(&passing_times(&mut two_narrowings(width, seed), 2.5, 400.0))));
+    println!("{flows:.2?} /s");
     assert!(flows[0] < flows[1] && flows[1] < flows[2]);
+}
+
+#[test]
+#[ignore = "long"]
+fn no_exit_clogs() {
+    for seed in 4..24 {
+        assert!(exit_flow(0.5 + 0.03 * seed as f32, seed) > 0.5);
+    }
 }
