@@ -31,8 +31,10 @@ const SIDESTEP: f32 = 0.4;
 const SHARPEST_SIDESTEP: f32 = 0.7;
 /// How much more than half of the dodge a walker takes for one who stands.
 const COURTESY: f32 = 0.35;
-/// An agent keeps its time gap to those within this many summed radii of its line.
-const LANE: f32 = 0.7;
+/// The headway gained by being one body's width off the line of whoever is ahead, in summed radii.
+const OFF_LINE: f32 = 0.5;
+/// The tangent by which a held-up agent edges out from behind its leader, which sorts a stream into files.
+const PEEK: f32 = 0.12;
 /// Seconds over which a pushed agent changes its velocity, which keeps a dense crowd from shivering.
 const SMOOTHING: f32 = 0.05;
 /// An agent that wants to stand does not creep slower than this, in metres per second.
@@ -76,6 +78,8 @@ struct Traffic<L> {
     oncoming: L,
     /// Metres to the nearest that it walks behind.
     headway: L,
+    /// Metres by which that one is to the right.
+    leader_aside: L,
 }
 
 /// `hard` comes in holding the walls. Returns the velocity, and the lanes that had to break a soft plane.
@@ -92,8 +96,11 @@ pub(super) fn solve<L: Lanes>(
     let turn = traffic.oncoming.times(SIDESTEP).min(L::splat(SHARPEST_SIDESTEP));
     let turned = (batch.wish + batch.wish.right() * turn) * (L::one() / (L::one() + turn * turn).sqrt());
     let mut velocity = V2::select(turn.gt(L::zero()), turned, batch.wish);
-    let pace = traffic.headway.max(L::zero()) / batch.time_gap;
-    velocity = V2::select(pace.lt(wish_speed), velocity * (pace / wish_speed), velocity);
+    let pace = traffic.headway / batch.time_gap;
+
+    let peek = (traffic.leader_aside / batch.radius).clamp(-L::one(), L::one()).times(PEEK);
+    velocity =
+        V2::select(pace.lt(wish_speed), (velocity - velocity.right() * peek) * (pace / wish_speed), velocity);
 
     scratch.pushes.resize(scratch.pushes.len().max(batch.ranks), Column::ZERO);
     let mut strain = L::zero();
@@ -140,7 +147,7 @@ fn add_planes<L: Lanes>(
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
     let parting_rate = L::splat(PARTING_RATE.min(step_rate));
     let mut firm = L::one();
-    let mut traffic = Traffic { oncoming: L::zero(), headway: L::splat(1e9) };
+    let mut traffic = Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero() };
 
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
@@ -182,9 +189,12 @@ fn add_planes<L: Lanes>(
         let is_ahead = neighbour.exists & ahead.gt(L::zero());
         traffic.oncoming =
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
-        let aside = offset.cross(heading).abs();
-        let is_in_line = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & aside.lt(contact.times(LANE));
-        traffic.headway = L::select(is_in_line, traffic.headway.min(distance - contact), traffic.headway);
+        // Someone ahead and to the side counts as further off, so that files can interleave.
+        let aside = heading.cross(offset);
+        let headway = (distance - room).max(L::zero()) + aside * aside / contact * L::splat(OFF_LINE);
+        let leads = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & headway.lt(traffic.headway);
+        traffic.headway = L::select(leads, headway, traffic.headway);
+        traffic.leader_aside = L::select(leads, aside, traffic.leader_aside);
     }
     traffic
 }

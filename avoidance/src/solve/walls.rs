@@ -72,7 +72,9 @@ fn wall_plane<L: Lanes>(from: V2<L>, to: V2<L>, clearance: L, rate: L, wish: V2<
         let grazing =
             Plane { normal: (end.right() * leg - end * clearance) * (L::one() / squared), offset: L::zero() };
         let hides_other_end = grazing.normal.dot(other - end).le(L::zero());
-        let is_better = is_clear & hides_other_end & grazing.violation(wish).lt(best.violation(wish).min(L::splat(GRAZE)));
+        let is_better = is_clear
+            & hides_other_end
+            & grazing.violation(wish).lt(best.violation(wish).min(L::splat(GRAZE)));
         best = Plane {
             normal: V2::select(is_better, grazing.normal, best.normal),
             offset: L::select(is_better, grazing.offset, best.offset),

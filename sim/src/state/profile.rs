@@ -8,7 +8,7 @@ use crate::snapshot::{Damage, Reader, Record};
 use crate::{AgentSettings, Body, Preset};
 
 /// The seconds that people leave to whoever walks ahead.
-const PEDESTRIAN_TIME_GAP: f32 = 0.95;
+const PEDESTRIAN_TIME_GAP: f32 = 0.68;
 
 /// Radius and speed vary from agent to agent, so they are in the columns and not here.
 #[derive(Clone)]

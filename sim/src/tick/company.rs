@@ -124,8 +124,14 @@ impl Company<'_> {
             }
         }
         let Some((_, leader, presser)) = claim else { return };
-        let is_pinned = walker.is(Marks::YIELDS) && walker.mode == Mode::Walking && safe.length() < footing.speed * 0.1;
-        if is_pinned && touching == 1 && leader == presser && self.walkers[leader].stalled > URGENT && !self.walkers[leader].is(Marks::CORNERED) {
+        let is_pinned =
+            walker.is(Marks::YIELDS) && walker.mode == Mode::Walking && safe.length() < footing.speed * 0.1;
+        if is_pinned
+            && touching == 1
+            && leader == presser
+            && self.walkers[leader].stalled > URGENT
+            && !self.walkers[leader].is(Marks::CORNERED)
+        {
             return responses.push((row as u32, Response::Cornered));
         }
         responses.extend(self.give_way(row, leader, presser).map(|response| (row as u32, response)));

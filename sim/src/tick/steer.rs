@@ -275,7 +275,8 @@ fn add_mesh_walls(row: &mut Row<'_>, ground: Ground<'_>, reach: f32, walls: &mut
 fn close_nooks(walls: &mut [Wall]) {
     for first in 0..walls.len() {
         for second in 0..walls.len() {
-            let [before, after] = [first, second].map(|index| (walls[index].to - walls[index].from).normalize_or_zero());
+            let [before, after] =
+                [first, second].map(|index| (walls[index].to - walls[index].from).normalize_or_zero());
             if first != second && walls[first].to == walls[second].from && before.perp_dot(after) > -1e-3 {
                 walls[first].to += before * 0.05;
                 walls[second].from -= after * 0.05;

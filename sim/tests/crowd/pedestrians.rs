@@ -66,7 +66,12 @@ fn passing_times(trial: &mut Trial, line: f32, deadline: f32) -> Vec<f32> {
         times.resize(times.len().max(count - behind), trial.seconds());
         behind == 0
     });
-    assert!(is_through, "{} of {count} are through: {:?}", times.len(), trial.crowd.agents().filter(|agent| agent.position().x > line - 1.0).collect::<Vec<_>>());
+    assert!(
+        is_through,
+        "{} of {count} are through: {:?}",
+        times.len(),
+        trial.crowd.agents().filter(|agent| agent.position().x > line - 1.0).collect::<Vec<_>>()
+    );
     times
 }
 
@@ -174,7 +179,16 @@ fn rimea_9_half_the_exits_take_twice_the_time() {
 /// Two rooms 10 m square with a passage 5 m long between them, and an exit 1 m wide.
 fn two_narrowings(width: f32, seed: u64) -> Trial {
     let lane = width / 2.0;
-    let half = [(-10.0, 5.0), (0.0, 5.0), (0.0, lane), (5.0, lane), (5.0, 5.0), (15.0, 5.0), (15.0, 0.5), (18.0, 0.5)];
+    let half = [
+        (-10.0, 5.0),
+        (0.0, 5.0),
+        (0.0, lane),
+        (5.0, lane),
+        (5.0, 5.0),
+        (15.0, 5.0),
+        (15.0, 0.5),
+        (18.0, 0.5),
+    ];
     let mut trial = venue(&[mirrored(&half)]);
     trial.exit = Some(Box::new(|position| position.x > 15.5));
     for place in scatter(150, at(-10.0, -5.0), at(0.0, 5.0), seed) {
@@ -188,7 +202,8 @@ fn rimea_12_the_jam_forms_at_the_first_narrowing() {
     let (mut trial, mut most_waiting) = (two_narrowings(1.0, 1), [0, 0]);
     assert!(trial.reaches(400.0, |trial| {
         for (most, mouth) in most_waiting.iter_mut().zip([0.0, 15.0]) {
-            let before_mouth = trial.crowd.agents().filter(|agent| (mouth - 3.0..mouth).contains(&agent.position().x));
+            let before_mouth =
+                trial.crowd.agents().filter(|agent| (mouth - 3.0..mouth).contains(&agent.position().x));
             *most = before_mouth.filter(|agent| agent.speed() < 0.3).count().max(*most);
         }
         trial.crowd.is_empty()
@@ -199,7 +214,8 @@ fn rimea_12_the_jam_forms_at_the_first_narrowing() {
 #[test]
 #[ignore = "long"]
 fn rimea_12_flow_rises_with_width() {
-    let flows = [0.8, 1.0, 1.2].map(|width| mean(|seed| steady_flow(&passing_times(&mut two_narrowings(width, seed), 2.5, 400.0))));
+    let flows = [0.8, 1.0, 1.2]
+        .map(|width| mean(|seed| steady_flow(&passing_times(&mut two_narrowings(width, seed), 2.5, 400.0))));
     println!("{flows:.2?} /s");
     assert!(flows[0] < flows[1] && flows[1] < flows[2]);
 }
