@@ -16,6 +16,8 @@ use crate::{Bounds, NavMeshBuildSettings, area};
 const LEVEL: f32 = 2e-4;
 /// The lattice's step, in metres, is at most this.
 const FINEST_STEP: f64 = 5e-5;
+/// How deep a corner may be, in voxels, to count as a pocket in its wall.
+const POCKET_DEPTH: f64 = 16.0;
 /// Solids are compared in pairs, so a tile with more of them is quicker to voxelise.
 const MAX_SLABS: usize = 2048;
 
@@ -75,6 +77,7 @@ pub(super) fn bake(input: &TileInput, settings: &NavMeshBuildSettings) -> Option
     }
     slabs.sort_by(|a, b| a.bounds.max.y.total_cmp(&b.bounds.max.y));
 
+    let on_rim = |point: Point| [point.x, point.y].iter().any(|&at| at == 0 || at == lattice.side);
     let mut faces = Vec::new();
     for floors in slabs.chunk_by(|a, b| b.bounds.max.y - a.bounds.max.y <= LEVEL) {
         let y = floors[floors.len() - 1].bounds.max.y;
@@ -84,7 +87,7 @@ pub(super) fn bake(input: &TileInput, settings: &NavMeshBuildSettings) -> Option
         let open = lattice::difference(floors.iter().flat_map(|slab| &slab.outlines), walls);
         let open = lattice::intersection(open.iter().flatten(), [&padded]);
         let mut left = lattice::intersection(shrink(&open, radius).iter().flatten(), [&tile]);
-        straighten(&mut left, |point| [point.x, point.y].iter().any(|&at| at == 0 || at == lattice.side));
+        straighten(&mut left, on_rim);
 
         let mut by_area: BTreeMap<u8, Vec<&Outline>> = BTreeMap::new();
         for slab in floors.iter().filter(|slab| slab.area != area::NOT_WALKABLE) {
@@ -99,7 +102,7 @@ pub(super) fn bake(input: &TileInput, settings: &NavMeshBuildSettings) -> Option
                 left = lattice::difference(left.iter().flatten(), outlines);
                 region
             };
-            faces.extend(divide(&region).into_iter().map(|outline| Face {
+            faces.extend(divide(region, POCKET_DEPTH * steps, on_rim).into_iter().map(|outline| Face {
                 corners: outline.into_iter().map(|point| lattice.point(point, y + settings.lift())).collect(),
                 area,
                 floor: Floor::Plane(Vec2::ZERO),

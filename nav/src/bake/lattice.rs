@@ -31,6 +31,7 @@ pub(crate) fn anticlockwise(mut outline: Outline) -> Outline {
     outline
 }
 
+#[cfg(any(feature = "movingai", feature = "wkt"))]
 pub(crate) fn union<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> Region {
     combine(outlines, [], OverlayRule::Subject)
 }

@@ -108,25 +108,25 @@ impl<'a> Baker<'a> {
         let (done, cancelled) = (AtomicUsize::new(0), AtomicBool::new(false));
         // Only tiles after a failed one are skipped, so that the error reported is always the first.
         let first_failure = AtomicUsize::new(usize::MAX);
-        let build =
-            |(index, (input, (digest, reused))): (usize, (&TileInput, (u64, Option<&Arc<BakedTile>>)))| {
-                if let Some(tile) = reused {
-                    return Ok(tile.clone());
-                }
-                if cancelled.load(Ordering::Relaxed) || index > first_failure.load(Ordering::Relaxed) {
-                    return Err(BakeError::Cancelled);
-                }
-                let tile = build_tile(input, digest, self.settings).map_err(|cause| {
-                    first_failure.fetch_min(index, Ordering::Relaxed);
-                    BakeError::Tile { tile: input.cell, cause }
-                })?;
-                if !(self.progress)(BakeProgress { done: done.fetch_add(1, Ordering::Relaxed) + 1, total }) {
-                    cancelled.store(true, Ordering::Relaxed);
-                    return Err(BakeError::Cancelled);
-                }
-                Ok(Arc::new(tile))
-            };
-        let tiles: Vec<_> = inputs.par_iter().zip(plans).enumerate().with_max_len(4).map(build).collect();
+        let build = |(index, input): (usize, &TileInput)| {
+            let (digest, reused) = plans[index];
+            if let Some(tile) = reused {
+                return Ok(tile.clone());
+            }
+            if cancelled.load(Ordering::Relaxed) || index > first_failure.load(Ordering::Relaxed) {
+                return Err(BakeError::Cancelled);
+            }
+            let tile = build_tile(input, digest, self.settings).map_err(|cause| {
+                first_failure.fetch_min(index, Ordering::Relaxed);
+                BakeError::Tile { tile: input.cell, cause }
+            })?;
+            if !(self.progress)(BakeProgress { done: done.fetch_add(1, Ordering::Relaxed) + 1, total }) {
+                cancelled.store(true, Ordering::Relaxed);
+                return Err(BakeError::Cancelled);
+            }
+            Ok(Arc::new(tile))
+        };
+        let tiles: Vec<_> = inputs.par_iter().enumerate().with_max_len(4).map(build).collect();
         tiles.into_iter().collect()
     }
 }

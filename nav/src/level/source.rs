@@ -24,6 +24,7 @@ pub struct NavMeshBuildSource {
 pub(crate) enum Shape {
     Mesh(Arc<Mesh>),
     /// A floor plan: level triangles that meet corner to corner, whose outline is exact.
+    #[cfg_attr(not(any(feature = "movingai", feature = "wkt")), expect(dead_code))]
     Plan(Arc<Mesh>),
     Box(Bounds),
     Capsule {

@@ -34,6 +34,8 @@ pub(crate) struct Edge {
     pub to_area: u8,
     /// Whether the neighbour is known to have no other, so that no route passes through it.
     pub to_dead_end: bool,
+    /// Whether all that lies behind the edge is within this tile, and has no other way out.
+    pub to_pocket: bool,
     /// Whether a wall of this tile is known to end at `a`.
     pub at_wall: bool,
 }
@@ -170,6 +172,7 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[(u32, &TileShape)
                 landmark_row: u32::MAX,
                 to_area: 0,
                 to_dead_end: false,
+                to_pocket: false,
                 at_wall: false,
             };
             // Where the next piece of this edge starts, and how far along that is.
@@ -219,16 +222,29 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[(u32, &TileShape)
     joined
 }
 
+/// Peels off the polygons that have one neighbour left, again and again.
 fn mark_dead_ends(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
-    let ways = |polygon: &Polygon| {
-        edges[polygon.first_edge as usize..][..polygon.edge_count as usize]
-            .iter()
-            .filter(|e| e.to != Place::NONE)
-            .count()
+    let range = |index: usize| {
+        polygons[index].first_edge as usize
+            ..(polygons[index].first_edge + polygons[index].edge_count) as usize
     };
-    let dead_ends: Vec<bool> = polygons.iter().map(|polygon| ways(polygon) <= 1).collect();
-    for edge in edges.iter_mut().filter(|edge| edge.to.tile == slot) {
-        edge.to_dead_end = dead_ends[edge.to.polygon as usize];
+    let count = |index| edges[range(index)].iter().filter(|edge| edge.to != Place::NONE).count();
+    let ways: Vec<usize> = (0..polygons.len()).map(count).collect();
+    let mut ways_left = ways.clone();
+    let mut leaves: Vec<usize> = (0..polygons.len()).filter(|&index| ways[index] == 1).collect();
+    while let Some(leaf) = leaves.pop() {
+        let way_out = edges[range(leaf)].iter().find(|edge| edge.to.tile == slot && !edge.to_pocket);
+        let Some(parent) = way_out.filter(|_| ways_left[leaf] == 1).map(|edge| edge.to.polygon as usize)
+        else {
+            continue;
+        };
+        let place = Place { tile: slot, polygon: leaf as u32 };
+        if let Some(way_in) = edges[range(parent)].iter_mut().find(|edge| edge.to == place && !edge.to_pocket)
+        {
+            (way_in.to_pocket, way_in.to_dead_end) = (true, ways[leaf] == 1);
+            ways_left[parent] -= 1;
+            leaves.extend((ways_left[parent] == 1).then_some(parent));
+        }
     }
 }
 

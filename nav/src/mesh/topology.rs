@@ -192,8 +192,12 @@ impl Topology {
     }
 
     #[inline]
+    pub fn tile_has_lanes(&self, slot: u32) -> bool {
+        self.has_lanes[slot as usize]
+    }
+
     pub fn has_lanes(&self, at: Place) -> bool {
-        self.has_lanes[at.tile as usize] && (0..2).any(|end| self.lanes_at(at, end).next().is_some())
+        (0..2).any(|end| self.lanes_at(at, end).next().is_some())
     }
 
     /// The numbers of the lanes whose entry (`end` 0) or exit (`end` 1) is in a polygon.

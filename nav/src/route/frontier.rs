@@ -10,7 +10,7 @@ use super::Jam;
 use super::cone::{Cone, Pivot, refraction};
 use crate::ids::Place;
 use crate::math::{max, min};
-use crate::mesh::Topology;
+use crate::mesh::{Edge, Topology};
 use crate::{NavMesh, NavMeshQueryFilter};
 
 /// How a node's polygon was entered.
@@ -65,6 +65,8 @@ pub(super) trait Aim {
     fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2>;
     /// Whether a polygon is of interest for its own sake, not only as a way to others.
     fn wants(&self, polygon: Place) -> bool;
+    /// Whether the pocket behind an edge may hold such a polygon.
+    fn enters_pocket(&self, edge: &Edge) -> bool;
 }
 
 /// Plain Dijkstra, run backward.
@@ -88,6 +90,10 @@ impl Aim for Everywhere {
 
     fn heading(&self, _: &NavMesh, _: Place) -> Option<Vec2> {
         None
+    }
+
+    fn enters_pocket(&self, _: &Edge) -> bool {
+        true
     }
 
     fn wants(&self, _: Place) -> bool {
@@ -164,7 +170,7 @@ impl Frontier {
         let polygon = &tile.polygons[at.polygon as usize];
         let edges = tile.edges_of(polygon);
         let mark = self.marks[(tile.edges_before + polygon.first_edge) as usize].0;
-        std::hint::black_box((mark, edges[0].to_area, edges[2].to_area, edges[edges.len() - 1].to_area));
+        std::hint::black_box((mark, edges[0].to_area, edges[edges.len() - 1].to_area));
     }
 
     /// The next node that no better one has replaced.
@@ -198,16 +204,13 @@ impl Frontier {
         let rate = nav.cost(filter, polygon.area);
         let mut ways: SmallVec<[u32; 16]> = SmallVec::new();
         let mut choices = 0;
-        let any_lanes = !ground.topology.lanes.is_empty();
+        let near_lanes = ground.topology.tile_has_lanes(node.at.tile);
         for (number, edge) in (0..).zip(edges).filter(|(_, edge)| edge.is_open(filter.area_mask)) {
             let mark = tile.edges_before + polygon.first_edge + number;
             if edge.to == came_from {
                 // The way back is no better than the way here.
                 self.marks[mark as usize] = (self.search, min(self.best(mark), settled));
-            } else if !edge.to_dead_end
-                || aim.wants(edge.to)
-                || any_lanes && ground.topology.has_lanes(edge.to)
-            {
+            } else if !edge.to_pocket || near_lanes || aim.enters_pocket(edge) {
                 choices += 1;
                 self.warm(nav, edge.to);
                 if self.best(mark) != CLOSED {
@@ -215,7 +218,7 @@ impl Frontier {
                 }
             }
         }
-        let has_lanes = any_lanes && ground.topology.has_lanes(node.at);
+        let has_lanes = near_lanes && ground.topology.has_lanes(node.at);
         let is_passage =
             !A::REOPENS && choices == 1 && came_from != Place::NONE && !has_lanes && !aim.wants(node.at);
         for &number in &ways {

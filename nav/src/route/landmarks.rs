@@ -131,14 +131,19 @@ impl Landmarks {
 
     /// The least walk, in metres, between a corner and the point with these bearings.
     #[inline(always)]
-    pub(super) fn estimate(&self, row: u32, Bearings([least, most]): &Bearings) -> Option<f32> {
-        let row = self.rows.get(row as usize)?;
-        let mut widest = 0;
-        for k in 0..COUNT {
-            widest = widest.max(row.0[k].wrapping_sub(most.0[k]).max(least.0[k].wrapping_sub(row.0[k])));
-        }
-        Some(f32::from(widest) * self.metres)
+    pub(super) fn estimate(&self, row: u32, bearings: &Bearings) -> Option<f32> {
+        Some(f32::from(widest_gap(self.rows.get(row as usize)?, bearings)) * self.metres)
     }
+}
+
+/// Kept out of line, since inside the search the compiler no longer vectorises it.
+#[inline(never)]
+fn widest_gap(row: &Row, Bearings([least, most]): &Bearings) -> i16 {
+    let mut widest = 0;
+    for k in 0..COUNT {
+        widest = widest.max(row.0[k].wrapping_sub(most.0[k]).max(least.0[k].wrapping_sub(row.0[k])));
+    }
+    widest
 }
 
 /// The distance of every row from one landmark of its landmass: the polygon nearest to that

@@ -22,7 +22,8 @@ pub struct RouteSearch {
     filter: NavMeshQueryFilter,
     jams: Vec<Jam>,
     ends: [Location; 2],
-    revision: u64,
+    /// The revision of the mesh, and its size, which tells two meshes at one revision apart.
+    mesh: (u64, usize),
     stage: Stage,
     /// Work that has been done in one piece and not yet reported.
     owed: u32,
@@ -70,7 +71,7 @@ impl RouteSearch {
     /// end gives [`PathStatus::Invalid`].
     pub fn advance(&mut self, nav: &NavMesh, max_work: u32) -> SearchProgress {
         let reported = matches!(self.stage, Stage::Finished(_)) && self.owed == 0;
-        if self.revision != nav.revision() && !reported {
+        if self.mesh != (nav.revision(), nav.edge_count()) && !reported {
             self.restart(nav);
         }
         let mut work = 0;
@@ -101,7 +102,7 @@ impl RouteSearch {
     }
 
     fn restart(&mut self, nav: &NavMesh) {
-        (self.revision, self.stage, self.owed) = (nav.revision(), Stage::Begun, 0);
+        (self.mesh, self.stage, self.owed) = ((nav.revision(), nav.edge_count()), Stage::Begun, 0);
         self.taut.corners.clear();
     }
 

@@ -6,6 +6,7 @@ use super::frontier::{Aim, Crossing, Ground};
 use super::landmarks::{Bearings, Landmarks};
 use crate::ids::Place;
 use crate::math::{max, min};
+use crate::mesh::Edge;
 use crate::{Location, NavMesh};
 
 /// Estimates are stretched by this much, which cuts off the many routes that are nearly as good.
@@ -155,6 +156,11 @@ impl Aim for Guided<'_> {
 
     fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2> {
         Some(self.target.seen_from(nav, at))
+    }
+
+    #[inline(always)]
+    fn enters_pocket(&self, edge: &Edge) -> bool {
+        edge.to == self.target.at || edge.to.tile == self.target.at.tile && !edge.to_dead_end
     }
 
     #[inline(always)]

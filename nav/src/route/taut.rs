@@ -141,7 +141,8 @@ impl Taut {
     fn pull(&mut self, end: Vec2, tolerance: f32) {
         let (mut start, mut first) =
             self.turns.last().map_or((self.start, 0), |turn| (turn.point, turn.gate + 1));
-        for gate in first..self.gates.len() {
+        let remaining = first..self.gates.len();
+        for gate in remaining {
             if let Some(point) = self.gates[gate].bend {
                 self.funnel(start, first..gate, point, tolerance);
                 self.turns.push(Turn { point, gate, side: None });

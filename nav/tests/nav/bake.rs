@@ -176,8 +176,8 @@ fn ground_that_is_not_walkable_is_left_out_with_a_margin() {
 fn a_modifier_volume_marks_exactly_its_inside_on_its_own_floor() {
     let mut level = floor(20.0);
     level.add_box([-10.0, 2.8, -10.0], [10.0, 3.0, 10.0]);
-    let diamond =
-        Volume::cuboid([0.0, 0.0, 0.0], [4.0, 1.0, 4.0]).with_rotation(Quat::from_rotation_y(0.785_398));
+    let diamond = Volume::cuboid([0.0, 0.0, 0.0], [4.0, 1.0, 4.0])
+        .with_rotation(Quat::from_rotation_y(std::f32::consts::FRAC_PI_4));
     level.add_volume(NavMeshModifierVolume::set_area(diamond.clone(), 9));
     level.add_volume(NavMeshModifierVolume::set_area(diamond, 10).with_agent_types([AgentType(3)]));
     for nav in both_ways(&level) {

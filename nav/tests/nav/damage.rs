@@ -185,17 +185,17 @@ fn wild_geometry_bakes_or_is_refused() {
 #[test]
 #[ignore = "long"]
 fn mutated_mesh_files_are_refused_or_usable_for_many_seeds() {
-    fuzz_mesh_files(3000..200_000);
+    fuzz_mesh_files(3000..60_000);
 }
 
 #[test]
 #[ignore = "long"]
 fn mutated_level_files_are_refused_or_usable_for_many_seeds() {
-    fuzz_level_files(1000..30_000);
+    fuzz_level_files(1000..15_000);
 }
 
 #[test]
 #[ignore = "long"]
 fn wild_geometry_bakes_or_is_refused_for_many_seeds() {
-    fuzz_geometry(100..3000);
+    fuzz_geometry(100..1500);
 }

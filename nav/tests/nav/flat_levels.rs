@@ -104,3 +104,44 @@ fn a_crack_between_two_floors_is_closed_and_a_gap_is_not() {
         assert_eq!(connects(&bake(&level), [0.0; 3], [10.0, 0.0, 0.0]), joined, "{gap}");
     }
 }
+
+#[test]
+fn a_random_grid_keeps_exactly_its_free_cells_and_their_connections() {
+    const SIDE: usize = 60;
+    for seed in 0..6 {
+        let mut random = Seeded(seed);
+        let blocked = |cell: usize, random: &mut Seeded| {
+            random.below(100) < 4 + 7 * seed as usize || cell % SIDE * 3 < cell / SIDE
+        };
+        let free: Vec<bool> = (0..SIDE * SIDE).map(|cell| !blocked(cell, &mut random)).collect();
+        let rows: String = free
+            .chunks(SIDE)
+            .flat_map(|row| row.iter().map(|&free| if free { '.' } else { '@' }).chain(['\n']))
+            .collect();
+        let level = Level::from_grid_map(&format!("height {SIDE}\nwidth {SIDE}\nmap\n{rows}")).unwrap();
+        let nav = NavMesh::bake(&level, &settings().with_radius(0.25).with_min_region_area(0.0)).unwrap();
+        let centre = |cell: usize| [(cell % SIDE) as f32 + 0.5, 0.0, (cell / SIDE) as f32 + 0.5];
+        for cell in 0..SIDE * SIDE {
+            assert_eq!(covers(&nav, centre(cell)), free[cell], "seed {seed}, cell {cell}");
+            for next in [cell + 1, cell + SIDE]
+                .into_iter()
+                .filter(|&next| next < free.len() && next % SIDE >= cell % SIDE)
+            {
+                if free[cell] && free[next] {
+                    assert_near(
+                        nav.find_strict_path(centre(cell), centre(next), &any(), Some(2)).unwrap().length(),
+                        1.0,
+                        1e-4,
+                    );
+                }
+            }
+        }
+        for pair in 0..100 {
+            let from = nav.random_point(pair, &any()).unwrap();
+            let (progress, corners) =
+                search(&nav, from, nav.random_reachable_point(from, !pair, &any()).unwrap(), &any());
+            assert_eq!(progress.status, Some(PathStatus::Complete));
+            assert_walkable(&nav, from, &corners, &any());
+        }
+    }
+}
