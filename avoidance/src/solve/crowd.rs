@@ -31,8 +31,9 @@ const SIDESTEP: f32 = 0.4;
 const SHARPEST_SIDESTEP: f32 = 0.7;
 /// How much more than half of the dodge a walker takes for one who stands.
 const COURTESY: f32 = 0.35;
-/// The headway gained by being one body's width off the line of whoever is ahead, in summed radii.
-const OFF_LINE: f32 = 0.5;
+/// The headway gained by being one body's width off the line of whoever is ahead, in summed radii:
+/// a fixed part, and a part for each second of time gap.
+const OFF_LINE: [f32; 2] = [0.11, 0.57];
 /// The tangent by which a held-up agent edges out from behind its leader, which sorts a stream into files.
 const PEEK: f32 = 0.12;
 /// Seconds over which a pushed agent changes its velocity, which keeps a dense crowd from shivering.
@@ -146,6 +147,7 @@ fn add_planes<L: Lanes>(
     let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
     let parting_rate = L::splat(PARTING_RATE.min(step_rate));
+    let off_line = L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1]);
     let mut firm = L::one();
     let mut traffic = Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero() };
 
@@ -191,7 +193,7 @@ fn add_planes<L: Lanes>(
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
         // Someone ahead and to the side counts as further off, so that files can interleave.
         let aside = heading.cross(offset);
-        let headway = (distance - room).max(L::zero()) + aside * aside / contact * L::splat(OFF_LINE);
+        let headway = (distance - room).max(L::zero()) + aside * aside / contact * off_line;
         let leads = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & headway.lt(traffic.headway);
         traffic.headway = L::select(leads, headway, traffic.headway);
         traffic.leader_aside = L::select(leads, aside, traffic.leader_aside);
