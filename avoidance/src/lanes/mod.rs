@@ -159,11 +159,6 @@ pub(crate) trait Lanes:
     }
 
     #[inline(always)]
-    fn abs(self) -> Self {
-        self.bit_and(Self::splat_bits(0x7fff_ffff))
-    }
-
-    #[inline(always)]
     fn clamp(self, low: Self, high: Self) -> Self {
         self.max(low).min(high)
     }
