@@ -19,6 +19,8 @@ pub(crate) struct Polygon {
     pub area: u8,
     /// Whether `y` and `slope` do not tell the height.
     pub uneven: bool,
+    /// A bit for each edge that is neither a wall nor the way into a pocket; 0 if there are over 16.
+    pub through_edges: u16,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -211,6 +213,7 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[(u32, &TileShape)
             first_edge: first_edge as u32,
             edge_count: edges.len() as u32,
             area: face.area,
+            through_edges: 0,
             uneven: matches!(face.floor, Floor::Patch(_)) || !shape.baked.heights.ground.is_empty(),
         });
     }
@@ -245,6 +248,11 @@ fn mark_dead_ends(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
             ways_left[parent] -= 1;
             leaves.extend((ways_left[parent] == 1).then_some(parent));
         }
+    }
+    for polygon in polygons.iter_mut().filter(|polygon| polygon.edge_count <= u16::BITS) {
+        let own = &edges[polygon.first_edge as usize..][..polygon.edge_count as usize];
+        let bit = |edge: &Edge| u16::from(edge.to != Place::NONE && !edge.to_pocket);
+        polygon.through_edges = own.iter().rev().fold(0, |bits, edge| bits << 1 | bit(edge));
     }
 }
 

@@ -10,7 +10,7 @@ use super::Jam;
 use super::cone::{Cone, Pivot, refraction};
 use crate::ids::Place;
 use crate::math::{max, min};
-use crate::mesh::{Edge, Topology};
+use crate::mesh::Topology;
 use crate::{NavMesh, NavMeshQueryFilter};
 
 /// How a node's polygon was entered.
@@ -65,8 +65,8 @@ pub(super) trait Aim {
     fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2>;
     /// Whether a polygon is of interest for its own sake, not only as a way to others.
     fn wants(&self, polygon: Place) -> bool;
-    /// Whether the pocket behind an edge may hold such a polygon.
-    fn enters_pocket(&self, edge: &Edge) -> bool;
+    /// Whether a tile holds such a polygon.
+    fn wants_tile(&self, slot: u32) -> bool;
 }
 
 /// Plain Dijkstra, run backward.
@@ -92,7 +92,7 @@ impl Aim for Everywhere {
         None
     }
 
-    fn enters_pocket(&self, _: &Edge) -> bool {
+    fn wants_tile(&self, _: u32) -> bool {
         true
     }
 
@@ -205,15 +205,27 @@ impl Frontier {
         let mut ways: SmallVec<[u32; 16]> = SmallVec::new();
         let mut choices = 0;
         let near_lanes = ground.topology.tile_has_lanes(node.at.tile);
-        for (number, edge) in (0..).zip(edges).filter(|(_, edge)| edge.is_open(filter.area_mask)) {
+        let looks_at_all = near_lanes || polygon.through_edges == 0 || aim.wants_tile(node.at.tile);
+        let (mut bits, mut all) =
+            if looks_at_all { (0, 0..polygon.edge_count) } else { (polygon.through_edges, 0..0) };
+        while let Some(number) = (bits != 0).then(|| bits.trailing_zeros()).or_else(|| all.next()) {
+            bits &= bits.wrapping_sub(1);
+            let edge = &edges[number as usize];
+            if !edge.is_open(filter.area_mask) {
+                continue;
+            }
             let mark = tile.edges_before + polygon.first_edge + number;
             if edge.to == came_from {
                 // The way back is no better than the way here.
                 self.marks[mark as usize] = (self.search, min(self.best(mark), settled));
-            } else if !edge.to_pocket || near_lanes || aim.enters_pocket(edge) {
+            } else if !edge.to_pocket
+                || near_lanes
+                || aim.wants(edge.to)
+                || !edge.to_dead_end && aim.wants_tile(edge.to.tile)
+            {
                 choices += 1;
-                self.warm(nav, edge.to);
                 if self.best(mark) != CLOSED {
+                    self.warm(nav, edge.to);
                     ways.push(number);
                 }
             }

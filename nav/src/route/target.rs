@@ -6,7 +6,6 @@ use super::frontier::{Aim, Crossing, Ground};
 use super::landmarks::{Bearings, Landmarks};
 use crate::ids::Place;
 use crate::math::{max, min};
-use crate::mesh::Edge;
 use crate::{Location, NavMesh};
 
 /// Estimates are stretched by this much, which cuts off the many routes that are nearly as good.
@@ -159,8 +158,8 @@ impl Aim for Guided<'_> {
     }
 
     #[inline(always)]
-    fn enters_pocket(&self, edge: &Edge) -> bool {
-        edge.to == self.target.at || edge.to.tile == self.target.at.tile && !edge.to_dead_end
+    fn wants_tile(&self, slot: u32) -> bool {
+        slot == self.target.at.tile
     }
 
     #[inline(always)]

@@ -331,8 +331,13 @@ fn fan(
     let mut gates = SmallVec::new();
     while at != goal {
         let edges = nav.edges(at);
-        let mut all = edges.iter().enumerate().map(|(number, edge)| (Gate::new(at, edges, number), edge));
-        let (gate, edge) = all.find(|(gate, _)| near(gate.ends[side]) && !near(gate.ends[1 - side]))?;
+        // The corner at the pivot ends the edge that has it on its left, and starts the other.
+        let count = edges.len();
+        let (gate, edge) = (0..count).filter(|&corner| near(edges[corner].a)).find_map(|corner| {
+            let number = if side == 1 { corner } else { corner.checked_sub(1).unwrap_or(count - 1) };
+            let gate = Gate::new(at, edges, number);
+            (!near(gate.ends[1 - side])).then_some((gate, &edges[number]))
+        })?;
         if gates.len() == MAX_FAN || !edge.is_open(filter.area_mask) || nav.cost(filter, edge.to_area) != rate
         {
             return None;

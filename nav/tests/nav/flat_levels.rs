@@ -145,3 +145,22 @@ fn a_random_grid_keeps_exactly_its_free_cells_and_their_connections() {
         }
     }
 }
+
+#[test]
+fn in_voxels_a_door_three_voxels_wider_than_the_agent_stays_open() {
+    let mut random = Seeded(9);
+    for case in 0..90 {
+        let door = 1.0 + (3 + case % 3) as f32 / 6.0;
+        let mut level = floor(12.0);
+        level
+            .add_box([-0.1, 0.0, -6.0], [0.1, 3.0, -door / 2.0])
+            .add_box([-0.1, 0.0, door / 2.0], [0.1, 3.0, 6.0]);
+        let angle = if case < 30 { 0.0 } else { random.between(0.0, 3.0) };
+        let pose = Pose::at(random.point(1.0)).with_rotation(Quat::from_rotation_y(-angle));
+        let nav = bake(&as_meshes(&level).placed(pose));
+        let at = |x, z| Vec3::from(turned(x, z, angle)) + pose.position;
+        assert!(connects(&nav, at(-3.0, 3.0).into(), at(3.0, 3.0).into()), "case {case}");
+        let side = |z: f32| nav.raycast(at(0.0, 0.0), at(0.0, z), &any()).unwrap().distance;
+        assert_near(side(5.0) + side(-5.0), door - 1.0, 3.0 / 6.0);
+    }
+}
