@@ -163,16 +163,6 @@ impl Frontier {
         if search == self.search { score } else { f32::INFINITY }
     }
 
-    /// Starts to fetch a polygon's edges and marks, which are seldom in the cache when needed.
-    #[inline(always)]
-    fn warm(&self, nav: &NavMesh, at: Place) {
-        let tile = nav.tile(at);
-        let polygon = &tile.polygons[at.polygon as usize];
-        let edges = tile.edges_of(polygon);
-        let mark = self.marks[(tile.edges_before + polygon.first_edge) as usize].0;
-        std::hint::black_box((mark, edges[0].to_area, edges[edges.len() - 1].to_area));
-    }
-
     /// The next node that no better one has replaced.
     #[inline]
     pub fn pop(&mut self) -> Option<u32> {
@@ -225,7 +215,6 @@ impl Frontier {
             {
                 choices += 1;
                 if self.best(mark) != CLOSED {
-                    self.warm(nav, edge.to);
                     ways.push(number);
                 }
             }
