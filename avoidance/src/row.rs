@@ -9,7 +9,7 @@ use crate::{Agent, MAX_NEIGHBOURS, Model, Space};
 /// Where empty slots stand: out of every range, yet with a finite square.
 pub(crate) const FAR: f32 = 1e18;
 
-/// The quads of a [`Row`], for [`Lanes::gather`](crate::lanes::Lanes::gather).
+/// The quads of a [`Row`], as lanes load them.
 pub(crate) mod part {
     /// x, y, velocity x, velocity y.
     pub const MOTION: usize = 0;

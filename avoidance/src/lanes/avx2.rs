@@ -21,6 +21,16 @@ pub(super) fn run(kernel: impl Kernel) {
     unsafe { enabled(kernel) }
 }
 
+/// For each mask, the numbers of its lanes, a byte each.
+static PACKED_LANES: [u64; 256] = {
+    let (mut table, mut mask) = ([0; 256], 1_usize);
+    while mask < 256 {
+        table[mask] = table[mask & (mask - 1)] << 8 | mask.trailing_zeros() as u64;
+        mask += 1;
+    }
+    table
+};
+
 #[derive(Clone, Copy)]
 struct Avx2(__m256);
 
@@ -44,6 +54,21 @@ impl Mask for Avx2 {
 }
 
 impl Avx2 {
+    /// Transposes each group of four lanes.
+    #[inline(always)]
+    fn transposed([a, b, c, d]: [__m256; 4]) -> [Self; 4] {
+        intrinsic!({
+            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            [
+                Self(_mm256_shuffle_ps::<0x44>(ab_low, cd_low)),
+                Self(_mm256_shuffle_ps::<0xee>(ab_low, cd_low)),
+                Self(_mm256_shuffle_ps::<0x44>(ab_high, cd_high)),
+                Self(_mm256_shuffle_ps::<0xee>(ab_high, cd_high)),
+            ]
+        })
+    }
+
     #[inline(always)]
     fn ints(self) -> __m256i {
         intrinsic!(_mm256_castps_si256(self.0))
@@ -88,31 +113,49 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4] {
-        assert!(part < N && !table.is_empty());
-        let last = (table.len() - 1).min(i32::MAX as usize) as i32;
-        // SAFETY: every index is clamped to `last`, which is in the table, and `part` is in the row.
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8] {
+        assert!(part + 1 < N && !table.is_empty());
+        let last = (table.len() - 1).min(i32::MAX as usize / (2 * N)) as i32;
+        let (mut low, mut high) = ([Self::zero().0; 4], [Self::zero().0; 4]);
+        // SAFETY: every index is clamped to `last`, which is in the table, and both quads are in the row.
         // The CPU has the feature.
         unsafe {
-            let clamped: [u32; 8] =
-                std::mem::transmute(_mm256_min_epu32(rows.ints(), _mm256_set1_epi32(last)));
-            // Reading the indices back from memory is cheaper than extracting each from the register.
-            let clamped = std::hint::black_box(&clamped);
-            let mut quads = [_mm256_setzero_ps(); 4];
-            for (lane, quad) in quads.iter_mut().enumerate() {
-                let at = |offset: usize| table.get_unchecked(clamped[lane + offset] as usize)[part].as_ptr();
+            // In units of eight bytes, which an address can be scaled by.
+            let offsets = _mm256_mullo_epi32(
+                _mm256_min_epu32(rows.ints(), _mm256_set1_epi32(last)),
+                _mm256_set1_epi32(2 * N as i32),
+            );
+            let offsets: [u32; 8] = std::mem::transmute(offsets);
+            // Reading the offsets back from memory is cheaper than extracting each from the register.
+            let offsets = std::hint::black_box(&offsets);
+            let at = |lane: usize| table.as_ptr().cast::<f32>().add(4 * part + 2 * offsets[lane] as usize);
+            for lane in 0..4 {
+                low[lane] = _mm256_loadu2_m128(at(lane + 4), at(lane));
+                high[lane] = _mm256_loadu2_m128(at(lane + 4).add(4), at(lane).add(4));
+            }
+        }
+        let ([a, b, c, d], [e, f, g, h]) = (Self::transposed(low), Self::transposed(high));
+        [a, b, c, d, e, f, g, h]
+    }
+
+    #[inline(always)]
+    fn transpose<const N: usize>(rows: &[[Quad; N]], part: usize) -> [Self; 4] {
+        let (rows, mut quads) = (&rows[..Self::WIDTH], [Self::zero().0; 4]);
+        for (lane, quad) in quads.iter_mut().enumerate() {
+            let at = |offset: usize| rows[lane + offset][part].as_ptr();
+            // SAFETY: each pointer is to a whole quad, and the CPU has the feature.
+            unsafe {
                 *quad = _mm256_loadu2_m128(at(4), at(0));
             }
-            let [a, b, c, d] = quads;
-            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
-            [
-                Self(_mm256_shuffle_ps::<0x44>(ab_low, cd_low)),
-                Self(_mm256_shuffle_ps::<0xee>(ab_low, cd_low)),
-                Self(_mm256_shuffle_ps::<0x44>(ab_high, cd_high)),
-                Self(_mm256_shuffle_ps::<0xee>(ab_high, cd_high)),
-            ]
         }
+        Self::transposed(quads)
+    }
+
+    #[inline(always)]
+    fn compress(self, mask: Self, values: &mut [f32]) {
+        let order = PACKED_LANES[usize::from(mask.bits() as u8)] as i64;
+        Self(intrinsic!(_mm256_permutevar8x32_ps(self.0, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))))
+            .store(values);
     }
 
     #[inline(always)]

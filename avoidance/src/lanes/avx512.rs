@@ -37,6 +37,21 @@ impl Mask for __mmask16 {
 }
 
 impl Avx512 {
+    /// Transposes each group of four lanes.
+    #[inline(always)]
+    fn transposed([a, b, c, d]: [__m512; 4]) -> [Self; 4] {
+        intrinsic!({
+            let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            [
+                Self(_mm512_shuffle_ps::<0x44>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0xee>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0x44>(ab_high, cd_high)),
+                Self(_mm512_shuffle_ps::<0xee>(ab_high, cd_high)),
+            ]
+        })
+    }
+
     #[inline(always)]
     fn ints(self) -> __m512i {
         intrinsic!(_mm512_castps_si512(self.0))
@@ -81,32 +96,71 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4] {
-        assert!(part < N && !table.is_empty());
-        let last = (table.len() - 1).min(i32::MAX as usize) as i32;
-        // SAFETY: every index is clamped to `last`, which is in the table, and `part` is in the row.
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8] {
+        assert!(part + 1 < N && !table.is_empty());
+        let last = (table.len() - 1).min(i32::MAX as usize / (2 * N)) as i32;
+        let (mut low, mut high) = ([Self::zero().0; 4], [Self::zero().0; 4]);
+        // SAFETY: every index is clamped to `last`, which is in the table, and both quads are in the row.
         // The CPU has the feature.
         unsafe {
-            let clamped: [u32; 16] =
-                std::mem::transmute(_mm512_min_epu32(rows.ints(), _mm512_set1_epi32(last)));
-            // Reading the indices back from memory is cheaper than extracting each from the register.
-            let clamped = std::hint::black_box(&clamped);
-            let mut quads = [_mm512_setzero_ps(); 4];
-            for (lane, quad) in quads.iter_mut().enumerate() {
-                let at = |offset: usize| table.get_unchecked(clamped[lane + offset] as usize)[part].as_ptr();
+            // In units of eight bytes, which an address can be scaled by.
+            let offsets = _mm512_mullo_epi32(
+                _mm512_min_epu32(rows.ints(), _mm512_set1_epi32(last)),
+                _mm512_set1_epi32(2 * N as i32),
+            );
+            let offsets: [u32; 16] = std::mem::transmute(offsets);
+            // Reading the offsets back from memory is cheaper than extracting each from the register.
+            let offsets = std::hint::black_box(&offsets);
+            let at = |lane: usize| table.as_ptr().cast::<f32>().add(4 * part + 2 * offsets[lane] as usize);
+            for lane in 0..4 {
+                let near = _mm512_insertf32x8::<1>(
+                    _mm512_castps256_ps512(_mm256_loadu_ps(at(lane))),
+                    _mm256_loadu_ps(at(lane + 4)),
+                );
+                let far = _mm512_insertf32x8::<1>(
+                    _mm512_castps256_ps512(_mm256_loadu_ps(at(lane + 8))),
+                    _mm256_loadu_ps(at(lane + 12)),
+                );
+                (low[lane], high[lane]) =
+                    (_mm512_shuffle_f32x4::<0x88>(near, far), _mm512_shuffle_f32x4::<0xdd>(near, far));
+            }
+        }
+        let ([a, b, c, d], [e, f, g, h]) = (Self::transposed(low), Self::transposed(high));
+        [a, b, c, d, e, f, g, h]
+    }
+
+    #[inline(always)]
+    fn transpose<const N: usize>(rows: &[[Quad; N]], part: usize) -> [Self; 4] {
+        let (rows, mut quads) = (&rows[..Self::WIDTH], [Self::zero().0; 4]);
+        for (lane, quad) in quads.iter_mut().enumerate() {
+            let at = |offset: usize| rows[lane + offset][part].as_ptr();
+            // SAFETY: each pointer is to a whole quad, and the CPU has the feature.
+            unsafe {
                 let low = _mm512_castps256_ps512(_mm256_loadu2_m128(at(4), at(0)));
                 *quad = _mm512_insertf32x8::<1>(low, _mm256_loadu2_m128(at(12), at(8)));
             }
-            let [a, b, c, d] = quads;
-            let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
-            let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
-            [
-                Self(_mm512_shuffle_ps::<0x44>(ab_low, cd_low)),
-                Self(_mm512_shuffle_ps::<0xee>(ab_low, cd_low)),
-                Self(_mm512_shuffle_ps::<0x44>(ab_high, cd_high)),
-                Self(_mm512_shuffle_ps::<0xee>(ab_high, cd_high)),
-            ]
         }
+        Self::transposed(quads)
+    }
+
+    #[inline(always)]
+    fn compress(self, mask: Self::Mask, values: &mut [f32]) {
+        Self(intrinsic!(_mm512_mask_compress_ps(self.0, mask, self.0))).store(values);
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[f32; 256], used: usize) -> Self {
+        let mut found = Self::zero();
+        for start in (0..used.min(256)).step_by(32) {
+            let (low, high) = (Self::load(&table[start..]), Self::load(&table[start + 16..]));
+            let is_here = self.bit_and(Self::splat_bits(0xe0)).int_eq(Self::splat_bits(start as u32));
+            found = Self::select(
+                is_here,
+                Self(intrinsic!(_mm512_permutex2var_ps(low.0, self.ints(), high.0))),
+                found,
+            );
+        }
+        found
     }
 
     #[inline(always)]

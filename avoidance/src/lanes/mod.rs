@@ -109,8 +109,10 @@ pub(crate) trait Lanes:
     fn splat(value: f32) -> Self;
     fn load(values: &[f32]) -> Self;
     fn store(self, values: &mut [f32]);
-    /// Quad `part` of the row that each lane names, transposed. Indices past the end read the last row.
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4];
+    /// Quads `part` and `part + 1` of the row that each lane names, transposed. Indices past the end read the last row.
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8];
+    /// Quad `part` of consecutive rows, transposed.
+    fn transpose<const N: usize>(rows: &[[Quad; N]], part: usize) -> [Self; 4];
 
     fn sqrt(self) -> Self;
     /// `if self < other { self } else { other }`, also for NaN and signed zeros.
@@ -127,6 +129,27 @@ pub(crate) trait Lanes:
     fn int_max(self, other: Self) -> Self;
     fn int_lt(self, other: Self) -> Self::Mask;
     fn int_eq(self, other: Self) -> Self::Mask;
+
+    /// Writes the lanes in `mask` to the front of `values`, and anything to the rest of a vector's length.
+    #[inline(always)]
+    fn compress(self, mask: Self::Mask, values: &mut [f32]) {
+        let (column, bits) = (Column::of(self), mask.bits());
+        let mut count = 0;
+        for lane in 0..Self::WIDTH {
+            values[count] = column.0[lane];
+            count += (bits >> lane & 1) as usize;
+        }
+    }
+
+    /// The entries that the low bytes of the lanes name. Only the first `used` entries need come out right.
+    #[inline(always)]
+    fn look_up(self, table: &[f32; 256], _used: usize) -> Self {
+        let mut column = Column::of(self);
+        for entry in &mut column.0[..Self::WIDTH] {
+            *entry = table[usize::from(entry.to_bits() as u8)];
+        }
+        column.get(0)
+    }
 
     #[inline(always)]
     fn zero() -> Self {

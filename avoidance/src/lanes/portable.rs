@@ -39,9 +39,14 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4] {
-        let rows: [u32; 4] = cast(rows);
-        f32x4::transpose(rows.map(|row| f32x4::from_array(table[(row as usize).min(table.len() - 1)][part])))
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8] {
+        let rows = cast::<_, [u32; 4]>(rows).map(|row| &table[(row as usize).min(table.len() - 1)]);
+        cast([part, part + 1].map(|part| f32x4::transpose(rows.map(|row| f32x4::from_array(row[part])))))
+    }
+
+    #[inline(always)]
+    fn transpose<const N: usize>(rows: &[[Quad; N]], part: usize) -> [Self; 4] {
+        f32x4::transpose([0, 1, 2, 3].map(|row| f32x4::from_array(rows[row][part])))
     }
 
     #[inline(always)]

@@ -29,8 +29,14 @@ impl Lanes for f32 {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 4] {
-        table[(rows.to_bits() as usize).min(table.len() - 1)][part]
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8] {
+        let row = &table[(rows.to_bits() as usize).min(table.len() - 1)];
+        bytemuck::cast([row[part], row[part + 1]])
+    }
+
+    #[inline(always)]
+    fn transpose<const N: usize>(rows: &[[Quad; N]], part: usize) -> [Self; 4] {
+        rows[0][part]
     }
 
     #[inline(always)]

@@ -3,7 +3,8 @@
 
 use super::probe::{Probe, Tests};
 use super::{Found, LEAF};
-use crate::lanes::{Column, Lanes, Mask, Quad, set_bits};
+use crate::lanes::{Column, Lanes, Mask, V2};
+use crate::row::FAR;
 
 /// A key's low bits are a place in the list.
 const PLACE: u32 = 0xff;
@@ -11,76 +12,106 @@ const CAPACITY: usize = PLACE as usize + 1;
 const NOBODY: u32 = 0x7f80_0000;
 const MOST_LEAVES: usize = 48;
 
-pub(super) struct Candidates<L> {
-    keys: [L; CAPACITY],
-    /// The slot's bits, first in a quad so that lanes can gather it.
-    slots: [[Quad; 1]; CAPACITY],
+/// Room to write a whole vector at the end of a full list.
+type List = [f32; CAPACITY + LEAF];
+
+pub(super) struct Candidates {
+    x: List,
+    y: List,
+    slots: List,
     count: usize,
+    /// The tests that some candidate could fail.
+    tests: Tests,
 }
 
-impl<L: Lanes> Candidates<L> {
+impl Candidates {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { keys: [L::zero(); CAPACITY], slots: [[[0.0; 4]]; CAPACITY], count: 0 }
+        Self { x: [0.0; _], y: [0.0; _], slots: [0.0; _], count: 0, tests: Tests::NONE }
     }
 
-    /// Lists everybody within `reach` of some lane. False if there are too many.
+    /// Lists everybody who could be within `reach` of some lane. False if there are too many.
     #[inline(always)]
-    fn collect(&mut self, probe: &Probe<'_, L>, reach: L) -> bool {
+    fn collect<L: Lanes>(&mut self, probe: &Probe<'_, L>, reach: L) -> bool {
         let layout = probe.layout;
         let region = probe.region(reach);
         let mut leaves = [0; MOST_LEAVES];
         let Some(leaf_count) = layout.boxes.leaves_in::<L>(&region, false, &mut leaves) else { return false };
-        self.count = 0;
+        let (mut count, mut largest_radius) = (0, 0.0);
         for &leaf in &leaves[..leaf_count] {
             let leaf = leaf as usize;
-            if self.count + LEAF > CAPACITY {
-                return false;
-            }
-            let tests = probe.tests(layout.boxes.leaf(leaf).largest_radius);
-            let mut inside = if tests.sizes { (1 << LEAF) - 1 } else { 0 };
+            let radius = layout.boxes.leaf(leaf).largest_radius;
+            largest_radius = Lanes::max(radius, largest_radius);
+            let excess = Lanes::max(radius - region.ordinary_radius, 0.0) * 1.001;
             for first in (0..LEAF).step_by(L::WIDTH) {
+                if count + LEAF > CAPACITY {
+                    return false;
+                }
                 let (x, y) = (layout.leaves[leaf].x.get::<L>(first), layout.leaves[leaf].y.get::<L>(first));
-                let along = L::splat(region.min[0]).le(x) & x.le(L::splat(region.max[0]));
-                let across = L::splat(region.min[1]).le(y) & y.le(L::splat(region.max[1]));
-                inside |= (along & across).bits() << first;
-            }
-            if tests.are_needed() {
-                self.add(probe, leaf, inside, reach * reach, tests);
-            } else {
-                self.add(probe, leaf, inside, reach * reach, Tests::NONE);
+                let along = L::splat(region.min[0] - excess).le(x) & x.le(L::splat(region.max[0] + excess));
+                let across = L::splat(region.min[1] - excess).le(y) & y.le(L::splat(region.max[1] + excess));
+                let inside = along & across;
+                x.compress(inside, &mut self.x[count..]);
+                y.compress(inside, &mut self.y[count..]);
+                L::splat_bits((leaf * LEAF + first) as u32)
+                    .bit_or(L::counting_from(0))
+                    .compress(inside, &mut self.slots[count..]);
+                count += inside.bits().count_ones() as usize;
             }
         }
+        // Candidates are sorted four at a time, so the last four are filled up with nobody.
+        self.x[count..][..4].fill(FAR);
+        self.slots[count..][..4].fill(0.0);
+        (self.count, self.tests) = (count, probe.tests(largest_radius));
         true
     }
 
+    /// The `N` least keys of each lane, in order. `N` is a multiple of four.
     #[inline(always)]
-    fn add(&mut self, probe: &Probe<'_, L>, leaf: usize, members: u32, reach_squared: L, tests: Tests) {
-        let rows = &probe.layout.rows[leaf * LEAF..][..LEAF];
-        let mut count = self.count;
-        for member in set_bits(members) {
-            let slot = leaf * LEAF + member;
-            let (squared, avoids) = probe.measure(slot, &rows[member], tests);
-            let is_near = avoids & squared.lt(reach_squared);
-            self.keys[count % CAPACITY] = L::select(is_near, squared, L::splat_bits(NOBODY));
-            self.slots[count % CAPACITY][0][0] = f32::from_bits(slot as u32);
-            count += usize::from(is_near.any());
-        }
-        self.count = count;
-    }
-
-    /// The `N` least keys of each lane, in order.
-    #[inline(always)]
-    fn nearest<const N: usize>(&self) -> [L; N] {
+    fn nearest<L: Lanes, const N: usize>(&self, probe: &Probe<'_, L>, tests: Tests) -> [L; N] {
         let mut nearest = [L::splat_bits(NOBODY); N];
-        for (place, squared) in self.keys[..self.count].iter().enumerate() {
-            let key = squared.bit_and(L::splat_bits(!PLACE)).bit_or(L::splat_bits(place as u32));
-            for rank in (1..N).rev() {
-                nearest[rank] = nearest[rank].int_min(nearest[rank - 1].int_max(key));
+        for first in (0..self.count.min(CAPACITY)).step_by(4) {
+            let mut keys = [L::zero(); 4];
+            for (place, key) in (first..first + 4).zip(&mut keys) {
+                let position = V2::new(L::splat(self.x[place]), L::splat(self.y[place]));
+                let mut squared = (position - probe.position).length_squared();
+                if tests.are_needed() {
+                    let (tested, avoids) =
+                        probe.test(squared, &probe.layout.rows[self.slots[place].to_bits() as usize], tests);
+                    squared = L::select(avoids, tested, L::splat_bits(NOBODY));
+                }
+                let packed = squared.bit_and(L::splat_bits(!PLACE)).bit_or(L::splat_bits(place as u32));
+                *key =
+                    L::select(probe.slots.int_eq(L::splat(self.slots[place])), L::splat_bits(NOBODY), packed);
             }
-            nearest[0] = nearest[0].int_min(key);
+            merge(&mut nearest, keys);
         }
         nearest
+    }
+}
+
+#[inline(always)]
+fn order<L: Lanes>(keys: &mut [L], low: usize, high: usize) {
+    (keys[low], keys[high]) = (keys[low].int_min(keys[high]), keys[low].int_max(keys[high]));
+}
+
+/// Keeps the `N` least of the sorted `nearest` and four more keys, by Batcher's bitonic merge.
+#[inline(always)]
+fn merge<L: Lanes, const N: usize>(nearest: &mut [L; N], mut keys: [L; 4]) {
+    for (low, high) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+        order(&mut keys, low, high);
+    }
+    for (rank, key) in keys.into_iter().enumerate() {
+        nearest[N - 1 - rank] = nearest[N - 1 - rank].int_min(key);
+    }
+    // The list rises and then falls. It stands at the top of a power of two, over keys that are below all.
+    let below = N.next_power_of_two() - N;
+    for stride in [16, 8, 4, 2, 1] {
+        for low in 0..N {
+            if (low + below) & stride == 0 && low + stride < N {
+                order(nearest, low, low + stride);
+            }
+        }
     }
 }
 
@@ -89,14 +120,14 @@ impl<L: Lanes> Candidates<L> {
 pub(super) fn search<L: Lanes>(
     probe: &Probe<'_, L>,
     dt: f32,
-    candidates: &mut Candidates<L>,
+    candidates: &mut Candidates,
     found: &mut Found,
     slots: &mut [Column],
 ) -> bool {
     // One key more than is wanted shows whether the cut falls inside a tie.
     match slots.len() {
-        ..=10 => search_with::<L, 11>(probe, dt, candidates, found, slots),
-        11..=24 => search_with::<L, 25>(probe, dt, candidates, found, slots),
+        ..=11 => search_with::<L, 12>(probe, dt, candidates, found, slots),
+        12..=23 => search_with::<L, 24>(probe, dt, candidates, found, slots),
         _ => false,
     }
 }
@@ -105,7 +136,7 @@ pub(super) fn search<L: Lanes>(
 fn search_with<L: Lanes, const N: usize>(
     probe: &Probe<'_, L>,
     dt: f32,
-    candidates: &mut Candidates<L>,
+    candidates: &mut Candidates,
     found: &mut Found,
     slots: &mut [Column],
 ) -> bool {
@@ -120,18 +151,27 @@ fn search_with<L: Lanes, const N: usize>(
         if !candidates.collect(probe, reach) {
             return false;
         }
-        let nearest = candidates.nearest::<N>();
+        let nearest: [L; N] = if candidates.tests.are_needed() {
+            candidates.nearest(probe, candidates.tests)
+        } else {
+            candidates.nearest(probe, Tests::NONE)
+        };
+        // A key holds only the top of a distance, so one that is too close to call counts as a tie.
+        let limit = (reach * reach).bit_and(L::splat_bits(!PLACE));
+        let is_final = probe.range.le(reach);
         let (mut count, mut furthest) = (L::zero(), L::zero());
         let mut ties = 0;
+        let Some(table) = candidates.slots.first_chunk() else { return false };
         for (rank, column) in slots.iter_mut().enumerate().take(N - 1) {
             let key = nearest[rank];
-            let is_taken =
-                key.int_lt(L::splat_bits(NOBODY)) & L::splat_bits(rank as u32).int_lt(probe.wanted);
+            let is_wanted = L::splat_bits(rank as u32).int_lt(probe.wanted);
+            let is_taken = is_wanted & key.int_lt(limit);
+            ties |= (is_wanted & is_final & key.bit_and(L::splat_bits(!PLACE)).int_eq(limit)).bits();
             let rounded_up = key.bit_or(L::splat_bits(PLACE));
             ties |= (is_taken & rounded_up.int_eq(nearest[rank + 1].bit_or(L::splat_bits(PLACE)))).bits();
             count = L::select(is_taken, L::splat_bits(rank as u32 + 1), count);
             furthest = L::select(is_taken, rounded_up, furthest);
-            let [slot, ..] = L::gather(&candidates.slots, key.bit_and(L::splat_bits(PLACE)), 0);
+            let slot = key.look_up(table, candidates.count);
             column.set(probe.first, L::select(is_taken, slot, probe.slots));
         }
         if ties != 0 {

@@ -36,7 +36,7 @@ pub(super) struct Probe<'a, L: Lanes> {
     /// An integer; 0 in lanes that look for nobody.
     pub wanted: L,
     pub range: L,
-    position: V2<L>,
+    pub position: V2<L>,
     bottom: L,
     top: L,
     mask: L,
@@ -50,9 +50,10 @@ impl<'a, L: Lanes> Probe<'a, L> {
     #[inline(always)]
     pub fn new(layout: &'a Layout, leaf: usize, first: usize) -> Self {
         let slots = L::counting_from((leaf * LEAF + first) as u32);
-        let [_, _, radius, rank] = L::gather(layout.table(), slots, part::INTENT);
-        let [bottom, top, _, mask] = L::gather(layout.table(), slots, part::PRESENCE);
-        let [wanted, range, ..] = L::gather(layout.table(), slots, part::SEARCH);
+        let rows = &layout.table()[leaf * LEAF + first..];
+        let [_, _, radius, rank] = L::transpose(rows, part::INTENT);
+        let [bottom, top, _, mask] = L::transpose(rows, part::PRESENCE);
+        let [wanted, range, ..] = L::transpose(rows, part::SEARCH);
         let is_seeking = L::zero().int_lt(wanted);
         let ordinary_radius = L::select(is_seeking, radius.times(ORDINARY_SIZE), L::splat(FAR));
         let summary = &layout.summary;
@@ -88,8 +89,15 @@ impl<'a, L: Lanes> Probe<'a, L> {
     /// The squared distance to the agent in `slot`, and the lanes that would avoid it.
     #[inline(always)]
     pub fn measure(&self, slot: usize, other: &Row, tests: Tests) -> (L, L::Mask) {
-        let mut squared = (V2::new(L::splat(other.x), L::splat(other.y)) - self.position).length_squared();
-        let mut avoids = !self.slots.int_eq(L::splat_bits(slot as u32));
+        let squared = (V2::new(L::splat(other.x), L::splat(other.y)) - self.position).length_squared();
+        let (squared, avoids) = self.test(squared, other, tests);
+        (squared, avoids & !self.slots.int_eq(L::splat_bits(slot as u32)))
+    }
+
+    /// [`Self::measure`] from the squared distance along the ground, without leaving out the agent itself.
+    #[inline(always)]
+    pub fn test(&self, mut squared: L, other: &Row, tests: Tests) -> (L, L::Mask) {
+        let mut avoids = L::zero().int_lt(self.wanted);
         if tests.depth {
             let rise = L::splat(other.bottom) - self.bottom;
             squared = squared + rise * rise;
@@ -148,7 +156,8 @@ impl<'a, L: Lanes> Probe<'a, L> {
         let high = [self.position.x + reach, self.position.y + reach, self.top + rise];
         let mut region =
             Region { min: [0.0; 3], max: [0.0; 3], ordinary_radius: self.smallest_ordinary_radius };
-        for axis in 0..3 {
+        (region.min[2], region.max[2]) = (-FAR, FAR);
+        for axis in 0..if self.tests.depth | self.tests.heights { 3 } else { 2 } {
             region.min[axis] = L::select(is_seeking, low[axis], L::splat(FAR)).range().0;
             region.max[axis] = L::select(is_seeking, high[axis], L::splat(-FAR)).range().1;
         }

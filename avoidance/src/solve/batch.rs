@@ -13,7 +13,6 @@ pub(super) struct Batch<'a, L: Lanes> {
     /// The batch's first lane in the leaf.
     pub first: usize,
     pub dt: f32,
-    pub slots: L,
     pub position: V2<L>,
     pub velocity: V2<L>,
     pub velocity_z: L,
@@ -53,19 +52,18 @@ pub(super) struct Neighbour<L: Lanes> {
 impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
     pub fn new(layout: &'a Layout, neighbours: &'a Neighbours, leaf: usize, first: usize, dt: f32) -> Self {
-        let (table, slots) = (layout.table(), L::counting_from((leaf * LEAF + first) as u32));
-        let [x, y, velocity_x, velocity_y] = L::gather(table, slots, part::MOTION);
-        let [wish_x, wish_y, radius, rank] = L::gather(table, slots, part::INTENT);
-        let [.., is_orca] = L::gather(table, slots, part::SEARCH);
-        let [max_speed, acceleration, time_horizon, time_gap] = L::gather(table, slots, part::LIMITS);
-        let [velocity_z, wish_z, wall_time_horizon, _] = L::gather(table, slots, part::VERTICAL);
+        let rows = &layout.table()[leaf * LEAF + first..];
+        let [x, y, velocity_x, velocity_y] = L::transpose(rows, part::MOTION);
+        let [wish_x, wish_y, radius, rank] = L::transpose(rows, part::INTENT);
+        let [.., is_orca] = L::transpose(rows, part::SEARCH);
+        let [max_speed, acceleration, time_horizon, time_gap] = L::transpose(rows, part::LIMITS);
+        let [velocity_z, wish_z, wall_time_horizon, _] = L::transpose(rows, part::VERTICAL);
         let counts = &neighbours.found[leaf].count;
         Self {
             layout,
             leaf,
             first,
             dt,
-            slots,
             position: V2::new(x, y),
             velocity: V2::new(velocity_x, velocity_y),
             velocity_z,
@@ -82,7 +80,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             ranks: counts.get::<L>(first).range().1.to_bits() as usize,
             rank,
             layers: if layout.summary.layers_matter() {
-                Some(L::gather(table, slots, part::PRESENCE)[2])
+                Some(L::transpose(rows, part::PRESENCE)[2])
             } else {
                 None
             },
@@ -94,8 +92,8 @@ impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
         let (table, slots) = (self.layout.table(), self.neighbours[rank].get::<L>(self.first));
-        let [x, y, velocity_x, velocity_y] = L::gather(table, slots, part::MOTION);
-        let [wish_x, wish_y, radius, their_rank] = L::gather(table, slots, part::INTENT);
+        let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, their_rank] =
+            L::gather(table, slots, part::MOTION);
         let mut is_mutual = self.rank.le(their_rank);
         if let Some(layers) = self.layers {
             is_mutual = is_mutual & layers.shares_a_bit(L::gather(table, slots, part::PRESENCE)[3]);

@@ -4,6 +4,7 @@ use super::Safe;
 use super::batch::{Batch, COINCIDENT};
 use super::crowd::{BIAS, CREEP, INTENT, PARTING_RATE, STIFFNESS, SWEEPS, closing_limit, firmness, room};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
+use crate::neighbours::LEAF;
 use crate::row::{FAR, part};
 
 /// Allows the velocities whose component along the unit normal is at least the offset.
@@ -81,7 +82,7 @@ fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, 
     scratch.soft.clear();
     scratch.hard.clear();
     let table = batch.layout.table();
-    let [height, ..] = L::gather(table, batch.slots, part::PRESENCE);
+    let [height, ..] = L::transpose(&table[batch.leaf * LEAF + batch.first..], part::PRESENCE);
     let planned = current + (wish - current).times(INTENT);
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
@@ -89,7 +90,7 @@ fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, 
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
         let [their_height, ..] = L::gather(table, neighbour.slots, part::PRESENCE);
-        let [velocity_z, wish_z, ..] = L::gather(table, neighbour.slots, part::VERTICAL);
+        let [.., velocity_z, wish_z, _, _] = L::gather(table, neighbour.slots, part::LIMITS);
         let their_velocity = V3::new(neighbour.velocity.x, neighbour.velocity.y, velocity_z);
         let their_wish = V3::new(neighbour.wish.x, neighbour.wish.y, wish_z);
         let mut offset = V3::new(neighbour.offset.x, neighbour.offset.y, their_height - height);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use throng_avoidance::{Agent, AgentSource, Model, Solver, Space, Wall};
 
 use super::chunks::Chunk;
-use super::company::Company;
+use super::company::{Company, is_held_up};
 use super::{Step, accelerate};
 use crate::Crowd;
 use crate::frame::{Frame, greater, limited};
@@ -267,6 +267,15 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
             zone!("hand-off task");
             for ((velocity, calm), row) in velocities.iter_mut().zip(calms).zip(number * CHUNK..) {
                 let safe = avoiders.safe_velocity(row);
+                if let Some(safe) = safe.filter(|_| *calm == 0 && chunk.is_plain[row % CHUNK]) {
+                    *velocity = safe;
+                    if step.is_turn_of(company.ids[row].index(), period)
+                        & is_held_up(safe, company.wishes[row].velocity)
+                    {
+                        company.respond(row, safe, &mut chunk.responses);
+                    }
+                    continue;
+                }
                 if *calm >= ASLEEP && safe.is_none_or(|safe| safe == Vec3::ZERO) {
                     continue;
                 }

@@ -15,6 +15,8 @@ pub(super) struct Chunk {
     pub outlines: Vec<u32>,
     pub at_links: Vec<AgentId>,
     pub responses: Vec<(u32, Response)>,
+    /// For each row, whether it only walks, far from the end of its route, and takes its safe velocity as it comes.
+    pub is_plain: Vec<bool>,
     /// Every trait that some agent here has.
     pub traits: Traits,
 }

@@ -19,7 +19,7 @@ const TOUCHING: f32 = 1.35;
 const IN_THE_WAY: f32 = 2.0;
 
 /// Seconds without progress before an agent gives way, and how long it keeps doing so without being pressed.
-const PATIENCE: f32 = 0.7;
+pub(super) const PATIENCE: f32 = 0.7;
 const COURTESY: f32 = 0.4;
 
 /// Seconds without progress after which a claim moves everyone that it touches.
@@ -66,11 +66,16 @@ struct Rank {
     agent: AgentId,
 }
 
+#[inline(always)]
+pub(super) fn is_held_up(safe: Vec3, wish: Vec3) -> bool {
+    safe.dot(wish) < wish.length_squared() * HELD_UP
+}
+
 impl Company<'_> {
     #[inline(always)]
     pub fn respond(&self, row: usize, safe: Vec3, responses: &mut Vec<(u32, Response)>) {
         let (walker, wish) = (&self.walkers[row], self.wishes[row].velocity);
-        let is_held_up = walker.mode == Mode::Walking && safe.dot(wish) < wish.length_squared() * HELD_UP;
+        let is_held_up = walker.mode == Mode::Walking && is_held_up(safe, wish);
         let is_backing_off = walker.is(Marks::YIELDS) && self.orders[row].deference.leader != Order::NOBODY;
         let is_stalled = walker.mode == Mode::Walking && walker.stalled > PATIENCE;
         if is_held_up || is_backing_off || is_stalled {

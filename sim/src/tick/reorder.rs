@@ -10,6 +10,7 @@ use crate::state::{Footing, State};
 
 const SMALLEST_SORTED_CROWD: usize = 512;
 const TICKS_BETWEEN_CHECKS: u64 = 32;
+const TICKS_BETWEEN_SORTS: u64 = 256;
 
 /// Consecutive rows further apart than this many radii are a jump.
 const JUMP: f32 = 64.0;
@@ -31,7 +32,12 @@ impl Scratch {
 pub(super) fn run(crowd: &mut Crowd, step: Step) {
     let State { agents, rest } = &mut crowd.state;
     let is_due = agents.len() >= SMALLEST_SORTED_CROWD && step.tick.is_multiple_of(TICKS_BETWEEN_CHECKS);
-    if !is_due || jumps(&agents.footings) <= rest.jumps_when_sorted + agents.len() as u64 / 8 {
+    let is_scattered = || jumps(&agents.footings) > rest.jumps_when_sorted + agents.len() as u64 / 8;
+    let is_overdue = || {
+        step.tick.is_multiple_of(TICKS_BETWEEN_SORTS)
+            && (step.tick == 0 || agents.velocities.iter().any(|&velocity| velocity != glam::Vec3::ZERO))
+    };
+    if !(is_due && (is_overdue() || is_scattered())) {
         return;
     }
     zone!("sort rows");

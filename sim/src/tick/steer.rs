@@ -5,7 +5,7 @@ use throng_avoidance::Wall;
 use throng_nav::{NavMesh, PolygonId};
 
 use super::chunks::{self, Chunk};
-use super::{Step, avoid, corners, heading, lanes, pace, posts};
+use super::{Step, avoid, company, corners, heading, lanes, pace, posts};
 use crate::frame::{Frame, greater, lesser, limited};
 use crate::profiler::zone;
 use crate::state::{ASLEEP, Footing, Ground, Marks, Mode, Outbox, Profiles, Row, Rows, State, Traits};
@@ -45,6 +45,8 @@ fn steer_chunk(
     let mut rows = rows.squared();
     heading::turn(rows.headings, rows.velocities, rows.footings, step.dt);
     chunk.walls.clear();
+    chunk.is_plain.clear();
+    chunk.is_plain.resize(rows.ids.len(), false);
     find_outlines(rows.footings, profiles, obstacles, step.dt, &mut chunk.outlines);
     let mut traits = Traits::empty();
     for index in 0..rows.ids.len() {
@@ -63,9 +65,22 @@ fn steer_chunk(
         *row.calm =
             if is_settled && !row.footing.is(Traits::ON_LINK) { ASLEEP.min(*row.calm + 1) } else { 0 };
         row.wish.velocity = desired;
+        chunk.is_plain[index] = is_plain(&row, ground, step.dt);
         add_walls(&mut row, ground, obstacles, chunk, step.dt);
     }
     chunk.traits = traits;
+}
+
+#[inline(always)]
+fn is_plain(row: &Row<'_>, ground: Ground<'_>, dt: f32) -> bool {
+    let stride = row.footing.speed * dt * 1.01;
+    row.walker.mode == Mode::Walking
+        && !row.walker.is(Marks::YIELDS | Marks::STOPPED)
+        && !row.footing.is(Traits::ON_LINK)
+        && !ground.profile.settings.immovable
+        && row.walker.stalled <= company::PATIENCE
+        && (row.walker.beyond >= stride
+            || row.footing.flatten(row.walker.corner - row.footing.foot).length_squared() > stride * stride)
 }
 
 #[inline(always)]
@@ -134,7 +149,7 @@ fn walk(row: &mut Row<'_>, ground: Ground<'_>, chunk: &mut Chunk, step: Step) ->
     }
     note_progress(row, ground, remaining, outbox, step.dt);
     let direction = along_ground / greater(distance, 1e-9);
-    lanes::swerved(direction, &footing, row.walker)
+    lanes::turned(direction, footing.up, row.walker.swerve)
         * pace::wanted_speed(row, settings, direction, left, remaining, step.dt)
 }
 

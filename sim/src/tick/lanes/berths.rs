@@ -1,0 +1,107 @@
+//! Everyone's shortest route touches the same corners. Where many are on their way to one, they spread
+//! over the ground beside it: those who turn right on the inside, those who turn left outside them.
+
+use glam::Vec3;
+use throng_nav::{Corner, NavMesh, NavMeshQueryFilter};
+
+use super::table::Table;
+use crate::AgentId;
+use crate::frame::{greater, lesser};
+use crate::state::Footing;
+
+/// Traffic at a corner counts those who are due there within this many seconds, among their next few corners.
+const FORESIGHT: f32 = 15.0;
+const CORNERS_AHEAD: usize = 4;
+
+/// The ground that a walker takes in a brisk stream, in squared radii.
+const ELBOW_ROOM: f32 = 24.0;
+
+/// The share of the open ground beside a corner that a stream may take, alone and with one that it meets.
+const SHARE_OF_ROOM: [f32; 2] = [0.5, 0.9];
+
+/// The share of a stream's width that is walked on. The rest keeps it apart from the other stream.
+const LANES_IN_USE: f32 = 0.8;
+
+/// The sine of the sharpest turn away from a corner.
+const WIDEST: f32 = 0.8;
+
+#[derive(Clone, Copy, Default)]
+struct Traffic {
+    /// The metres that those who turn right need, and those who turn left.
+    widths: [f32; 2],
+    /// The metres of open ground beside the corner, once the traffic is heavy enough to ask.
+    room: Option<f32>,
+}
+
+#[derive(Default)]
+pub(super) struct Berths(Table<Traffic>);
+
+fn key(corner: Vec3, class: u64) -> (u64, usize) {
+    let [x, y, z] = corner.to_array().map(|axis| u64::from(axis.to_bits()));
+    let hash =
+        ((x << 32 | z) ^ (y ^ class).wrapping_mul(0xd6e8_feb8_6659_fd93)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (hash ^ hash >> 63 | 1, (hash >> 36) as usize)
+}
+
+impl Berths {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.0.memory_bytes()
+    }
+
+    /// Counts a walker at the corners that it is about to pass.
+    #[inline]
+    pub fn add(
+        &mut self,
+        footing: &Footing,
+        route: &[Corner],
+        class: u64,
+        nav: &NavMesh,
+        filter: &NavMeshQueryFilter,
+    ) {
+        let reach = footing.speed * FORESIGHT;
+        let width = footing.radius * footing.radius * ELBOW_ROOM / reach;
+        let (mut from, mut distance) = (footing.foot, 0.0);
+        for leg in route.windows(2).rev().take(CORNERS_AHEAD) {
+            let (corner, after) = (leg[1], leg[0].position);
+            let (coming, length) = (corner.position - from).normalize_and_length();
+            (from, distance) = (corner.position, distance + length);
+            if distance >= reach || corner.link.is_some() {
+                break;
+            }
+            let right = coming.cross(footing.up);
+            let turns_left = right.dot(after - corner.position) < 0.0;
+            let traffic = self.0.entry(key(corner.position, class));
+            traffic.widths[usize::from(turns_left)] += width;
+            if traffic.room.is_none() && traffic.widths[0] + traffic.widths[1] > footing.radius * 2.0 {
+                let across = (right + (after - corner.position).normalize_or_zero().cross(footing.up))
+                    .normalize_or_zero();
+                let outwards = across * if turns_left { reach * 2.0 } else { -reach * 2.0 };
+                traffic.room = Some(
+                    nav.raycast(corner.position, corner.position + outwards, filter)
+                        .map_or(0.0, |hit| hit.distance),
+                );
+            }
+        }
+    }
+
+    /// The tangent of the turn to the right that takes a walker past `corner` in a lane of its own.
+    #[inline]
+    pub fn turn(&self, agent: AgentId, footing: &Footing, corner: Vec3, inside: Vec3, class: u64) -> f32 {
+        let Traffic { widths: [inner, outer], room: Some(room) } = self.0.get(key(corner, class)) else {
+            return 0.0;
+        };
+        let ahead = footing.flatten(corner - footing.foot);
+        let turns_left = ahead.cross(footing.up).dot(inside) < 0.0;
+        let is_two_way = lesser(inner, outer) > (inner + outer) * 0.1;
+        let fit = lesser(room * SHARE_OF_ROOM[usize::from(is_two_way)] / (inner + outer), 1.0);
+        // Each agent keeps to the same part of every stream.
+        let lane = (agent.0.slot.wrapping_mul(0x9e37_79b9) >> 24) as f32 / 256.0 * LANES_IN_USE;
+        let berth = fit * if turns_left { inner + outer * (1.0 - lane) } else { inner * lane };
+        let sine = lesser(berth / greater(ahead.length(), 1e-3), WIDEST);
+        sine / (1.0 - sine * sine).sqrt() * if turns_left { 1.0 } else { -1.0 }
+    }
+}

@@ -1,0 +1,186 @@
+//! The long view: walkers bear right before they meet a stream, and give a busy corner a wide berth.
+//!
+//! About twice a second, every walker adds its direction to a cell of a coarse grid and then reads the
+//! cells ahead.
+
+use glam::Vec3;
+use throng_nav::NavMesh;
+
+mod berths;
+mod table;
+use super::{Step, chunks};
+use crate::Crowd;
+use crate::frame::{Frame, greater, lesser};
+use crate::profiler::zone;
+use crate::state::{Columns, Footing, Marks, Mode, Profiles, State, Traits, Walker};
+use berths::Berths;
+use table::Table;
+
+/// The side of a cell, in mean radii.
+const CELL: f32 = 5.0;
+
+/// How many cells ahead a walker looks.
+const SAMPLES: [f32; 5] = [1.0, 2.5, 4.5, 7.0, 10.0];
+
+/// A cell with fewer oncoming walkers than this is left to ordinary avoidance.
+const STRAGGLERS: f32 = 1.2;
+
+/// The tangent of the swerve for each further oncoming walker, and at most.
+const SWERVE: f32 = 0.3;
+const SHARPEST: f32 = 0.8;
+
+/// Seconds without progress over which a swerve fades, or two groups could wait beside a door for ever.
+const FADE: f32 = 8.0;
+
+/// Steps of a unit direction.
+const UNIT: f32 = 64.0;
+
+#[derive(Default)]
+pub(super) struct Grid {
+    /// The sum of the directions in each cell.
+    flows: Table<[i32; 2]>,
+    berths: Berths,
+    /// Metres.
+    side: f32,
+    /// Cells per metre, along the ground and upwards.
+    scale: Vec3,
+}
+
+/// A walker as the grid sees it, in its own plane.
+struct Walk {
+    position: Vec3,
+    direction: Vec3,
+    distance: f32,
+    /// Only agents that would avoid each other share cells.
+    class: u64,
+}
+
+#[inline(always)]
+fn walk_of(footing: &Footing, walker: &Walker, profiles: &Profiles) -> Option<Walk> {
+    let is_walking = walker.mode == Mode::Walking
+        && !walker.is(Marks::STOPPED | Marks::DRIVEN)
+        && !footing.is(Traits::FLIES | Traits::ON_LINK);
+    let mut class = profiles.get(footing.profile).stream_class.filter(|_| is_walking)?;
+    let (mut position, mut ahead) = (footing.foot, walker.corner - footing.foot);
+    if footing.is(Traits::TILTED) {
+        let frame = Frame::new(footing.up);
+        (position, ahead) = (frame.to_local(position), frame.to_local(ahead));
+        class = footing
+            .up
+            .to_array()
+            .iter()
+            .fold(class, |class, axis| class.rotate_left(21) ^ u64::from(axis.to_bits()));
+    }
+    let distance = (ahead.x * ahead.x + ahead.z * ahead.z).sqrt();
+    Some(Walk { position, direction: ahead / greater(distance, 1e-6), distance, class })
+}
+
+impl Grid {
+    pub fn memory_bytes(&self) -> usize {
+        self.flows.memory_bytes() + self.berths.memory_bytes()
+    }
+
+    /// Cells near each other stay near in memory.
+    #[inline(always)]
+    fn key(&self, point: Vec3, class: u64) -> (u64, usize) {
+        const OFFSET: f32 = (1 << 16) as f32;
+        let [x, y, z] = (point * self.scale + OFFSET).to_array().map(|cell| u64::from(cell as i32 as u32));
+        let block = ((x >> 2) << 40 ^ (z >> 2) << 19 ^ y ^ class).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let within = (x & 3) << 2 | z & 3;
+        (block << 5 ^ block >> 59 << 5 | within << 1 | 1, ((block >> 36) + within) as usize)
+    }
+
+    /// Returns false if nobody walks.
+    fn fill(&mut self, agents: &Columns, profiles: &Profiles, nav: &NavMesh) -> bool {
+        let awake = || {
+            (0..agents.len())
+                .filter(|&row| agents.calms[row] == 0 && agents.walkers[row].mode == Mode::Walking)
+        };
+        let (mut count, mut millimetres, mut lowest) = (0, 0, f32::MAX);
+        let walking = || awake().filter(|&row| !agents.walkers[row].is(Marks::STOPPED | Marks::DRIVEN));
+        for footing in walking().map(|row| &agents.footings[row]) {
+            (count, millimetres) = (count + 1, millimetres + (footing.radius * 1e3) as u64);
+            lowest = lesser(lowest, profiles.get(footing.profile).settings.height);
+        }
+        if count == 0 {
+            return false;
+        }
+        self.side = greater((millimetres / count) as f32, 1.0) * 1e-3 * CELL;
+        self.scale = Vec3::new(1.0 / self.side, 1.0 / lowest, 1.0 / self.side);
+        self.flows.clear();
+        self.berths.clear();
+        for row in walking() {
+            let (footing, walker) = (&agents.footings[row], &agents.walkers[row]);
+            let Some(walk) = walk_of(footing, walker, profiles) else { continue };
+            let direction = turned(walk.direction, Vec3::Y, walker.swerve);
+            let key = self.key(walk.position, walk.class);
+            let flow = self.flows.entry(key);
+            *flow = [
+                flow[0].wrapping_add((direction.x * UNIT) as i32),
+                flow[1].wrapping_add((direction.z * UNIT) as i32),
+            ];
+            if !walker.is(Marks::LAST_LEG) {
+                self.berths.add(
+                    footing,
+                    &agents.routes[row],
+                    walk.class,
+                    nav,
+                    &profiles.get(footing.profile).settings.filter,
+                );
+            }
+        }
+        true
+    }
+
+    /// How many more than a few stragglers come along `direction`, as far as the walker goes that way.
+    #[inline(always)]
+    fn oncoming(&self, walk: &Walk, direction: Vec3, beyond: f32) -> f32 {
+        let reach = walk.distance + lesser(beyond, self.side);
+        SAMPLES.into_iter().map(|cells| cells * self.side).take_while(|&metres| metres < reach).fold(
+            0.0,
+            |sum, metres| {
+                let [x, z] = self.flows.get(self.key(walk.position + direction * metres, walk.class));
+                sum + greater(-(x as f32 * direction.x + z as f32 * direction.z) / UNIT - STRAGGLERS, 0.0)
+            },
+        )
+    }
+}
+
+pub(super) fn choose(crowd: &mut Crowd, step: Step) {
+    if !step.is_turn_of(0, step.turn_period() * 4) {
+        return;
+    }
+    zone!("lanes");
+    let (State { agents, rest }, grid) = (&mut crowd.state, &mut crowd.scratch.lanes);
+    let profiles = &rest.profiles;
+    if !grid.fill(agents, profiles, &crowd.nav) {
+        return;
+    }
+    let grid = &*grid;
+    chunks::for_each(agents, &mut crowd.scratch.chunks, &mut rest.outbox, step.parallel, |rows, _| {
+        for ((&id, footing), walker) in rows.ids.iter().zip(&*rows.footings).zip(rows.walkers) {
+            let Some(walk) = walk_of(footing, walker, profiles) else { continue };
+            let has_corner = !walker.is(Marks::LAST_LEG | Marks::LINK_AHEAD);
+            let berth = if has_corner {
+                grid.berths.turn(id, footing, walker.corner, walker.approach, walk.class)
+            } else {
+                0.0
+            };
+            let oncoming = grid.oncoming(&walk, turned(walk.direction, Vec3::Y, berth), walker.beyond);
+            let aside = lesser(oncoming * SWERVE, SHARPEST * greater(1.0 - walker.stalled / FADE, 0.0));
+            // Tangents do not add as angles do, but near enough. Some of the old swerve stays, so that it does not flick.
+            let blend = walker.swerve + (berth + aside - walker.swerve) * 0.5;
+            walker.swerve = if blend.abs() > 0.02 { blend } else { 0.0 };
+        }
+    });
+}
+
+/// `direction`, turned right by the angle with this tangent.
+#[inline(always)]
+pub(super) fn turned(direction: Vec3, up: Vec3, tangent: f32) -> Vec3 {
+    if tangent == 0.0 {
+        direction
+    } else {
+        (direction + direction.cross(up) * tangent) / (1.0 + tangent * tangent).sqrt()
+    }
+}
