@@ -127,11 +127,12 @@ impl Lanes for Avx2 {
             );
             let offsets: [u32; 8] = std::mem::transmute(offsets);
             // Reading the offsets back from memory is cheaper than extracting each from the register.
-            let offsets = std::hint::black_box(&offsets);
-            let at = |lane: usize| table.as_ptr().cast::<f32>().add(4 * part + 2 * offsets[lane] as usize);
+            let offset = |lane: usize| std::ptr::read_volatile(&offsets[lane]) as usize;
+            let at = |lane: usize| table.as_ptr().cast::<f32>().add(4 * part + 2 * offset(lane));
             for lane in 0..4 {
-                low[lane] = _mm256_loadu2_m128(at(lane + 4), at(lane));
-                high[lane] = _mm256_loadu2_m128(at(lane + 4).add(4), at(lane).add(4));
+                let (near, far) = (at(lane), at(lane + 4));
+                low[lane] = _mm256_loadu2_m128(far, near);
+                high[lane] = _mm256_loadu2_m128(far.add(4), near.add(4));
             }
         }
         let ([a, b, c, d], [e, f, g, h]) = (Self::transposed(low), Self::transposed(high));

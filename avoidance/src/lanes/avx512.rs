@@ -110,8 +110,8 @@ impl Lanes for Avx512 {
             );
             let offsets: [u32; 16] = std::mem::transmute(offsets);
             // Reading the offsets back from memory is cheaper than extracting each from the register.
-            let offsets = std::hint::black_box(&offsets);
-            let at = |lane: usize| table.as_ptr().cast::<f32>().add(4 * part + 2 * offsets[lane] as usize);
+            let offset = |lane: usize| std::ptr::read_volatile(&offsets[lane]) as usize;
+            let at = |lane: usize| table.as_ptr().cast::<f32>().add(4 * part + 2 * offset(lane));
             for lane in 0..4 {
                 let near = _mm512_insertf32x8::<1>(
                     _mm512_castps256_ps512(_mm256_loadu_ps(at(lane))),

@@ -36,6 +36,7 @@ pub(super) struct Batch<'a, L: Lanes> {
 }
 
 /// Each lane's neighbour of one rank.
+#[derive(Clone, Copy)]
 pub(super) struct Neighbour<L: Lanes> {
     pub exists: L::Mask,
     pub slots: L,

@@ -5,10 +5,11 @@
 //! The hard layer looks one step ahead. Two agents split the gap between them and neither crosses into the
 //! other's part, which standing still always satisfies.
 
-use super::batch::Batch;
+use super::batch::{Batch, Neighbour};
 use super::orca::{Escape, escape};
 use super::plane::{Plane, Planes};
 use super::program;
+use crate::MAX_NEIGHBOURS;
 use crate::lanes::{Column, Lanes, Mask, V2};
 
 /// The weight of the wish in the velocity that others plan round.
@@ -31,7 +32,7 @@ const SIDESTEP: f32 = 0.4;
 const SHARPEST_SIDESTEP: f32 = 0.7;
 /// How much more than half of the dodge a walker takes for one who stands.
 const COURTESY: f32 = 0.35;
-/// The headway gained by being one body's width off the line of whoever is ahead, in summed radii:
+/// The headway gained by being one body's width off the line of whoever is ahead, in such widths:
 /// a fixed part, and a part for each second of time gap.
 const OFF_LINE: [f32; 2] = [0.11, 0.57];
 /// The tangent by which a held-up agent edges out from behind its leader, which sorts a stream into files.
@@ -89,10 +90,13 @@ pub(super) fn solve<L: Lanes>(
     batch: &Batch<'_, L>,
     hard: &mut Planes,
     scratch: &mut Scratch,
+    sightings: &mut Sightings<L>,
 ) -> (V2<L>, L::Mask) {
     let walls = hard.len();
     let (heading, wish_speed) = batch.wish.direction_and_length();
-    let traffic = add_planes(batch, heading, hard, &mut scratch.soft);
+    look(batch, sightings);
+    add_hard_planes(batch, sightings, hard);
+    let traffic = add_soft_planes(batch, sightings, heading, &mut scratch.soft);
 
     let turn = traffic.oncoming.times(SIDESTEP).min(L::splat(SHARPEST_SIDESTEP));
     let turned = (batch.wish + batch.wish.right() * turn) * (L::one() / (L::one() + turn * turn).sqrt());
@@ -133,11 +137,60 @@ pub(super) fn solve<L: Lanes>(
     (V2::select(outcome.failed, V2::zero(), outcome.velocity) + V2::zero(), strain.gt(batch.max_speed))
 }
 
+/// A neighbour, and the line to it.
+#[derive(Clone, Copy)]
+pub(super) struct Seen<L: Lanes> {
+    neighbour: Neighbour<L>,
+    squared: L,
+    distance: L,
+    towards: V2<L>,
+}
+
+/// Room for a batch's neighbours. It is large, so a task makes it once.
+pub(super) type Sightings<L> = arrayvec::ArrayVec<Seen<L>, { MAX_NEIGHBOURS as usize }>;
+
+/// A loop of its own, so that the processor can work on several roots and quotients at once.
 #[inline(always)]
-fn add_planes<L: Lanes>(
+fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) {
+    sightings.clear();
+    for rank in 0..batch.ranks {
+        let mut neighbour = batch.neighbour(rank);
+        let squared;
+        (neighbour.offset, squared) = batch.distinct_offset(&neighbour);
+        let distance = squared.sqrt();
+        sightings.push(Seen {
+            neighbour,
+            squared,
+            distance,
+            towards: neighbour.offset * (L::one() / distance),
+        });
+    }
+}
+
+#[inline(always)]
+fn add_hard_planes<L: Lanes>(batch: &Batch<'_, L>, sightings: &[Seen<L>], hard: &mut Planes) {
+    let Some(nearest) = sightings.first() else { return };
+    let firm = firmness(nearest.distance, nearest.neighbour.contact);
+    for Seen { neighbour, distance, towards, .. } in sightings {
+        let gap = (*distance - neighbour.contact * firm).times(1.0 / batch.dt);
+        let limit = closing_limit(
+            gap,
+            batch.velocity.dot(*towards),
+            neighbour.velocity.dot(*towards),
+            neighbour.is_mutual,
+        );
+        let can_touch = neighbour.exists & limit.lt(batch.max_speed);
+        if can_touch.any() {
+            hard.push(Plane { normal: -*towards, offset: -limit }.only(can_touch));
+        }
+    }
+}
+
+#[inline(always)]
+fn add_soft_planes<L: Lanes>(
     batch: &Batch<'_, L>,
+    sightings: &[Seen<L>],
     heading: V2<L>,
-    hard: &mut Planes,
     soft: &mut Planes,
 ) -> Traffic<L> {
     soft.clear();
@@ -147,30 +200,11 @@ fn add_planes<L: Lanes>(
     let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
     let parting_rate = L::splat(PARTING_RATE.min(step_rate));
-    let off_line = L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1]);
-    let mut firm = L::one();
+    let off_line = (L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1])) / batch.radius.times(2.0);
     let mut traffic = Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero() };
 
-    for rank in 0..batch.ranks {
-        let neighbour = batch.neighbour(rank);
-        let (offset, squared) = batch.distinct_offset(&neighbour);
-        let (distance, contact) = (squared.sqrt(), neighbour.contact);
-        let towards = offset * (L::one() / distance);
-        if rank == 0 {
-            firm = firmness(distance, contact);
-        }
-        let gap = (distance - contact * firm).times(step_rate);
-        let limit = closing_limit(
-            gap,
-            batch.velocity.dot(towards),
-            neighbour.velocity.dot(towards),
-            neighbour.is_mutual,
-        );
-        let can_touch = neighbour.exists & limit.lt(batch.max_speed);
-        if can_touch.any() {
-            hard.push(Plane { normal: -towards, offset: -limit }.only(can_touch));
-        }
-
+    for &Seen { ref neighbour, squared, distance, towards } in sightings {
+        let (offset, contact) = (neighbour.offset, neighbour.contact);
         // Those who go the same way plan round what they do, or a queue would press on whoever is stuck at its head.
         let their_wish = neighbour.wish * per_speed;
         let alike = own_wish.dot(their_wish).max(L::zero());
@@ -193,7 +227,7 @@ fn add_planes<L: Lanes>(
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
         // Someone ahead and to the side counts as further off, so that files can interleave.
         let aside = heading.cross(offset);
-        let headway = (distance - room).max(L::zero()) + aside * aside / contact * off_line;
+        let headway = (distance - room).max(L::zero()) + aside * aside * off_line;
         let leads = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & headway.lt(traffic.headway);
         traffic.headway = L::select(leads, headway, traffic.headway);
         traffic.leader_aside = L::select(leads, aside, traffic.leader_aside);

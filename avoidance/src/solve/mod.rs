@@ -86,6 +86,7 @@ impl Kernel for SolveGroup<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { layout, neighbours, load_walls, dt, group, safe, scratch } = self;
+        let mut sightings = crowd::Sightings::new();
         for (child, safe) in safe.iter_mut().enumerate() {
             let leaf = group * LEAF + child;
             if !neighbours.found[leaf].is_awake {
@@ -101,7 +102,7 @@ impl Kernel for SolveGroup<'_> {
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, neighbours, leaf, first, dt);
                 let infeasible = match layout.space {
-                    Space::Flat => solve_flat(&batch, scratch, safe),
+                    Space::Flat => solve_flat(&batch, scratch, &mut sightings, safe),
                     Space::Volume => spheres::solve(&batch, &mut scratch.spheres, safe),
                 };
                 safe.infeasible |= infeasible << first;
@@ -113,7 +114,12 @@ impl Kernel for SolveGroup<'_> {
 
 /// Returns a bit for each infeasible lane.
 #[inline(always)]
-fn solve_flat<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe: &mut Safe) -> u32 {
+fn solve_flat<L: Lanes>(
+    batch: &Batch<'_, L>,
+    scratch: &mut Scratch,
+    sightings: &mut crowd::Sightings<L>,
+    safe: &mut Safe,
+) -> u32 {
     let Scratch { walls, planes, crowd, fallback, .. } = scratch;
     planes.clear();
     walls.add_planes(batch, planes);
@@ -121,7 +127,7 @@ fn solve_flat<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe: &mut 
     let (mut velocity, mut infeasible) = (batch.wish, 0);
     let is_crowd = batch.is_movable & !batch.is_orca;
     if is_crowd.any() {
-        let (chosen, gave_way) = crowd::solve(batch, planes, crowd);
+        let (chosen, gave_way) = crowd::solve(batch, planes, crowd, sightings);
         velocity = V2::select(is_crowd, chosen, velocity);
         infeasible |= (is_crowd & gave_way).bits();
     }
