@@ -62,6 +62,8 @@ pub struct Crowd {
     pub(crate) scratch: Scratch,
     pub(crate) events: Vec<Event>,
     pub(crate) timings: Timings,
+    /// Tells this crowd's own snapshots from those of others.
+    pub(crate) mark: Arc<()>,
 }
 
 impl std::fmt::Debug for Crowd {
@@ -89,6 +91,7 @@ impl Crowd {
             scratch: Scratch::default(),
             events: Vec::new(),
             timings: Timings::default(),
+            mark: Arc::new(()),
         }
     }
 

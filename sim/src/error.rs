@@ -8,10 +8,10 @@ use crate::{AgentId, ObstacleId};
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CrowdError {
-    /// The agent was removed, or belongs to another crowd.
+    /// The agent was removed, or never existed.
     #[error("{0:?} is not in this crowd")]
     StaleAgent(AgentId),
-    /// The obstacle was removed, or belongs to another crowd.
+    /// The obstacle was removed, or never existed.
     #[error("{0:?} is not in this crowd")]
     StaleObstacle(ObstacleId),
     /// A setting or an argument is out of range.

@@ -18,7 +18,7 @@ pub enum Withheld {
     RouteFailed,
     /// The search is not done yet.
     Pending,
-    /// The route has ended.
+    /// The route has ended, or ends within this step.
     AtRouteEnd,
     /// The host's velocity takes the place of the route's.
     Overridden,
@@ -200,11 +200,14 @@ impl NavMeshAgent<'_> {
             self.ground().profile.settings.acceleration * watch.dt,
         );
         let is_changed = differs(self.velocity(), desired);
+        let is_last_stride = by_route(walker.mode == Mode::Walking)
+            && self.speed() * watch.dt >= walker.remaining(footing.foot) * 0.999;
         let safe_velocity = boundary(
             Some(self.velocity()),
             &[
                 disabled,
                 on_link,
+                (is_changed && is_last_stride, Withheld::AtRouteEnd),
                 (is_changed && differs(self.velocity(), unhindered), Withheld::Avoiding),
                 (is_changed, Withheld::Accelerating),
             ],

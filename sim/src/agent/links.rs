@@ -15,7 +15,8 @@ impl NavMeshAgentMut<'_> {
         crossing.ok_or(CrowdError::WrongState("the link is full, or is gone"))
     }
 
-    /// Puts it on the mesh at the far end of its link, to go on with its route.
+    /// Puts it on the mesh at the far end of its link, to go on with its route. A host's body stays where the
+    /// host put it.
     pub fn complete_link(&mut self) -> Result<(), CrowdError> {
         self.require_on_link()?;
         self.land(true);

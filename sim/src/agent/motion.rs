@@ -9,6 +9,9 @@ use crate::frame::limited;
 use crate::state::{Marks, Mode, Traits};
 use crate::{CrowdError, NavMeshAgentMut};
 
+/// Moved by more than this many radii to where it cannot see its corner, an agent searches anew.
+const LONGEST_STUMBLE: f32 = 8.0;
+
 impl NavMeshAgentMut<'_> {
     /// Sets the velocity that it desires, in metres per second, in place of its route's.
     ///
@@ -134,6 +137,16 @@ impl NavMeshAgentMut<'_> {
             row.walker.clearance -= distance;
         } else {
             row.place(ground, location);
+            let filter = &ground.profile.settings.filter;
+            let has_lost_its_way = shifted.is_none()
+                && distance > row.footing.radius * LONGEST_STUMBLE
+                && row.walker.mode == Mode::Walking
+                && row.footing.is(Traits::USES_MESH)
+                && !has_strayed
+                && ground.nav.sight(location, row.walker.corner, filter).is_none();
+            if has_lost_its_way {
+                row.await_route(outbox);
+            }
         }
         row.footing.traits.set(Traits::STRAYED, has_strayed);
         if is_hosts {

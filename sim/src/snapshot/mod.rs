@@ -3,8 +3,10 @@
 mod record;
 mod types;
 
+use std::sync::Arc;
+
 use throng_avoidance::MAX_MAGNITUDE;
-use throng_nav::NavMesh;
+use throng_nav::{DataError, NavMesh};
 
 use crate::state::{Mode, State, Traits};
 use crate::{Crowd, CrowdError, Event};
@@ -15,7 +17,8 @@ const VERSION: u32 = 1;
 
 #[derive(Clone)]
 enum Mesh {
-    Whole(NavMesh),
+    /// With the mark of the crowd that it came from, whose surfaces may have been replaced since.
+    Whole(NavMesh, Arc<()>),
     /// Only what changes at run time; the baked data come from the crowd that restores it.
     State(Vec<u8>),
 }
@@ -24,7 +27,7 @@ impl Mesh {
     fn state(&self) -> Vec<u8> {
         match self {
             Self::State(bytes) => bytes.clone(),
-            Self::Whole(nav) => {
+            Self::Whole(nav, _) => {
                 let mut bytes = Vec::new();
                 nav.write_state(&mut bytes);
                 bytes
@@ -141,7 +144,7 @@ impl Crowd {
         Snapshot {
             state: self.state.clone(),
             events: self.events.clone(),
-            mesh: Mesh::Whole(self.nav.clone()),
+            mesh: Mesh::Whole(self.nav.clone(), self.mark.clone()),
         }
     }
 
@@ -149,18 +152,26 @@ impl Crowd {
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.copy_from(&self.state);
         snapshot.events.clone_from(&self.events);
-        snapshot.mesh = Mesh::Whole(self.nav.clone());
+        snapshot.mesh = Mesh::Whole(self.nav.clone(), self.mark.clone());
     }
 
     /// Goes back to a snapshot. Handles that were valid then are valid again; those made since may come
-    /// to name other agents. The crowd's mesh must hold the baked data that the snapshot's did.
+    /// to name other agents. Unless this crowd took the snapshot and kept it in memory, its mesh must hold
+    /// the baked data that the snapshot's did.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), CrowdError> {
         if snapshot.state.rest.has_mesh != self.state.rest.has_mesh {
             return Err(CrowdError::SnapshotOfAnotherMesh);
         }
         self.nav = match &snapshot.mesh {
-            Mesh::Whole(nav) if nav.identity() == self.nav.identity() => nav.clone(),
-            mesh => self.nav.with_state(&mesh.state()).map_err(|_| CrowdError::SnapshotOfAnotherMesh)?,
+            Mesh::Whole(nav, mark)
+                if Arc::ptr_eq(mark, &self.mark) || nav.identity() == self.nav.identity() =>
+            {
+                nav.clone()
+            }
+            mesh => self.nav.with_state(&mesh.state()).map_err(|error| match error {
+                DataError::OtherMesh => CrowdError::SnapshotOfAnotherMesh,
+                error => CrowdError::DamagedSnapshot(error.to_string()),
+            })?,
         };
         self.state.copy_from(&snapshot.state);
         self.state.agents.calms.fill(0);

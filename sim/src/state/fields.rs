@@ -127,6 +127,8 @@ bitflags! {
         const CROWDED_OUT = 1 << 24;
         /// It could back off no further, so for a while it has right of way itself.
         const CORNERED = 1 << 25;
+        /// It has begun to brake for the end of its route.
+        const BRAKING = 1 << 31;
 
         const OF_DESTINATION = 0xff << 8;
         const OF_ROUTE = 0xffff << 16;

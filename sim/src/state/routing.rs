@@ -115,12 +115,17 @@ impl Row<'_> {
     /// Drops the next corner, which is not the last.
     pub fn pass_corner(&mut self) {
         self.route.pop();
-        if self.route.len() <= LONGEST_SUMMED_ROUTE {
-            return self.measure_route();
-        }
         let passed = self.walker.corner;
-        self.face_corner();
-        self.walker.beyond -= passed.distance(self.walker.corner);
+        if self.route.len() <= LONGEST_SUMMED_ROUTE {
+            self.measure_route();
+        } else {
+            self.face_corner();
+            self.walker.beyond -= passed.distance(self.walker.corner);
+        }
+        // The agent may be round this corner too, so the side that it comes from is the route's.
+        if self.walker.approach.dot(passed - self.walker.corner) < 0.0 {
+            self.walker.approach = -self.walker.approach;
+        }
     }
 
     fn face_corner(&mut self) {
@@ -143,7 +148,7 @@ impl Row<'_> {
         let foot = self.footing.foot;
         self.order.drift += goal.position.distance(self.order.goal.position);
         self.order.goal = goal;
-        self.walker.marks.remove(Marks::GOAL_GONE);
+        self.walker.marks.remove(Marks::GOAL_GONE | Marks::BRAKING);
         let is_partial = self.walker.is(Marks::PARTIAL);
         match self.walker.mode {
             Mode::Walking if !is_partial => self.move_route_end(goal.position),

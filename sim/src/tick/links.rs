@@ -146,7 +146,6 @@ impl State {
         *row.calm = 0;
         let Some(location) = far.or_else(near) else { return row.lose_footing(outbox) };
         row.place(ground, location);
-        *row.position = location.position + row.footing.up * ground.profile.settings.base_offset;
         *row.velocity = if far.is_some() {
             limited(row.footing.flatten(*row.velocity), row.footing.speed)
         } else {

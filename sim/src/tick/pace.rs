@@ -9,10 +9,13 @@ use crate::state::{Marks, Row};
 /// Braking starts once stopping in time takes this share of the acceleration.
 const BRAKING_SHARE: f32 = 0.75;
 
+/// Stepwise braking runs a little ahead of what is needed, so it goes on down to this share and does not stutter.
+const RELEASE_SHARE: f32 = 0.5;
+
 /// `left` is the distance to where it should stop, and `remaining` the distance that no step may exceed.
 #[inline(always)]
 pub(super) fn wanted_speed(
-    row: &Row<'_>,
+    row: &mut Row<'_>,
     settings: &AgentSettings,
     direction: Vec3,
     left: f32,
@@ -26,8 +29,10 @@ pub(super) fn wanted_speed(
         let (squared, closing) = (row.velocity.length_squared(), greater(row.velocity.dot(direction), 0.0));
         if settings.auto_brake {
             wanted = lesser(wanted, (2.0 * acceleration * left).sqrt());
-            // Counting only the speed towards the goal makes it shed the rest, and not orbit.
-            if squared >= 2.0 * BRAKING_SHARE * acceleration * left {
+            let share = if row.walker.is(Marks::BRAKING) { RELEASE_SHARE } else { BRAKING_SHARE };
+            row.walker.marks.set(Marks::BRAKING, squared >= 2.0 * share * acceleration * left);
+            if row.walker.is(Marks::BRAKING) {
+                // Counting only the speed towards the goal makes it shed the rest, and not orbit.
                 wanted = lesser(
                     wanted,
                     greater(closing - lesser(closing * closing / (2.0 * left), acceleration) * dt, 0.0),

@@ -123,8 +123,8 @@ impl Trial {
             self.acceleration += f64::from(agent.velocity().distance(before[&agent.id()]) / self.dt);
             if agent.is_on_mesh() && (self.crowd.tick() as usize + agent.id().index()).is_multiple_of(4) {
                 let settings = agent.settings();
-                let nearest =
-                    self.crowd.nav_mesh().locate(agent.position(), &settings.filter).unwrap().position;
+                let foot = agent.position() - agent.up() * settings.base_offset;
+                let nearest = self.crowd.nav_mesh().locate(foot, &settings.filter).unwrap().position;
                 let off = (nearest - agent.position()).reject_from(agent.up()).length();
                 assert!(off <= 0.01 && agent.speed() <= settings.speed * 1.001, "{agent:?}");
             }

@@ -1,0 +1,118 @@
+//! The mesh changes while agents walk on it.
+
+use throng::nav::Bounds;
+use throng::{AgentStatus, EventKind, PathStatus, StrictRoute, Vec3};
+
+use crate::levels::*;
+use crate::trial::*;
+
+fn two_doors() -> Trial {
+    Trial::new(bake(&wall_with_doors(&[(0.0, 2.0), (8.0, 2.0)])))
+}
+
+#[test]
+fn a_closing_door_gives_a_new_route() {
+    let mut trial = two_doors();
+    let agent = trial.send(at(-10.0, 0.0), at(10.0, 0.0), &walker());
+    trial.run_for(2.0);
+    trial.carve(at(0.0, 0.0), 0.4, 2.0);
+    trial.run_for(0.5);
+    assert!(trial.agent(agent).next_corner().unwrap().z > 7.0);
+    assert!(trial.track(agent, 17.0).iter().all(|point| point.x.abs() > 0.5 || point.z > 7.0));
+}
+
+#[test]
+fn with_every_door_shut_the_route_is_partial_until_one_opens() {
+    let mut trial = two_doors();
+    let agent = trial.send(at(-10.0, 0.0), at(10.0, 0.0), &walker());
+    let strict = trial.stand(at(-10.0, -5.0), &walker());
+    trial.order(strict).set_destination_strict(at(10.0, -5.0), StrictRoute::default()).unwrap();
+    trial.run_for(2.0);
+    let doors = [0.0, 8.0].map(|z| trial.carve(at(0.0, z), 0.4, 2.0));
+    trial.run_for(0.5);
+    assert_eq!(trial.agent(agent).path_status(), Some(PathStatus::Partial));
+    assert_eq!(trial.agent(strict).path_status(), Some(PathStatus::Invalid));
+    assert!(!trial.reaches(10.0, |trial| trial.agent(agent).position().x >= 0.0));
+    trial.uncarve(doors[1]);
+    trial.assert_arrives_by(agent, 22.0);
+}
+
+#[test]
+fn without_auto_repath_an_agent_stops_at_the_break() {
+    let mut trial = two_doors();
+    let agent = trial.send(at(-10.0, 0.0), at(10.0, 0.0), &walker().with_auto_repath(false));
+    trial.run_for(2.0);
+    trial.carve(at(0.0, 0.0), 0.4, 2.0);
+    trial.run_for(10.0);
+    assert_at(trial.agent(agent).position(), on(-0.7, 0.0), 0.1);
+    assert_eq!((trial.agent(agent).status(), trial.searches()), (AgentStatus::Partial, 1));
+    trial.order(agent).repath();
+    trial.assert_arrives_by(agent, 25.0);
+}
+
+#[test]
+fn a_destination_that_is_carved_away_is_reached_when_the_ground_returns() {
+    let mut trial = open();
+    let agent = trial.send(at(-5.0, 0.0), at(5.0, 0.0), &walker());
+    trial.run_for(1.0);
+    let hole = trial.carve(at(5.0, 0.0), 3.0, 3.0);
+    trial.run_for(9.0);
+    assert_eq!(
+        (trial.agent(agent).status(), trial.count(agent, EventKind::Arrived)),
+        (AgentStatus::Partial, 0)
+    );
+    trial.uncarve(hole);
+    trial.assert_arrives_by(agent, 12.0);
+    assert!(flat_distance(trial.agent(agent).position(), at(5.0, 0.0)) <= 0.02);
+}
+
+#[test]
+fn a_crowd_under_a_new_hole_is_put_beside_it_and_parts() {
+    let mut trial = open();
+    for index in 0..36 {
+        trial.stand(at((index % 6) as f32 * 1.2 - 3.0, (index / 6) as f32 * 1.2 - 3.0), &walker());
+    }
+    trial.run_for(1.0);
+    trial.carve(at(0.0, 0.0), 6.0, 6.0);
+    trial.step();
+    assert!(
+        trial.crowd.agents().all(|agent| agent.is_on_mesh() && agent.position().abs().max_element() > 3.2)
+    );
+    trial.run_for(5.0);
+    trial.worst_overlap = 0.0;
+    trial.run_for(10.0);
+    // The bound that holds for agents spawned on one point.
+    trial.assert_overlap_within(0.1);
+    assert!(trial.top_speed() < 0.05);
+}
+
+#[test]
+fn rebuilt_tiles_do_not_trip_those_who_walk_on_them() {
+    let mut trial = Trial::new(bake_tiled(&square(40.0), 8));
+    let driven = trial.stand(at(-10.0, 6.0), &walker());
+    trial.order(driven).set_velocity(Vec3::X).unwrap();
+    let sent = trial.send(at(-10.0, -6.0), at(10.0, -6.0), &walker());
+    for _ in 0..30 {
+        let places = [driven, sent].map(|agent| trial.agent(agent).position());
+        let mesh = trial.crowd.nav_mesh_mut();
+        let before = mesh.locate(places[0], &Default::default()).unwrap();
+        places.iter().for_each(|&place| mesh.invalidate(Bounds::new(place - 0.5, place + 0.5)));
+        trial.run_for(1.0 / 3.0);
+        assert!(!trial.crowd.nav_mesh().is_current(before.polygon));
+    }
+    assert_near(trial.agent(driven).position().x, 0.0, 0.3);
+    trial.assert_arrives_by(sent, 12.0);
+}
+
+#[test]
+fn an_agent_waits_while_its_surface_is_disabled() {
+    let mut trial = open();
+    let agent = trial.send(at(-5.0, 0.0), at(5.0, 0.0), &walker());
+    trial.run_for(1.0);
+    let (surface, place) = (trial.agent(agent).surface().unwrap(), trial.agent(agent).position());
+    trial.crowd.nav_mesh_mut().set_surface_enabled(surface, false).unwrap();
+    trial.run_for(1.0);
+    assert!(!trial.agent(agent).is_on_mesh() && trial.agent(agent).position() == place);
+    trial.crowd.nav_mesh_mut().set_surface_enabled(surface, true).unwrap();
+    trial.assert_arrives_by(agent, 7.0);
+}
