@@ -1,5 +1,7 @@
 //! The four boundaries between the host and the crowd, for finding out why an agent does not move.
 
+use std::fmt;
+
 use glam::Vec3;
 
 use crate::snapshot::record;
@@ -66,6 +68,27 @@ pub struct HandOff {
     pub safe_velocity: Boundary,
     /// How far the last step moved the agent, in metres.
     pub movement: Boundary,
+}
+
+impl fmt::Display for Boundary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.value {
+            Some(value) => write!(formatter, "{value:.2}")?,
+            None => formatter.write_str("none")?,
+        }
+        self.withheld.map_or(Ok(()), |reason| write!(formatter, " ({reason:?})"))
+    }
+}
+
+/// One line, for a log.
+impl fmt::Display for HandOff {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { target, desired_velocity, safe_velocity, movement } = self;
+        write!(
+            formatter,
+            "target {target} -> desired {desired_velocity} -> safe {safe_velocity} -> moved {movement}"
+        )
+    }
 }
 
 /// What has to be recorded, because it cannot be worked out later.

@@ -19,6 +19,8 @@
 
 mod agent;
 mod crowd;
+#[cfg(feature = "hecs")]
+pub mod ecs;
 mod error;
 mod event;
 mod frame;
@@ -36,7 +38,7 @@ pub use agent::{NavMeshAgent, NavMeshAgentMut, StrictRoute};
 pub use crowd::{Crowd, CrowdSettings};
 pub use error::CrowdError;
 pub use event::{Event, EventKind};
-pub use glam::Vec3;
+pub use glam::{Quat, Vec3};
 pub use hand_off::{Boundary, HandOff, Withheld};
 pub use obstacle::{Obstacle, ObstacleId, ObstacleShape};
 pub use settings::{AgentSettings, Body, Movement, Preset};
@@ -47,5 +49,5 @@ pub use status::{AgentStatus, LinkCrossing};
 pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Simd};
 pub use throng_nav::{
     self as nav, AgentType, CarveId, Level, LinkId, NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshHit,
-    NavMeshLink, NavMeshPath, NavMeshQueryFilter, PathStatus, SurfaceId,
+    NavMeshLink, NavMeshPath, NavMeshQueryFilter, PathStatus, Pose, SurfaceId, Volume,
 };

@@ -3,6 +3,8 @@
 mod avoidance;
 mod bad_input;
 mod conformance;
+#[cfg(feature = "hecs")]
+mod ecs;
 mod flow;
 mod getting_there;
 mod hand_off;

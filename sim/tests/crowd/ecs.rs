@@ -1,0 +1,205 @@
+//! A hecs world and its crowd.
+
+use throng::ecs::hecs::{Entity, World};
+use throng::ecs::*;
+use throng::{AgentStatus, Body, EventKind, Obstacle, ObstacleShape, Quat, Vec3, Volume};
+
+use crate::levels::{assert_at, on};
+use crate::trial::{at, walker};
+
+#[derive(Default)]
+struct Game {
+    world: World,
+    navigation: Navigation,
+}
+
+impl Game {
+    /// A floor of 20 m about the origin.
+    fn new() -> Self {
+        let mut game = Self::default();
+        game.world
+            .spawn((NavMeshSurface::default(), Geometry::cuboid([-10.0, -1.0, -10.0], [10.0, 0.0, 10.0])));
+        game
+    }
+
+    fn send(&mut self, from: Vec3, to: Vec3) -> Entity {
+        self.world.spawn((Pose::at(from), NavMeshAgent::new(walker()).with_destination(to)))
+    }
+
+    fn update(&mut self) -> Vec<Entity> {
+        self.navigation.update(&mut self.world, 1.0 / 30.0).unwrap();
+        self.navigation.problems().iter().map(|problem| problem.0).collect()
+    }
+
+    #[track_caller]
+    fn run(&mut self, ticks: usize) {
+        for _ in 0..ticks {
+            assert!(self.update().is_empty(), "{:?}", self.navigation.problems());
+        }
+    }
+
+    fn agent(&mut self, entity: Entity) -> &mut NavMeshAgent {
+        self.world.query_one_mut::<&mut NavMeshAgent>(entity).unwrap()
+    }
+
+    fn pose(&mut self, entity: Entity) -> &mut Pose {
+        self.world.query_one_mut::<&mut Pose>(entity).unwrap()
+    }
+
+    fn area_at(&self, point: Vec3) -> Option<u8> {
+        self.navigation.crowd().nav_mesh().sample(point, 0.3, &Default::default()).map(|hit| hit.area)
+    }
+}
+
+#[test]
+fn one_update_bakes_spawns_steps_and_writes_poses_back() {
+    let mut game = Game::new();
+    let entity = game.send(at(-5.0, 0.0), at(5.0, 0.0));
+    assert_eq!(game.agent(entity).status(), AgentStatus::Pending);
+    game.run(1);
+    assert_eq!(game.navigation.events().collect::<Vec<_>>(), [(entity, EventKind::RouteReady)]);
+    game.run(180);
+    assert!(game.agent(entity).has_arrived());
+    assert_at(game.pose(entity).position, on(5.0, 0.0), 0.02);
+    assert_at(game.pose(entity).rotation * Vec3::Z, Vec3::X, 0.01);
+    game.agent(entity).destination = Some(at(0.0, 5.0));
+    assert!(!game.agent(entity).has_arrived());
+    assert_eq!(game.navigation.crowd().stats().searches, 1);
+}
+
+#[test]
+fn changes_to_an_agent_are_followed() {
+    let mut game = Game::new();
+    let entity = game.send(at(-9.0, 0.0), at(9.0, 0.0));
+    game.run(30);
+    game.agent(entity).settings.speed = 1.0;
+    game.pose(entity).position = at(0.0, 0.0);
+    game.run(30);
+    assert_at(game.pose(entity).position, on(1.0, 0.0), 0.01);
+    game.agent(entity).desired_velocity = Some(Vec3::Z);
+    game.run(30);
+    assert_at(game.agent(entity).velocity(), Vec3::Z, 1e-4);
+    game.agent(entity).enabled = false;
+    game.run(1);
+    let agent = game.agent(entity);
+    assert_eq!((agent.destination, agent.desired_velocity, agent.velocity()), (None, None, Vec3::ZERO));
+
+    game.world.despawn(entity).unwrap();
+    let heir = game.send(at(3.0, 3.0), at(4.0, 4.0));
+    game.run(1);
+    assert_eq!((heir.id(), game.navigation.crowd().len()), (entity.id(), 1));
+    assert!(game.navigation.agent(entity).is_err());
+    game.world.remove_one::<NavMeshAgent>(heir).unwrap();
+    game.run(1);
+    assert!(game.navigation.crowd().is_empty());
+}
+
+#[test]
+fn a_hosts_body_keeps_the_pose_that_the_game_gives_it() {
+    let mut game = Game::new();
+    let settings = walker().with_body(Body::Host).with_angular_speed(0.0);
+    let mut pose = Pose::IDENTITY.with_rotation(Quat::from_rotation_y(1.0));
+    let entity = game.world.spawn((pose, NavMeshAgent::new(settings).with_destination(at(3.0, 0.0))));
+    for _ in 0..90 {
+        pose.position += game.agent(entity).velocity() / 30.0;
+        *game.pose(entity) = pose;
+        game.run(1);
+        assert_eq!(*game.pose(entity), pose);
+    }
+    assert!(
+        game.agent(entity).has_arrived()
+            && (game.navigation.agent(entity).unwrap().heading() - 1.0).abs() < 1e-5
+    );
+}
+
+#[test]
+fn geometry_modifiers_and_volumes_are_baked_as_they_change() {
+    let mut game = Game::new();
+    let slab =
+        game.world.spawn((Pose::at([20.0, 0.0, 0.0]), Geometry::cuboid([-3.0, -1.0, -3.0], [3.0, 0.0, 3.0])));
+    let mud = NavMeshModifierVolume::new(Volume::cuboid([4.0, 0.0, 0.0], [2.0, 2.0, 2.0]), 5);
+    let mud = game
+        .world
+        .spawn((Pose::IDENTITY.with_rotation(Quat::from_rotation_y(-std::f32::consts::FRAC_PI_2)), mud));
+    let mut areas = |change: &dyn Fn(&mut World)| {
+        change(&mut game.world);
+        game.run(1);
+        [at(20.0, 0.0), at(0.0, 4.0)].map(|point| game.area_at(point))
+    };
+    assert_eq!(areas(&|_| {}), [Some(0), Some(5)]);
+    assert_eq!(
+        areas(&|world| world.insert_one(slab, NavMeshModifier::set_area(7)).unwrap()),
+        [Some(7), Some(5)]
+    );
+    assert_eq!(areas(&|world| world.insert_one(slab, NavMeshModifier::ignore()).unwrap()), [None, Some(5)]);
+    assert_eq!(areas(&|world| world.despawn(mud).unwrap()), [None, Some(0)]);
+    let revision = game.navigation.crowd().nav_mesh().revision();
+    game.run(3);
+    assert_eq!(game.navigation.crowd().nav_mesh().revision(), revision);
+    game.world.clear();
+    game.run(1);
+    assert_eq!(game.navigation.crowd().nav_mesh().polygon_count(), 0);
+}
+
+#[test]
+fn links_and_obstacles_move_and_go_with_their_entities() {
+    let mut game = Game::new();
+    game.world.spawn((Geometry::cuboid([13.0, -1.0, -3.0], [19.0, 0.0, 3.0]),));
+    let link = game.world.spawn((Pose::at([11.5, 0.0, 0.0]), NavMeshLink::new(at(-2.5, 0.0), at(2.5, 0.0))));
+    let crate_ = NavMeshObstacle::carving(Volume::cuboid(Vec3::ZERO, [2.0, 2.0, 2.0]));
+    let crate_ = game.world.spawn((Pose::at(at(0.0, 5.0)), crate_));
+    let cart = NavMeshObstacle::Avoid(Obstacle::disc(Vec3::ZERO, 1.0, 2.0).with_velocity(Vec3::X));
+    let cart = game.world.spawn((Pose::at(at(0.0, -5.0)), cart));
+    let entity = game.send(at(6.0, 0.0), at(16.0, 0.0));
+    game.run(200);
+    assert!(game.agent(entity).has_arrived() && game.area_at(at(0.0, 5.0)).is_none());
+    let shape = &game.navigation.crowd().obstacles().next().unwrap().1.shape;
+    assert!(matches!(shape, ObstacleShape::Disc { center, .. } if center.distance(at(0.0, -5.0)) < 1e-4));
+
+    game.pose(crate_).position = at(-5.0, 5.0);
+    game.world.despawn(link).unwrap();
+    game.world.despawn(cart).unwrap();
+    game.agent(entity).destination = Some(at(6.0, 0.0));
+    game.run(90);
+    assert_eq!([at(0.0, 5.0), at(-5.0, 5.0)].map(|point| game.area_at(point)), [Some(0), None]);
+    assert_eq!(
+        (game.agent(entity).status(), game.navigation.crowd().obstacles().len()),
+        (AgentStatus::Partial, 0)
+    );
+}
+
+#[test]
+fn a_bad_component_is_reported_and_holds_up_no_other() {
+    let mut game = Game::new();
+    let good = game.send(at(0.0, 0.0), at(3.0, 0.0));
+    let lost = game.send(at(50.0, 0.0), at(3.0, 5.0));
+    let placeless = game.world.spawn((NavMeshAgent::default(),));
+    assert_eq!(game.update(), [lost, placeless]);
+    game.world.despawn(placeless).unwrap();
+    game.pose(lost).position = at(0.0, 5.0);
+    game.run(1);
+    game.agent(good).destination = Some(Vec3::NAN);
+    game.agent(good).settings.radius = -1.0;
+    game.pose(good).position = Vec3::NAN;
+    assert_eq!(game.update(), [good; 3]);
+    game.run(90);
+    assert_eq!(game.agent(good).destination, Some(at(3.0, 0.0)));
+    assert!(game.agent(good).has_arrived() && game.agent(lost).has_arrived());
+    assert!(game.navigation.update(&mut game.world, f32::NAN).is_err());
+}
+
+#[test]
+fn the_order_in_which_hecs_keeps_entities_changes_nothing() {
+    let [plain, tagged] = [false, true].map(|is_tagged| {
+        let mut game = Game::new();
+        for index in 0..12 {
+            let entity = game.send(at(index as f32 * 1.5 - 8.0, -5.0), at(8.0 - index as f32 * 1.5, 5.0));
+            if is_tagged && index % 3 == 0 {
+                game.world.insert_one(entity, "tag").unwrap();
+            }
+        }
+        game.run(120);
+        game.navigation.crowd().state_hash()
+    });
+    assert_eq!(plain, tagged);
+}
