@@ -15,7 +15,7 @@ impl NavMesh {
     /// Moves by the part of `delta` that lies in the surface's plane, sliding on walls and on the
     /// edges of forbidden areas, and takes the height from the surface. A move that meets no wall
     /// adds exactly `delta` in the plane. `None` only if the polygon is stale.
-    #[inline]
+    #[inline(always)]
     pub fn slide(
         &self,
         from: Location,
@@ -34,6 +34,7 @@ impl NavMesh {
         Some(self.slide_far(at, from.position, delta, filter))
     }
 
+    #[inline(never)]
     fn slide_far(&self, at: Place, position: Vec3, delta: Vec3, filter: &NavMeshQueryFilter) -> Location {
         let frame = self.frame(self.tile(at));
         let (start, wish) = (frame.plan(position), flat(frame.local_vector(delta)));

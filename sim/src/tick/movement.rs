@@ -20,7 +20,7 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
         let mut rows = rows.squared();
         for index in 0..rows.ids.len() {
             let mut row = rows.row(index);
-            if *row.velocity != Vec3::ZERO && !row.footing.is(Traits::HOST_MOVES | Traits::ON_LINK) {
+            if *row.velocity != Vec3::ZERO && !row.footing.is(Traits::HOST_MOVES.union(Traits::ON_LINK)) {
                 let ground = Ground { nav, profile: profiles.get(row.footing.profile) };
                 advance(&mut row, ground, step.dt);
             }
@@ -41,7 +41,14 @@ fn advance(row: &mut Row<'_>, ground: Ground<'_>, dt: f32) {
             delta = limited(delta, to_corner.length() + row.walker.beyond);
         }
     }
-    if let Some(location) = ground.slide(row.footing, row.footing.location(), delta) {
+    let (from, filter) = (row.footing.location(), &ground.profile.settings.filter);
+    // The mesh is called here, and not through `ground`, so that the usual short move is inlined.
+    let end = if row.footing.is(Traits::USES_MESH) {
+        ground.nav.slide(from, delta, filter)
+    } else {
+        ground.slide(row.footing, from, delta)
+    };
+    if let Some(location) = end {
         row.step_to(ground, location);
         row.walker.clearance -= row.footing.speed * dt;
     }

@@ -1,15 +1,19 @@
 //! The `steer` phase: each agent's desired velocity, and the walls that avoidance needs to know of.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
-use throng_avoidance::Wall;
+mod walls;
+
+use glam::Vec3;
 use throng_nav::{NavMesh, PolygonId};
 
 use super::chunks::{self, Chunk};
-use super::{Step, avoid, company, corners, heading, lanes, pace, posts};
-use crate::frame::{Frame, greater, lesser, limited};
+use super::{Step, company, corners, heading, lanes, pace, posts};
+use crate::frame::{greater, lesser, limited};
 use crate::profiler::zone;
-use crate::state::{ASLEEP, Footing, Ground, Marks, Mode, Outbox, Profiles, Row, Rows, State, Traits};
-use crate::{Crowd, EventKind, Obstacle, Preset};
+use crate::state::{
+    ASLEEP, Footing, Ground, Marks, Mode, Outbox, Profiles, Row, Rows, State, Traits, Walker,
+};
+use crate::{Crowd, EventKind, Obstacle};
+use walls::{add_walls, find_outlines};
 
 /// Seconds without progress after which an agent is blocked.
 const BLOCKED_AFTER: f32 = 3.0;
@@ -50,37 +54,94 @@ fn steer_chunk(
     find_outlines(rows.footings, profiles, obstacles, step.dt, &mut chunk.outlines);
     let mut traits = Traits::empty();
     for index in 0..rows.ids.len() {
-        let mut row = rows.row(index);
-        traits |= row.footing.traits;
-        if *row.calm >= ASLEEP && row.wish.wall_count == 0 {
+        let (footing, walker, wish) =
+            (&rows.footings[index], &mut rows.walkers[index], &mut rows.wishes[index]);
+        traits |= footing.traits;
+        if rows.calms[index] >= ASLEEP && wish.wall_count == 0 {
             continue;
         }
-        let ground = Ground { nav, profile: profiles.get(row.footing.profile) };
-        let desired = desire(&mut row, ground, chunk, step);
-        let is_at_rest =
-            desired == Vec3::ZERO && *row.velocity == Vec3::ZERO && !row.walker.is(Marks::RETURNING);
-        let is_settled = is_at_rest
-            && (row.walker.mode != Mode::Walking || row.walker.is(Marks::STOPPED))
-            && !posts::is_away(&row, ground);
-        *row.calm =
-            if is_settled && !row.footing.is(Traits::ON_LINK) { ASLEEP.min(*row.calm + 1) } else { 0 };
-        row.wish.velocity = desired;
-        chunk.is_plain[index] = is_plain(&row, ground, step.dt);
-        add_walls(&mut row, ground, obstacles, chunk, step.dt);
+        let ground = Ground { nav, profile: profiles.get(footing.profile) };
+        if chunk.outlines.is_empty()
+            && rows.calms[index] == 0
+            && let Some(velocity) = stride_on(footing, walker, ground, step.dt)
+        {
+            (wish.velocity, wish.wall_count, chunk.is_plain[index]) = (velocity, 0, true);
+        } else {
+            chunk.is_plain[index] = steer_row(&mut rows.row(index), ground, obstacles, chunk, step);
+        }
     }
     chunk.traits = traits;
 }
 
+/// The usual case, kept short: making progress in the open, far from the corner and from the route's end.
+/// It changes nothing unless it answers, and then does what [`steer_row`] would.
+#[inline(always)]
+fn stride_on(footing: &Footing, walker: &mut Walker, ground: Ground<'_>, dt: f32) -> Option<Vec3> {
+    const HARMLESS: Marks = Marks::LAST_LEG.union(Marks::PARTIAL).union(Marks::STRICT).union(Marks::LISTED);
+    let (settings, speed) = (&ground.profile.settings, footing.speed);
+    let (x, z) = (walker.corner.x - footing.foot.x, walker.corner.z - footing.foot.z);
+    let distance = (x * x + z * z).sqrt();
+    let (remaining, is_last_leg) = (distance + walker.beyond, walker.is(Marks::LAST_LEG));
+    let left = remaining - walker.stop;
+    let is_usual = (walker.mode == Mode::Walking)
+        & HARMLESS.contains(walker.marks)
+        & Traits::USES_MESH.contains(footing.traits)
+        & !settings.immovable
+        & (distance > footing.radius + walker.stop + speed * dt * 1.01 + 0.5)
+        & ((speed * speed < left * settings.acceleration * 0.5) | (settings.acceleration == 0.0))
+        & (is_last_leg | (walker.approach.dot(footing.foot - walker.corner) > 1e-3))
+        & (!footing.is(Traits::USES_MESH)
+            | (walker.clearance > speed * greater(settings.wall_time_horizon, dt)))
+        & (walker.stalled + dt <= company::PATIENCE)
+        & (remaining <= walker.milestone + footing.radius * 4.0);
+    if !is_usual {
+        return None;
+    }
+    let has_progressed = remaining < walker.milestone - stride(footing);
+    walker.milestone = if has_progressed { remaining } else { walker.milestone };
+    walker.stalled = if has_progressed { 0.0 } else { walker.stalled + dt };
+    walker.look_again -= if is_last_leg { 0.0 } else { speed * dt };
+    Some(lanes::turned(Vec3::new(x, 0.0, z) / distance, Vec3::Y, walker.swerve) * speed)
+}
+
+/// The metres that count as progress.
+#[inline(always)]
+fn stride(footing: &Footing) -> f32 {
+    lesser(footing.radius * 0.5, footing.speed * 0.25)
+}
+
+/// Returns whether the agent can take its safe velocity as it comes.
+#[inline(never)]
+fn steer_row(
+    row: &mut Row<'_>,
+    ground: Ground<'_>,
+    obstacles: &[Obstacle],
+    chunk: &mut Chunk,
+    step: Step,
+) -> bool {
+    let desired = desire(row, ground, chunk, step);
+    let is_at_rest = desired == Vec3::ZERO
+        && *row.velocity == Vec3::ZERO
+        && !row.walker.is(Marks::RETURNING | Marks::YIELDS);
+    let is_settled = is_at_rest
+        && (row.walker.mode != Mode::Walking || row.walker.is(Marks::STOPPED))
+        && !posts::is_away(row, ground);
+    *row.calm = if is_settled && !row.footing.is(Traits::ON_LINK) { ASLEEP.min(*row.calm + 1) } else { 0 };
+    row.wish.velocity = desired;
+    add_walls(row, ground, obstacles, chunk, step.dt);
+    is_plain(row, ground, step.dt)
+}
+
 #[inline(always)]
 fn is_plain(row: &Row<'_>, ground: Ground<'_>, dt: f32) -> bool {
-    let stride = row.footing.speed * dt * 1.01;
+    let step = row.footing.speed * dt * 1.01;
     row.walker.mode == Mode::Walking
         && !row.walker.is(Marks::YIELDS | Marks::STOPPED)
         && !row.footing.is(Traits::ON_LINK)
         && !ground.profile.settings.immovable
         && row.walker.stalled <= company::PATIENCE
-        && (row.walker.beyond >= stride
-            || row.footing.flatten(row.walker.corner - row.footing.foot).length_squared() > stride * stride)
+        && (row.walker.beyond >= step
+            || row.footing.flatten(row.walker.corner - row.footing.foot).length_squared() > step * step)
 }
 
 #[inline(always)]
@@ -166,8 +227,7 @@ fn arrive(row: &mut Row<'_>, outbox: &mut Outbox) {
 
 #[inline(always)]
 fn note_progress(row: &mut Row<'_>, ground: Ground<'_>, remaining: f32, outbox: &mut Outbox, dt: f32) {
-    let stride = lesser(row.footing.radius * 0.5, row.footing.speed * 0.25);
-    if remaining < row.walker.milestone - stride || row.walker.is(Marks::DRIVEN) {
+    if remaining < row.walker.milestone - stride(row.footing) || row.walker.is(Marks::DRIVEN) {
         (row.walker.milestone, row.walker.stalled) = (remaining, 0.0);
         return row.unblock(outbox);
     }
@@ -199,122 +259,5 @@ fn note_stall(row: &mut Row<'_>, ground: Ground<'_>, before: f32, outbox: &mut O
     if may_reroute && has_ticked_over(REROUTE_EVERY) {
         row.walker.marks.insert(Marks::JAMMED);
         row.request_route(outbox);
-    }
-}
-
-/// Lists the outlines that some agent of the chunk could come near.
-fn find_outlines(
-    footings: &[Footing],
-    profiles: &Profiles,
-    obstacles: &[Obstacle],
-    dt: f32,
-    near: &mut Vec<u32>,
-) {
-    near.clear();
-    if obstacles.is_empty() {
-        return;
-    }
-    let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
-    for footing in footings {
-        let settings = &profiles.get(footing.profile).settings;
-        let reach =
-            footing.radius * 2.0 + footing.speed * (settings.time_horizon + settings.wall_time_horizon + dt);
-        (low, high) = (low.min(footing.foot.xz() - reach), high.max(footing.foot.xz() + reach));
-    }
-    let is_near = |obstacle: &Obstacle| {
-        obstacle
-            .as_outline()
-            .map(|outline| outline.bounds())
-            .is_some_and(|(min, max)| (low.cmple(max.xz()) & high.cmpge(min.xz())).all())
-    };
-    near.extend(obstacles.iter().zip(0..).filter(|(obstacle, _)| is_near(obstacle)).map(|(_, row)| row));
-}
-
-#[inline(always)]
-fn add_walls(row: &mut Row<'_>, ground: Ground<'_>, obstacles: &[Obstacle], chunk: &mut Chunk, dt: f32) {
-    let first_wall = chunk.walls.len();
-    if !row.footing.is(Traits::IGNORES_OTHERS | Traits::FLIES | Traits::DISABLED | Traits::ON_LINK) {
-        if row.footing.is(Traits::USES_MESH) {
-            let reach = wall_reach(row, ground, dt);
-            if row.walker.clearance <= reach {
-                add_mesh_walls(row, ground, reach, &mut chunk.walls);
-            }
-        }
-        if !chunk.outlines.is_empty() && !row.footing.is(Traits::TILTED) {
-            add_outlines(row, ground, obstacles, chunk, dt);
-        }
-    }
-    (row.wish.first_wall, row.wish.wall_count) = (first_wall as u32, (chunk.walls.len() - first_wall) as u32);
-}
-
-/// Walls beyond the next corner are left out, as the route turns or ends before them.
-#[inline(always)]
-fn wall_reach(row: &Row<'_>, ground: Ground<'_>, dt: f32) -> f32 {
-    let (speed, horizon) = (row.footing.speed, ground.profile.settings.wall_time_horizon);
-    let reach = if row.walker.mode == Mode::Walking
-        && !row.walker.is(Marks::DRIVEN | Marks::YIELDS | Marks::STOPPED)
-    {
-        lesser(speed * horizon, row.footing.foot.distance(row.walker.corner) + 0.01)
-    } else {
-        row.wish.velocity.length() * horizon
-    };
-    greater(reach, speed * dt)
-}
-
-fn add_mesh_walls(row: &mut Row<'_>, ground: Ground<'_>, reach: f32, walls: &mut Vec<Wall>) {
-    let frame = Frame::new(row.footing.up);
-    let (foot, corner) = (frame.to_ground(row.footing.foot), frame.to_ground(row.walker.corner));
-    let (ahead, slack) = (corner - foot, row.footing.tolerance() * 0.5);
-    let (mut is_cut_off, first) = (false, walls.len());
-    row.walker.clearance =
-        ground.nav.walls_near(row.footing.location(), reach, &ground.profile.settings.filter, |from, to| {
-            let (from, to) = (frame.to_ground(from), frame.to_ground(to));
-            walls.push(Wall::new(from, to, 0.0));
-            // The corner is behind this wall, and the way to it goes through.
-            let (along, sides) = (to - from, [ahead.perp_dot(from - foot), ahead.perp_dot(to - foot)]);
-            let behind = along.perp_dot(corner - from);
-            is_cut_off |= behind < 0.0
-                && behind * behind > slack * slack * along.length_squared()
-                && sides[0] * sides[1] < 0.0;
-        });
-    if row.walker.clearance < slack {
-        close_nooks(&mut walls[first..]);
-    }
-    if is_cut_off && row.walker.mode == Mode::Walking && row.walker.look_again <= 0.0 {
-        row.walker.marks.insert(Marks::CHECK_SIGHT);
-    }
-}
-
-/// Avoidance lets an agent on the very end of a wall pass it. Where two walls make a nook, they are made to cross.
-#[cold]
-fn close_nooks(walls: &mut [Wall]) {
-    for first in 0..walls.len() {
-        for second in 0..walls.len() {
-            let [before, after] =
-                [first, second].map(|index| (walls[index].to - walls[index].from).normalize_or_zero());
-            if first != second && walls[first].to == walls[second].from && before.perp_dot(after) > -1e-3 {
-                walls[first].to += before * 0.05;
-                walls[second].from -= after * 0.05;
-            }
-        }
-    }
-}
-
-#[inline(never)]
-fn add_outlines(row: &mut Row<'_>, ground: Ground<'_>, obstacles: &[Obstacle], chunk: &mut Chunk, dt: f32) {
-    let mut agent =
-        avoid::describe(row.footing, ground.profile, *row.position, *row.velocity, row.wish.velocity);
-    let has_route = row.walker.mode == Mode::Walking && !row.walker.is(Marks::DRIVEN | Marks::YIELDS);
-    let look_ahead =
-        lesser(agent.max_speed * agent.time_horizon, row.footing.foot.distance(row.walker.corner));
-    for outline in chunk.outlines.iter().filter_map(|&row| obstacles[row as usize].as_outline()) {
-        outline.walls_near(&agent, greater(agent.wall_time_horizon, dt), &mut chunk.walls);
-        if has_route
-            && ground.profile.settings.preset != Preset::Orca
-            && let Some(way) = outline.way_round(&agent, look_ahead)
-        {
-            agent.desired_velocity = Vec3::new(way.x, 0.0, way.y) * agent.desired_velocity.length();
-            row.wish.velocity = agent.desired_velocity;
-        }
     }
 }
