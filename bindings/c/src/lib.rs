@@ -1,0 +1,1 @@
+//! Throng as a C library.
