@@ -62,6 +62,7 @@ pub(crate) struct Scratch {
     groups: groups::Groups,
     lanes: lanes::Grid,
     event_order: Vec<u64>,
+    last_dt: f32,
 }
 
 impl Scratch {
@@ -87,6 +88,10 @@ impl Crowd {
     /// Advances every agent by `dt` seconds, which must be between 0.000001 and 1000.
     pub fn step(&mut self, dt: f32) -> Result<(), CrowdError> {
         Solver::check_time_step(dt)?;
+        if std::mem::replace(&mut self.scratch.last_dt, dt) != dt {
+            // Sleepers keep the walls that they could reach in a step of the old length.
+            self.state.agents.calms.fill(0);
+        }
         let rest = &self.state.rest;
         let has_work = self.len() >= SMALLEST_PARALLEL_CROWD
             || rest.searches.len() + rest.outbox.searches.len() >= SMALLEST_PARALLEL_QUEUE;

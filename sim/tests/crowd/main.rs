@@ -2,6 +2,7 @@
 
 mod avoidance;
 mod bad_input;
+mod calls;
 mod conformance;
 #[cfg(feature = "hecs")]
 mod ecs;
@@ -14,5 +15,8 @@ mod mesh_changes;
 mod motion;
 mod orders;
 mod pedestrians;
+mod properties;
+mod replay;
+mod snapshots;
 mod terrain;
 mod trial;

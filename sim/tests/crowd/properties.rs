@@ -1,0 +1,162 @@
+//! What holds after any sequence of calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use throng::{
+    AgentId, AgentStatus, Body, Crowd, CrowdSettings, EventKind, Movement, NavMesh, NavMeshAgent, Snapshot,
+};
+
+use crate::calls::{call, move_host_bodies, playground};
+use crate::trial::Random;
+
+fn check_body(crowd: &Crowd, agent: NavMeshAgent<'_>) {
+    let settings = agent.settings();
+    let vectors = [agent.position(), agent.velocity(), agent.desired_velocity(), agent.forward()];
+    assert!(vectors.into_iter().chain(agent.corners()).all(|vector| vector.is_finite()), "{agent:?}");
+    assert!(agent.remaining_distance().is_none_or(|metres| metres.is_finite() && metres >= 0.0), "{agent:?}");
+    // Flat avoidance holds the speed in the plane, and passes a free agent's vertical speed through.
+    let (along, across) = (agent.velocity().reject_from(agent.up()), agent.velocity().dot(agent.up()));
+    let is_flat = settings.movement != Movement::Fly && agent.surface().is_none();
+    let speed = if is_flat { along.length().max(across.abs()) } else { agent.speed() };
+    assert!(agent.is_on_link() || speed <= settings.speed * 1.001 + 1e-4, "too fast: {agent:?} {settings:?}");
+    assert!(agent.is_enabled() || !agent.is_moving(), "{agent:?}");
+    assert!(agent.neighbours().all(|other| other != agent.id()));
+    if let Some(surface) = agent.surface().filter(|_| settings.body == Body::Crowd) {
+        let foot = agent.position() - agent.up() * settings.base_offset;
+        let nearest = crowd.nav_mesh().sample_on(surface, foot, 0.011, &settings.filter);
+        assert!(nearest.is_some(), "off its mesh: {agent:?}");
+    }
+}
+
+/// What a game would believe from the events alone.
+#[derive(Default)]
+struct Belief {
+    is_blocked: bool,
+    is_on_link: bool,
+}
+
+fn check_events(agent: NavMeshAgent<'_>, before: AgentStatus, events: &[EventKind], belief: &mut Belief) {
+    for event in events {
+        let (flag, value) = match event {
+            EventKind::Blocked | EventKind::Unblocked => {
+                (&mut belief.is_blocked, *event == EventKind::Blocked)
+            }
+            EventKind::LinkEntered(_) => (&mut belief.is_on_link, true),
+            EventKind::LinkLeft(_) => (&mut belief.is_on_link, false),
+            _ => continue,
+        };
+        assert_ne!(std::mem::replace(flag, value), value, "{events:?} {agent:?}");
+    }
+    assert_eq!((belief.is_blocked, belief.is_on_link), (agent.is_blocked(), agent.is_on_link()), "{agent:?}");
+    let status = agent.status();
+    let is_announced = match status {
+        _ if status == before => true,
+        AgentStatus::Arrived => events.contains(&EventKind::Arrived),
+        AgentStatus::Partial => events.contains(&EventKind::PartialRouteEnded),
+        _ if before == AgentStatus::Pending && agent.has_path() => events.contains(&EventKind::RouteReady),
+        _ => true,
+    };
+    let is_true = match events.last() {
+        // The host's velocity can carry an agent through its destination.
+        Some(EventKind::Arrived) => agent.has_arrived() || agent.destination().is_none(),
+        Some(EventKind::PartialRouteEnded) => status == AgentStatus::Partial || agent.destination().is_none(),
+        _ => true,
+    };
+    assert!(is_announced && is_true, "from {before} with {events:?} to {agent:?}");
+    assert_eq!(agent.remaining_distance().is_none(), agent.is_pending() || agent.destination().is_none());
+    assert_eq!(agent.has_path(), agent.next_corner().is_some());
+}
+
+/// Plays one seed on three crowds: unbroken, restored in memory on every tick, and rebuilt from bytes on every tick.
+/// Returns the statuses that it met.
+fn play(mesh: &NavMesh, seed: u64, ticks: u32) -> BTreeSet<&'static str> {
+    let fresh = || {
+        let mut crowd = if seed % 8 == 7 { Crowd::without_mesh() } else { Crowd::new(mesh.clone()) };
+        let mut settings = CrowdSettings::default().with_threads(1);
+        settings.search_budget = seed.is_multiple_of(3).then_some(6);
+        crowd.configure(&settings).unwrap();
+        crowd
+    };
+    let (mut crowds, mut random) = ([fresh(), fresh(), fresh()], Random(seed));
+    let (mut beliefs, mut met) = (BTreeMap::<AgentId, Belief>::new(), BTreeSet::new());
+    for tick in 0..ticks {
+        // Quiet spells let agents arrive, jam and fall asleep.
+        let calls = if tick == 0 { 150 } else { random.below(4) * usize::from(tick % 300 < 120) };
+        for _ in 0..calls {
+            let (before, start) = (crowds[0].snapshot(), random.0);
+            let outcomes = crowds.each_mut().map(|crowd| {
+                random = Random(start);
+                call(crowd, &mut random).map_err(|error| error.to_string())
+            });
+            assert!(outcomes[0] == outcomes[1] && outcomes[0] == outcomes[2], "{outcomes:?}");
+            // A watch records a refused destination.
+            if outcomes[0].is_err() && crowds[0].agents().all(|agent| agent.hand_off().is_none()) {
+                assert!(before.to_bytes() == crowds[0].snapshot().to_bytes(), "{outcomes:?}");
+            }
+        }
+        let dt = match random.below(100) {
+            0 => 0.5,
+            1 => 1e-4,
+            _ => [1.0 / 60.0, 1.0 / 30.0, 0.1][seed as usize / 3 % 3],
+        };
+        crowds.iter_mut().for_each(|crowd| move_host_bodies(crowd, dt));
+        let snapshot = crowds[1].snapshot();
+        crowds[1].restore(&snapshot).unwrap();
+        let bytes = crowds[2].snapshot().to_bytes();
+        if tick % 16 == 0 {
+            crowds[2] = fresh();
+        }
+        crowds[2].restore(&Snapshot::from_bytes(&bytes).unwrap()).unwrap();
+
+        let before: BTreeMap<_, _> = crowds[0].agents().map(|agent| (agent.id(), agent.status())).collect();
+        crowds.iter_mut().for_each(|crowd| crowd.step(dt).unwrap());
+        let [crowd, restored @ ..] = &crowds;
+        for (twin, way) in restored.iter().zip(["memory", "bytes"]) {
+            for (ours, theirs) in crowd.agents().zip(twin.agents()) {
+                assert_eq!(format!("{ours:?}"), format!("{theirs:?}"), "tick {tick}, through {way}");
+                assert_eq!(ours.hand_off(), theirs.hand_off());
+            }
+            assert_eq!(
+                (crowd.state_hash(), crowd.events()),
+                (twin.state_hash(), twin.events()),
+                "tick {tick}"
+            );
+        }
+        for agent in crowd.agents() {
+            let events: Vec<_> = crowd
+                .events()
+                .iter()
+                .filter(|event| event.agent == agent.id())
+                .map(|event| event.kind)
+                .collect();
+            check_body(crowd, agent);
+            check_events(agent, before[&agent.id()], &events, beliefs.entry(agent.id()).or_default());
+            met.insert(agent.status().name());
+        }
+    }
+    met
+}
+
+fn play_all(seeds: std::ops::Range<u64>, ticks: u32) {
+    let mesh = playground();
+    let (mut met, mut failed) = (BTreeSet::new(), Vec::new());
+    for seed in seeds {
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| play(&mesh, seed, ticks))) {
+            Ok(statuses) => met.extend(statuses),
+            Err(_) => failed.push(seed),
+        }
+    }
+    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
+    assert_eq!(met.len(), 8, "the calls lead to every status: {met:?}");
+}
+
+#[test]
+fn random_calls_keep_every_promise_and_restoring_changes_nothing() {
+    play_all(0..12, 600);
+}
+
+#[test]
+#[ignore = "long"]
+fn random_calls_keep_every_promise_at_length() {
+    play_all(100..150, 1200);
+}

@@ -1,0 +1,119 @@
+//! Heap use, as a counting allocator sees it.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use throng::{AgentSettings, Crowd, CrowdSettings, Level, NavMesh, NavMeshLink, Obstacle, Vec3, Volume};
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// The counters are the whole process's, so one test runs at a time.
+static TURN: Mutex<()> = Mutex::new(());
+
+struct Counting;
+
+#[allow(unsafe_code)]
+// SAFETY: every call is passed on to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Relaxed);
+        LIVE_BYTES.fetch_add(layout.size(), Relaxed);
+        // SAFETY: the caller's promises about `layout` are the ones that this needs.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: `pointer` came from `System.alloc` with this layout.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn crowd_on(level: &Level, threads: usize) -> Crowd {
+    let mut crowd = Crowd::new(NavMesh::bake(level, &Default::default()).unwrap());
+    crowd.configure(&CrowdSettings::default().with_threads(threads)).unwrap();
+    crowd
+}
+
+#[test]
+fn a_steady_tick_allocates_nothing() {
+    let _turn = TURN.lock();
+    let mut level = Level::new();
+    level.add_box([0.0, -1.0, 0.0], [400.0, 0.0, 40.0]);
+    // Rayon's queue for work from outside a pool takes a new block for every 63 jobs, and a step is one job.
+    for (threads, allowed) in [(1, 0), (2, 2)] {
+        let mut crowd = crowd_on(&level, threads);
+        for index in 0..1200 {
+            let start = Vec3::new((index / 30) as f32 * 1.5 + 1.0, 0.0, (index % 30) as f32 * 1.34 + 0.55);
+            let agent = crowd.spawn(start, &AgentSettings::default()).unwrap();
+            crowd.agent_mut(agent).unwrap().set_destination(start + Vec3::X * 330.0).unwrap();
+        }
+        (0..300).for_each(|_| crowd.step(1.0 / 30.0).unwrap());
+        let before = ALLOCATIONS.load(Relaxed);
+        (0..120).for_each(|_| crowd.step(1.0 / 30.0).unwrap());
+        let allocations = ALLOCATIONS.load(Relaxed) - before;
+        assert!(allocations <= allowed, "{allocations} allocations on {threads} threads");
+        assert!(crowd.agents().all(|agent| agent.has_path() && agent.is_moving()));
+    }
+}
+
+#[test]
+#[ignore = "long"]
+fn memory_stays_flat_over_a_million_ticks_of_coming_and_going() {
+    let _turn = TURN.lock();
+    let mut level = Level::new();
+    level.add_box([-12.0, -1.0, -8.0], [-1.0, 0.0, 8.0]).add_box([1.0, -1.0, -8.0], [12.0, 0.0, 8.0]);
+    let mut crowd = crowd_on(&level, 1);
+    let (mut agents, mut props) = (VecDeque::new(), VecDeque::new());
+    let (mut peaks, mut arrivals) = ([0; 10], 0);
+    for tick in 0..1_000_000_u64 {
+        let place = |crowd: &Crowd, salt| {
+            crowd.nav_mesh().random_point(tick * 4 + salt, &Default::default()).unwrap().position
+        };
+        if tick % 25 == 0 {
+            // No two agents share their settings, so those come and go too.
+            let settings = AgentSettings::default().with_acceleration(8.0 + tick as f32 * 1e-5);
+            let (id, goal) = (crowd.spawn(place(&crowd, 0), &settings).unwrap(), place(&crowd, 1));
+            let mut agent = crowd.agent_mut(id).unwrap();
+            agent.set_watched(true);
+            match agents.back() {
+                Some(&leader) if tick % 100 == 0 => agent.follow(leader).unwrap(),
+                _ => agent.set_destination(goal).unwrap(),
+            }
+            agents.push_back(id);
+            if agents.len() > 8 {
+                let oldest = agents.pop_front().unwrap();
+                arrivals += u32::from(crowd.agent(oldest).unwrap().has_arrived());
+                crowd.remove(oldest).unwrap();
+            }
+        }
+        if tick % 110 == 0 {
+            let (point, obstacle) = (place(&crowd, 2), Obstacle::disc(place(&crowd, 3), 0.5, 2.0));
+            let link = NavMeshLink::new([-2.0, 0.0, point.z], [2.0, 0.0, point.z]);
+            let (obstacle, mesh) = (crowd.add_obstacle(&obstacle).unwrap(), crowd.nav_mesh_mut());
+            props.push_back((
+                obstacle,
+                mesh.add_link(link).unwrap(),
+                mesh.add_carver(Volume::cuboid(point, [1.0; 3])).unwrap(),
+            ));
+            if props.len() > 3 {
+                let (obstacle, link, carver) = props.pop_front().unwrap();
+                mesh.remove_link(link).unwrap();
+                mesh.remove_carver(carver).unwrap();
+                crowd.remove_obstacle(obstacle).unwrap();
+            }
+        }
+        crowd.step(1.0 / 30.0).unwrap();
+        let peak = &mut peaks[tick as usize / 100_000];
+        *peak = LIVE_BYTES.load(Relaxed).max(*peak);
+    }
+    assert!(arrivals > 10_000, "{arrivals}");
+    // Scratch space grows to the worst case met. A leak of one byte for each agent would show.
+    assert!(peaks[9] <= peaks[1] + 30_000, "{peaks:?}");
+}
