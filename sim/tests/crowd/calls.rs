@@ -152,7 +152,7 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
     let mode = random.pick(&[CarveMode::WhileMoving, CarveMode::WhenStationary]);
     match random.below(14) {
         0 | 1 if mesh.links().count() < 6 => drop(mesh.add_link(new_link)?),
-        0 | 1 => drop(mesh.remove_link(link)?),
+        0 | 1 => mesh.remove_link(link).map(drop)?,
         2 => mesh.set_link(link, new_link)?,
         3 => mesh.set_link_enabled(link, !random.one_in(3))?,
         4 | 5 if mesh.carvers().count() < 4 => drop(mesh.add_carver(Carver::from(volume).with_mode(mode))?),
