@@ -268,7 +268,7 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
             for ((velocity, calm), row) in velocities.iter_mut().zip(calms).zip(number * CHUNK..) {
                 let safe = avoiders.safe_velocity(row);
                 if let Some(safe) = safe.filter(|_| *calm == 0 && chunk.is_plain[row % CHUNK]) {
-                    *velocity = safe;
+                    *velocity = safe + Vec3::ZERO;
                     if step.is_turn_of(company.ids[row].index(), period)
                         & is_held_up(safe, company.wishes[row].velocity)
                     {
@@ -279,7 +279,8 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
                 if *calm >= ASLEEP && safe.is_none_or(|safe| safe == Vec3::ZERO) {
                     continue;
                 }
-                *velocity = final_velocity(&company, row, *velocity, safe, step.dt);
+                // Adding zero turns -0 into 0, which a sleeper would keep and a waker might not.
+                *velocity = final_velocity(&company, row, *velocity, safe, step.dt) + Vec3::ZERO;
                 if *velocity != Vec3::ZERO {
                     *calm = 0;
                 }

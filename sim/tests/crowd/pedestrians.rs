@@ -102,23 +102,76 @@ fn mean(measure: impl Fn(u64) -> f32) -> f32 {
 }
 
 #[test]
-fn speed_falls_with_density_as_measured() {
-    for (density, measured) in SPEEDS {
+fn speeds_and_flows_are_as_measured() {
+    let speeds = SPEEDS.map(|(density, _)| {
         let runs = [1, 2, 3].map(|seed| corridor(density, seed));
-        let (reached, speed) =
-            (mean(|seed| runs[seed as usize - 1].0), mean(|seed| runs[seed as usize - 1].1));
-        println!("{reached:.2} /m²: {speed:.2} m/s, measured {measured}");
-        assert!((reached / density - 1.0).abs() < 0.1 && (speed - measured).abs() <= 0.15);
+        (mean(|seed| runs[seed as usize - 1].0), mean(|seed| runs[seed as usize - 1].1))
+    });
+    let flows = FLOWS.map(|(width, _)| (width, mean(|seed| exit_flow(width, seed))));
+    println!("speeds {speeds:.2?}, flows {flows:.2?}");
+    if let Some(path) = std::env::var_os("THRONG_PLOT") {
+        let left = panel(0.0, "people per m²", "m/s", (3.5, 1.5), &SPEEDS, &speeds);
+        let right = panel(380.0, "exit width, m", "people per s", (1.5, 3.0), &FLOWS, &flows);
+        let page = r#"xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 300" font-family="sans-serif" font-size="12""#;
+        let key =
+            r##"<text x="250" y="18">○ measured</text><text x="340" y="18" fill="#d9480f">● Throng</text>"##;
+        std::fs::write(
+            path,
+            format!(r#"<svg {page}><rect width="760" height="300" fill="white"/>{key}{left}{right}</svg>"#),
+        )
+        .unwrap();
+    }
+    for ((density, measured), (reached, speed)) in SPEEDS.into_iter().zip(speeds) {
+        assert!((reached / density - 1.0).abs() < 0.1 && (speed - measured).abs() <= 0.15, "at {density}");
+    }
+    for ((width, measured), (_, flow)) in FLOWS.into_iter().zip(flows) {
+        assert!((flow / measured - 1.0).abs() <= 0.15, "through {width} m");
     }
 }
 
-#[test]
-fn exits_pass_as_many_as_measured() {
-    for (width, measured) in FLOWS {
-        let flow = mean(|seed| exit_flow(width, seed));
-        println!("{width} m: {flow:.2} /s, measured {measured}");
-        assert!((flow / measured - 1.0).abs() <= 0.15);
+/// One half of the manual's plot.
+fn panel(
+    left: f32,
+    x_name: &str,
+    y_name: &str,
+    most: (f32, f32),
+    measured: &[(f32, f32)],
+    ours: &[(f32, f32)],
+) -> String {
+    let place = |(x, y): (f32, f32)| (left + 50.0 + x / most.0 * 310.0, 255.0 - y / most.1 * 210.0);
+    let mut svg = format!(
+        r#"<text x="{}" y="292">{x_name}</text><text x="{}" y="34">{y_name}</text>"#,
+        left + 170.0,
+        left + 20.0
+    );
+    for tick in (0..8).map(|step| step as f32 * 0.5) {
+        let (x, y) = place((tick, tick));
+        if tick <= most.0 {
+            svg += &format!(
+                r##"<path d="M{x} 45V255" stroke="#ddd"/><text x="{}" y="272">{tick}</text>"##,
+                x - 6.0
+            );
+        }
+        if tick <= most.1 {
+            svg += &format!(
+                r##"<path d="M{} {y}h310" stroke="#ddd"/><text x="{}" y="{}">{tick}</text>"##,
+                left + 50.0,
+                left + 24.0,
+                y + 4.0
+            );
+        }
     }
+    for (points, style) in
+        [(measured, r#"r="6" fill="none" stroke="black""#), (ours, r##"r="4" fill="#d9480f""##)]
+    {
+        svg.extend(
+            points
+                .iter()
+                .map(|&point| place(point))
+                .map(|(x, y)| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" {style}/>"#)),
+        );
+    }
+    svg + "\n"
 }
 
 #[test]

@@ -22,6 +22,9 @@ const SHARE_OF_ROOM: [f32; 2] = [0.5, 0.9];
 /// The share of a stream's width that is walked on. The rest keeps it apart from the other stream.
 const LANES_IN_USE: f32 = 0.8;
 
+/// Through a gap of fewer radii than this, everyone goes straight.
+const DOORWAY: f32 = 4.0;
+
 /// The sine of the sharpest turn away from a corner.
 const WIDEST: f32 = 0.8;
 
@@ -97,7 +100,11 @@ impl Berths {
         let ahead = footing.flatten(corner - footing.foot);
         let turns_left = ahead.cross(footing.up).dot(inside) < 0.0;
         let is_two_way = lesser(inner, outer) > (inner + outer) * 0.1;
-        let fit = lesser(room * SHARE_OF_ROOM[usize::from(is_two_way)] / (inner + outer), 1.0);
+        let fit = lesser(
+            greater(room - footing.radius * DOORWAY, 0.0) * SHARE_OF_ROOM[usize::from(is_two_way)]
+                / (inner + outer),
+            1.0,
+        );
         // Each agent keeps to the same part of every stream.
         let lane = (agent.0.slot.wrapping_mul(0x9e37_79b9) >> 24) as f32 / 256.0 * LANES_IN_USE;
         let berth = fit * if turns_left { inner + outer * (1.0 - lane) } else { inner * lane };

@@ -122,7 +122,7 @@ fn steer_row(
     let desired = desire(row, ground, chunk, step);
     let is_at_rest = desired == Vec3::ZERO
         && *row.velocity == Vec3::ZERO
-        && !row.walker.is(Marks::RETURNING | Marks::YIELDS);
+        && !row.walker.is(Marks::RETURNING | Marks::YIELDS | Marks::CORNERED);
     let is_settled = is_at_rest
         && (row.walker.mode != Mode::Walking || row.walker.is(Marks::STOPPED))
         && !posts::is_away(row, ground);

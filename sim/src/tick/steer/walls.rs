@@ -90,25 +90,21 @@ fn add_mesh_walls(row: &mut Row<'_>, ground: Ground<'_>, reach: f32, walls: &mut
                 && behind * behind > slack * slack * along.length_squared()
                 && sides[0] * sides[1] < 0.0;
         });
-    if row.walker.clearance < slack {
-        close_nooks(&mut walls[first..]);
-    }
+    close_nooks(&mut walls[first..]);
     if is_cut_off && row.walker.mode == Mode::Walking && row.walker.look_again <= 0.0 {
         row.walker.marks.insert(Marks::CHECK_SIGHT);
     }
 }
 
-/// Avoidance lets an agent on the very end of a wall pass it. Where two walls make a nook, they are made to cross.
-#[cold]
+/// Avoidance lets an agent pass the very end of a wall. Where two walls meet in a nook or in line, they are made to cross.
+#[inline]
 fn close_nooks(walls: &mut [Wall]) {
     for first in 0..walls.len() {
-        for second in 0..walls.len() {
-            let [before, after] =
-                [first, second].map(|index| (walls[index].to - walls[index].from).normalize_or_zero());
-            if first != second && walls[first].to == walls[second].from && before.perp_dot(after) > -1e-3 {
-                walls[first].to += before * 0.05;
-                walls[second].from -= after * 0.05;
-            }
+        let Some(second) = walls.iter().position(|wall| wall.from == walls[first].to) else { continue };
+        let [before, after] = [first, second].map(|index| walls[index].to - walls[index].from);
+        if before.perp_dot(after) > -1e-3 * before.dot(after).abs() {
+            walls[first].to += before.normalize_or_zero() * 0.05;
+            walls[second].from -= after.normalize_or_zero() * 0.05;
         }
     }
 }
