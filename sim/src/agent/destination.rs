@@ -5,7 +5,7 @@ use throng_nav::{Corner, Location, NavMeshPath, PathStatus, PolygonId};
 
 use crate::error::check_vector;
 use crate::state::{Marks, Mode, Order, Traits};
-use crate::tick::follow_target;
+use crate::tick::{follow_target, still_joins};
 use crate::{AgentId, CrowdError, NavMeshAgent, NavMeshAgentMut};
 
 const OFF_MESH: CrowdError = CrowdError::WrongState("the agent is not on the mesh");
@@ -88,8 +88,9 @@ impl NavMeshAgentMut<'_> {
         match destination {
             Destination::Same => {}
             Destination::Shifted(point, goal) => {
-                let (mut row, _, outbox) = self.edit();
-                row.order.requested = point;
+                let (mut row, ground, outbox) = self.edit();
+                // It may have been following someone, from further off.
+                (row.order.requested, row.walker.stop) = (point, ground.profile.settings.stopping_distance);
                 row.walker.marks.remove(Marks::DRIVEN | Marks::DEFERS);
                 row.move_goal(goal, outbox);
             }
@@ -164,6 +165,14 @@ impl NavMeshAgentMut<'_> {
         };
         let end = corners.last().ok_or(CrowdError::WrongState("the path is invalid"))?.position;
         let goal = self.view().ground().locate(self.view().footing(), end)?;
+        let is_open = |leg: &[Corner]| {
+            leg[0]
+                .link
+                .is_none_or(|link| still_joins(self.view().ground(), link, leg[0].position, leg[1].position))
+        };
+        if !corners.windows(2).all(is_open) {
+            return Err(CrowdError::WrongState("a link on the path has changed, or is not for this agent"));
+        }
         self.note_target(end, true);
         let (mut row, ground, outbox) = self.edit();
         row.aim_at(ground, end, goal, outbox);

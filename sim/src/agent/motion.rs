@@ -153,7 +153,7 @@ impl NavMeshAgentMut<'_> {
             *row.position = position;
         }
         // A host's body moves like this on every tick, also when it is only making way.
-        if !is_hosts || distance > row.footing.radius {
+        if !is_hosts || distance > row.footing.radius || row.walker.mode == Mode::Pending {
             row.settle_after_shove(outbox);
         }
         Ok(())

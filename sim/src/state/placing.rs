@@ -126,7 +126,9 @@ impl Row<'_> {
         match self.walker.mode {
             Mode::Idle => self.take_post(),
             Mode::Done if self.walker.remaining(self.footing.foot) > reach => self.await_route(outbox),
-            Mode::Done | Mode::Walking | Mode::Pending => {}
+            // It left the queue if it was off the mesh.
+            Mode::Pending => self.request_route(outbox),
+            Mode::Done | Mode::Walking => {}
         }
     }
 

@@ -35,7 +35,7 @@ impl Rest {
 }
 
 /// Whether a route that was made earlier may still use `link` from `entry` to `exit`.
-pub(super) fn still_joins(ground: Ground<'_>, link: LinkId, entry: Vec3, exit: Vec3) -> bool {
+pub(crate) fn still_joins(ground: Ground<'_>, link: LinkId, entry: Vec3, exit: Vec3) -> bool {
     let Some(link) = ground.nav.link(link) else { return false };
     let filter = &ground.profile.settings.filter;
     // The ends of a route lie on the mesh, and those of a link only near it.
@@ -44,6 +44,7 @@ pub(super) fn still_joins(ground: Ground<'_>, link: LinkId, entry: Vec3, exit: V
         point.distance(on_mesh) <= link.width * 0.5 + 0.25 && ground.nav.locate(point, filter).is_ok()
     };
     link.enabled
+        && link.agent_type.is_none_or(|only| only == filter.agent_type())
         && filter.area_mask() >> link.area & 1 == 1
         && filter.route_layers() & link.route_layers != 0
         && ((is_at(entry, link.from) && is_at(exit, link.to))

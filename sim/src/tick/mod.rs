@@ -24,7 +24,7 @@ use crate::profiler::{self, zone};
 use crate::{Crowd, CrowdError, Phase};
 use avoid::Avoiders;
 use chunks::Chunk;
-pub(crate) use links::Crossing;
+pub(crate) use links::{Crossing, still_joins};
 pub(crate) use pace::accelerate;
 pub(crate) use plan::{SearchQueue, follow_target, with_search};
 

@@ -185,3 +185,16 @@ fn an_order_given_on_a_link_is_taken_up_after_landing() {
     trial.assert_arrives_by(agent, 7.0);
     assert_at(trial.agent(agent).position(), on(4.0, -3.0), 0.02);
 }
+
+#[test]
+fn a_link_that_is_no_longer_for_the_agent_is_not_used() {
+    let (mut trial, link) = linked_platforms();
+    let path = trial.crowd.nav_mesh().find_path(at(-8.0, 0.0), at(5.0, 0.0), &Default::default()).unwrap();
+    let agent = trial.stand(at(-8.0, 0.0), &walker());
+    trial.order(agent).set_path(&path).unwrap();
+    let for_others = trial.crowd.nav_mesh().link(link).unwrap().clone().with_agent_type(throng::AgentType(1));
+    trial.crowd.nav_mesh_mut().set_link(link, for_others).unwrap();
+    assert!(trial.order(agent).set_path(&path).is_err());
+    trial.run_for(6.0);
+    assert_eq!((trial.agent(agent).status(), entries(&trial, agent)), (AgentStatus::Partial, 0));
+}

@@ -281,3 +281,33 @@ fn chasers_retargeted_on_every_tick_come_down_from_a_deck() {
         assert!(trial.seconds() <= if is_caught { deadline * 2.0 } else { deadline });
     }
 }
+
+#[test]
+fn a_former_follower_goes_all_the_way_to_its_next_destination() {
+    let mut trial = open();
+    let [leader, follower] = [5.0, 0.0].map(|x| trial.stand(at(x, 0.0), &walker()));
+    trial.order(follower).follow(leader).unwrap();
+    trial.run_for(4.0);
+    trial.crowd.remove(leader).unwrap();
+    trial.step();
+    trial.order(follower).set_destination(at(4.5, 0.5)).unwrap();
+    trial.assert_arrives_by(follower, 6.0);
+    assert_at(trial.agent(follower).position(), on(4.5, 0.5), 0.02);
+}
+
+#[test]
+fn one_order_for_many_stays_within_a_fixed_budget() {
+    let (level, end) = winding(6, 40.0);
+    let mut crowd = Crowd::new(bake_tiled(&level, 4));
+    crowd.configure(&CrowdSettings::default().with_search_budget(2000)).unwrap();
+    for seed in 0..300 {
+        let start = crowd.nav_mesh().random_point(seed, &Default::default()).unwrap().position;
+        let agent = crowd.spawn(start, &lone()).unwrap();
+        crowd.agent_mut(agent).unwrap().set_destination(end).unwrap();
+    }
+    for _ in 0..30 {
+        crowd.step(1.0 / 30.0).unwrap();
+        assert!(crowd.stats().search_work <= 2000, "{:?}", crowd.stats());
+    }
+    assert!(crowd.agents().all(|agent| agent.path_status() == Some(PathStatus::Complete)));
+}

@@ -20,6 +20,8 @@ fn check_body(crowd: &Crowd, agent: NavMeshAgent<'_>) {
     let speed = if is_flat { along.length().max(across.abs()) } else { agent.speed() };
     assert!(agent.is_on_link() || speed <= settings.speed * 1.001 + 1e-4, "too fast: {agent:?} {settings:?}");
     assert!(agent.is_enabled() || !agent.is_moving(), "{agent:?}");
+    let is_stranded = agent.is_on_link() || (!agent.is_on_mesh() && crowd.nav_mesh().revision() > 0);
+    assert!(!agent.is_pending() || is_stranded || crowd.stats().pending_searches > 0, "forgotten: {agent:?}");
     assert!(agent.neighbours().all(|other| other != agent.id()));
     if let Some(surface) = agent.surface().filter(|_| settings.body == Body::Crowd) {
         let foot = agent.position() - agent.up() * settings.base_offset;

@@ -71,18 +71,25 @@ impl Desk {
         for job in &mut self.jobs {
             let Some(left) = self.allowance.checked_sub(self.spent).filter(|&left| left > 0) else { break };
             let filter = &profiles.get(job.profile).settings.filter;
-            let field = fields.find(job.to, filter).filter(|_| job.done == 0 && job.jam.is_none());
-            let SearchProgress { work, status } = if let Some(field) = field {
-                field.route(nav, job.from, &mut self.search)
+            let left = left.min(u32::MAX.into()) as u32;
+            // Where a field does not reach, it would search in one go.
+            let suits = |_: &_| job.jam.is_none() && nav.is_reachable(job.from, job.to, filter);
+            let field = fields.find(job.to, filter).filter(suits);
+            let (work, status) = if let Some(field) = field {
+                // A field gives a route in one go. It is handed over once the budget has paid for it.
+                let route = field.route(nav, job.from, &mut self.search);
+                let owed = route.work.saturating_sub(job.done);
+                (owed.min(left), route.status.filter(|_| owed <= left))
             } else {
                 if !self.is_loaded || job.done == 0 {
                     self.search.begin(nav, job.from, job.to, filter, job.jam.as_slice());
                     self.search.advance(nav, job.done);
                 }
-                self.search.advance(nav, left.min(u32::MAX.into()) as u32)
+                let SearchProgress { work, status } = self.search.advance(nav, left);
+                (work, status)
             };
             self.spent += u64::from(work.max(1));
-            self.is_loaded = status.is_none();
+            self.is_loaded = status.is_none() && field.is_none();
             job.done = job.done.saturating_add(work);
             let Some(status) = status else { break };
             self.corners.extend_from_slice(self.search.corners());
