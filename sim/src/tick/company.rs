@@ -29,7 +29,8 @@ const URGENT: f32 = 2.0;
 const BREAKING_OUT: f32 = 6.0;
 
 /// How many agents deep a claim reaches where there is room to step aside.
-const FIRST_HOPS: f32 = 1.5;
+const FIRST_HOPS: f32 = 3.0;
+const HOPS_PER_SECOND: f32 = 2.0;
 
 #[derive(Clone, Copy)]
 pub(super) enum Response {
@@ -147,7 +148,7 @@ impl Company<'_> {
         let hops = if presser == leader { 0 } else { self.orders[presser].deference.hops };
         let is_in_one_lane = self.is_in_one_lane(row);
         let hops = if is_in_one_lane { hops } else { hops.saturating_add(1) };
-        (f32::from(hops) <= FIRST_HOPS + self.walkers[leader].stalled).then(|| {
+        (f32::from(hops) <= FIRST_HOPS + HOPS_PER_SECOND * self.walkers[leader].stalled).then(|| {
             let direction = self.way_back(row, leader, presser, is_in_one_lane);
             Response::GiveWay(
                 row as u32,

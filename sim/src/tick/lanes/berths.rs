@@ -14,7 +14,7 @@ const FORESIGHT: f32 = 15.0;
 const CORNERS_AHEAD: usize = 4;
 
 /// The ground that a walker takes in a brisk stream, in squared radii.
-const ELBOW_ROOM: f32 = 24.0;
+const ELBOW_ROOM: f32 = 30.0;
 
 /// The share of the open ground beside a corner that a stream may take, alone and with one that it meets.
 const SHARE_OF_ROOM: [f32; 2] = [0.5, 0.9];
@@ -68,25 +68,19 @@ impl Berths {
         let reach = footing.speed * FORESIGHT;
         let width = footing.radius * footing.radius * ELBOW_ROOM / reach;
         let (mut from, mut distance) = (footing.foot, 0.0);
-        for leg in route.windows(2).rev().take(CORNERS_AHEAD) {
-            let (corner, after) = (leg[1], leg[0].position);
-            let (coming, length) = (corner.position - from).normalize_and_length();
-            (from, distance) = (corner.position, distance + length);
+        for index in (1..route.len()).rev().take(CORNERS_AHEAD) {
+            let (corner, before) = (route[index], from);
+            (from, distance) = (corner.position, distance + before.distance(corner.position));
             if distance >= reach || corner.link.is_some() {
                 break;
             }
-            let right = coming.cross(footing.up);
-            let turns_left = right.dot(after - corner.position) < 0.0;
+            let turns_left =
+                (corner.position - before).cross(footing.up).dot(route[index - 1].position - corner.position)
+                    < 0.0;
             let traffic = self.0.entry(key(corner.position, class));
             traffic.widths[usize::from(turns_left)] += width;
             if traffic.room.is_none() && traffic.widths[0] + traffic.widths[1] > footing.radius * 2.0 {
-                let across = (right + (after - corner.position).normalize_or_zero().cross(footing.up))
-                    .normalize_or_zero();
-                let outwards = across * if turns_left { reach * 2.0 } else { -reach * 2.0 };
-                traffic.room = Some(
-                    nav.raycast(corner.position, corner.position + outwards, filter)
-                        .map_or(0.0, |hit| hit.distance),
-                );
+                traffic.room = Some(room_beside(before, &route[..=index], footing, nav, filter));
             }
         }
     }
@@ -111,4 +105,31 @@ impl Berths {
         let sine = lesser(berth / greater(ahead.length(), 1e-3), WIDEST);
         sine / (1.0 - sine * sine).sqrt() * if turns_left { 1.0 } else { -1.0 }
     }
+}
+
+/// The least open ground beside the last corner of `route` and those just after it: a doorway has several.
+#[cold]
+fn room_beside(
+    mut before: Vec3,
+    route: &[Corner],
+    footing: &Footing,
+    nav: &NavMesh,
+    filter: &NavMeshQueryFilter,
+) -> f32 {
+    let (start, mut room) = (route[route.len() - 1].position, footing.speed * FORESIGHT * 2.0);
+    for leg in route.windows(2).rev().take(CORNERS_AHEAD) {
+        let (corner, after) = (leg[1].position, leg[0].position);
+        if corner.distance(start) > footing.radius * DOORWAY * 2.0 || leg[1].link.is_some() {
+            break;
+        }
+        let [coming, going] =
+            [corner - before, after - corner].map(|way| way.normalize_or_zero().cross(footing.up));
+        let side = if coming.dot(after - corner) < 0.0 { 1.0 } else { -1.0 };
+        for across in [going, (coming + going).normalize_or_zero()] {
+            let hit = nav.raycast(corner, corner + across * (side * room), filter);
+            room = lesser(hit.map_or(0.0, |hit| hit.distance), room);
+        }
+        before = corner;
+    }
+    room
 }

@@ -1,4 +1,4 @@
-//! The long view: walkers bear right before they meet a stream, and give a busy corner a wide berth.
+//! The long view: walkers bear right before they meet a stream or a tangle, and give a busy corner a wide berth.
 //!
 //! About twice a second, every walker adds its direction to a cell of a coarse grid and then reads the
 //! cells ahead.
@@ -30,15 +30,32 @@ const SWERVE: f32 = 0.3;
 const SHARPEST: f32 = 0.8;
 
 /// Seconds without progress over which a swerve fades, or two groups could wait beside a door for ever.
-const FADE: f32 = 8.0;
+const FADE: f32 = 10.0;
 
-/// Steps of a unit direction.
-const UNIT: f32 = 64.0;
+/// Walkers count as held up below this share of their top speed.
+const BRISK: f32 = 0.6;
+
+/// A cell is tangled by its held-up walkers, less those who go the reader's way. This is the weight of one who crosses,
+/// and the sum that is left to ordinary avoidance.
+const CROSSING: f32 = 0.25;
+const SLIGHT_TANGLE: f32 = 0.25;
+
+/// The tangent of the swerve round a tangle for each walker in it, and at most. Everyone circling one way unwinds it.
+const CIRCLING: f32 = 1.2;
+const SHARPEST_CIRCLING: f32 = 2.0;
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// The sum of the walkers' directions.
+    flow: [f32; 2],
+    /// How many are held up, and the sum of their directions.
+    held_up: f32,
+    held_flow: [f32; 2],
+}
 
 #[derive(Default)]
 pub(super) struct Grid {
-    /// The sum of the directions in each cell.
-    flows: Table<[i32; 2]>,
+    flows: Table<Cell>,
     berths: Berths,
     /// Metres.
     side: f32,
@@ -114,10 +131,18 @@ impl Grid {
             let Some(walk) = walk_of(footing, walker, profiles) else { continue };
             let direction = turned(walk.direction, Vec3::Y, walker.swerve);
             let key = self.key(walk.position, walk.class);
-            let flow = self.flows.entry(key);
-            *flow = [
-                flow[0].wrapping_add((direction.x * UNIT) as i32),
-                flow[1].wrapping_add((direction.z * UNIT) as i32),
+            let briskness = lesser(
+                agents.velocities[row].dot(agents.wishes[row].velocity)
+                    / greater(footing.speed * footing.speed, 1e-6),
+                1.0,
+            );
+            let slowness = (1.0 - briskness / BRISK).clamp(0.0, 1.0);
+            let cell = self.flows.entry(key);
+            cell.flow = [cell.flow[0] + direction.x, cell.flow[1] + direction.z];
+            cell.held_up += slowness;
+            cell.held_flow = [
+                cell.held_flow[0] + walk.direction.x * slowness,
+                cell.held_flow[1] + walk.direction.z * slowness,
             ];
             if !walker.is(Marks::LAST_LEG) {
                 self.berths.add(
@@ -132,17 +157,22 @@ impl Grid {
         true
     }
 
-    /// How many more than a few stragglers come along `direction`, as far as the walker goes that way.
+    /// How many come along `direction` and how many are tangled there, as far as the walker goes that way.
     #[inline(always)]
-    fn oncoming(&self, walk: &Walk, direction: Vec3, beyond: f32) -> f32 {
+    fn oncoming(&self, walk: &Walk, direction: Vec3, beyond: f32) -> (f32, f32) {
         let reach = walk.distance + lesser(beyond, self.side);
-        SAMPLES.into_iter().map(|cells| cells * self.side).take_while(|&metres| metres < reach).fold(
-            0.0,
-            |sum, metres| {
-                let [x, z] = self.flows.get(self.key(walk.position + direction * metres, walk.class));
-                sum + greater(-(x as f32 * direction.x + z as f32 * direction.z) / UNIT - STRAGGLERS, 0.0)
-            },
-        )
+        let along = |[x, z]: [f32; 2]| x * direction.x + z * direction.z;
+        let (mut oncoming, mut tangled) = (0.0, 0.0);
+        for metres in SAMPLES.into_iter().map(|cells| cells * self.side).take_while(|&metres| metres < reach)
+        {
+            let cell = self.flows.get(self.key(walk.position + direction * metres, walk.class));
+            oncoming += greater(-along(cell.flow) - STRAGGLERS, 0.0);
+            if metres < walk.distance - self.side * 0.5 {
+                tangled +=
+                    greater(cell.held_up * CROSSING - along(cell.held_flow) * 0.5 - SLIGHT_TANGLE, 0.0);
+            }
+        }
+        (oncoming, tangled)
     }
 }
 
@@ -166,8 +196,12 @@ pub(super) fn choose(crowd: &mut Crowd, step: Step) {
             } else {
                 0.0
             };
-            let oncoming = grid.oncoming(&walk, turned(walk.direction, Vec3::Y, berth), walker.beyond);
-            let aside = lesser(oncoming * SWERVE, SHARPEST * greater(1.0 - walker.stalled / FADE, 0.0));
+            let (oncoming, tangled) =
+                grid.oncoming(&walk, turned(walk.direction, Vec3::Y, berth), walker.beyond);
+            let eagerness = greater(1.0 - walker.stalled / FADE, 0.0);
+            let circling = lesser(tangled * CIRCLING, SHARPEST_CIRCLING * eagerness);
+            let berth = if berth < 0.0 { berth * greater(1.0 - circling, 0.0) } else { berth };
+            let aside = greater(lesser(oncoming * SWERVE, SHARPEST * eagerness), circling);
             // Tangents do not add as angles do, but near enough. Some of the old swerve stays, so that it does not flick.
             let blend = walker.swerve + (berth + aside - walker.swerve) * 0.5;
             walker.swerve = if blend.abs() > 0.02 { blend } else { 0.0 };
