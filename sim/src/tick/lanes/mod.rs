@@ -37,8 +37,8 @@ const BRISK: f32 = 0.6;
 
 /// A cell is tangled by its held-up walkers, less those who go the reader's way. This is the weight of one who crosses,
 /// and the sum that is left to ordinary avoidance.
-const CROSSING: f32 = 0.25;
-const SLIGHT_TANGLE: f32 = 0.25;
+const CROSSING: f32 = 0.3;
+const SLIGHT_TANGLE: f32 = 0.2;
 
 /// The tangent of the swerve round a tangle for each walker in it, and at most. Everyone circling one way unwinds it.
 const CIRCLING: f32 = 1.2;
@@ -168,8 +168,10 @@ impl Grid {
             let cell = self.flows.get(self.key(walk.position + direction * metres, walk.class));
             oncoming += greater(-along(cell.flow) - STRAGGLERS, 0.0);
             if metres < walk.distance - self.side * 0.5 {
-                tangled +=
-                    greater(cell.held_up * CROSSING - along(cell.held_flow) * 0.5 - SLIGHT_TANGLE, 0.0);
+                let [x, z] = cell.held_flow;
+                // A stream that all comes one way is for lanes to sort out.
+                let agreement = greater(along(cell.held_flow), (x * x + z * z).sqrt() * 0.5);
+                tangled += greater(cell.held_up * CROSSING - agreement * 0.5 - SLIGHT_TANGLE, 0.0);
             }
         }
         (oncoming, tangled)
