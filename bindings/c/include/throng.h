@@ -1,0 +1,813 @@
+// Throng: very large crowds of navigation agents. Metres and seconds, Y up, right-handed.
+//
+// - A call that fails changes no object, and `throng_last_error` says why.
+// - A handle is never 0. A stale one is refused; destroying 0 does nothing.
+// - Set a struct's `size` to its `sizeof`, also where a call fills it. The `_init` calls do that and set the
+//   defaults, which each field gives after a semicolon. Flags are 0 or 1.
+// - A call with `buffer`, `capacity` and `count` sets the count and copies every item or none. A null buffer
+//   of capacity 0 asks for the count alone.
+// - No pointer is kept after a call. Any thread may make any call; those that change one object take turns.
+
+#ifndef THRONG_H
+#define THRONG_H
+
+// Generated. To renew it: THRONG_WRITE_HEADER=1 cargo test -p throng-c header
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Passes on the right, gives way in narrow places, arrives as a group and goes round jams.
+#define THRONG_PRESET_DEFAULT 0
+
+// The same, and slows down in a crowd as people do.
+#define THRONG_PRESET_PEDESTRIAN 1
+
+// Plain ORCA, which can deadlock.
+#define THRONG_PRESET_ORCA 2
+
+// On the mesh.
+#define THRONG_MOVEMENT_WALK 0
+
+// Straight to its destination at its own height.
+#define THRONG_MOVEMENT_FREE 1
+
+// Straight to its destination in three dimensions.
+#define THRONG_MOVEMENT_FLY 2
+
+// Each step moves the agent.
+#define THRONG_BODY_CROWD 0
+
+// The host moves it by its velocity and writes its position back.
+#define THRONG_BODY_HOST 1
+
+// It has no destination and no velocity from the host.
+#define THRONG_STATUS_IDLE 0
+
+// It waits for its route.
+#define THRONG_STATUS_PENDING 1
+
+// It follows a route, or a velocity from the host.
+#define THRONG_STATUS_MOVING 2
+
+// It has made no progress for three seconds, and keeps trying.
+#define THRONG_STATUS_BLOCKED 3
+
+// It is crossing a link.
+#define THRONG_STATUS_ON_LINK 4
+
+// It was halted or paused before it arrived.
+#define THRONG_STATUS_STOPPED 5
+
+// It is at its destination, or as near as the crowd there allows.
+#define THRONG_STATUS_ARRIVED 6
+
+// It is at the end of a route that falls short of its destination.
+#define THRONG_STATUS_PARTIAL 7
+
+// A box.
+#define THRONG_CARVER_BOX 0
+
+// A cylinder about its own Y axis.
+#define THRONG_CARVER_CYLINDER 1
+
+// The widest instruction set that the CPU has.
+#define THRONG_SIMD_BEST 0
+
+// One lane.
+#define THRONG_SIMD_SCALAR 1
+
+// Four lanes: SSE2 or NEON.
+#define THRONG_SIMD_PORTABLE 2
+
+// Eight lanes.
+#define THRONG_SIMD_AVX2 3
+
+// Sixteen lanes.
+#define THRONG_SIMD_AVX512 4
+
+// It has a new route, complete or partial.
+#define THRONG_EVENT_ROUTE_READY 0
+
+// It has lost its route or found none, and has given its destination up.
+#define THRONG_EVENT_ROUTE_FAILED 1
+
+// It has passed a corner of its route.
+#define THRONG_EVENT_CORNER_REACHED 2
+
+// It has started to cross a link.
+#define THRONG_EVENT_LINK_ENTERED 3
+
+// It is off the link, at either end.
+#define THRONG_EVENT_LINK_LEFT 4
+
+// It is at its destination, or as near as the crowd there allows.
+#define THRONG_EVENT_ARRIVED 5
+
+// It is at the end of a route that falls short of its destination.
+#define THRONG_EVENT_PARTIAL_ROUTE_ENDED 6
+
+// It has made no progress for three seconds.
+#define THRONG_EVENT_BLOCKED 7
+
+// It is no longer blocked.
+#define THRONG_EVENT_UNBLOCKED 8
+
+// Ordinary ground. Areas 3 to 31 are free for the game's own use.
+#define THRONG_AREA_WALKABLE 0
+
+// Ground that is left out of the mesh.
+#define THRONG_AREA_NOT_WALKABLE 1
+
+// The default area of links.
+#define THRONG_AREA_JUMP 2
+
+// Opens a link to every agent type.
+#define THRONG_ANY_AGENT_TYPE 4294967295
+
+// An upright cylinder that walkers steer round.
+#define THRONG_OBSTACLE_DISC 0
+
+// A ball that flyers steer round.
+#define THRONG_OBSTACLE_SPHERE 1
+
+// There is no route yet.
+#define THRONG_PATH_NONE 0
+
+// The route ends at its target.
+#define THRONG_PATH_COMPLETE 1
+
+// The target cannot be reached, and the route ends at the nearest point that can.
+#define THRONG_PATH_PARTIAL 2
+
+// No route was found.
+#define THRONG_PATH_INVALID 3
+
+// How a call went. Later releases may add codes.
+enum ThrongResult
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It worked.
+  THRONG_RESULT_OK = 0,
+  // A pointer that is needed is null.
+  THRONG_RESULT_NULL_POINTER = 1,
+  // A value is out of range.
+  THRONG_RESULT_INVALID_ARGUMENT = 2,
+  // A handle names something that is gone or never was.
+  THRONG_RESULT_STALE_HANDLE = 3,
+  // A struct's `size` is not set, or the struct uses fields of a later release.
+  THRONG_RESULT_STRUCT_SIZE = 4,
+  // The array is too short. The count has been set to what is needed.
+  THRONG_RESULT_BUFFER_TOO_SMALL = 5,
+  // A point is too far from the mesh.
+  THRONG_RESULT_OFF_MESH = 6,
+  // No complete route exists within the limits.
+  THRONG_RESULT_UNREACHABLE = 7,
+  // The call does not fit what the agent is or is doing.
+  THRONG_RESULT_WRONG_STATE = 8,
+  // The level gives no mesh.
+  THRONG_RESULT_BAKE_FAILED = 9,
+  // The bytes are damaged, from a later release, or for another mesh.
+  THRONG_RESULT_BAD_DATA = 10,
+  // The system refused a resource, such as threads.
+  THRONG_RESULT_SYSTEM = 11,
+  // A bug in Throng. An object that was being changed can now only be destroyed.
+  THRONG_RESULT_PANIC = 12,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongResult ThrongResult;
+#else
+typedef uint32_t ThrongResult;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Agents with their mesh and obstacles.
+typedef uint64_t ThrongCrowd;
+
+// A point or a direction. Y is up.
+typedef struct ThrongVec3 {
+  // Along the ground.
+  float x;
+  // Up.
+  float y;
+  // Along the ground.
+  float z;
+} ThrongVec3;
+
+// What an agent is like. All but `movement` can change while it walks.
+typedef struct ThrongAgentSettings {
+  // `sizeof` this struct.
+  uint32_t size;
+  // Metres; 0.5.
+  float radius;
+  // Metres; 2.
+  float height;
+  // How far its position is above the mesh, in metres; 0.
+  float base_offset;
+  // The top speed, in metres per second; 3.5.
+  float speed;
+  // Metres per second squared; 8. With 0 there is no limit.
+  float acceleration;
+  // Degrees per second; 120. With 0, turning is left to the host.
+  float angular_speed;
+  // It arrives this many metres before the end of its route; 0.
+  float stopping_distance;
+  // Whether it slows down before it arrives; 1.
+  uint32_t auto_brake;
+  // Whether it searches again when the mesh changes under its route; 1.
+  uint32_t auto_repath;
+  // Whether the crowd carries it over links; 1.
+  uint32_t auto_traverse_links;
+  // Whether it looks for another way when it has been blocked for a while; 1.
+  uint32_t reroute_round_jams;
+  // Whether it walks back to where it stood after making way; 1.
+  uint32_t holds_post;
+  // A `THRONG_MOVEMENT_` constant.
+  uint32_t movement;
+  // A `THRONG_BODY_` constant.
+  uint32_t body;
+  // A `THRONG_PRESET_` constant.
+  uint32_t preset;
+  // With 0 it neither avoids nor is avoided; 1.
+  uint32_t avoidance;
+  // Whether it never gives way; 0.
+  uint32_t immovable;
+  // From 0 to 99; 50. It avoids only agents whose number is the same or lower.
+  uint32_t priority;
+  // The avoidance layers that it is on; 1.
+  uint32_t avoidance_layers;
+  // The avoidance layers that it steers round; all.
+  uint32_t avoidance_mask;
+  // How many of the nearest agents it avoids, up to 64; 10.
+  uint32_t neighbours;
+  // How far it looks for them, in metres; 5.
+  float neighbour_range;
+  // How far it looks ahead for agents, in seconds; 2.
+  float time_horizon;
+  // How far it looks ahead for walls, in seconds; 0.25.
+  float wall_time_horizon;
+} ThrongAgentSettings;
+
+// The surfaces and areas that a route may use, and their costs. Null stands for the defaults everywhere.
+typedef struct ThrongFilter {
+  // `sizeof` this struct.
+  uint32_t size;
+  // Only surfaces baked for this type; 0.
+  uint32_t agent_type;
+  // One bit for each area that may be used; all.
+  uint32_t area_mask;
+  // Only surfaces and links that share a bit; all.
+  uint32_t route_layers;
+  // How far beside the mesh a point may be, in metres. With both -1, the default, the bake decides.
+  float snap_horizontal;
+  // How far above or below the mesh a point may be, in metres; -1.
+  float snap_vertical;
+  // What a metre of each area costs, from 1 to a million; 0, for the crowd's cost.
+  float area_costs[32];
+} ThrongFilter;
+
+// An agent of one crowd.
+typedef uint64_t ThrongAgentId;
+
+// A link of one crowd.
+typedef uint64_t ThrongLinkId;
+
+// An agent as it is now.
+typedef struct ThrongAgentState {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A `THRONG_STATUS_` constant.
+  uint32_t status;
+  // The link that it is crossing, or 0.
+  ThrongLinkId link;
+  // Metres.
+  struct ThrongVec3 position;
+  // What the next step applies, or the host should, in metres per second.
+  struct ThrongVec3 velocity;
+  // What it asked for before acceleration and avoidance, in metres per second.
+  struct ThrongVec3 desired_velocity;
+  // Its destination on the mesh, in metres, if `has_destination`.
+  struct ThrongVec3 destination;
+  // Whether it has a destination. Arriving keeps it.
+  uint32_t has_destination;
+  // A `THRONG_PATH_` constant.
+  uint32_t path_status;
+  // Metres along the rest of its route; -1 without a destination or while it is pending.
+  float remaining_distance;
+  // Radians from +Z towards +X.
+  float heading;
+  // Whether it takes part at all.
+  uint32_t enabled;
+  // Whether it stands on the mesh.
+  uint32_t on_mesh;
+} ThrongAgentState;
+
+// The agent that a mesh is baked for, and how finely.
+typedef struct ThrongBakeSettings {
+  // `sizeof` this struct.
+  uint32_t size;
+  // The number under which filters find the mesh, up to 65535; 0.
+  uint32_t agent_type;
+  // How far the mesh keeps from walls and drops, in metres; 0.5.
+  float radius;
+  // The headroom needed, in metres; 2.
+  float height;
+  // The highest step, in metres; 0.75.
+  float climb;
+  // The steepest ground, in degrees; 45.
+  float slope;
+  // Smaller islands are left out, in square metres; 2.
+  float min_region_area;
+  // The width of a voxel, in metres; 0, for a third of the radius.
+  float cell_size;
+  // The height of a voxel, in metres; 0, to derive it from the width.
+  float cell_height;
+  // The side of a tile, in voxels; 0, for 256.
+  uint32_t tile_size;
+  // Whether heights follow the true ground, stair by stair; 0.
+  uint32_t height_mesh;
+} ThrongBakeSettings;
+
+// Geometry to bake.
+typedef uint64_t ThrongLevel;
+
+// A baked mesh, which any number of crowds can use as a surface.
+typedef uint64_t ThrongMeshData;
+
+// A rotation as a quaternion; (0, 0, 0, 1) is none.
+typedef struct ThrongQuat {
+  // The vector part's x.
+  float x;
+  // The vector part's y.
+  float y;
+  // The vector part's z.
+  float z;
+  // The scalar part.
+  float w;
+} ThrongQuat;
+
+// A solid that cuts a hole in every surface it touches, grown by that surface's agent radius.
+typedef struct ThrongCarver {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A `THRONG_CARVER_` constant; a box.
+  uint32_t shape;
+  // Its middle, in metres.
+  struct ThrongVec3 center;
+  // About its middle; none.
+  struct ThrongQuat rotation;
+  // Its full size, in metres; 1. A cylinder's diameter is x, and z is not used.
+  struct ThrongVec3 dimensions;
+  // Whether there is no hole until it has stood for `stationary_time`; 0.
+  uint32_t only_when_stationary;
+  // How far it must move to count as moved, in metres; 0.1.
+  float move_threshold;
+  // Seconds; 0.5.
+  float stationary_time;
+} ThrongCarver;
+
+// A carver of one crowd.
+typedef uint64_t ThrongCarverId;
+
+// How a crowd does its work. Every default is 0.
+typedef struct ThrongCrowdSettings {
+  // `sizeof` this struct.
+  uint32_t size;
+  // 0 shares one pool over all cores, 1 stays on the calling thread, more starts a pool of its own.
+  uint32_t threads;
+  // A `THRONG_SIMD_` constant. Like `threads`, it never changes a result.
+  uint32_t simd;
+  // The most search work in one step, in node expansions. With 0 it grows with the queue.
+  uint32_t search_budget;
+} ThrongCrowdSettings;
+
+// Something that happened to one agent.
+typedef struct ThrongEvent {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A `THRONG_EVENT_` constant. Skip those that you do not know.
+  uint32_t kind;
+  // To whom.
+  ThrongAgentId agent;
+  // The link that it entered or left, or 0.
+  ThrongLinkId link;
+  // On entering a link, where it leaves the mesh, in metres.
+  struct ThrongVec3 from;
+  // On entering a link, where it lands, in metres.
+  struct ThrongVec3 to;
+} ThrongEvent;
+
+// A straight way between two points of the mesh. While an end is not near the mesh, it is not used.
+typedef struct ThrongLink {
+  // `sizeof` this struct.
+  uint32_t size;
+  // Where it starts, in metres.
+  struct ThrongVec3 from;
+  // Where it ends, in metres.
+  struct ThrongVec3 to;
+  // Metres; 0.
+  float width;
+  // Whether it can also be crossed from its end; 1.
+  uint32_t two_way;
+  // Its area, which filters can forbid; `THRONG_AREA_JUMP`.
+  uint32_t area;
+  // What a metre of it costs, at least 1; 0, for what its area costs.
+  float cost;
+  // Whether routes may use it; 1.
+  uint32_t enabled;
+  // The one agent type that may use it; `THRONG_ANY_AGENT_TYPE`.
+  uint32_t agent_type;
+  // A filter uses it if it shares one of these bits; all.
+  uint32_t route_layers;
+  // How many agents may be on it at once; 0, for any number.
+  uint32_t capacity;
+  // How long a crossing takes, in seconds; -1, for the agent's own speed.
+  float duration;
+} ThrongLink;
+
+// Something to steer round. It never changes a route: carve the mesh for whatever must block.
+typedef struct ThrongObstacle {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A `THRONG_OBSTACLE_` constant; a disc.
+  uint32_t shape;
+  // The middle of a disc's base, or of a sphere, in metres.
+  struct ThrongVec3 center;
+  // Metres; 0.5.
+  float radius;
+  // A disc's height, in metres; 2.
+  float height;
+  // Each step moves it by this, in metres per second; 0.
+  struct ThrongVec3 velocity;
+  // The avoidance layers that it is on; 1.
+  uint32_t layers;
+} ThrongObstacle;
+
+// An obstacle of one crowd.
+typedef uint64_t ThrongObstacleId;
+
+// A point that a query found on the mesh.
+typedef struct ThrongHit {
+  // `sizeof` this struct.
+  uint32_t size;
+  // Metres.
+  struct ThrongVec3 position;
+  // The wall's normal, if it is on one.
+  struct ThrongVec3 normal;
+  // Metres from the point that was given.
+  float distance;
+  // The area there.
+  uint32_t area;
+  // Whether a wall stopped the ray.
+  uint32_t blocked;
+} ThrongHit;
+
+// A crowd at one moment.
+typedef uint64_t ThrongSnapshot;
+
+// A surface of one crowd.
+typedef uint64_t ThrongSurfaceId;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Adds an agent at rest, on the mesh near `position`. Null settings stand for the defaults.
+ThrongResult throng_agent_spawn(ThrongCrowd crowd,
+                                struct ThrongVec3 position,
+                                const struct ThrongAgentSettings *settings,
+                                const struct ThrongFilter *filter,
+                                ThrongAgentId *agent);
+
+// Takes an agent out for good.
+ThrongResult throng_agent_remove(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Sends it to a point. It is pending until its search is done. An unreachable point gives a partial route.
+ThrongResult throng_agent_set_destination(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 point);
+
+// Searches at once, and accepts only a complete route of at most `max_corners` corners; 0 is no limit.
+ThrongResult throng_agent_set_destination_strict(ThrongCrowd crowd,
+                                                 ThrongAgentId agent,
+                                                 struct ThrongVec3 point,
+                                                 size_t max_corners);
+
+// Sends each of `count` agents to its point. If one order is refused, none is given.
+ThrongResult throng_crowd_set_destinations(ThrongCrowd crowd,
+                                           const ThrongAgentId *agents,
+                                           const struct ThrongVec3 *points,
+                                           size_t count);
+
+// `throng_agent_set_velocity` for each of `count` agents. If one is refused, none is set.
+ThrongResult throng_crowd_set_velocities(ThrongCrowd crowd,
+                                         const ThrongAgentId *agents,
+                                         const struct ThrongVec3 *velocities,
+                                         size_t count);
+
+// Makes another agent its destination, until it is given a new one.
+ThrongResult throng_agent_follow(ThrongCrowd crowd, ThrongAgentId agent, ThrongAgentId target);
+
+// Drops its destination and route. It brakes to rest.
+ThrongResult throng_agent_reset_path(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Sets the velocity that it desires in place of its route's, in metres per second. Avoidance still applies.
+ThrongResult throng_agent_set_velocity(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 velocity);
+
+// Lets its route steer it again.
+ThrongResult throng_agent_clear_velocity(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Brakes to rest and keeps the route.
+ThrongResult throng_agent_pause(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Stops at once and keeps the route.
+ThrongResult throng_agent_halt(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Goes on after a halt or a pause.
+ThrongResult throng_agent_resume(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Puts it at rest on the mesh at a point, and drops its destination.
+ThrongResult throng_agent_warp(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 point);
+
+// Moves it by `offset` metres, sliding along walls, and keeps its route.
+ThrongResult throng_agent_move_by(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 offset);
+
+// Tells it where its body is now, in metres, and keeps its destination.
+ThrongResult throng_agent_set_position(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 position);
+
+// Turns it to face `radians` from +Z towards +X.
+ThrongResult throng_agent_set_heading(ThrongCrowd crowd, ThrongAgentId agent, float radians);
+
+// Disabling stops it, drops its destination and takes it out of avoidance.
+ThrongResult throng_agent_set_enabled(ThrongCrowd crowd, ThrongAgentId agent, uint32_t enabled);
+
+// Puts it at the far end of the link that it is on, to go on with its route.
+ThrongResult throng_agent_complete_link(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Puts it back where it entered its link, and drops its destination.
+ThrongResult throng_agent_abort_link(ThrongCrowd crowd, ThrongAgentId agent);
+
+// Sets the defaults of a `THRONG_PRESET_` constant. `size` is the struct's `sizeof`.
+ThrongResult throng_agent_settings_init(struct ThrongAgentSettings *settings, size_t size, uint32_t preset);
+
+// Reads an agent's settings.
+ThrongResult throng_agent_get_settings(ThrongCrowd crowd,
+                                       ThrongAgentId agent,
+                                       struct ThrongAgentSettings *settings);
+
+// Replaces an agent's settings, and keeps its filter.
+ThrongResult throng_agent_set_settings(ThrongCrowd crowd,
+                                       ThrongAgentId agent,
+                                       const struct ThrongAgentSettings *settings);
+
+// Replaces an agent's filter. It is put on the mesh that the filter allows, and searches again.
+ThrongResult throng_agent_set_filter(ThrongCrowd crowd,
+                                     ThrongAgentId agent,
+                                     const struct ThrongFilter *filter);
+
+// Reads an agent.
+ThrongResult throng_agent_get_state(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongAgentState *state);
+
+// Copies out the corners still to come, in metres, the route's end last.
+ThrongResult throng_agent_corners(ThrongCrowd crowd,
+                                  ThrongAgentId agent,
+                                  struct ThrongVec3 *buffer,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_bake_settings_init(struct ThrongBakeSettings *settings, size_t size);
+
+// Bakes a level on all cores. Null settings stand for the defaults.
+ThrongResult throng_level_bake(ThrongLevel level,
+                               const struct ThrongBakeSettings *settings,
+                               ThrongMeshData *data);
+
+// Frees baked data. Surfaces made from them stay.
+ThrongResult throng_mesh_data_destroy(ThrongMeshData data);
+
+// Copies out baked data as the bytes of a `.navmesh` file.
+ThrongResult throng_mesh_data_to_bytes(ThrongMeshData data, uint8_t *buffer, size_t capacity, size_t *count);
+
+// Reads the bytes of a `.navmesh` file.
+ThrongResult throng_mesh_data_from_bytes(const uint8_t *bytes, size_t count, ThrongMeshData *data);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_carver_init(struct ThrongCarver *carver, size_t size);
+
+// Adds a carver. The steps that follow cut its hole, a few tiles in each.
+ThrongResult throng_carver_add(ThrongCrowd crowd, const struct ThrongCarver *carver, ThrongCarverId *id);
+
+// Moves a carver, or changes anything else about it.
+ThrongResult throng_carver_set(ThrongCrowd crowd, ThrongCarverId id, const struct ThrongCarver *carver);
+
+// Takes a carver out for good. The steps that follow close its hole.
+ThrongResult throng_carver_remove(ThrongCrowd crowd, ThrongCarverId id);
+
+// Does all outstanding carving now, so that queries see it without a step.
+ThrongResult throng_crowd_flush_carving(ThrongCrowd crowd);
+
+// Makes an empty crowd. Give it a mesh with `throng_surface_add`.
+ThrongResult throng_crowd_create(ThrongCrowd *crowd);
+
+// Makes an empty crowd on an endless plane.
+ThrongResult throng_crowd_create_without_mesh(ThrongCrowd *crowd);
+
+// Frees a crowd and all that is in it.
+ThrongResult throng_crowd_destroy(ThrongCrowd crowd);
+
+// Changes how it does its work, from the next step on.
+ThrongResult throng_crowd_configure(ThrongCrowd crowd, const struct ThrongCrowdSettings *settings);
+
+// Advances every agent by `dt` seconds, from 0.000001 to 1000.
+ThrongResult throng_crowd_step(ThrongCrowd crowd, float dt);
+
+// The number of steps taken.
+ThrongResult throng_crowd_tick(ThrongCrowd crowd, uint64_t *tick);
+
+// A hash of every agent. Two runs that agree on it after each step have not diverged.
+ThrongResult throng_crowd_state_hash(ThrongCrowd crowd, uint64_t *hash);
+
+// Copies out every agent's handle. Steps and removals change the order, in the same way on every run.
+ThrongResult throng_crowd_ids(ThrongCrowd crowd, ThrongAgentId *buffer, size_t capacity, size_t *count);
+
+// Copies out every position, in metres, in the order of `throng_crowd_ids`.
+ThrongResult throng_crowd_positions(ThrongCrowd crowd,
+                                    struct ThrongVec3 *buffer,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Copies out every velocity, in metres per second, in the order of `throng_crowd_ids`.
+ThrongResult throng_crowd_velocities(ThrongCrowd crowd,
+                                     struct ThrongVec3 *buffer,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Copies out every heading, in radians from +Z towards +X, in the order of `throng_crowd_ids`.
+ThrongResult throng_crowd_headings(ThrongCrowd crowd, float *buffer, size_t capacity, size_t *count);
+
+// Why the last call that failed on this thread did, in UTF-8. Never null. Valid until the next one fails.
+const char *throng_last_error(void);
+
+// How many events the last step, and the calls before it, gave.
+ThrongResult throng_crowd_event_count(ThrongCrowd crowd, size_t *count);
+
+// Reads one of them. They are sorted by agent and then by time.
+ThrongResult throng_crowd_event(ThrongCrowd crowd, size_t index, struct ThrongEvent *event);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_filter_init(struct ThrongFilter *filter, size_t size);
+
+// Makes an empty level. What is added to it is checked when it is baked.
+ThrongResult throng_level_create(ThrongLevel *level);
+
+// Frees a level. What was baked from it stays.
+ThrongResult throng_level_destroy(ThrongLevel level);
+
+// Adds a solid box from its lowest and highest corners, in metres.
+ThrongResult throng_level_add_box(ThrongLevel level,
+                                  struct ThrongVec3 min,
+                                  struct ThrongVec3 max,
+                                  uint32_t area);
+
+// Adds triangles in world space, three indices each. For a floor, `(b - a) x (c - a)` points up.
+ThrongResult throng_level_add_triangles(ThrongLevel level,
+                                        const struct ThrongVec3 *vertices,
+                                        size_t vertex_count,
+                                        const uint32_t *indices,
+                                        size_t index_count,
+                                        uint32_t area);
+
+// Gives the ground inside a box this area. The corners are in metres.
+ThrongResult throng_level_mark_area(ThrongLevel level,
+                                    struct ThrongVec3 min,
+                                    struct ThrongVec3 max,
+                                    uint32_t area);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_link_init(struct ThrongLink *link, size_t size);
+
+// Adds a link.
+ThrongResult throng_link_add(ThrongCrowd crowd, const struct ThrongLink *link, ThrongLinkId *id);
+
+// Moves a link, switches it, or changes anything else about it.
+ThrongResult throng_link_set(ThrongCrowd crowd, ThrongLinkId id, const struct ThrongLink *link);
+
+// Takes a link out for good.
+ThrongResult throng_link_remove(ThrongCrowd crowd, ThrongLinkId id);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_obstacle_init(struct ThrongObstacle *obstacle, size_t size);
+
+// Adds a disc or a sphere.
+ThrongResult throng_obstacle_add(ThrongCrowd crowd,
+                                 const struct ThrongObstacle *obstacle,
+                                 ThrongObstacleId *id);
+
+// Adds a static outline that rises `height` metres. Walkers stay outside it, or with `keep_in` inside.
+ThrongResult throng_obstacle_add_outline(ThrongCrowd crowd,
+                                         const struct ThrongVec3 *points,
+                                         size_t count,
+                                         float height,
+                                         uint32_t keep_in,
+                                         uint32_t layers,
+                                         ThrongObstacleId *id);
+
+// Moves an obstacle, or changes anything else about it.
+ThrongResult throng_obstacle_set(ThrongCrowd crowd,
+                                 ThrongObstacleId id,
+                                 const struct ThrongObstacle *obstacle);
+
+// Takes an obstacle out for good.
+ThrongResult throng_obstacle_remove(ThrongCrowd crowd, ThrongObstacleId id);
+
+// Finds a path and copies out its corners, both ends included. `status` gets a `THRONG_PATH_` constant.
+ThrongResult throng_query_path(ThrongCrowd crowd,
+                               struct ThrongVec3 from,
+                               struct ThrongVec3 to,
+                               const struct ThrongFilter *filter,
+                               struct ThrongVec3 *buffer,
+                               size_t capacity,
+                               size_t *count,
+                               uint32_t *status);
+
+// Finds the nearest point of the mesh within `max_distance` metres, or fails with `THRONG_RESULT_OFF_MESH`.
+ThrongResult throng_query_sample(ThrongCrowd crowd,
+                                 struct ThrongVec3 point,
+                                 float max_distance,
+                                 const struct ThrongFilter *filter,
+                                 struct ThrongHit *hit);
+
+// Finds where a straight walk ends.
+ThrongResult throng_query_raycast(ThrongCrowd crowd,
+                                  struct ThrongVec3 from,
+                                  struct ThrongVec3 to,
+                                  const struct ThrongFilter *filter,
+                                  struct ThrongHit *hit);
+
+// Finds the nearest wall of the floor that `point` is on.
+ThrongResult throng_query_nearest_edge(ThrongCrowd crowd,
+                                       struct ThrongVec3 point,
+                                       const struct ThrongFilter *filter,
+                                       struct ThrongHit *hit);
+
+// Picks a point of the mesh, evenly by area. The same seed gives the same point.
+ThrongResult throng_query_random_point(ThrongCrowd crowd,
+                                       uint64_t seed,
+                                       const struct ThrongFilter *filter,
+                                       struct ThrongVec3 *point);
+
+// Copies out the whole mesh for drawing: three vertices for each triangle, in metres.
+ThrongResult throng_query_triangles(ThrongCrowd crowd,
+                                    struct ThrongVec3 *buffer,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Copies a crowd's agents, routes, obstacles, links and carving, but not its baked data or settings.
+ThrongResult throng_snapshot_create(ThrongCrowd crowd, ThrongSnapshot *snapshot);
+
+// Takes a new snapshot in the memory of an old one, which is faster.
+ThrongResult throng_snapshot_update(ThrongCrowd crowd, ThrongSnapshot snapshot);
+
+// Goes back to a snapshot, bit for bit. Handles that were valid then are valid again; those made since may
+// come to name something else. The crowd must hold the same baked data.
+ThrongResult throng_snapshot_restore(ThrongCrowd crowd, ThrongSnapshot snapshot);
+
+// Frees a snapshot.
+ThrongResult throng_snapshot_destroy(ThrongSnapshot snapshot);
+
+// Copies out a snapshot in a versioned, checksummed format that is the same on every platform.
+ThrongResult throng_snapshot_to_bytes(ThrongSnapshot snapshot,
+                                      uint8_t *buffer,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Reads what `throng_snapshot_to_bytes` wrote, in this release or an earlier one.
+ThrongResult throng_snapshot_from_bytes(const uint8_t *bytes, size_t count, ThrongSnapshot *snapshot);
+
+// Adds baked data, where they were baked. Filters that share a bit with `route_layers` use them; pass 1.
+ThrongResult throng_surface_add(ThrongCrowd crowd,
+                                ThrongMeshData data,
+                                uint32_t route_layers,
+                                ThrongSurfaceId *surface);
+
+// Moves and turns a surface. The position is in metres.
+ThrongResult throng_surface_set_pose(ThrongCrowd crowd,
+                                     ThrongSurfaceId surface,
+                                     struct ThrongVec3 position,
+                                     struct ThrongQuat rotation);
+
+// Shows a surface to agents and queries, or hides it.
+ThrongResult throng_surface_set_enabled(ThrongCrowd crowd, ThrongSurfaceId surface, uint32_t enabled);
+
+// Takes a surface out for good.
+ThrongResult throng_surface_remove(ThrongCrowd crowd, ThrongSurfaceId surface);
+
+// Sets what a metre of an area costs on every surface, from 1 to a million.
+ThrongResult throng_crowd_set_area_cost(ThrongCrowd crowd, uint32_t area, float cost);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* THRONG_H */

@@ -1,0 +1,234 @@
+//! Adding agents and giving them orders.
+
+use std::mem::MaybeUninit;
+
+use throng::{AgentId, NavMeshAgent, NavMeshAgentMut, StrictRoute};
+
+use crate::agent_settings::ThrongAgentSettings;
+use crate::crowd::CROWDS;
+use crate::error::{Outcome, ThrongResult, guard};
+use crate::filter::{ThrongFilter, read_filter};
+use crate::growable;
+use crate::memory::{array, give};
+use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, unless_zero};
+
+pub fn read_agent(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    read: impl FnOnce(NavMeshAgent<'_>) -> Outcome,
+) -> Outcome {
+    CROWDS.read(crowd, |crowd| read(crowd.agent(AgentId::from_bits(agent))?))
+}
+
+pub fn order(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    call: impl FnOnce(&mut NavMeshAgentMut<'_>) -> Outcome,
+) -> ThrongResult {
+    guard(|| CROWDS.write(crowd, |crowd| call(&mut crowd.agent_mut(AgentId::from_bits(agent))?)))
+}
+
+/// An order that a live agent never refuses.
+fn plain_order(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    call: impl FnOnce(&mut NavMeshAgentMut<'_>),
+) -> ThrongResult {
+    order(crowd, agent, |agent| {
+        call(agent);
+        Ok(())
+    })
+}
+
+fn pairs(agents: &[ThrongAgentId], vectors: &[ThrongVec3]) -> impl Iterator<Item = (AgentId, ThrongVec3)> {
+    agents.iter().zip(vectors).map(|(&agent, &vector)| (AgentId::from_bits(agent), vector))
+}
+
+/// Adds an agent at rest, on the mesh near `position`. Null settings stand for the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_agent_spawn(
+    crowd: ThrongCrowd,
+    position: ThrongVec3,
+    settings: *const ThrongAgentSettings,
+    filter: *const ThrongFilter,
+    agent: Option<&mut MaybeUninit<ThrongAgentId>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let settings =
+            unsafe { growable::read_or_default("settings", settings)?.to_rust(read_filter(filter)?) }?;
+        give("agent", agent, || CROWDS.write(crowd, |crowd| Ok(crowd.spawn(position, &settings)?.to_bits())))
+    })
+}
+
+/// Takes an agent out for good.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_remove(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    guard(|| CROWDS.write(crowd, |crowd| Ok(crowd.remove(AgentId::from_bits(agent))?)))
+}
+
+/// Sends it to a point. It is pending until its search is done. An unreachable point gives a partial route.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_destination(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    point: ThrongVec3,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.set_destination(point)?))
+}
+
+/// Searches at once, and accepts only a complete route of at most `max_corners` corners; 0 is no limit.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_destination_strict(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    point: ThrongVec3,
+    max_corners: usize,
+) -> ThrongResult {
+    let mut options = StrictRoute::default();
+    options.max_corners = unless_zero(max_corners);
+    order(crowd, agent, |agent| Ok(agent.set_destination_strict(point, options)?))
+}
+
+/// Sends each of `count` agents to its point. If one order is refused, none is given.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_set_destinations(
+    crowd: ThrongCrowd,
+    agents: *const ThrongAgentId,
+    points: *const ThrongVec3,
+    count: usize,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        let orders = unsafe { pairs(array("agents", agents, count)?, array("points", points, count)?) };
+        CROWDS.write(crowd, |crowd| Ok(crowd.set_destinations(orders)?))
+    })
+}
+
+/// `throng_agent_set_velocity` for each of `count` agents. If one is refused, none is set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_set_velocities(
+    crowd: ThrongCrowd,
+    agents: *const ThrongAgentId,
+    velocities: *const ThrongVec3,
+    count: usize,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        let orders =
+            unsafe { pairs(array("agents", agents, count)?, array("velocities", velocities, count)?) };
+        CROWDS.write(crowd, |crowd| Ok(crowd.set_velocities(orders)?))
+    })
+}
+
+/// Makes another agent its destination, until it is given a new one.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_follow(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    target: ThrongAgentId,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.follow(AgentId::from_bits(target))?))
+}
+
+/// Drops its destination and route. It brakes to rest.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_reset_path(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.reset_path())
+}
+
+/// Sets the velocity that it desires in place of its route's, in metres per second. Avoidance still applies.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_velocity(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    velocity: ThrongVec3,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.set_velocity(velocity)?))
+}
+
+/// Lets its route steer it again.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_clear_velocity(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.clear_velocity())
+}
+
+/// Brakes to rest and keeps the route.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_pause(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.pause())
+}
+
+/// Stops at once and keeps the route.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_halt(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.halt())
+}
+
+/// Goes on after a halt or a pause.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_resume(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.resume())
+}
+
+/// Puts it at rest on the mesh at a point, and drops its destination.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_warp(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    point: ThrongVec3,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.warp(point)?))
+}
+
+/// Moves it by `offset` metres, sliding along walls, and keeps its route.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_move_by(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    offset: ThrongVec3,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.move_by(offset)?))
+}
+
+/// Tells it where its body is now, in metres, and keeps its destination.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_position(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    position: ThrongVec3,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.set_position(position)?))
+}
+
+/// Turns it to face `radians` from +Z towards +X.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_heading(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    radians: f32,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.set_heading(radians)?))
+}
+
+/// Disabling stops it, drops its destination and takes it out of avoidance.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_enabled(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    enabled: u32,
+) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.set_enabled(enabled != 0))
+}
+
+/// Puts it at the far end of the link that it is on, to go on with its route.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_complete_link(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.complete_link()?))
+}
+
+/// Puts it back where it entered its link, and drops its destination.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_abort_link(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.abort_link()?))
+}

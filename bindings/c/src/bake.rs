@@ -1,0 +1,142 @@
+//! Baking, and baked data as bytes.
+
+use std::mem::MaybeUninit;
+
+use throng::{AgentType, NavMeshBuildSettings, NavMeshData};
+
+use crate::error::{Outcome, ThrongResult, guard};
+use crate::growable::{self, Growable};
+use crate::level::LEVELS;
+use crate::memory::{array, fill, give};
+use crate::registry::Registry;
+use crate::values::{ThrongLevel, ThrongMeshData, narrow, unless_zero};
+
+pub static MESH_DATA: Registry<NavMeshData> = Registry::new("baked mesh");
+
+/// The agent that a mesh is baked for, and how finely.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongBakeSettings {
+    /// `sizeof` this struct.
+    pub size: u32,
+    /// The number under which filters find the mesh, up to 65535; 0.
+    pub agent_type: u32,
+    /// How far the mesh keeps from walls and drops, in metres; 0.5.
+    pub radius: f32,
+    /// The headroom needed, in metres; 2.
+    pub height: f32,
+    /// The highest step, in metres; 0.75.
+    pub climb: f32,
+    /// The steepest ground, in degrees; 45.
+    pub slope: f32,
+    /// Smaller islands are left out, in square metres; 2.
+    pub min_region_area: f32,
+    /// The width of a voxel, in metres; 0, for a third of the radius.
+    pub cell_size: f32,
+    /// The height of a voxel, in metres; 0, to derive it from the width.
+    pub cell_height: f32,
+    /// The side of a tile, in voxels; 0, for 256.
+    pub tile_size: u32,
+    /// Whether heights follow the true ground, stair by stair; 0.
+    pub height_mesh: u32,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
+unsafe impl Growable for ThrongBakeSettings {}
+
+impl Default for ThrongBakeSettings {
+    fn default() -> Self {
+        let settings = NavMeshBuildSettings::default();
+        Self {
+            size: size_of::<Self>() as u32,
+            agent_type: settings.agent_type.0.into(),
+            radius: settings.radius,
+            height: settings.height,
+            climb: settings.climb,
+            slope: settings.slope,
+            min_region_area: settings.min_region_area,
+            cell_size: 0.0,
+            cell_height: 0.0,
+            tile_size: 0,
+            height_mesh: settings.height_mesh.into(),
+        }
+    }
+}
+
+impl ThrongBakeSettings {
+    fn to_rust(self) -> Outcome<NavMeshBuildSettings> {
+        let mut settings = NavMeshBuildSettings::default();
+        settings.agent_type = AgentType(narrow("agent_type", self.agent_type)?);
+        settings.radius = self.radius;
+        settings.height = self.height;
+        settings.climb = self.climb;
+        settings.slope = self.slope;
+        settings.min_region_area = self.min_region_area;
+        settings.cell_size = unless_zero(self.cell_size);
+        settings.cell_height = unless_zero(self.cell_height);
+        settings.tile_size = unless_zero(self.tile_size);
+        settings.height_mesh = self.height_mesh != 0;
+        Ok(settings)
+    }
+}
+
+/// Sets the defaults. `size` is the struct's `sizeof`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_bake_settings_init(
+    settings: *mut ThrongBakeSettings,
+    size: usize,
+) -> ThrongResult {
+    // SAFETY: the caller passes null or `size` bytes to write.
+    guard(|| unsafe { growable::write_sized("settings", settings, size, ThrongBakeSettings::default()) })
+}
+
+/// Bakes a level on all cores. Null settings stand for the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_level_bake(
+    level: ThrongLevel,
+    settings: *const ThrongBakeSettings,
+    data: Option<&mut MaybeUninit<ThrongMeshData>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let settings = unsafe { growable::read_or_default("settings", settings) }?.to_rust()?;
+        give("data", data, || {
+            LEVELS.read(level, |level| Ok(MESH_DATA.insert(NavMeshData::bake(level, &settings)?)))
+        })
+    })
+}
+
+/// Frees baked data. Surfaces made from them stay.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_mesh_data_destroy(data: ThrongMeshData) -> ThrongResult {
+    guard(|| MESH_DATA.remove(data))
+}
+
+/// Copies out baked data as the bytes of a `.navmesh` file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_mesh_data_to_bytes(
+    data: ThrongMeshData,
+    buffer: *mut u8,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> ThrongResult {
+    guard(|| {
+        let bytes = MESH_DATA.read(data, |data| Ok(data.to_bytes()))?;
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        unsafe { fill(bytes.into_iter(), buffer, capacity, count) }
+    })
+}
+
+/// Reads the bytes of a `.navmesh` file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_mesh_data_from_bytes(
+    bytes: *const u8,
+    count: usize,
+    data: Option<&mut MaybeUninit<ThrongMeshData>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        let bytes = unsafe { array("bytes", bytes, count) }?;
+        give("data", data, || Ok(MESH_DATA.insert(NavMeshData::from_bytes(bytes)?)))
+    })
+}

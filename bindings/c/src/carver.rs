@@ -1,0 +1,128 @@
+//! Holes in the mesh that come, move and go.
+
+use std::mem::MaybeUninit;
+
+use throng::nav::{CarveMode, Carver, Volume};
+use throng::{CarveId, Vec3};
+
+use crate::crowd::{CROWDS, edit_mesh};
+use crate::error::{Outcome, ThrongResult, guard, invalid};
+use crate::growable::{self, Growable};
+use crate::memory::give;
+use crate::values::{ThrongCarverId, ThrongCrowd, ThrongQuat, ThrongVec3, pose};
+
+/// A box.
+pub const THRONG_CARVER_BOX: u32 = 0;
+/// A cylinder about its own Y axis.
+pub const THRONG_CARVER_CYLINDER: u32 = 1;
+
+/// A solid that cuts a hole in every surface it touches, grown by that surface's agent radius.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongCarver {
+    /// `sizeof` this struct.
+    pub size: u32,
+    /// A `THRONG_CARVER_` constant; a box.
+    pub shape: u32,
+    /// Its middle, in metres.
+    pub center: ThrongVec3,
+    /// About its middle; none.
+    pub rotation: ThrongQuat,
+    /// Its full size, in metres; 1. A cylinder's diameter is x, and z is not used.
+    pub dimensions: ThrongVec3,
+    /// Whether there is no hole until it has stood for `stationary_time`; 0.
+    pub only_when_stationary: u32,
+    /// How far it must move to count as moved, in metres; 0.1.
+    pub move_threshold: f32,
+    /// Seconds; 0.5.
+    pub stationary_time: f32,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
+unsafe impl Growable for ThrongCarver {}
+
+impl Default for ThrongCarver {
+    fn default() -> Self {
+        let carver = Carver::from(Volume::cuboid(Vec3::ZERO, Vec3::ONE));
+        Self {
+            size: size_of::<Self>() as u32,
+            shape: THRONG_CARVER_BOX,
+            center: ThrongVec3::default(),
+            rotation: ThrongQuat { x: 0.0, y: 0.0, z: 0.0, w: 1.0 },
+            dimensions: Vec3::ONE.into(),
+            only_when_stationary: 0,
+            move_threshold: carver.move_threshold,
+            stationary_time: carver.stationary_time,
+        }
+    }
+}
+
+impl ThrongCarver {
+    fn to_rust(self) -> Outcome<Carver> {
+        let volume = match self.shape {
+            THRONG_CARVER_BOX => Volume::cuboid(self.center, self.dimensions),
+            THRONG_CARVER_CYLINDER => {
+                Volume::cylinder(self.center, self.dimensions.x * 0.5, self.dimensions.y)
+            }
+            other => return Err(invalid("shape", other, "one of its constants")),
+        };
+        let mode =
+            if self.only_when_stationary == 0 { CarveMode::WhileMoving } else { CarveMode::WhenStationary };
+        Ok(Carver::from(volume.with_pose(pose(self.center, self.rotation)))
+            .with_mode(mode)
+            .with_move_threshold(self.move_threshold)
+            .with_stationary_time(self.stationary_time))
+    }
+}
+
+/// Sets the defaults. `size` is the struct's `sizeof`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_carver_init(carver: *mut ThrongCarver, size: usize) -> ThrongResult {
+    // SAFETY: the caller passes null or `size` bytes to write.
+    guard(|| unsafe { growable::write_sized("carver", carver, size, ThrongCarver::default()) })
+}
+
+/// Adds a carver. The steps that follow cut its hole, a few tiles in each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_carver_add(
+    crowd: ThrongCrowd,
+    carver: *const ThrongCarver,
+    id: Option<&mut MaybeUninit<ThrongCarverId>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
+        give("id", id, || Ok(edit_mesh(crowd, |mesh| mesh.add_carver(carver))?.to_bits()))
+    })
+}
+
+/// Moves a carver, or changes anything else about it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_carver_set(
+    crowd: ThrongCrowd,
+    id: ThrongCarverId,
+    carver: *const ThrongCarver,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
+        edit_mesh(crowd, |mesh| mesh.set_carver(CarveId::from_bits(id), carver))
+    })
+}
+
+/// Takes a carver out for good. The steps that follow close its hole.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_carver_remove(crowd: ThrongCrowd, id: ThrongCarverId) -> ThrongResult {
+    guard(|| edit_mesh(crowd, |mesh| mesh.remove_carver(CarveId::from_bits(id)).map(drop)))
+}
+
+/// Does all outstanding carving now, so that queries see it without a step.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_flush_carving(crowd: ThrongCrowd) -> ThrongResult {
+    guard(|| {
+        CROWDS.write(crowd, |crowd| {
+            crowd.nav_mesh_mut().flush();
+            Ok(())
+        })
+    })
+}

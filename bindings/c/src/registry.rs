@@ -1,0 +1,58 @@
+//! The objects that callers hold by number.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use crate::error::{Failure, Outcome, ThrongResult};
+
+/// Shared by all kinds, so that a handle of one kind is never taken for another.
+static NEXT_HANDLE: AtomicU64 = AtomicU64::new(1);
+
+/// Each object has its own lock, so a long step holds up no other crowd.
+pub struct Registry<T> {
+    kind: &'static str,
+    objects: RwLock<BTreeMap<u64, Arc<RwLock<T>>>>,
+}
+
+impl<T> Registry<T> {
+    pub const fn new(kind: &'static str) -> Self {
+        Self { kind, objects: RwLock::new(BTreeMap::new()) }
+    }
+
+    pub fn insert(&self, object: T) -> u64 {
+        let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
+        self.objects
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(handle, Arc::new(RwLock::new(object)));
+        handle
+    }
+
+    /// Like `free`, it accepts 0.
+    pub fn remove(&self, handle: u64) -> Outcome {
+        let removed = self.objects.write().unwrap_or_else(PoisonError::into_inner).remove(&handle);
+        if removed.is_some() || handle == 0 { Ok(()) } else { Err(self.stale(handle)) }
+    }
+
+    pub fn read<R>(&self, handle: u64, call: impl FnOnce(&T) -> Outcome<R>) -> Outcome<R> {
+        call(&*self.find(handle)?.read().map_err(|_| self.poisoned())?)
+    }
+
+    pub fn write<R>(&self, handle: u64, call: impl FnOnce(&mut T) -> Outcome<R>) -> Outcome<R> {
+        call(&mut *self.find(handle)?.write().map_err(|_| self.poisoned())?)
+    }
+
+    fn find(&self, handle: u64) -> Outcome<Arc<RwLock<T>>> {
+        let objects = self.objects.read().unwrap_or_else(PoisonError::into_inner);
+        objects.get(&handle).cloned().ok_or_else(|| self.stale(handle))
+    }
+
+    fn stale(&self, handle: u64) -> Failure {
+        ThrongResult::StaleHandle.because(format_args!("{handle} is not a live {}", self.kind))
+    }
+
+    fn poisoned(&self) -> Failure {
+        ThrongResult::Panic.because(format_args!("an earlier bug left this {} unusable", self.kind))
+    }
+}

@@ -1,0 +1,68 @@
+//! The baked meshes that a crowd walks on.
+
+use std::mem::MaybeUninit;
+
+use throng::SurfaceId;
+use throng::nav::NavMeshSurface;
+
+use crate::bake::MESH_DATA;
+use crate::crowd::edit_mesh;
+use crate::error::{ThrongResult, guard};
+use crate::memory::give;
+use crate::values::{ThrongCrowd, ThrongMeshData, ThrongQuat, ThrongSurfaceId, ThrongVec3, narrow, pose};
+
+/// Adds baked data, where they were baked. Filters that share a bit with `route_layers` use them; pass 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_surface_add(
+    crowd: ThrongCrowd,
+    data: ThrongMeshData,
+    route_layers: u32,
+    surface: Option<&mut MaybeUninit<ThrongSurfaceId>>,
+) -> ThrongResult {
+    guard(|| {
+        give("surface", surface, || {
+            let surface = MESH_DATA.read(data, |data| Ok(NavMeshSurface::from(data.clone())))?;
+            Ok(edit_mesh(crowd, |mesh| mesh.add_surface(surface.with_route_layers(route_layers)))?.to_bits())
+        })
+    })
+}
+
+/// Moves and turns a surface. The position is in metres.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_surface_set_pose(
+    crowd: ThrongCrowd,
+    surface: ThrongSurfaceId,
+    position: ThrongVec3,
+    rotation: ThrongQuat,
+) -> ThrongResult {
+    guard(|| {
+        edit_mesh(crowd, |mesh| {
+            mesh.set_surface_pose(SurfaceId::from_bits(surface), pose(position, rotation))
+        })
+    })
+}
+
+/// Shows a surface to agents and queries, or hides it.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_surface_set_enabled(
+    crowd: ThrongCrowd,
+    surface: ThrongSurfaceId,
+    enabled: u32,
+) -> ThrongResult {
+    guard(|| edit_mesh(crowd, |mesh| mesh.set_surface_enabled(SurfaceId::from_bits(surface), enabled != 0)))
+}
+
+/// Takes a surface out for good.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_surface_remove(crowd: ThrongCrowd, surface: ThrongSurfaceId) -> ThrongResult {
+    guard(|| edit_mesh(crowd, |mesh| mesh.remove_surface(SurfaceId::from_bits(surface)).map(drop)))
+}
+
+/// Sets what a metre of an area costs on every surface, from 1 to a million.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_area_cost(crowd: ThrongCrowd, area: u32, cost: f32) -> ThrongResult {
+    guard(|| {
+        let area = narrow("area", area)?;
+        edit_mesh(crowd, |mesh| mesh.set_area_cost(area, cost))
+    })
+}

@@ -1,0 +1,83 @@
+//! Compiles the C programs beside this file against the libraries, and runs them.
+
+#![cfg(unix)]
+
+use std::path::Path;
+use std::process::Command;
+
+use throng::nav::Volume;
+use throng::{AgentSettings, Crowd, Level, NavMesh, NavMeshBuildSettings, NavMeshLink, Obstacle};
+
+const C: [&str; 4] = ["cc", "-std=c99", "-x", "c"];
+const CPP: [&str; 4] = ["c++", "-std=c++11", "-x", "c++"];
+
+#[derive(Clone, Copy, Debug)]
+enum Linking {
+    Shared,
+    Static,
+}
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn run(name: &str, [compiler, language @ ..]: [&str; 4], linking: Linking) -> String {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    // Cargo leaves the libraries beside the test.
+    let test = std::env::current_exe().unwrap();
+    let libraries = test.parent().unwrap();
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{compiler}-{linking:?}"));
+    let mut compile = Command::new(compiler);
+    compile.args(["-Wall", "-Wextra", "-Wpadded", "-pedantic", "-Werror", "-I"]).arg(root.join("include"));
+    compile.args(language).arg(root.join(format!("tests/{name}.c"))).args(["-x", "none", "-o"]).arg(&program);
+    match linking {
+        Linking::Shared => compile
+            .arg("-L")
+            .arg(libraries)
+            .arg("-lthrong_c")
+            .arg(format!("-Wl,-rpath,{}", libraries.display())),
+        Linking::Static => {
+            let cpp_runtime = if cfg!(target_vendor = "apple") { "-lc++" } else { "-lstdc++" };
+            compile.arg(libraries.join("libthrong_c.a")).args([cpp_runtime, "-lm", "-lpthread", "-ldl"])
+        }
+    };
+    output_of(&mut compile);
+    // Cargo's search path may lead to an older copy of the library.
+    output_of(Command::new(program).env_remove("LD_LIBRARY_PATH"))
+}
+
+/// The calls of `crossing.c`.
+fn crossing_in_rust() -> Result<String, Box<dyn std::error::Error>> {
+    let mut level = Level::new();
+    level.add_box([-20.0, -1.0, -10.0], [-1.0, 0.0, 10.0]).add_box([1.0, -1.0, -10.0], [20.0, 0.0, 10.0]);
+    let mut crowd = Crowd::new(NavMesh::bake(&level, &NavMeshBuildSettings::default())?);
+    crowd.nav_mesh_mut().add_link(NavMeshLink::new([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]).with_width(12.0))?;
+    crowd.nav_mesh_mut().add_carver(Volume::cuboid([8.0, 1.0, 0.0], [1.0, 2.0, 4.0]))?;
+    crowd.add_obstacle(&Obstacle::disc([-8.0, 0.0, 1.0], 1.0, 2.0))?;
+    for lane in 0..8 {
+        let z = lane as f32 * 2.0 - 7.0;
+        let agent = crowd.spawn([-15.0, 0.0, z], &AgentSettings::default().with_speed(4.0))?;
+        crowd.agent_mut(agent)?.set_destination([15.0, 0.0, -z])?;
+    }
+    let mut hashes = String::new();
+    for _ in 0..800 {
+        crowd.step(1.0 / 32.0)?;
+        hashes += &format!("{:016x}\n", crowd.state_hash());
+    }
+    Ok(hashes)
+}
+
+#[test]
+fn c_and_rust_agree_on_the_hash_of_every_step() {
+    let expected = crossing_in_rust().unwrap();
+    for (language, linking) in [(C, Linking::Shared), (C, Linking::Static), (CPP, Linking::Shared)] {
+        assert!(run("crossing", language, linking) == expected, "{language:?}, {linking:?}");
+    }
+}
+
+#[test]
+fn calls_do_what_they_say_and_refuse_bad_arguments() {
+    run("calls", C, Linking::Shared);
+}
