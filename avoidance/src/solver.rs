@@ -128,7 +128,7 @@ impl Solver {
         Ok(())
     }
 
-    /// The second half: reads the walls and chooses the safe velocities.
+    /// The second half, on the same source: reads the walls and chooses the safe velocities.
     pub fn avoid(&mut self, source: &impl AgentSource) {
         let load_walls = |members: &[u32; LEAF], walls: &mut LeafWalls| {
             for (lane, &member) in members.iter().enumerate() {

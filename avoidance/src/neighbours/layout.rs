@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::boxes::{Bounds, Boxes, Node};
 use super::order::{self, Item};
-use super::summary::Summary;
+use super::summary::{Extremes, Summary};
 use super::{Found, GROUP, LEAF};
 use crate::lanes::Column;
 use crate::row::{FAR, Row, Table};
@@ -27,6 +27,7 @@ pub(crate) struct Leaf {
     pub y: Column,
     /// The agent's index in each slot.
     pub members: [u32; LEAF],
+    pub has_walls: bool,
     bounds: Bounds,
     summary: Summary,
     girth_when_sorted: f32,
@@ -39,6 +40,7 @@ impl Leaf {
         x: Column([FAR; LEAF]),
         y: Column([FAR; LEAF]),
         members: [NO_AGENT; LEAF],
+        has_walls: false,
         bounds: Bounds::EMPTY,
         summary: Summary::NOBODY,
         girth_when_sorted: 0.0,
@@ -48,10 +50,11 @@ impl Leaf {
     /// Copies the members in, and returns whether one of them has left.
     #[inline(always)]
     fn load(&mut self, rows: &mut [Row], source: &impl AgentSource, space: Space) -> bool {
-        let (mut bounds, mut summary, mut has_left) = (Bounds::EMPTY, Summary::default(), false);
+        let (mut extremes, mut has_left, count) = (Extremes::NOBODY, false, source.count());
+        let mut wall_count = 0;
         for (lane, slot) in rows[..LEAF].iter_mut().enumerate() {
             let index = self.members[lane] as usize;
-            let agent = if index < source.count() { source.agent(index) } else { None };
+            let agent = if index < count { source.agent(index) } else { None };
             let Some(agent) = agent else {
                 has_left |= self.members[lane] != NO_AGENT;
                 (*slot, self.x.0[lane], self.y.0[lane]) = (Row::EMPTY, FAR, FAR);
@@ -59,15 +62,11 @@ impl Leaf {
             };
             let row = Row::new(&agent, source.key(index), space);
             (*slot, self.x.0[lane], self.y.0[lane]) = (row, row.x, row.y);
-            summary = summary.merged(Summary::of(&row));
-            bounds.include(&Bounds {
-                min: [row.x, row.y, row.bottom],
-                max: [row.x, row.y, row.top],
-                largest_radius: row.radius,
-                lowest_key: row.key,
-            });
+            extremes.include(&row);
+            wall_count += source.walls(index).len();
         }
-        (self.bounds, self.summary, self.is_stale) = (bounds, summary, false);
+        (self.bounds, self.summary) = extremes.finish();
+        (self.has_walls, self.is_stale) = (wall_count > 0, false);
         has_left
     }
 

@@ -96,8 +96,10 @@ impl Kernel for SolveGroup<'_> {
             if layout.boxes.is_empty(leaf) {
                 continue;
             }
-            if layout.space == Space::Flat {
+            if layout.leaves[leaf].has_walls {
                 load_walls(&layout.leaves[leaf].members, &mut scratch.walls);
+            } else {
+                scratch.walls.clear();
             }
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, neighbours, leaf, first, dt);

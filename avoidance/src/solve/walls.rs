@@ -16,6 +16,11 @@ pub(crate) struct LeafWalls {
 
 impl LeafWalls {
     #[inline]
+    pub fn clear(&mut self) {
+        self.counts = [0; LEAF];
+    }
+
+    #[inline]
     pub fn set(&mut self, lane: usize, walls: &[Wall]) {
         self.counts[lane] = walls.len() as u32;
         if walls.len() > self.columns.len() {

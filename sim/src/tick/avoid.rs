@@ -83,6 +83,16 @@ impl Avoiders {
 
     #[inline(always)]
     fn safe_velocity(&self, row: usize) -> Option<Vec3> {
+        if let [only] = self.all.as_slice()
+            && only.frame.up == Vec3::Y
+        {
+            return only.solver.safe_velocity(self.first_row + row);
+        }
+        self.safe_velocity_among_many(row)
+    }
+
+    #[inline(never)]
+    fn safe_velocity_among_many(&self, row: usize) -> Option<Vec3> {
         self.all.iter().find_map(|avoider| {
             let local = avoider.solver.safe_velocity(self.first_row + row)?;
             Some(if avoider.frame.up == Vec3::Y { local } else { avoider.frame.to_world(local) })
