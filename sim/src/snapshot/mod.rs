@@ -110,7 +110,17 @@ impl State {
         let is_in_range = |vector: glam::Vec3| vector.abs().max_element() <= MAX_MAGNITUDE * 2.0;
         let is_row_sound = |row: usize| {
             let (footing, order) = (&agents.footings[row], &agents.orders[row]);
+            let (walker, heading) = (&agents.walkers[row], &agents.headings[row]);
+            // A long link crossed in an instant is far faster than any walk.
+            let fastest = if footing.is(Traits::ON_LINK) { 1e10 } else { MAX_MAGNITUDE };
             (1e-3..=1e4).contains(&footing.radius)
+                && agents.velocities[row].abs().max_element() <= fastest
+                && [walker.corner, walker.approach, order.deference.direction, agents.wishes[row].velocity]
+                    .into_iter()
+                    .all(is_in_range)
+                && [walker.beyond, walker.stop, walker.swerve, heading.yaw, heading.turn_rate]
+                    .iter()
+                    .all(|value| value.abs() <= 1e9)
                 && (0.0..=1e4).contains(&footing.speed)
                 && footing.up.is_normalized()
                 && [footing.foot, agents.positions[row], order.goal.position, order.post, order.drive]
@@ -126,6 +136,7 @@ impl State {
             && rest.slots.matches(agents.ids.iter().map(|id| id.0))
             && rest.profiles.matches(agents.footings.iter().map(|footing| footing.profile))
             && rest.crossings.is_sorted_by(|a, b| a.agent < b.agent)
+            && rest.crossings.iter().all(|crossing| crossing.is_sound(is_in_range))
             && rest.watches.is_sorted_by(|a, b| a.agent < b.agent)
             && rest.obstacles.is_sound()
             && rest.searches.is_sound()

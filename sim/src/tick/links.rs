@@ -28,6 +28,14 @@ pub(crate) struct Crossing {
 
 record!(Crossing { agent, way, start, elapsed, duration, headway });
 
+impl Crossing {
+    pub fn is_sound(&self, is_in_range: impl Fn(Vec3) -> bool) -> bool {
+        [self.start, self.way.from, self.way.to].into_iter().all(is_in_range)
+            && self.elapsed >= 0.0
+            && self.duration > 0.0
+    }
+}
+
 impl Rest {
     pub(crate) fn crossing_of(&self, agent: AgentId) -> Result<usize, usize> {
         self.crossings.binary_search_by_key(&agent, |crossing| crossing.agent)

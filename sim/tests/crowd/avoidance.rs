@@ -78,9 +78,9 @@ fn longer_horizons_react_sooner() {
     let first_reaction = |settings: AgentSettings, post: bool| {
         let mut trial = open();
         if post {
-            trial.stand(at(19.0, 3.1), &walker().with_immovable(true));
+            trial.stand(at(19.0, 0.1), &walker().with_immovable(true));
         }
-        let agent = trial.stand(at(5.0, 3.0), &settings.with_neighbour_range(15.0));
+        let agent = trial.stand(at(5.0, 0.0), &settings.with_neighbour_range(15.0));
         trial.order(agent).set_velocity(at(2.0, 0.0)).unwrap();
         trial.run_for(0.5);
         assert!(trial.reaches(9.0, |trial| trial.agent(agent).velocity().distance(at(2.0, 0.0)) > 0.02));

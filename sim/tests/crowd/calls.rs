@@ -104,7 +104,7 @@ impl Random {
         Ok(match self.below(3) {
             0 => Obstacle::disc(center, size, 2.0).with_velocity(self.vector(1.0)),
             1 => Obstacle::sphere(center, size).with_velocity(self.vector(1.0)),
-            _ => Obstacle::outline(Outline::new(corners, 2.0, Keep::Out)?),
+            _ => Obstacle::outline(Outline::new(corners, 2.0, self.pick(&[Keep::Out, Keep::Out, Keep::In]))?),
         })
     }
 }
@@ -150,7 +150,7 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
     (new_link.capacity, new_link.duration) = (random.pick(&[None, Some(1)]), random.pick(&[None, Some(0.4)]));
     let volume = Volume::cuboid(from, [random.number(0.3, 5.0), 3.0, random.number(0.3, 5.0)]);
     let mode = random.pick(&[CarveMode::WhileMoving, CarveMode::WhenStationary]);
-    match random.below(14) {
+    match random.below(17) {
         0 | 1 if mesh.links().count() < 6 => drop(mesh.add_link(new_link)?),
         0 | 1 => mesh.remove_link(link).map(drop)?,
         2 => mesh.set_link(link, new_link)?,
@@ -163,6 +163,19 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
         10 => mesh.set_area_cost(3, random.number(1.0, 9.0))?,
         11 => mesh.set_rebuild_budget(random.pick(&[1, 8])),
         12 => mesh.flush(),
+        13 => {
+            let pose = mesh.surface(surface).ok_or("stale")?.pose;
+            mesh.set_surface_pose(surface, Pose { position: pose.position + random.vector(0.3), ..pose })?;
+        }
+        // Only copies come and go, as a snapshot's bytes need the baked data to be there.
+        14 if mesh.surfaces().count() == 2 => {
+            let copy = mesh.surface(surface).ok_or("stale")?.clone();
+            mesh.add_surface(copy.with_pose(Pose::at(from + Vec3::Y * 5.0)))?;
+        }
+        14 | 15 if mesh.surfaces().count() == 3 => {
+            let copy = mesh.surfaces().last().ok_or("none")?.0;
+            mesh.remove_surface(copy)?;
+        }
         _ => mesh.invalidate(Bounds::new(from, to)),
     }
     Ok(())

@@ -37,7 +37,8 @@ fn a_cut_or_flipped_snapshot_is_refused() {
     assert_eq!(Snapshot::from_bytes(&newer).unwrap_err(), CrowdError::NewerSnapshot(2));
 }
 
-fn mutate_and_step(seed: u64, rounds: usize) {
+/// `sweep` gives the byte to write at each offset in turn. Without it, the damage is random.
+fn mutate_and_step(seed: u64, rounds: usize, sweep: Option<u8>) {
     let (mut crowd, mut random) = (busy_crowd(seed), Random(seed));
     let (bytes, mut accepted, mut failed) = (crowd.snapshot().to_bytes(), 0, Vec::new());
     let words = [
@@ -50,9 +51,12 @@ fn mutate_and_step(seed: u64, rounds: usize) {
         (-3e38_f32).to_bits(),
         1.9e6_f32.to_bits(),
     ];
+    let rounds = if sweep.is_some() { bytes.len() - 20 } else { rounds };
     for round in 0..rounds {
-        let (mut damaged, index) = (bytes.clone(), 12 + random.below(bytes.len() - 20));
+        let (mut damaged, index) =
+            (bytes.clone(), 12 + if sweep.is_some() { round } else { random.below(bytes.len() - 20) });
         match round % 3 {
+            _ if sweep.is_some() => damaged[index] = sweep.unwrap(),
             0 => damaged[index] ^= 1 << random.below(8),
             1 => damaged[index] = random.below(256) as u8,
             _ => damaged[index..][..4].copy_from_slice(&words[random.below(words.len())].to_le_bytes()),
@@ -79,13 +83,15 @@ fn mutate_and_step(seed: u64, rounds: usize) {
 
 #[test]
 fn a_mutated_snapshot_with_a_valid_checksum_is_refused_or_steps_safely() {
-    mutate_and_step(2, 3000);
+    mutate_and_step(2, 3000, None);
 }
 
 #[test]
 #[ignore = "long"]
 fn many_mutated_snapshots_are_refused_or_step_safely() {
-    (10..16).for_each(|seed| mutate_and_step(seed, 8000));
+    (10..14).for_each(|seed| mutate_and_step(seed, 6000, None));
+    // As the top byte of a float, these make it as large as can be.
+    [(12, 0x7e), (13, 0xfe)].into_iter().for_each(|(seed, byte)| mutate_and_step(seed, 0, Some(byte)));
 }
 
 #[test]
