@@ -1,0 +1,92 @@
+//! Throng's crowds in Bevy: add [`ThrongPlugin`], then put components on entities.
+//!
+//! A [`NavMeshSurface`] bakes every mesh that has a [`NavMeshSource`]. A [`NavMeshAgent`] walks on it to its
+//! [`Destination`], over each [`NavMeshLink`] and round each [`NavMeshObstacle`]. Units are metres and seconds.
+
+mod agent;
+mod messages;
+mod prop;
+mod space;
+mod surface;
+
+use std::ops::{Deref, DerefMut};
+
+use bevy_app::{App, FixedUpdate, Plugin};
+use bevy_ecs::prelude::*;
+use bevy_time::Time;
+use throng::{Crowd, NavMesh};
+
+pub use agent::{AgentState, DesiredVelocity, Destination, NavMeshAgent};
+pub use messages::{AgentEvent, Refusal, ThrongError};
+pub use prop::{NavMeshLink, NavMeshObstacle};
+pub use surface::{NavMeshSource, NavMeshSurface};
+pub use throng;
+
+/// Steps one crowd in `FixedUpdate`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ThrongPlugin;
+
+/// The plugin's work in `FixedUpdate`, in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ThrongSystems {
+    /// Bakes, and hands changed components to the crowd.
+    Read,
+    /// Steps the crowd by the fixed time step.
+    Step,
+    /// Writes transforms and [`AgentState`]s, and sends [`AgentEvent`]s.
+    Write,
+}
+
+/// The crowd, for queries and for orders that have no component. Insert your own before adding the plugin
+/// to start from baked data, without a mesh, or with other settings.
+#[derive(Resource, Debug)]
+pub struct ThrongCrowd(pub Crowd);
+
+impl Default for ThrongCrowd {
+    fn default() -> Self {
+        Self(Crowd::new(NavMesh::new()))
+    }
+}
+
+impl Deref for ThrongCrowd {
+    type Target = Crowd;
+
+    fn deref(&self) -> &Crowd {
+        &self.0
+    }
+}
+
+impl DerefMut for ThrongCrowd {
+    fn deref_mut(&mut self) -> &mut Crowd {
+        &mut self.0
+    }
+}
+
+impl Plugin for ThrongPlugin {
+    fn build(&self, app: &mut App) {
+        let read =
+            (surface::bake, prop::follow::<NavMeshLink>, prop::follow::<NavMeshObstacle>, agent::follow);
+        app.init_resource::<ThrongCrowd>()
+            .init_resource::<agent::AgentEntities>()
+            .add_message::<AgentEvent>()
+            .add_message::<Refusal>()
+            .add_observer(agent::remove)
+            .configure_sets(
+                FixedUpdate,
+                (ThrongSystems::Read, ThrongSystems::Step, ThrongSystems::Write).chain(),
+            )
+            .add_systems(
+                FixedUpdate,
+                (
+                    read.chain().in_set(ThrongSystems::Read),
+                    step.in_set(ThrongSystems::Step),
+                    (agent::write_back, agent::send_events).chain().in_set(ThrongSystems::Write),
+                ),
+            );
+    }
+}
+
+fn step(mut crowd: ResMut<ThrongCrowd>, time: Res<Time>) -> Result {
+    Ok(crowd.step(time.delta_secs())?)
+}

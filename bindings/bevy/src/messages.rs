@@ -1,0 +1,62 @@
+//! What the plugin tells the game.
+
+use bevy_ecs::prelude::*;
+use throng::avoidance::AvoidanceError;
+use throng::nav::{BakeError, EditError};
+use throng::{CrowdError, EventKind};
+
+/// Something that happened to an agent. Read it with a `MessageReader`, or observe it on the entity.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AgentEvent {
+    /// To whom.
+    pub entity: Entity,
+    /// What.
+    pub kind: EventKind,
+}
+
+/// A component that could not be applied. The crowd goes on with what it had before.
+#[derive(Message, Debug)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// Whose component.
+    pub entity: Entity,
+    /// Why.
+    pub error: ThrongError,
+}
+
+/// Why a component could not be applied.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ThrongError {
+    /// An agent, an order or an obstacle was refused.
+    #[error(transparent)]
+    Crowd(#[from] CrowdError),
+    /// An outline was refused where its entity put it.
+    #[error(transparent)]
+    Outline(#[from] AvoidanceError),
+    /// A surface, a link or a carver was refused.
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    /// A surface could not be baked.
+    #[error(transparent)]
+    Bake(#[from] BakeError),
+    /// A source has no triangles in the main world, and is left out.
+    #[error("cannot read the mesh's triangles: {0}")]
+    UnreadableMesh(String),
+    /// An agent's `Transform` must be in world space.
+    #[error("an agent cannot have a parent")]
+    AgentHasParent,
+    /// The place of the entity is unknown.
+    #[error("the entity or one of its ancestors has no `Transform`")]
+    MissingTransform,
+}
+
+/// The value, or `None` after telling the game why not.
+pub(crate) fn report<T>(
+    refusals: &mut MessageWriter<Refusal>,
+    entity: Entity,
+    result: Result<T, impl Into<ThrongError>>,
+) -> Option<T> {
+    result.map_err(|error| refusals.write(Refusal { entity, error: error.into() })).ok()
+}

@@ -1,0 +1,206 @@
+//! The plugin in an app without a window.
+
+use std::time::Duration;
+
+use bevy_app::{App, Update};
+use bevy_asset::{AssetEvent, Assets, RenderAssetUsages};
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
+use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology};
+use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
+use bevy_transform::components::Transform;
+use throng::nav::Volume;
+use throng::{AgentStatus, EventKind, Obstacle};
+use throng_bevy::*;
+
+const STEP: Duration = Duration::from_millis(50);
+
+#[derive(Resource, Default)]
+struct Heard {
+    events: Vec<AgentEvent>,
+    refusals: Vec<(Entity, String)>,
+}
+
+fn listen(
+    mut heard: ResMut<Heard>,
+    mut events: MessageReader<AgentEvent>,
+    mut refusals: MessageReader<Refusal>,
+) {
+    heard.events.extend(events.read());
+    heard.refusals.extend(refusals.read().map(|refusal| (refusal.entity, refusal.error.to_string())));
+}
+
+fn square(half: f32) -> Mesh {
+    let corners = vec![[-half, 0.0, -half], [-half, 0.0, half], [half, 0.0, half], [half, 0.0, -half]];
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, corners)
+        .with_inserted_indices(Indices::U32(vec![0, 1, 2, 0, 2, 3]))
+}
+
+struct Game(App);
+
+impl Game {
+    fn new() -> Self {
+        let mut app = App::new();
+        app.add_plugins((TimePlugin, ThrongPlugin))
+            .insert_resource(Time::<Fixed>::from_duration(STEP))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(STEP))
+            .init_resource::<Assets<Mesh>>()
+            .add_message::<AssetEvent<Mesh>>()
+            .init_resource::<Heard>()
+            .add_systems(Update, listen);
+        app.world_mut().spawn(NavMeshSurface::default());
+        // The first update only starts the clock.
+        app.update();
+        Self(app)
+    }
+
+    fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.0.world_mut().spawn(bundle).id()
+    }
+
+    fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        self.0.world_mut().entity_mut(entity)
+    }
+
+    /// Ten metres square.
+    fn floor(&mut self, transform: Transform) -> Entity {
+        let mesh = self.0.world_mut().resource_mut::<Assets<Mesh>>().add(square(5.0));
+        self.spawn((Mesh3d(mesh), NavMeshSource::default(), transform))
+    }
+
+    fn walker(&mut self, from: f32, to: f32) -> Entity {
+        self.spawn((NavMeshAgent::default(), Transform::from_xyz(from, 0.0, 0.0), Destination(Vec3::X * to)))
+    }
+
+    fn run(&mut self, frames: usize) {
+        (0..frames).for_each(|_| self.0.update());
+    }
+
+    fn transform(&self, agent: Entity) -> Transform {
+        *self.0.world().get(agent).unwrap()
+    }
+
+    fn status(&self, agent: Entity) -> Option<AgentStatus> {
+        self.0.world().get::<AgentState>(agent).unwrap().status()
+    }
+
+    fn crowd(&self) -> &ThrongCrowd {
+        self.0.world().resource()
+    }
+
+    fn heard(&self) -> &Heard {
+        self.0.world().resource()
+    }
+}
+
+#[test]
+fn an_agent_jumps_between_baked_meshes_and_says_so() {
+    #[derive(Component)]
+    struct Celebrating;
+
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    game.floor(Transform::from_xyz(12.0, 0.0, 0.0).with_scale(Vec3::new(-1.0, 1.0, 1.0)));
+    let link = throng::NavMeshLink::new([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]);
+    let link = game.spawn((NavMeshLink(link), Transform::from_xyz(6.0, 0.0, 0.0)));
+    let agent = game.walker(0.0, 14.0);
+    game.entity(agent).observe(|event: On<AgentEvent>, mut commands: Commands| {
+        if event.kind == EventKind::Arrived {
+            commands.entity(event.entity).insert(Celebrating);
+        }
+    });
+    game.run(160);
+    assert_eq!(game.heard().refusals, []);
+    assert_eq!(game.status(agent), Some(AgentStatus::Arrived));
+    assert!((game.transform(agent).translation.x - 14.0).abs() < 0.1);
+    assert!(game.transform(agent).forward().x > 0.99);
+    assert!(game.entity(agent).contains::<Celebrating>());
+    assert!(
+        game.heard()
+            .events
+            .iter()
+            .any(|event| event.entity == agent && matches!(event.kind, EventKind::LinkEntered(_)))
+    );
+
+    game.entity(link).despawn();
+    game.entity(agent).insert(Destination(Vec3::ZERO));
+    game.run(100);
+    assert_eq!(game.status(agent), Some(AgentStatus::Partial));
+}
+
+#[test]
+fn a_door_carves_where_its_entity_is() {
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    let frame = game.spawn(Transform::IDENTITY);
+    let door = game.spawn((
+        NavMeshObstacle::Carve(Volume::cuboid([0.0, 1.0, 0.0], [1.0, 2.0, 12.0]).into()),
+        ChildOf(frame),
+    ));
+    let agent = game.walker(-4.0, 4.0);
+    game.run(80);
+    assert_eq!(game.status(agent), Some(AgentStatus::Partial));
+
+    game.entity(frame).insert(Transform::from_xyz(0.0, 0.0, 8.0));
+    game.run(100);
+    assert_eq!(game.status(agent), Some(AgentStatus::Arrived));
+
+    game.entity(door).insert(NavMeshObstacle::Avoid(Obstacle::disc([0.0, 0.0, -7.9], 1.0, 2.0)));
+    game.entity(agent).insert(Destination(Vec3::X * -4.0));
+    for _ in 0..140 {
+        game.run(1);
+        assert!(game.transform(agent).translation.distance(Vec3::Z * 0.1) > 1.2);
+    }
+    assert!(game.transform(agent).translation.x < -3.5);
+    assert_eq!(game.crowd().nav_mesh().carvers().count(), 0);
+}
+
+#[test]
+fn the_game_moves_drives_and_removes_an_agent() {
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    let agent = game.walker(-4.0, 4.0);
+    game.run(5);
+    game.entity(agent).remove::<Destination>().insert(Transform::from_xyz(0.0, 0.0, -3.0));
+    game.run(20);
+    assert_eq!(game.status(agent), Some(AgentStatus::Idle));
+    assert!((game.transform(agent).translation.z + 3.0).abs() < 0.3);
+
+    game.entity(agent).insert(DesiredVelocity(Vec3::Z * 2.0));
+    game.run(40);
+    assert!(game.transform(agent).translation.z > 0.0);
+
+    let id = game.crowd().ids()[0];
+    game.0.world_mut().resource_mut::<ThrongCrowd>().remove(id).unwrap();
+    game.run(1);
+    assert_eq!(game.crowd().len(), 1, "the component brings it back");
+    game.entity(agent).despawn();
+    assert!(game.crowd().is_empty());
+}
+
+#[test]
+fn an_agent_off_the_mesh_is_reported_once_and_joins_when_the_floor_grows() {
+    let mut game = Game::new();
+    let floor = game.floor(Transform::IDENTITY);
+    let agent = game.walker(8.0, 7.0);
+    let child = game.spawn((NavMeshAgent::default(), ChildOf(floor)));
+    game.run(5);
+    let refused: Vec<_> = game.heard().refusals.iter().map(|refusal| refusal.0).collect();
+    assert!(refused.len() == 2 && refused.contains(&agent) && refused.contains(&child));
+    assert_eq!(game.status(agent), None);
+
+    let id = game.entity(floor).get::<Mesh3d>().unwrap().id();
+    game.0.world_mut().resource_mut::<Assets<Mesh>>().insert(id, square(10.0)).unwrap();
+    game.0.world_mut().write_message(AssetEvent::Modified { id });
+    game.run(40);
+    assert_eq!(game.status(agent), Some(AgentStatus::Arrived));
+}
+
+#[test]
+fn it_steps_by_the_fixed_clock() {
+    let mut game = Game::new();
+    game.0.insert_resource(TimeUpdateStrategy::ManualDuration(STEP / 5));
+    game.run(20);
+    assert_eq!(game.crowd().tick(), 4);
+}
