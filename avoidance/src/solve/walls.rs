@@ -55,7 +55,7 @@ impl LeafWalls {
 /// Closer to a wall than this, the direction to it is noise.
 const TOUCHING: f32 = 2e-3;
 
-/// The metres per second by which a wish may cut an end and still count as passing it.
+/// The metres per second by which a velocity may cut an end. Routes run along walls and aim at their ends, to within rounding.
 const GRAZE: f32 = 0.01;
 
 /// Three planes each keep an agent at the origin off the wall: the one that faces its nearest point and
@@ -74,12 +74,13 @@ fn wall_plane<L: Lanes>(from: V2<L>, to: V2<L>, clearance: L, rate: L, wish: V2<
     for (end, other, side) in [(from, to, -1.0), (to, from, 1.0)] {
         let squared = end.length_squared();
         let leg = (squared - clearance * clearance).max(L::zero()).sqrt().times(side);
-        let grazing =
-            Plane { normal: (end.right() * leg - end * clearance) * (L::one() / squared), offset: L::zero() };
+        let grazing = Plane {
+            normal: (end.right() * leg - end * clearance) * (L::one() / squared),
+            offset: L::splat(-GRAZE),
+        };
         let hides_other_end = grazing.normal.dot(other - end).le(L::zero());
-        let is_better = is_clear
-            & hides_other_end
-            & grazing.violation(wish).lt(best.violation(wish).min(L::splat(GRAZE)));
+        let is_better =
+            is_clear & hides_other_end & grazing.violation(wish).lt(best.violation(wish).min(L::zero()));
         best = Plane {
             normal: V2::select(is_better, grazing.normal, best.normal),
             offset: L::select(is_better, grazing.offset, best.offset),

@@ -205,8 +205,9 @@ fn five_hundred_rest_at_one_goal() {
 fn assert_nobody_sticks(seeds: std::ops::Range<u64>) {
     for seed in seeds {
         let (name, variant, mut trial) = seeded(seed);
-        // The slowest of these, a door one body wide, needs about half of this.
-        let is_through = trial.reaches(2000.0 * variant.radius / variant.speed, Trial::is_through);
+        // A door lets an agent through in so many times the time to walk a radius, or so many steps if those are longer.
+        let is_through =
+            trial.reaches(2000.0 * variant.dt.max(variant.radius / variant.speed), Trial::is_through);
         let (usual, worst) = trial.overlap_shares();
         assert!(
             is_through && usual <= 0.05 && worst <= 0.15,
