@@ -53,6 +53,13 @@ fn city(criterion: &mut Criterion) {
         });
     });
     let mut errands = setup.agents.iter().filter_map(|agent| Some((agent.start, agent.goal?))).cycle();
+    group.bench_function("snapshot into an old one and restore", |bencher| {
+        let mut snapshot = crowd.snapshot();
+        bencher.iter(|| {
+            crowd.snapshot_into(&mut snapshot);
+            crowd.restore(&snapshot).unwrap();
+        });
+    });
     group.bench_function("path", |bencher| {
         bencher.iter(|| errands.next().map(|(from, to)| mesh.find_path(from, to, filter).unwrap()));
     });

@@ -6,7 +6,7 @@ use super::boxes::{Bounds, Boxes, Node};
 use super::order::{self, Item};
 use super::summary::{Extremes, Summary};
 use super::{Found, GROUP, LEAF};
-use crate::lanes::Column;
+use crate::lanes::{Column, prefetch};
 use crate::row::{FAR, Row, Table};
 use crate::tasks::{Workers, zone};
 use crate::{AgentSource, Space};
@@ -111,6 +111,15 @@ impl Layout {
     #[inline(always)]
     pub fn table(&self) -> &Table {
         bytemuck::cast_slice(&self.rows)
+    }
+
+    #[inline(always)]
+    pub fn prefetch_leaf(&self, leaf: usize) {
+        const LINES: usize = LEAF * size_of::<Row>() / 64;
+        let bytes: &[u8] = bytemuck::cast_slice(&self.rows);
+        for line in 0..LINES {
+            prefetch(bytes, (leaf * LINES + line) * 64);
+        }
     }
 
     #[inline]

@@ -103,6 +103,7 @@ impl Kernel for SearchGroup<'_> {
                 found.reach = Column::ZERO;
                 continue;
             }
+            layout.prefetch_leaf(leaf + 1);
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let probe = Probe::<L>::new(layout, leaf, first);
                 if !packed::search(&probe, self.dt, &mut candidates, found, slots) {

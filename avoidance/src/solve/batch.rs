@@ -1,6 +1,6 @@
 //! A batch of agents, and their neighbours one rank at a time.
 
-use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
+use crate::lanes::{Column, Lanes, Mask, V2, V3, prefetch, set_bits};
 use crate::neighbours::{LEAF, Layout, Neighbours};
 use crate::row::part;
 
@@ -33,6 +33,8 @@ pub(super) struct Batch<'a, L: Lanes> {
     layers: Option<L>,
     count: L,
     neighbours: &'a [Column],
+    /// Those of the next leaf, to prefetch.
+    coming: &'a [Column],
 }
 
 /// Each lane's neighbour of one rank.
@@ -87,11 +89,18 @@ impl<'a, L: Lanes> Batch<'a, L> {
             },
             count: counts.get(first),
             neighbours: neighbours.of_leaf(leaf),
+            coming: neighbours.of_leaf((leaf + 1).min(layout.leaf_count() - 1)),
         }
     }
 
     #[inline(always)]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
+        // The nearest are mostly in the leaf itself.
+        if rank % 2 == 1 && rank > 2 {
+            for &slot in &self.coming[rank].bits()[self.first..][..L::WIDTH] {
+                prefetch(&self.layout.rows, slot as usize);
+            }
+        }
         let (table, slots) = (self.layout.table(), self.neighbours[rank].get::<L>(self.first));
         let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, their_rank] =
             L::gather(table, slots, part::MOTION);

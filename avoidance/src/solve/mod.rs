@@ -96,6 +96,7 @@ impl Kernel for SolveGroup<'_> {
             if layout.boxes.is_empty(leaf) {
                 continue;
             }
+            layout.prefetch_leaf(leaf + 2);
             if layout.leaves[leaf].has_walls {
                 load_walls(&layout.leaves[leaf].members, &mut scratch.walls);
             } else {
