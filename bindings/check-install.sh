@@ -48,7 +48,7 @@ run_new_project() {
   cargo new --quiet --vcs none game
   echo "throng = { git = \"$url\" }" >>game/Cargo.toml
   mkdir game/src/bin
-  cp source/examples/first_crowd.rs game/src/main.rs
+  awk '/^```$/ { inside = 0 } inside; /^```rust$/ { inside = 1 }' source/README.md >game/src/main.rs
   cat >game/src/bin/simd.rs <<'EOF'
 fn main() {
     let simd = throng::Crowd::without_mesh().simd();

@@ -107,9 +107,19 @@ impl Group {
     }
 }
 
-/// Refuses more than [`MAX_AGENTS`].
+/// About what a run needs for each agent.
+const BYTES_PER_AGENT: usize = 1000;
+
+/// Refuses more than [`MAX_AGENTS`], or than this process can get memory for.
 pub fn check_size(agents: usize) -> Result<()> {
     ensure!(agents <= MAX_AGENTS, "{agents} agents are more than the {MAX_AGENTS} that a scene can hold");
+    let bytes = agents.saturating_mul(BYTES_PER_AGENT);
+    let has_room = std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+    ensure!(
+        has_room,
+        "{agents} agents need about {} MB, which is more than this process can get",
+        bytes / 1_000_000
+    );
     Ok(())
 }
 

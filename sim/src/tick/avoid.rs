@@ -49,6 +49,8 @@ pub(crate) struct Avoiders {
     all: Vec<Avoider>,
     first_row: usize,
     old_indices: Vec<u32>,
+    /// The solvers' answers are about another state.
+    is_outdated: bool,
 }
 
 impl Avoiders {
@@ -67,16 +69,16 @@ impl Avoiders {
         }
     }
 
-    /// After a restore, nothing that the solvers remember is about these rows.
+    /// After a restore every agent is awake and is read again, so the solvers' order is still worth keeping.
     pub fn forget(&mut self) {
-        self.all.clear();
+        self.is_outdated = true;
     }
 
     /// The rows of the agents that this one avoided.
     #[inline]
     pub fn neighbours(&self, footing: &Footing, row: usize) -> impl Iterator<Item = usize> + use<'_> {
         let first_row = self.first_row;
-        let avoider = self.all.iter().find(|avoider| avoider.holds(footing));
+        let avoider = self.all.iter().find(|avoider| !self.is_outdated && avoider.holds(footing));
         let indices = avoider.into_iter().flat_map(move |avoider| avoider.solver.neighbours(first_row + row));
         indices.filter_map(move |index| index.checked_sub(first_row))
     }
@@ -100,7 +102,7 @@ impl Avoiders {
     }
 
     pub fn infeasible_count(&self) -> usize {
-        self.all.iter().map(|avoider| avoider.solver.infeasible_count()).sum()
+        self.all.iter().filter(|_| !self.is_outdated).map(|avoider| avoider.solver.infeasible_count()).sum()
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -121,6 +123,7 @@ impl Avoiders {
     }
 
     fn prepare(&mut self, state: &State, chunks: &[Chunk]) {
+        self.is_outdated = false;
         let footings = &state.agents.footings;
         let obstacles = state.rest.obstacles.all.len();
         if obstacles > self.first_row {
