@@ -160,32 +160,3 @@ impl Wall {
         Self { from: from.into(), to: to.into(), clearance }
     }
 }
-
-/// A crowd that keeps its agents in its own layout and hands them over one at a time.
-///
-/// Nothing is validated on this path. Values that [`Solver::step`](crate::Solver::step) would refuse
-/// give meaningless velocities.
-pub trait AgentSource: Sync {
-    /// One more than the highest index.
-    fn count(&self) -> usize;
-
-    /// The agent at `index`, or `None` if it takes no part in this step.
-    fn agent(&self, index: usize) -> Option<Agent>;
-
-    /// A number below 2³¹, unique to the agent, that breaks ties. Results do not depend on the indices
-    /// as long as the keys stay.
-    fn key(&self, index: usize) -> u32 {
-        index as u32
-    }
-
-    /// The walls that the agent could reach within its wall time horizon.
-    fn walls(&self, _index: usize) -> &[Wall] {
-        &[]
-    }
-
-    /// A promise that the agent and its walls are exactly as in the last step. Where that holds for a
-    /// whole neighbourhood, the last answers are kept.
-    fn is_unchanged(&self, _index: usize) -> bool {
-        false
-    }
-}

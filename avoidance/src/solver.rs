@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours};
-use crate::solve::{self, LeafWalls, Safe};
+use crate::solve::{self, Answer, LeafWalls};
+use crate::source::Slices;
 use crate::tasks::Workers;
-use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd, Wall};
+use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd, prefetch};
 
 /// Where agents can dodge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,7 +29,8 @@ pub struct Solver {
     dt: f32,
     layout: Layout,
     neighbours: Neighbours,
-    safe: Vec<Safe>,
+    /// By slot.
+    answers: Vec<Answer>,
     /// Neighbours were found, and no velocities chosen since.
     is_midway: bool,
 }
@@ -58,7 +60,7 @@ impl Solver {
             dt: 0.0,
             layout: Layout::new(space),
             neighbours: Neighbours::default(),
-            safe: Vec::new(),
+            answers: Vec::new(),
             is_midway: false,
         }
     }
@@ -93,17 +95,16 @@ impl Solver {
         if self.layout.space != Space::Flat && !outlines.is_empty() {
             return Err(AvoidanceError::OutlineIn3d);
         }
-        let (mut walls, mut wall_ends) = (Vec::new(), Vec::new());
+        let mut source = Slices::new(agents);
         for (index, agent) in agents.iter().enumerate() {
             agent.validate(index)?;
             if !outlines.is_empty() {
                 for outline in outlines {
-                    outline.walls_near(agent, agent.wall_time_horizon.max(dt), &mut walls);
+                    outline.walls_near(agent, agent.wall_time_horizon.max(dt), &mut source.walls);
                 }
-                wall_ends.push(walls.len());
+                source.wall_ends.push(source.walls.len());
             }
         }
-        let source = Slices { agents, walls: &walls, wall_ends: &wall_ends };
         self.find_neighbours(&source, dt)?;
         self.avoid(&source);
         for (index, agent) in agents.iter_mut().enumerate() {
@@ -123,7 +124,7 @@ impl Solver {
         let workers = Workers::new(self.simd, self.parallel, source.count());
         self.layout.update(source, &mut self.neighbours.found, workers);
         self.neighbours.search(&self.layout, dt, dt != self.dt || self.is_midway, workers);
-        self.safe.resize(self.layout.leaf_count(), Safe::REST);
+        self.answers.resize(self.layout.leaf_count() * LEAF, Answer::default());
         (self.dt, self.is_midway) = (dt, true);
         Ok(())
     }
@@ -139,7 +140,7 @@ impl Solver {
             }
         };
         let workers = Workers::new(self.simd, self.parallel, source.count());
-        solve::solve(&self.layout, &self.neighbours, &load_walls, self.dt, &mut self.safe, workers);
+        solve::solve(&self.layout, &self.neighbours, &load_walls, self.dt, &mut self.answers, workers);
         self.is_midway = false;
     }
 
@@ -149,12 +150,30 @@ impl Solver {
         Some((slot / LEAF, slot % LEAF))
     }
 
+    #[inline]
+    fn answer(&self, index: usize) -> Option<&Answer> {
+        self.answers.get(*self.layout.slot_of.get(index)? as usize)
+    }
+
+    /// A hint that the last step's answers for `index`, which may be past the end, will soon be asked for.
+    #[inline]
+    pub fn prepare(&self, index: usize) {
+        if let Some(&slot) = self.layout.slot_of.get(index) {
+            prefetch(&self.answers, slot as usize);
+        }
+    }
+
     /// The last step's answer in metres per second, or `None` if the agent took no part.
     #[inline]
     pub fn safe_velocity(&self, index: usize) -> Option<Vec3> {
-        let (leaf, lane) = self.place(index)?;
-        let safe = &self.safe[leaf];
-        Some(Vec3::new(safe.x.0[lane], safe.z.0[lane], safe.y.0[lane]))
+        self.answer(index).map(|answer| answer.velocity)
+    }
+
+    /// Whether, in the last step, one of the neighbours of this [`Model::Crowd`](crate::Model::Crowd) agent was
+    /// [flagged](crate::Motion::is_flagged) and within 1.4 times their summed radii.
+    #[inline]
+    pub fn is_beside_flagged(&self, index: usize) -> bool {
+        self.answer(index).is_some_and(|answer| answer.is_beside_flagged)
     }
 
     /// The indices of the agents that this one avoided in the last step, nearest first.
@@ -169,7 +188,7 @@ impl Solver {
 
     /// How many agents had no velocity that suited all their neighbours in the last step.
     pub fn infeasible_count(&self) -> usize {
-        self.safe.iter().map(|safe| safe.infeasible.count_ones() as usize).sum()
+        self.answers.iter().filter(|answer| answer.is_infeasible).count()
     }
 
     /// Follows a `swap_remove` on a list of `count` agents, which saves sorting them again.
@@ -187,29 +206,8 @@ impl Solver {
 
     /// The heap memory that it holds.
     pub fn memory_bytes(&self) -> usize {
-        self.layout.memory_bytes() + self.neighbours.memory_bytes() + self.safe.capacity() * size_of::<Safe>()
-    }
-}
-
-struct Slices<'a> {
-    agents: &'a [Agent],
-    walls: &'a [Wall],
-    /// Where each agent's walls end; empty if there are none at all.
-    wall_ends: &'a [usize],
-}
-
-impl AgentSource for Slices<'_> {
-    fn count(&self) -> usize {
-        self.agents.len()
-    }
-
-    #[inline]
-    fn agent(&self, index: usize) -> Option<Agent> {
-        self.agents.get(index).copied()
-    }
-
-    fn walls(&self, index: usize) -> &[Wall] {
-        let start = index.checked_sub(1).and_then(|before| self.wall_ends.get(before)).map_or(0, |&end| end);
-        self.wall_ends.get(index).map_or(&[], |&end| &self.walls[start..end])
+        self.layout.memory_bytes()
+            + self.neighbours.memory_bytes()
+            + self.answers.capacity() * size_of::<Answer>()
     }
 }

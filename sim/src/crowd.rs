@@ -7,7 +7,7 @@ use throng_avoidance::{AvoidanceError, Simd};
 use throng_nav::{NavMesh, PolygonId};
 
 use crate::error::{check_range, check_vector};
-use crate::state::{Footing, Ground, Heading, NewRow, Order, State, Traits, Walker, Wish};
+use crate::state::{Footing, Ground, Heading, NewRow, Order, Request, State, Traits, Walker, Wish};
 use crate::tick::Scratch;
 use crate::{
     AgentId, AgentSettings, CrowdError, Event, Movement, NavMeshAgent, NavMeshAgentMut, Stats, Timings,
@@ -185,12 +185,14 @@ impl Crowd {
                 profile,
                 up: Vec3::Y,
                 traits,
+                is_notable: true,
             },
             walker: Walker::IDLE,
             wish: Wish::default(),
             heading: Heading { yaw: 0.0, turn_rate: 0.0 },
             calm: 0,
             route: Vec::new(),
+            request: Request::Nothing,
             order: Order::NONE,
         });
         let mut row = agents.row(agents.len() - 1);

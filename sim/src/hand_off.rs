@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec3;
 
 use crate::snapshot::record;
-use crate::state::{Marks, Mode, State, Traits};
+use crate::state::{Marks, Mode, Request, State, Traits};
 use crate::{AgentId, NavMeshAgent, NavMeshAgentMut};
 
 /// Why a value was not passed on as it came.
@@ -184,7 +184,7 @@ impl NavMeshAgent<'_> {
         let off_mesh = (footing.is(Traits::USES_MESH) && !self.is_on_mesh(), Withheld::OffMesh);
 
         let submitted =
-            self.destination().map(|goal| if self.target().is_some() { goal } else { order.requested });
+            if let Request::Point(point) = self.request() { Some(point) } else { self.destination() };
         let target = boundary(
             if watch.was_refused { Some(watch.refused) } else { submitted },
             &[

@@ -213,7 +213,7 @@ pub(crate) trait Lanes:
 /// Starts to bring `items[index]` into the cache. An index past the end does no harm.
 #[inline(always)]
 #[allow(unsafe_code, unused_unsafe, unused_variables)]
-pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+pub fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 processor has it.
     unsafe {

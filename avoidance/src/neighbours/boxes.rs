@@ -2,7 +2,7 @@
 
 use super::LEAF;
 use crate::lanes::{Column, Lanes, Mask, set_bits};
-use crate::row::FAR;
+use crate::records::FAR;
 
 /// Sixteen to this power exceeds any number of slots.
 pub(super) const MAX_DEPTH: usize = 8;
@@ -68,7 +68,13 @@ impl Node {
         }
     }
 
-    #[inline]
+    fn whole(&self) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        (0..LEAF).for_each(|child| bounds.include(&self.child(child)));
+        bounds
+    }
+
+    #[inline(always)]
     pub fn set_child(&mut self, child: usize, bounds: &Bounds) {
         for axis in 0..3 {
             self.min[axis].0[child] = bounds.min[axis];
@@ -80,7 +86,7 @@ impl Node {
 
     /// A bit for each child that meets `region`.
     #[inline(always)]
-    fn meeting<L: Lanes>(&self, region: &Region) -> u32 {
+    pub fn meeting<L: Lanes>(&self, region: &Region) -> u32 {
         let mut bits = 0;
         for first in (0..LEAF).step_by(L::WIDTH) {
             let excess =
@@ -134,11 +140,7 @@ impl Boxes {
             for (parent, children) in above[0].iter_mut().zip(below[level - 1].chunks(LEAF)) {
                 *parent = Node::EMPTY;
                 for (child, node) in children.iter().enumerate() {
-                    let mut bounds = Bounds::EMPTY;
-                    for grandchild in 0..LEAF {
-                        bounds.include(&node.child(grandchild));
-                    }
-                    parent.set_child(child, &bounds);
+                    parent.set_child(child, &node.whole());
                     parent.stirred |= u32::from(node.stirred != 0) << child;
                 }
             }
@@ -148,6 +150,13 @@ impl Boxes {
     #[inline(always)]
     pub(super) fn leaf(&self, leaf: usize) -> Bounds {
         self.levels[0][leaf / LEAF].child(leaf % LEAF)
+    }
+
+    #[inline(always)]
+    pub(super) fn group(&self, group: usize) -> Bounds {
+        self.levels
+            .get(1)
+            .map_or_else(|| self.levels[0][group].whole(), |above| above[group / LEAF].child(group % LEAF))
     }
 
     #[inline(always)]

@@ -66,9 +66,12 @@ pub(super) fn search<L: Lanes>(probe: &Probe<'_, L>, found: &mut Found, slots: &
         }
         let tests = probe.tests(bounds.largest_radius);
         for slot in index * LEAF..(index + 1) * LEAF {
-            let row = &probe.layout.rows[slot];
-            let (squared, avoids) = probe.measure(slot, row, tests);
-            let mut entry = Entry { squared, key: L::splat_bits(row.key), slot: L::splat_bits(slot as u32) };
+            let (squared, avoids) = probe.measure(slot, tests);
+            let mut entry = Entry {
+                squared,
+                key: L::splat_bits(probe.layout.key(slot)),
+                slot: L::splat_bits(slot as u32),
+            };
             let enters = avoids & entry.precedes(&last);
             if !enters.any() {
                 continue;

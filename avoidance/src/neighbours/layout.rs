@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::boxes::{Bounds, Boxes, Node};
+use super::boxes::{Boxes, Node};
+use super::leaf::{Label, Leaf, NO_KIND, Seats};
 use super::order::{self, Item};
-use super::summary::{Extremes, Summary};
+use super::summary::Summary;
 use super::{Found, GROUP, LEAF};
-use crate::lanes::{Column, prefetch};
-use crate::row::{FAR, Row, Table};
+use crate::lanes::{Lanes, Quad, prefetch};
+use crate::records::{Body, Kind, Lift};
 use crate::tasks::{Workers, zone};
 use crate::{AgentSource, Space};
 
@@ -17,63 +18,8 @@ pub(crate) const NO_AGENT: u32 = u32::MAX;
 /// The slots are sorted again once the mean leaf has grown by this factor.
 const LOOSEST: f32 = 1.35;
 
-/// One stretched leaf counts for no more than this.
-const WORST_GROWTH: f32 = 16.0;
-
-/// One leaf's positions in columns, and what is remembered about it between steps.
-#[derive(Clone, Copy)]
-pub(crate) struct Leaf {
-    pub x: Column,
-    pub y: Column,
-    /// The agent's index in each slot.
-    pub members: [u32; LEAF],
-    pub has_walls: bool,
-    bounds: Bounds,
-    summary: Summary,
-    girth_when_sorted: f32,
-    /// Its members changed, whatever the source promises about them.
-    is_stale: bool,
-}
-
-impl Leaf {
-    const EMPTY: Self = Self {
-        x: Column([FAR; LEAF]),
-        y: Column([FAR; LEAF]),
-        members: [NO_AGENT; LEAF],
-        has_walls: false,
-        bounds: Bounds::EMPTY,
-        summary: Summary::NOBODY,
-        girth_when_sorted: 0.0,
-        is_stale: true,
-    };
-
-    /// Copies the members in, and returns whether one of them has left.
-    #[inline(always)]
-    fn load(&mut self, rows: &mut [Row], source: &impl AgentSource, space: Space) -> bool {
-        let (mut extremes, mut has_left, count) = (Extremes::NOBODY, false, source.count());
-        let mut wall_count = 0;
-        for (lane, slot) in rows[..LEAF].iter_mut().enumerate() {
-            let index = self.members[lane] as usize;
-            let agent = if index < count { source.agent(index) } else { None };
-            let Some(agent) = agent else {
-                has_left |= self.members[lane] != NO_AGENT;
-                (*slot, self.x.0[lane], self.y.0[lane]) = (Row::EMPTY, FAR, FAR);
-                continue;
-            };
-            let row = Row::new(&agent, source.key(index), space);
-            (*slot, self.x.0[lane], self.y.0[lane]) = (row, row.x, row.y);
-            extremes.include(&row);
-            wall_count += source.walls(index).len();
-        }
-        (self.bounds, self.summary) = extremes.finish();
-        (self.has_walls, self.is_stale) = (wall_count > 0, false);
-        has_left
-    }
-
-    fn growth(&self) -> f32 {
-        ((self.bounds.girth() + 1e-3) / (self.girth_when_sorted + 1e-3)).min(WORST_GROWTH)
-    }
-}
+/// How far ahead of the reading the source is told what comes.
+const LEAVES_AHEAD: usize = 2;
 
 #[derive(Clone, Copy, Default)]
 struct LoadReport {
@@ -82,12 +28,28 @@ struct LoadReport {
     has_left: bool,
 }
 
+impl LoadReport {
+    fn merged(self, other: Self) -> Self {
+        Self {
+            summary: self.summary.merged(other.summary),
+            growth: self.growth + other.growth,
+            has_left: self.has_left || other.has_left,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Layout {
     pub space: Space,
-    /// A whole number of groups.
-    pub rows: Vec<Row>,
+    /// The agent's index in each slot, for a whole number of groups.
+    pub members: Vec<[u32; LEAF]>,
+    pub labels: Vec<Label>,
     pub leaves: Vec<Leaf>,
+    /// By slot.
+    pub bodies: Vec<Body>,
+    /// By slot; empty on flat ground.
+    pub lifts: Vec<Lift>,
+    pub kinds: Vec<Kind>,
     pub boxes: Boxes,
     pub summary: Summary,
     /// The slot of each agent.
@@ -109,22 +71,60 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub fn table(&self) -> &Table {
-        bytemuck::cast_slice(&self.rows)
+    pub fn body_table(&self) -> &[[Quad; 2]] {
+        bytemuck::cast_slice(&self.bodies)
+    }
+
+    /// Eight settings from quad `part` on, of the kinds of a batch.
+    #[inline(always)]
+    pub fn settings<L: Lanes>(&self, leaf: usize, first: usize, part: usize) -> [L; 8] {
+        let (table, kinds): (&[[Quad; 4]], _) = (bytemuck::cast_slice(&self.kinds), &self.leaves[leaf].kinds);
+        if !self.labels[leaf].is_uniform {
+            return L::gather(table, L::load(bytemuck::cast_slice(&kinds[first..])), part);
+        }
+        let (kind, mut settings) = (&table[kinds[0] as usize], [L::zero(); 8]);
+        for (index, setting) in settings.iter_mut().enumerate() {
+            *setting = L::splat(kind[part + index / 4][index % 4]);
+        }
+        settings
     }
 
     #[inline(always)]
-    pub fn prefetch_leaf(&self, leaf: usize) {
-        const LINES: usize = LEAF * size_of::<Row>() / 64;
-        let bytes: &[u8] = bytemuck::cast_slice(&self.rows);
-        for line in 0..LINES {
-            prefetch(bytes, (leaf * LINES + line) * 64);
+    pub fn prefetch_for_search(&self, leaf: usize) {
+        if let Some(columns) = self.leaves.get(leaf) {
+            prefetch(&columns.bottom.0, 0);
+            prefetch(&columns.range.0, 0);
+            prefetch(&columns.kinds, 0);
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn prefetch_for_solve(&self, leaf: usize) {
+        if let Some(columns) = self.leaves.get(leaf) {
+            prefetch(&columns.max_speed.0, 0);
+            prefetch(&columns.wish_z.0, 0);
+            prefetch(&columns.kinds, 0);
+            (0..LEAF).step_by(2).for_each(|lane| prefetch(&self.bodies, leaf * LEAF + lane));
+        }
+    }
+
+    #[inline(always)]
+    pub fn kind(&self, slot: usize) -> &Kind {
+        &self.kinds[self.leaves[slot / LEAF].kinds[slot % LEAF] as usize]
+    }
+
+    #[inline(always)]
+    pub fn key(&self, slot: usize) -> u32 {
+        self.leaves[slot / LEAF].keys[slot % LEAF]
+    }
+
+    #[inline(always)]
     pub fn member(&self, slot: usize) -> u32 {
-        self.leaves[slot / LEAF].members[slot % LEAF]
+        self.members.as_flattened()[slot]
+    }
+
+    fn is_filled(&self, slot: usize) -> bool {
+        self.leaves[slot / LEAF].kinds[slot % LEAF] != NO_KIND
     }
 
     /// Brings the slots up to date with `source`. A sort carries each agent's reach along in `found`.
@@ -133,6 +133,9 @@ impl Layout {
             self.swap_remove(self.slot_of.len() - 1);
         }
         self.slot_of.resize(source.count(), NO_AGENT);
+        self.kinds.clear();
+        self.kinds.push(Kind::nobody());
+        self.kinds.extend((0..source.kind_count()).map(|kind| Kind::new(&source.kind(kind), self.space)));
         self.seat_newcomers(source);
         let report = self.load(source, workers);
         if report.has_left {
@@ -142,8 +145,8 @@ impl Layout {
         if report.growth > LOOSEST * leaves || self.seated as f32 * LOOSEST < self.used as f32 {
             self.sort(found, workers);
             self.load(source, workers);
-            for leaf in &mut self.leaves {
-                leaf.girth_when_sorted = leaf.bounds.girth();
+            for label in &mut self.labels {
+                label.girth_when_sorted = label.bounds.girth();
             }
         }
         self.boxes.refit();
@@ -173,29 +176,29 @@ impl Layout {
         self.slot_of.clear();
         self.slot_of.resize(old_indices.len(), NO_AGENT);
         self.seated = 0;
-        for (number, leaf) in self.leaves.iter_mut().enumerate() {
-            for (lane, member) in
-                leaf.members.iter_mut().enumerate().filter(|(_, member)| **member != NO_AGENT)
-            {
+        for (place, member) in self.members.as_flattened_mut().iter_mut().enumerate() {
+            if *member != NO_AGENT {
                 *member = new_indices[*member as usize];
                 match self.slot_of.get_mut(*member as usize) {
-                    Some(slot) => (*slot, self.seated) = ((number * LEAF + lane) as u32, self.seated + 1),
-                    None => leaf.is_stale = true,
+                    Some(slot) => (*slot, self.seated) = (place as u32, self.seated + 1),
+                    None => self.labels[place / LEAF].is_stale = true,
                 }
             }
         }
     }
 
     fn set_member(&mut self, slot: usize, index: u32) {
-        let leaf = &mut self.leaves[slot / LEAF];
-        leaf.members[slot % LEAF] = index;
-        leaf.is_stale = true;
+        self.members.as_flattened_mut()[slot] = index;
+        self.labels[slot / LEAF].is_stale = true;
     }
 
     fn resize(&mut self, slots: usize) {
         let groups = slots.div_ceil(GROUP).max(1);
-        self.rows.resize(groups * GROUP, Row::EMPTY);
+        self.members.resize(groups * LEAF, [NO_AGENT; LEAF]);
+        self.labels.resize(groups * LEAF, Label::EMPTY);
         self.leaves.resize(groups * LEAF, Leaf::EMPTY);
+        self.bodies.resize(groups * GROUP, Body::EMPTY);
+        self.lifts.resize(if self.space == Space::Flat { 0 } else { groups * GROUP }, Lift::default());
         self.boxes.resize(groups);
     }
 
@@ -203,7 +206,7 @@ impl Layout {
         let first_free = self.used;
         if self.seated < self.slot_of.len() {
             for (index, slot) in self.slot_of.iter_mut().enumerate() {
-                if *slot == NO_AGENT && source.agent(index).is_some() {
+                if *slot == NO_AGENT && source.motion(index).is_some() {
                     *slot = self.used as u32;
                     self.used += 1;
                 }
@@ -223,27 +226,34 @@ impl Layout {
 
     fn unseat_leavers(&mut self) {
         for slot in 0..self.used {
-            let member = &mut self.leaves[slot / LEAF].members[slot % LEAF];
-            if *member != NO_AGENT && self.rows[slot].is_filled == 0 {
-                self.slot_of[*member as usize] = NO_AGENT;
-                *member = NO_AGENT;
+            let member = self.member(slot);
+            if member != NO_AGENT && !self.is_filled(slot) {
+                self.slot_of[member as usize] = NO_AGENT;
+                self.members.as_flattened_mut()[slot] = NO_AGENT;
                 self.seated -= 1;
             }
         }
     }
 
     fn load(&mut self, source: &impl AgentSource, workers: Workers) -> LoadReport {
-        let space = self.space;
-        let report =
-            (self.leaves.par_chunks_mut(LEAF), self.rows.par_chunks_mut(GROUP), &mut self.boxes.levels[0])
-                .into_par_iter()
-                .with_min_len(workers.groups_per_task)
-                .map(|(leaves, rows, node)| load_group(leaves, rows, node, source, space))
-                .reduce(LoadReport::default, |a, b| LoadReport {
-                    summary: a.summary.merged(b.summary),
-                    growth: a.growth + b.growth,
-                    has_left: a.has_left || b.has_left,
-                });
+        let (members, kinds) = (&self.members, &self.kinds);
+        let groups = (
+            self.labels.par_chunks_mut(LEAF),
+            self.leaves.par_chunks_mut(LEAF),
+            self.bodies.par_chunks_mut(GROUP),
+            &mut self.boxes.levels[0],
+        );
+        let groups = groups.into_par_iter().enumerate();
+        let load = |(number, (labels, leaves, bodies, node)), lifts| {
+            Group { labels, leaves, bodies, lifts, node }.load(&members[number * LEAF..], source, kinds)
+        };
+        let report = if self.space == Space::Flat {
+            let reports = groups.with_min_len(workers.groups_per_task).map(|group| load(group, &mut []));
+            reports.reduce(LoadReport::default, LoadReport::merged)
+        } else {
+            let groups = groups.zip(self.lifts.par_chunks_mut(GROUP)).with_min_len(workers.groups_per_task);
+            groups.map(|(group, lifts)| load(group, lifts)).reduce(LoadReport::default, LoadReport::merged)
+        };
         self.summary = report.summary;
         report
     }
@@ -252,22 +262,24 @@ impl Layout {
         zone!("spatial sort");
         let mut items = std::mem::take(&mut self.items);
         items.clear();
-        items.extend(self.rows.iter().enumerate().filter(|(_, row)| row.is_filled != 0).map(
-            |(slot, row)| Item {
-                position: [row.x, row.y, row.bottom],
-                key: row.key,
+        items.extend((0..self.used).filter(|&slot| self.is_filled(slot)).map(|slot| {
+            let (leaf, lane) = (&self.leaves[slot / LEAF], slot % LEAF);
+            Item {
+                position: [leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]],
+                key: leaf.keys[lane],
                 index: self.member(slot),
-                reach: found.get(slot / LEAF).map_or(-1.0, |found| found.reach.0[slot % LEAF]),
-            },
-        ));
+                reach: found.get(slot / LEAF).map_or(-1.0, |found| found.reach.0[lane]),
+            }
+        }));
         order::sort(&mut items, workers.is_parallel());
         self.used = items.len();
-        self.leaves.clear();
+        self.members.clear();
+        self.labels.clear();
         self.resize(items.len());
         found.clear();
         found.resize(self.leaves.len(), Found::UNKNOWN);
         for (slot, item) in items.iter().enumerate() {
-            self.leaves[slot / LEAF].members[slot % LEAF] = item.index;
+            self.members.as_flattened_mut()[slot] = item.index;
             self.slot_of[item.index as usize] = slot as u32;
             found[slot / LEAF].reach.0[slot % LEAF] = item.reach;
         }
@@ -275,7 +287,11 @@ impl Layout {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.rows.capacity() * size_of::<Row>()
+        self.bodies.capacity() * size_of::<Body>()
+            + self.lifts.capacity() * size_of::<Lift>()
+            + self.kinds.capacity() * size_of::<Kind>()
+            + self.members.capacity() * size_of::<[u32; LEAF]>()
+            + self.labels.capacity() * size_of::<Label>()
             + self.leaves.capacity() * size_of::<Leaf>()
             + (self.slot_of.capacity() + self.new_indices.capacity()) * size_of::<u32>()
             + self.items.capacity() * size_of::<Item>()
@@ -283,30 +299,41 @@ impl Layout {
     }
 }
 
-fn load_group(
-    leaves: &mut [Leaf],
-    rows: &mut [Row],
-    node: &mut Node,
-    source: &impl AgentSource,
-    space: Space,
-) -> LoadReport {
-    zone!("load task");
-    let mut report = LoadReport::default();
-    node.stirred = 0;
-    for (child, (leaf, rows)) in leaves.iter_mut().zip(rows.chunks_mut(LEAF)).enumerate() {
-        let mut bounds = leaf.bounds;
-        let is_unchanged = |&member: &u32| member == NO_AGENT || source.is_unchanged(member as usize);
-        if leaf.is_stale || !leaf.members.iter().all(is_unchanged) {
-            report.has_left |= leaf.load(rows, source, space);
-            // The box keeps the old positions for one step, so that those left behind wake up too.
-            bounds.include(&leaf.bounds);
-            node.stirred |= 1 << child;
+/// What one task writes.
+struct Group<'a> {
+    labels: &'a mut [Label],
+    leaves: &'a mut [Leaf],
+    bodies: &'a mut [Body],
+    lifts: &'a mut [Lift],
+    node: &'a mut Node,
+}
+
+impl Group<'_> {
+    /// `members` starts with this group's and goes on to the end.
+    fn load(self, members: &[[u32; LEAF]], source: &impl AgentSource, kinds: &[Kind]) -> LoadReport {
+        zone!("load task");
+        let mut report = LoadReport::default();
+        self.node.stirred = 0;
+        let leaves = self.labels.iter_mut().zip(self.leaves).zip(self.bodies.as_chunks_mut().0);
+        for (child, ((label, leaf), bodies)) in leaves.enumerate() {
+            let mut bounds = label.bounds;
+            let is_unchanged = |&member: &u32| member == NO_AGENT || source.is_unchanged(member as usize);
+            if label.is_stale || !members[child].iter().all(is_unchanged) {
+                for &member in members.get(child + LEAVES_AHEAD).into_iter().flatten() {
+                    source.prepare(member as usize);
+                }
+                let lifts = self.lifts.get_mut(child * LEAF..).unwrap_or_default();
+                report.has_left |= Seats { label, leaf, bodies, lifts }.load(&members[child], source, kinds);
+                // The box keeps the old positions for one step, so that those left behind wake up too.
+                bounds.include(&label.bounds);
+                self.node.stirred |= 1 << child;
+            }
+            self.node.set_child(child, &bounds);
+            report.summary = report.summary.merged(label.summary);
+            if !label.bounds.is_empty() {
+                report.growth += label.growth();
+            }
         }
-        node.set_child(child, &bounds);
-        report.summary = report.summary.merged(leaf.summary);
-        if !leaf.bounds.is_empty() {
-            report.growth += leaf.growth();
-        }
+        report
     }
-    report
 }

@@ -7,10 +7,12 @@
 mod boxes;
 mod exact;
 mod layout;
+mod leaf;
 mod order;
 mod packed;
 mod probe;
 mod summary;
+mod vicinity;
 
 use rayon::prelude::*;
 
@@ -18,6 +20,7 @@ use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch};
 use crate::tasks::{Workers, zone};
 pub(crate) use layout::{Layout, NO_AGENT};
 use probe::Probe;
+use vicinity::Vicinity;
 
 /// Slots in a leaf, and children of a node.
 pub(crate) const LEAF: usize = MAX_WIDTH;
@@ -90,11 +93,25 @@ impl Kernel for SearchGroup<'_> {
     fn run<L: Lanes>(self) {
         let layout = self.layout;
         let mut candidates = packed::Candidates::new();
+        let mut vicinity = Vicinity::new();
+        let mut furthest = L::zero();
+        for (child, found) in self.found.iter_mut().enumerate() {
+            let leaf = self.group * LEAF + child;
+            found.is_awake = self.wake_all || layout.boxes.is_stirred_near::<L>(leaf, &found.reach);
+            if found.is_awake {
+                for first in (0..LEAF).step_by(L::WIDTH) {
+                    furthest = furthest.max(found.reach.get(first));
+                }
+            }
+        }
+        let furthest = furthest.range().1;
+        if furthest > 0.0 {
+            vicinity.survey::<L>(layout, self.group, furthest * packed::MOST_GROWTH * 1.01);
+        }
         for (child, (found, slots)) in
             self.found.iter_mut().zip(self.slots.chunks_mut(self.stride)).enumerate()
         {
             let leaf = self.group * LEAF + child;
-            found.is_awake = self.wake_all || layout.boxes.is_stirred_near::<L>(leaf, &found.reach);
             if !found.is_awake {
                 continue;
             }
@@ -103,10 +120,10 @@ impl Kernel for SearchGroup<'_> {
                 found.reach = Column::ZERO;
                 continue;
             }
-            layout.prefetch_leaf(leaf + 1);
+            layout.prefetch_for_search(leaf + 2);
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let probe = Probe::<L>::new(layout, leaf, first);
-                if !packed::search(&probe, self.dt, &mut candidates, found, slots) {
+                if !packed::search(&probe, self.dt, &vicinity, &mut candidates, found, slots) {
                     exact::search(&probe, found, slots);
                 }
             }

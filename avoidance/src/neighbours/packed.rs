@@ -1,16 +1,25 @@
 //! The usual search: one list of candidates for a whole batch, sorted by a network of integer
 //! minima and maxima on keys that hold a distance and a place in the list.
 
+use arrayvec::ArrayVec;
+
 use super::probe::{Probe, Tests};
+use super::vicinity::Vicinity;
 use super::{Found, LEAF};
-use crate::lanes::{Column, Lanes, Mask, V2};
-use crate::row::FAR;
+use crate::lanes::{Column, Lanes, Mask, V2, set_bits};
+use crate::records::FAR;
 
 /// A key's low bits are a place in the list.
 const PLACE: u32 = 0xff;
 const CAPACITY: usize = PLACE as usize + 1;
 const NOBODY: u32 = 0x7f80_0000;
 const MOST_LEAVES: usize = 48;
+
+/// With more lanes than this that hold a tie, the exact search is quicker than settling each.
+const MOST_TIES: u32 = 4;
+
+/// The first try looks at most this many times as far as the last step needed.
+pub(super) const MOST_GROWTH: f32 = 1.25;
 
 /// Room to write a whole vector at the end of a full list.
 type List = [f32; CAPACITY + LEAF];
@@ -32,11 +41,11 @@ impl Candidates {
 
     /// Lists everybody who could be within `reach` of some lane. False if there are too many.
     #[inline(always)]
-    fn collect<L: Lanes>(&mut self, probe: &Probe<'_, L>, reach: L) -> bool {
+    fn collect<L: Lanes>(&mut self, probe: &Probe<'_, L>, vicinity: &Vicinity, reach: L) -> bool {
         let layout = probe.layout;
         let region = probe.region(reach);
         let mut leaves = [0; MOST_LEAVES];
-        let Some(leaf_count) = layout.boxes.leaves_in::<L>(&region, false, &mut leaves) else { return false };
+        let Some(leaf_count) = vicinity.leaves_in::<L>(layout, &region, &mut leaves) else { return false };
         let (mut count, mut largest_radius) = (0, 0.0);
         for &leaf in &leaves[..leaf_count] {
             let leaf = leaf as usize;
@@ -62,7 +71,7 @@ impl Candidates {
         // Candidates are sorted four at a time, so the last four are filled up with nobody.
         self.x[count..][..4].fill(FAR);
         self.slots[count..][..4].fill(0.0);
-        (self.count, self.tests) = (count, probe.tests(largest_radius));
+        (self.count, self.tests) = (count, probe.tests_among(&leaves[..leaf_count], largest_radius));
         true
     }
 
@@ -76,8 +85,7 @@ impl Candidates {
                 let position = V2::new(L::splat(self.x[place]), L::splat(self.y[place]));
                 let mut squared = (position - probe.position).length_squared();
                 if tests.are_needed() {
-                    let (tested, avoids) =
-                        probe.test(squared, &probe.layout.rows[self.slots[place].to_bits() as usize], tests);
+                    let (tested, avoids) = probe.test(squared, self.slots[place].to_bits() as usize, tests);
                     squared = L::select(avoids, tested, L::splat_bits(NOBODY));
                 }
                 let packed = squared.bit_and(L::splat_bits(!PLACE)).bit_or(L::splat_bits(place as u32));
@@ -87,6 +95,25 @@ impl Candidates {
             merge(&mut nearest, keys);
         }
         nearest
+    }
+
+    /// Sorts one agent's neighbours again, by whole distances and keys. Their number is right already.
+    #[cold]
+    fn settle_tie(&self, probe: &Probe<'_, f32>, found: &Found, slots: &mut [Column]) {
+        let (count, reach) = (found.count.bits()[probe.first] as usize, found.reach.0[probe.first] * 1.001);
+        let mut near = ArrayVec::<(u32, u32, f32), CAPACITY>::new();
+        for place in 0..self.count {
+            let slot = self.slots[place].to_bits() as usize;
+            let squared = (V2::new(self.x[place], self.y[place]) - probe.position).length_squared();
+            let (squared, avoids) = probe.test(squared, slot, self.tests);
+            if squared.sqrt() <= reach && avoids && !probe.slots.int_eq(self.slots[place]) {
+                near.push((squared.to_bits(), probe.layout.key(slot), self.slots[place]));
+            }
+        }
+        near.sort_unstable_by_key(|&(squared, key, _)| (squared, key));
+        for (column, (.., slot)) in slots[..count].iter_mut().zip(near) {
+            column.0[probe.first] = slot;
+        }
     }
 }
 
@@ -131,14 +158,15 @@ fn halve<L: Lanes, const N: usize, const STRIDE: usize>(keys: &mut [L; N]) {
 pub(super) fn search<L: Lanes>(
     probe: &Probe<'_, L>,
     dt: f32,
+    vicinity: &Vicinity,
     candidates: &mut Candidates,
     found: &mut Found,
     slots: &mut [Column],
 ) -> bool {
     // One key more than is wanted shows whether the cut falls inside a tie.
     match slots.len() {
-        ..=11 => search_with::<L, 12>(probe, dt, candidates, found, slots),
-        12..=23 => search_with::<L, 24>(probe, dt, candidates, found, slots),
+        ..=11 => search_with::<L, 12>(probe, dt, vicinity, candidates, found, slots),
+        12..=23 => search_with::<L, 24>(probe, dt, vicinity, candidates, found, slots),
         _ => false,
     }
 }
@@ -147,6 +175,7 @@ pub(super) fn search<L: Lanes>(
 fn search_with<L: Lanes, const N: usize>(
     probe: &Probe<'_, L>,
     dt: f32,
+    vicinity: &Vicinity,
     candidates: &mut Candidates,
     found: &mut Found,
     slots: &mut [Column],
@@ -155,11 +184,11 @@ fn search_with<L: Lanes, const N: usize>(
     let last_reach = found.reach.get::<L>(probe.first);
     let from_density = L::splat(layout.boxes.leaf(probe.leaf).girth() * 0.3);
     let from_last_step =
-        last_reach + L::splat(2.0 * layout.summary.top_speed * dt).min(last_reach.times(0.25));
+        last_reach + L::splat(2.0 * layout.summary.top_speed * dt).min(last_reach.times(MOST_GROWTH - 1.0));
     let mut reach = L::select(last_reach.lt(L::zero()), from_density, from_last_step);
     for _attempt in 0..3 {
         reach = reach.min(probe.range);
-        if !candidates.collect(probe, reach) {
+        if !candidates.collect(probe, vicinity, reach) {
             return false;
         }
         let nearest: [L; N] = if candidates.tests.are_needed() {
@@ -171,13 +200,13 @@ fn search_with<L: Lanes, const N: usize>(
         let limit = (reach * reach).bit_and(L::splat_bits(!PLACE));
         let is_final = probe.range.le(reach);
         let (mut count, mut furthest) = (L::zero(), L::zero());
-        let mut ties = 0;
+        let (mut ties, mut borderline) = (0, 0);
         let Some(table) = candidates.slots.first_chunk() else { return false };
         for (rank, column) in slots.iter_mut().enumerate().take(N - 1) {
             let key = nearest[rank];
             let is_wanted = L::splat_bits(rank as u32).int_lt(probe.wanted);
             let is_taken = is_wanted & key.int_lt(limit);
-            ties |= (is_wanted & is_final & key.bit_and(L::splat_bits(!PLACE)).int_eq(limit)).bits();
+            borderline |= (is_wanted & is_final & key.bit_and(L::splat_bits(!PLACE)).int_eq(limit)).bits();
             let rounded_up = key.bit_or(L::splat_bits(PLACE));
             ties |= (is_taken & rounded_up.int_eq(nearest[rank + 1].bit_or(L::splat_bits(PLACE)))).bits();
             count = L::select(is_taken, L::splat_bits(rank as u32 + 1), count);
@@ -185,12 +214,15 @@ fn search_with<L: Lanes, const N: usize>(
             let slot = key.look_up(table, candidates.count);
             column.set(probe.first, L::select(is_taken, slot, probe.slots));
         }
-        if ties != 0 {
+        if borderline != 0 || ties.count_ones() > MOST_TIES {
             return false;
         }
         let fell_short = count.int_lt(probe.wanted) & reach.lt(probe.range);
         if !fell_short.any() {
             probe.record(found, count, furthest);
+            for lane in set_bits(ties) {
+                candidates.settle_tie(&Probe::new(layout, probe.leaf, probe.first + lane), found, slots);
+            }
             return true;
         }
         reach = L::select(fell_short, reach.times(1.6), reach);

@@ -1,10 +1,11 @@
 //! A batch of agents that look for neighbours together.
 
 use super::boxes::{Bounds, Region};
+use super::summary::Summary;
 use super::{Found, LEAF, Layout};
 use crate::Space;
 use crate::lanes::{Lanes, V2};
-use crate::row::{FAR, Row, part};
+use crate::records::{FAR, FLAGGED, Kind};
 
 /// A body counts as nearer by however much its radius exceeds this many of the seeker's.
 const ORDINARY_SIZE: f32 = 2.0;
@@ -20,6 +21,16 @@ pub(super) struct Tests {
 
 impl Tests {
     pub const NONE: Self = Self { depth: false, heights: false, layers_or_ranks: false, sizes: false };
+
+    #[inline(always)]
+    fn among(space: Space, summary: &Summary) -> Self {
+        Self {
+            depth: space == Space::Volume,
+            heights: space == Space::Flat && summary.heights_matter(),
+            layers_or_ranks: summary.layers_matter() || summary.ranks_matter(),
+            sizes: false,
+        }
+    }
 
     #[inline(always)]
     pub fn are_needed(self) -> bool {
@@ -40,6 +51,7 @@ pub(super) struct Probe<'a, L: Lanes> {
     bottom: L,
     top: L,
     mask: L,
+    /// An integer, above the ranks that it avoids.
     rank: L,
     ordinary_radius: L,
     smallest_ordinary_radius: f32,
@@ -50,13 +62,12 @@ impl<'a, L: Lanes> Probe<'a, L> {
     #[inline(always)]
     pub fn new(layout: &'a Layout, leaf: usize, first: usize) -> Self {
         let slots = L::counting_from((leaf * LEAF + first) as u32);
-        let rows = &layout.table()[leaf * LEAF + first..];
-        let [_, _, radius, rank] = L::transpose(rows, part::INTENT);
-        let [bottom, top, _, mask] = L::transpose(rows, part::PRESENCE);
-        let [wanted, range, ..] = L::transpose(rows, part::SEARCH);
+        let columns = &layout.leaves[leaf];
+        let [_, _, radius, _] = L::transpose(&layout.body_table()[leaf * LEAF + first..], 1);
+        let [height, _, mask, rank, wanted, ..] = layout.settings::<L>(leaf, first, Kind::SEARCH);
+        let (bottom, range) = (columns.bottom.get::<L>(first), columns.range.get(first));
         let is_seeking = L::zero().int_lt(wanted);
         let ordinary_radius = L::select(is_seeking, radius.times(ORDINARY_SIZE), L::splat(FAR));
-        let summary = &layout.summary;
         Self {
             layout,
             leaf,
@@ -64,19 +75,14 @@ impl<'a, L: Lanes> Probe<'a, L> {
             slots,
             wanted,
             range: L::select(is_seeking, range, L::zero()),
-            position: V2::new(layout.leaves[leaf].x.get(first), layout.leaves[leaf].y.get(first)),
+            position: V2::new(columns.x.get(first), columns.y.get(first)),
             bottom,
-            top,
+            top: bottom + height,
             mask,
-            rank,
+            rank: rank.bit_or(L::splat_bits(FLAGGED)),
             ordinary_radius,
             smallest_ordinary_radius: ordinary_radius.range().0,
-            tests: Tests {
-                depth: layout.space == Space::Volume,
-                heights: layout.space == Space::Flat && summary.heights_matter(),
-                layers_or_ranks: summary.layers_matter() || summary.ranks_matter(),
-                sizes: false,
-            },
+            tests: Tests::among(layout.space, &layout.summary),
         }
     }
 
@@ -86,32 +92,52 @@ impl<'a, L: Lanes> Probe<'a, L> {
         Tests { sizes: largest_radius > self.smallest_ordinary_radius, ..self.tests }
     }
 
+    /// As [`Self::tests`], but only for the agents of `leaves`.
+    #[inline(always)]
+    pub fn tests_among(&self, leaves: &[u32], largest_radius: f32) -> Tests {
+        let tests = self.tests(largest_radius);
+        if !(tests.heights | tests.layers_or_ranks) {
+            return tests;
+        }
+        let labels = &self.layout.labels;
+        let mut summary = labels[self.leaf].summary;
+        for &leaf in leaves {
+            summary = summary.merged(labels[leaf as usize].summary);
+        }
+        Tests { sizes: tests.sizes, ..Tests::among(self.layout.space, &summary) }
+    }
+
     /// The squared distance to the agent in `slot`, and the lanes that would avoid it.
     #[inline(always)]
-    pub fn measure(&self, slot: usize, other: &Row, tests: Tests) -> (L, L::Mask) {
+    pub fn measure(&self, slot: usize, tests: Tests) -> (L, L::Mask) {
+        let other = &self.layout.bodies[slot];
         let squared = (V2::new(L::splat(other.x), L::splat(other.y)) - self.position).length_squared();
-        let (squared, avoids) = self.test(squared, other, tests);
+        let (squared, avoids) = self.test(squared, slot, tests);
         (squared, avoids & !self.slots.int_eq(L::splat_bits(slot as u32)))
     }
 
     /// [`Self::measure`] from the squared distance along the ground, without leaving out the agent itself.
     #[inline(always)]
-    pub fn test(&self, mut squared: L, other: &Row, tests: Tests) -> (L, L::Mask) {
+    pub fn test(&self, mut squared: L, slot: usize, tests: Tests) -> (L, L::Mask) {
+        let bottom = L::splat(self.layout.leaves[slot / LEAF].bottom.0[slot % LEAF]);
         let mut avoids = L::zero().int_lt(self.wanted);
         if tests.depth {
-            let rise = L::splat(other.bottom) - self.bottom;
+            let rise = bottom - self.bottom;
             squared = squared + rise * rise;
         }
         if tests.heights {
-            avoids = avoids & L::splat(other.bottom).lt(self.top) & self.bottom.lt(L::splat(other.top));
+            avoids = avoids
+                & bottom.lt(self.top)
+                & self.bottom.lt(bottom + L::splat(self.layout.kind(slot).height));
         }
         if tests.layers_or_ranks {
+            let kind = self.layout.kind(slot);
             avoids = avoids
-                & self.mask.shares_a_bit(L::splat_bits(other.layers))
-                & L::splat(other.rank).le(self.rank);
+                & self.mask.shares_a_bit(L::splat_bits(kind.layers))
+                & L::splat_bits(kind.rank).int_lt(self.rank);
         }
         if tests.sizes {
-            squared = self.discount_size(squared, other.radius);
+            squared = self.discount_size(squared, self.layout.bodies[slot].radius);
         }
         (squared, avoids)
     }

@@ -1,11 +1,14 @@
 //! A batch of agents, and their neighbours one rank at a time.
 
-use crate::lanes::{Column, Lanes, Mask, V2, V3, prefetch, set_bits};
+use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
 use crate::neighbours::{LEAF, Layout, Neighbours};
-use crate::row::part;
+use crate::records::{FLAGGED, Kind};
 
 /// Centres closer than this, squared, have no direction between them.
 pub(super) const COINCIDENT: f32 = 1e-12;
+
+/// In summed radii.
+const BESIDE: f32 = 1.4;
 
 pub(super) struct Batch<'a, L: Lanes> {
     pub layout: &'a Layout,
@@ -15,7 +18,6 @@ pub(super) struct Batch<'a, L: Lanes> {
     pub dt: f32,
     pub position: V2<L>,
     pub velocity: V2<L>,
-    pub velocity_z: L,
     pub wish: V2<L>,
     pub wish_z: L,
     pub radius: L,
@@ -33,8 +35,6 @@ pub(super) struct Batch<'a, L: Lanes> {
     layers: Option<L>,
     count: L,
     neighbours: &'a [Column],
-    /// Those of the next leaf, to prefetch.
-    coming: &'a [Column],
 }
 
 /// Each lane's neighbour of one rank.
@@ -50,17 +50,26 @@ pub(super) struct Neighbour<L: Lanes> {
     pub contact: L,
     /// Whether the neighbour avoids the agent too.
     pub is_mutual: L::Mask,
+    is_flagged: L::Mask,
+}
+
+impl<L: Lanes> Neighbour<L> {
+    /// A bit for each lane in which it is flagged and all but touches the agent.
+    #[inline(always)]
+    pub fn beside_and_flagged(&self, distance: L) -> u32 {
+        (self.exists & self.is_flagged & distance.le(self.contact.times(BESIDE))).bits()
+    }
 }
 
 impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
     pub fn new(layout: &'a Layout, neighbours: &'a Neighbours, leaf: usize, first: usize, dt: f32) -> Self {
-        let rows = &layout.table()[leaf * LEAF + first..];
-        let [x, y, velocity_x, velocity_y] = L::transpose(rows, part::MOTION);
-        let [wish_x, wish_y, radius, rank] = L::transpose(rows, part::INTENT);
-        let [.., is_orca] = L::transpose(rows, part::SEARCH);
-        let [max_speed, acceleration, time_horizon, time_gap] = L::transpose(rows, part::LIMITS);
-        let [velocity_z, wish_z, wall_time_horizon, _] = L::transpose(rows, part::VERTICAL);
+        let (bodies, columns) = (&layout.body_table()[leaf * LEAF + first..], &layout.leaves[leaf]);
+        let [x, y, velocity_x, velocity_y] = L::transpose(bodies, 0);
+        let [wish_x, wish_y, radius, standing] = L::transpose(bodies, 1);
+        let [acceleration, time_horizon, time_gap, wall_time_horizon, is_orca, ..] =
+            layout.settings::<L>(leaf, first, Kind::LIMITS);
+        let rank = standing.bit_and(L::splat_bits(!FLAGGED));
         let counts = &neighbours.found[leaf].count;
         Self {
             layout,
@@ -69,44 +78,40 @@ impl<'a, L: Lanes> Batch<'a, L> {
             dt,
             position: V2::new(x, y),
             velocity: V2::new(velocity_x, velocity_y),
-            velocity_z,
             wish: V2::new(wish_x, wish_y),
-            wish_z,
+            wish_z: columns.wish_z.get(first),
             radius,
-            max_speed,
+            max_speed: columns.max_speed.get(first),
             velocity_step: acceleration.times(dt),
             time_horizon,
             wall_time_horizon,
             time_gap,
-            is_movable: L::zero().le(rank),
+            is_movable: L::zero().int_lt(rank),
             is_orca: L::zero().int_lt(is_orca),
             ranks: counts.get::<L>(first).range().1.to_bits() as usize,
             rank,
             layers: if layout.summary.layers_matter() {
-                Some(L::transpose(rows, part::PRESENCE)[2])
+                Some(layout.settings::<L>(leaf, first, Kind::SEARCH)[1])
             } else {
                 None
             },
             count: counts.get(first),
             neighbours: neighbours.of_leaf(leaf),
-            coming: neighbours.of_leaf((leaf + 1).min(layout.leaf_count() - 1)),
         }
     }
 
     #[inline(always)]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
-        // The nearest are mostly in the leaf itself.
-        if rank % 2 == 1 && rank > 2 {
-            for &slot in &self.coming[rank].bits()[self.first..][..L::WIDTH] {
-                prefetch(&self.layout.rows, slot as usize);
-            }
-        }
-        let (table, slots) = (self.layout.table(), self.neighbours[rank].get::<L>(self.first));
-        let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, their_rank] =
-            L::gather(table, slots, part::MOTION);
-        let mut is_mutual = self.rank.le(their_rank);
+        let slots = self.neighbours[rank].get::<L>(self.first);
+        let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, standing] =
+            L::gather(self.layout.body_table(), slots, 0);
+        let mut is_mutual = !standing.int_lt(self.rank);
         if let Some(layers) = self.layers {
-            is_mutual = is_mutual & layers.shares_a_bit(L::gather(table, slots, part::PRESENCE)[3]);
+            let mut masks = Column::of(slots);
+            for mask in &mut masks.bits_mut()[..L::WIDTH] {
+                *mask = self.layout.kind(*mask as usize).mask;
+            }
+            is_mutual = is_mutual & layers.shares_a_bit(masks.get(0));
         }
         Neighbour {
             exists: L::splat_bits(rank as u32).int_lt(self.count),
@@ -116,6 +121,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             wish: V2::new(wish_x, wish_y),
             contact: self.radius + radius,
             is_mutual,
+            is_flagged: standing.shares_a_bit(L::splat_bits(FLAGGED)),
         }
     }
 
@@ -138,8 +144,8 @@ impl<'a, L: Lanes> Batch<'a, L> {
         let theirs = Column::of(neighbour.slots);
         let mut offset = [Column::ZERO; 3];
         for lane in set_bits(lanes.bits()) {
-            let own_key = self.layout.rows[self.leaf * LEAF + self.first + lane].key;
-            let their_key = self.layout.rows[theirs.bits()[lane] as usize].key;
+            let own_key = self.layout.key(self.leaf * LEAF + self.first + lane);
+            let their_key = self.layout.key(theirs.bits()[lane] as usize);
             for (axis, value) in offset_between(own_key, their_key).into_iter().enumerate() {
                 offset[axis].0[lane] = value;
             }

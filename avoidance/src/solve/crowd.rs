@@ -91,10 +91,11 @@ pub(super) fn solve<L: Lanes>(
     hard: &mut Planes,
     scratch: &mut Scratch,
     sightings: &mut Sightings<L>,
+    beside_flagged: &mut u32,
 ) -> (V2<L>, L::Mask) {
     let walls = hard.len();
     let (heading, wish_speed) = batch.wish.direction_and_length();
-    look(batch, sightings);
+    *beside_flagged |= look(batch, sightings) << batch.first;
     add_hard_planes(batch, sightings, hard);
     let traffic = add_soft_planes(batch, sightings, heading, &mut scratch.soft);
 
@@ -150,14 +151,17 @@ pub(super) struct Seen<L: Lanes> {
 pub(super) type Sightings<L> = arrayvec::ArrayVec<Seen<L>, { MAX_NEIGHBOURS as usize }>;
 
 /// A loop of its own, so that the processor can work on several roots and quotients at once.
+/// Returns a bit for each lane with a flagged neighbour beside it.
 #[inline(always)]
-fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) {
+fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) -> u32 {
+    let mut beside_flagged = 0;
     sightings.clear();
     for rank in 0..batch.ranks {
         let mut neighbour = batch.neighbour(rank);
         let squared;
         (neighbour.offset, squared) = batch.distinct_offset(&neighbour);
         let distance = squared.sqrt();
+        beside_flagged |= neighbour.beside_and_flagged(distance);
         sightings.push(Seen {
             neighbour,
             squared,
@@ -165,6 +169,7 @@ fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) {
             towards: neighbour.offset * (L::one() / distance),
         });
     }
+    beside_flagged
 }
 
 #[inline(always)]

@@ -1,13 +1,13 @@
 //! When plain ORCA leaves no velocity: the one that breaks the agents' planes least, and no wall's.
 //! Such lanes are scattered, so they are queued and packed into full batches.
 
-use super::Safe;
+use super::Answer;
 use super::batch::Batch;
 use super::plane::{Plane, Planes};
 use super::program::{self, Outcome, PARALLEL};
 use crate::lanes::{Column, Lanes, Mask, V2, set_bits};
 use crate::neighbours::{GROUP, LEAF};
-use crate::row::FAR;
+use crate::records::FAR;
 
 struct Problem {
     /// Within the group.
@@ -61,7 +61,7 @@ impl Fallback {
 
     /// Solves and forgets everything that was queued.
     #[inline(always)]
-    pub fn solve<L: Lanes>(&mut self, safe: &mut [Safe]) {
+    pub fn solve<L: Lanes>(&mut self, answers: &mut [Answer]) {
         let Self { problems, queued_planes, agent_planes, projected } = self;
         for problems in problems.chunks(L::WIDTH) {
             let open = Plane { normal: V2::<L>::zero(), offset: L::splat(-FAR) };
@@ -89,8 +89,8 @@ impl Fallback {
                 least_violation(agent_planes, projected, start, max_speed.get(0), failed_at.get(0));
             (x, y) = (Column::of(velocity.x), Column::of(velocity.y));
             for (lane, problem) in problems.iter().enumerate() {
-                let safe = &mut safe[problem.slot / LEAF];
-                (safe.x.0[problem.slot % LEAF], safe.y.0[problem.slot % LEAF]) = (x.0[lane], y.0[lane]);
+                let velocity = &mut answers[problem.slot].velocity;
+                (velocity.x, velocity.z) = (x.0[lane], y.0[lane]);
             }
         }
         problems.clear();

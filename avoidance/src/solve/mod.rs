@@ -11,29 +11,52 @@ mod walls;
 
 use std::cell::RefCell;
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::Space;
 use crate::lanes::{Column, Kernel, Lanes, Mask, V2, dispatch};
-use crate::neighbours::{LEAF, Layout, Neighbours};
+use crate::neighbours::{GROUP, LEAF, Layout, Neighbours};
 use crate::tasks::{Workers, zone};
 use batch::Batch;
 use fallback::Fallback;
 use plane::Planes;
 pub(crate) use walls::LeafWalls;
 
-/// The answers for one leaf.
-#[derive(Clone, Copy)]
-pub(crate) struct Safe {
-    pub x: Column,
-    pub y: Column,
-    pub z: Column,
-    /// A bit for each slot whose half-planes left no velocity, or had to give.
-    pub infeasible: u32,
+/// What the solver chose for one slot.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
+pub(crate) struct Answer {
+    pub velocity: Vec3,
+    /// Its half-planes left no velocity, or had to give.
+    pub is_infeasible: bool,
+    pub is_beside_flagged: bool,
+}
+
+/// The answers for one leaf, as lanes write them.
+struct Safe {
+    x: Column,
+    y: Column,
+    z: Column,
+    /// These two have a bit for each slot.
+    infeasible: u32,
+    beside_flagged: u32,
 }
 
 impl Safe {
-    pub const REST: Self = Self { x: Column::ZERO, y: Column::ZERO, z: Column::ZERO, infeasible: 0 };
+    const REST: Self =
+        Self { x: Column::ZERO, y: Column::ZERO, z: Column::ZERO, infeasible: 0, beside_flagged: 0 };
+
+    #[inline(always)]
+    fn publish(&self, answers: &mut [Answer; LEAF]) {
+        for (lane, answer) in answers.iter_mut().enumerate() {
+            *answer = Answer {
+                velocity: Vec3::new(self.x.0[lane], self.z.0[lane], self.y.0[lane]),
+                is_infeasible: self.infeasible >> lane & 1 != 0,
+                is_beside_flagged: self.beside_flagged >> lane & 1 != 0,
+            };
+        }
+    }
 }
 
 /// Fills in the walls of a leaf's members.
@@ -57,19 +80,21 @@ pub(crate) fn solve(
     neighbours: &Neighbours,
     load_walls: WallLoader<'_>,
     dt: f32,
-    safe: &mut [Safe],
+    answers: &mut [Answer],
     workers: Workers,
 ) {
-    safe.par_chunks_mut(LEAF).enumerate().with_min_len(workers.groups_per_task).for_each(|(group, safe)| {
-        zone!("avoid task");
-        // Taken and not borrowed, as the wall loader is the user's code and could step another solver.
-        let mut scratch = SCRATCH.take();
-        dispatch(
-            workers.simd,
-            SolveGroup { layout, neighbours, load_walls, dt, group, safe, scratch: &mut scratch },
-        );
-        SCRATCH.set(scratch);
-    });
+    answers.par_chunks_mut(GROUP).enumerate().with_min_len(workers.groups_per_task).for_each(
+        |(group, answers)| {
+            zone!("avoid task");
+            // Taken and not borrowed, as the wall loader is the user's code and could step another solver.
+            let mut scratch = SCRATCH.take();
+            dispatch(
+                workers.simd,
+                SolveGroup { layout, neighbours, load_walls, dt, group, answers, scratch: &mut scratch },
+            );
+            SCRATCH.set(scratch);
+        },
+    );
 }
 
 struct SolveGroup<'a> {
@@ -78,27 +103,28 @@ struct SolveGroup<'a> {
     load_walls: WallLoader<'a>,
     dt: f32,
     group: usize,
-    safe: &'a mut [Safe],
+    answers: &'a mut [Answer],
     scratch: &'a mut Scratch,
 }
 
 impl Kernel for SolveGroup<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { layout, neighbours, load_walls, dt, group, safe, scratch } = self;
+        let Self { layout, neighbours, load_walls, dt, group, answers, scratch } = self;
         let mut sightings = crowd::Sightings::new();
-        for (child, safe) in safe.iter_mut().enumerate() {
+        for (child, answers) in answers.as_chunks_mut().0.iter_mut().enumerate() {
             let leaf = group * LEAF + child;
             if !neighbours.found[leaf].is_awake {
                 continue;
             }
-            safe.infeasible = 0;
+            let safe = &mut { Safe::REST };
             if layout.boxes.is_empty(leaf) {
+                safe.publish(answers);
                 continue;
             }
-            layout.prefetch_leaf(leaf + 2);
-            if layout.leaves[leaf].has_walls {
-                load_walls(&layout.leaves[leaf].members, &mut scratch.walls);
+            layout.prefetch_for_solve(leaf + 2);
+            if layout.labels[leaf].has_walls {
+                load_walls(&layout.members[leaf], &mut scratch.walls);
             } else {
                 scratch.walls.clear();
             }
@@ -110,8 +136,9 @@ impl Kernel for SolveGroup<'_> {
                 };
                 safe.infeasible |= infeasible << first;
             }
+            safe.publish(answers);
         }
-        scratch.fallback.solve::<L>(safe);
+        scratch.fallback.solve::<L>(answers);
     }
 }
 
@@ -130,7 +157,7 @@ fn solve_flat<L: Lanes>(
     let (mut velocity, mut infeasible) = (batch.wish, 0);
     let is_crowd = batch.is_movable & !batch.is_orca;
     if is_crowd.any() {
-        let (chosen, gave_way) = crowd::solve(batch, planes, crowd, sightings);
+        let (chosen, gave_way) = crowd::solve(batch, planes, crowd, sightings, &mut safe.beside_flagged);
         velocity = V2::select(is_crowd, chosen, velocity);
         infeasible |= (is_crowd & gave_way).bits();
     }

@@ -1,7 +1,7 @@
 //! Half-planes of allowed velocities.
 
 use crate::lanes::{Column, Lanes, V2};
-use crate::row::FAR;
+use crate::records::FAR;
 
 /// Allows the velocities whose component along the unit `normal` is at least `offset`.
 #[derive(Clone, Copy)]

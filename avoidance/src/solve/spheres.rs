@@ -5,7 +5,7 @@ use super::batch::{Batch, COINCIDENT};
 use super::crowd::{BIAS, CREEP, INTENT, PARTING_RATE, STIFFNESS, SWEEPS, closing_limit, firmness, room};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
 use crate::neighbours::LEAF;
-use crate::row::{FAR, part};
+use crate::records::FAR;
 
 /// Allows the velocities whose component along the unit normal is at least the offset.
 #[derive(Clone, Copy)]
@@ -36,9 +36,10 @@ pub(super) struct Scratch {
 /// Returns a bit for each lane that had to break a soft half-space.
 #[inline(always)]
 pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe: &mut Safe) -> u32 {
-    let current = V3::new(batch.velocity.x, batch.velocity.y, batch.velocity_z);
+    let [height, velocity_z, ..] = L::transpose(&batch.layout.lifts[batch.leaf * LEAF + batch.first..], 0);
+    let current = V3::new(batch.velocity.x, batch.velocity.y, velocity_z);
     let wish = V3::new(batch.wish.x, batch.wish.y, batch.wish_z);
-    add_half_spaces(batch, current, wish, scratch);
+    safe.beside_flagged |= add_half_spaces(batch, height, current, wish, scratch) << batch.first;
 
     let (mut velocity, mut strain) = (wish, L::zero());
     for _sweep in 0..SWEEPS {
@@ -77,20 +78,24 @@ pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe:
     (batch.is_movable & strain.gt(batch.max_speed)).bits()
 }
 
+/// Returns a bit for each lane with a flagged neighbour beside it.
 #[inline(always)]
-fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, scratch: &mut Scratch) {
+fn add_half_spaces<L: Lanes>(
+    batch: &Batch<'_, L>,
+    height: L,
+    current: V3<L>,
+    wish: V3<L>,
+    scratch: &mut Scratch,
+) -> u32 {
     scratch.soft.clear();
     scratch.hard.clear();
-    let table = batch.layout.table();
-    let [height, ..] = L::transpose(&table[batch.leaf * LEAF + batch.first..], part::PRESENCE);
     let planned = current + (wish - current).times(INTENT);
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
-    let mut firm = L::one();
+    let (mut firm, mut beside_flagged) = (L::one(), 0);
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
-        let [their_height, ..] = L::gather(table, neighbour.slots, part::PRESENCE);
-        let [.., velocity_z, wish_z, _, _] = L::gather(table, neighbour.slots, part::LIMITS);
+        let [their_height, velocity_z, wish_z, ..] = L::gather(&batch.layout.lifts, neighbour.slots, 0);
         let their_velocity = V3::new(neighbour.velocity.x, neighbour.velocity.y, velocity_z);
         let their_wish = V3::new(neighbour.wish.x, neighbour.wish.y, wish_z);
         let mut offset = V3::new(neighbour.offset.x, neighbour.offset.y, their_height - height);
@@ -100,6 +105,7 @@ fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, 
         }
         let (towards, distance) = offset.direction_and_length();
         let contact = neighbour.contact;
+        beside_flagged |= neighbour.beside_and_flagged(distance);
 
         if rank == 0 {
             firm = firmness(distance, contact);
@@ -131,4 +137,5 @@ fn add_half_spaces<L: Lanes>(batch: &Batch<'_, L>, current: V3<L>, wish: V3<L>, 
         let half_space = HalfSpace::new(normal, normal.dot(planned) + share * escape.depth, neighbour.exists);
         scratch.soft.push((half_space, Column::ZERO));
     }
+    beside_flagged
 }

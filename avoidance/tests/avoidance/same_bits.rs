@@ -1,4 +1,4 @@
-use throng_avoidance::{Agent, AgentSource, Keep, Model, Outline, Simd, Solver, Space, Vec3};
+use throng_avoidance::{Agent, AgentSource, Keep, Model, Motion, Outline, Simd, Solver, Space, Vec3};
 
 use crate::{DT, Random, advance, solver, vary, walkers};
 
@@ -58,8 +58,16 @@ impl AgentSource for Remembered {
         self.now.len()
     }
 
-    fn agent(&self, index: usize) -> Option<Agent> {
-        Some(self.now[index])
+    fn motion(&self, index: usize) -> Option<Motion> {
+        Some(Motion::new(&self.now[index], 0, index as u32))
+    }
+
+    fn kind_count(&self) -> usize {
+        1
+    }
+
+    fn kind(&self, _kind: usize) -> Agent {
+        Agent::default()
     }
 
     fn is_unchanged(&self, index: usize) -> bool {

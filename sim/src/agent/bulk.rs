@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::destination::Lookups;
 use crate::error::check_vector;
 use crate::{AgentId, Crowd, CrowdError, NavMeshAgentMut};
 
@@ -11,22 +12,29 @@ impl Crowd {
         &mut self,
         orders: impl IntoIterator<Item = (AgentId, P)>,
     ) -> Result<(), CrowdError> {
-        let understand = |(agent, point): (AgentId, P)| {
+        let (mut changes, mut is_ordered, mut lookups) = (Vec::new(), Vec::new(), Lookups::default());
+        let has_watches = !self.state.rest.watches.is_empty();
+        for (agent, point) in orders {
             let (agent, point) = (self.agent(agent)?, point.into());
-            Ok((agent.row, point, agent.understand(point)?))
-        };
-        let orders: Vec<_> = orders.into_iter().map(understand).collect::<Result<_, CrowdError>>()?;
-        let mut is_ordered = vec![false; self.len()];
-        for (row, point, destination) in orders {
+            let is_repeat = agent.is_bound_for(point);
+            if is_repeat && is_ordered.get(agent.row) != Some(&true) && !has_watches {
+                continue;
+            }
+            is_ordered.resize(self.len(), false);
+            let is_first = !std::mem::replace(&mut is_ordered[agent.row], true);
+            let destination = (!is_repeat).then(|| agent.understand(point, &mut lookups)).transpose()?;
+            // A second order to one agent was understood against a destination that the first replaces.
+            changes.push((agent.row, point, destination.filter(|_| is_first)));
+        }
+        for (row, point, destination) in changes {
             let mut agent = NavMeshAgentMut::new(self, row);
-            // A second order to one agent was understood against a destination that the first has replaced.
-            let destination = if std::mem::replace(&mut is_ordered[row], true) {
-                agent.view().understand(point)
+            if let Some(destination) = destination {
+                agent.note_target(point, true);
+                agent.head_for(destination);
             } else {
-                Ok(destination)
-            };
-            agent.note_target(point, destination.is_ok());
-            destination.into_iter().for_each(|destination| agent.head_for(destination));
+                // Only a point whose ground has gone since it was first given can fail, and a watch records that.
+                agent.set_destination(point).ok();
+            }
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! The ways to send an agent somewhere.
 
 use glam::Vec3;
-use throng_nav::{Corner, Location, NavMeshPath, PathStatus, PolygonId};
+use throng_nav::{Corner, Location, NavMeshPath, PathStatus, PolygonId, QueryError};
 
 use crate::error::check_vector;
-use crate::state::{Marks, Mode, Order, Traits};
+use crate::state::{Footing, Ground, Marks, Mode, Request, Traits};
 use crate::tick::{follow_target, still_joins};
 use crate::{AgentId, CrowdError, NavMeshAgent, NavMeshAgentMut};
 
@@ -39,19 +39,37 @@ impl StrictRoute {
 /// What a destination means to one agent.
 #[derive(Clone, Copy)]
 pub(super) enum Destination {
-    Same,
     Shifted(Vec3, Location),
     New(Vec3, Location),
 }
 
+/// The points that one call has put on the mesh so far, as many agents are sent to the same few.
+#[derive(Default)]
+pub(super) struct Lookups([Option<(Vec3, u32, Location)>; 16]);
+
+impl Lookups {
+    fn locate(&mut self, ground: Ground<'_>, footing: &Footing, point: Vec3) -> Result<Location, QueryError> {
+        let is_known = |&&(known, profile, _): &&_| known == point && profile == footing.profile;
+        if let Some(&(.., location)) = self.0.iter().flatten().find(is_known) {
+            return Ok(location);
+        }
+        let location = ground.locate(footing, point)?;
+        if let Some(free) = self.0.iter_mut().find(|entry| entry.is_none()) {
+            *free = Some((point, footing.profile, location));
+        }
+        Ok(location)
+    }
+}
+
 impl NavMeshAgent<'_> {
     #[inline]
-    pub(super) fn understand(&self, point: Vec3) -> Result<Destination, CrowdError> {
+    pub(super) fn is_bound_for(&self, point: Vec3) -> bool {
+        self.request() == Request::Point(point)
+    }
+
+    pub(super) fn understand(&self, point: Vec3, lookups: &mut Lookups) -> Result<Destination, CrowdError> {
         let (order, footing, ground) = (self.order(), self.footing(), self.ground());
-        let has_point = self.walker().mode != Mode::Idle && order.target == Order::NOBODY;
-        if has_point && order.requested == point {
-            return Ok(Destination::Same);
-        }
+        let has_point = matches!(self.request(), Request::Point(_));
         let point = check_vector("destination", point)?;
         if footing.is(Traits::DISABLED) {
             return Err(CrowdError::WrongState("the agent is disabled"));
@@ -62,7 +80,7 @@ impl NavMeshAgent<'_> {
         if let Some(goal) = shift(point) {
             return Ok(Destination::Shifted(point, goal));
         }
-        let goal = ground.locate(footing, point)?;
+        let goal = lookups.locate(ground, footing, point)?;
         Ok(shift(goal.position)
             .map_or(Destination::New(point, goal), |goal| Destination::Shifted(point, goal)))
     }
@@ -77,26 +95,33 @@ impl NavMeshAgentMut<'_> {
     #[inline]
     pub fn set_destination(&mut self, point: impl Into<Vec3>) -> Result<(), CrowdError> {
         let point = point.into();
-        let destination = self.view().understand(point);
+        if self.view().is_bound_for(point) {
+            self.note_target(point, true);
+            return Ok(());
+        }
+        self.change_destination(point)
+    }
+
+    fn change_destination(&mut self, point: Vec3) -> Result<(), CrowdError> {
+        let destination = self.view().understand(point, &mut Lookups::default());
         self.note_target(point, destination.is_ok());
         self.head_for(destination?);
         Ok(())
     }
 
-    #[inline]
     pub(super) fn head_for(&mut self, destination: Destination) {
         match destination {
-            Destination::Same => {}
             Destination::Shifted(point, goal) => {
                 let (mut row, ground, outbox) = self.edit();
                 // It may have been following someone, from further off.
-                (row.order.requested, row.walker.stop) = (point, ground.profile.settings.stopping_distance);
+                (*row.request, row.walker.stop) =
+                    (Request::Point(point), ground.profile.settings.stopping_distance);
                 row.walker.marks.remove(Marks::DRIVEN | Marks::DEFERS);
                 row.move_goal(goal, outbox);
             }
             Destination::New(point, goal) => {
                 let (mut row, ground, outbox) = self.edit();
-                row.aim_at(ground, point, goal, outbox);
+                row.aim_at(ground, Request::Point(point), goal, outbox);
                 row.await_route(outbox);
             }
         }
@@ -136,7 +161,7 @@ impl NavMeshAgentMut<'_> {
         }
         self.crowd.state.rest.searches.count_finished();
         let (mut row, ground, outbox) = self.edit();
-        row.aim_at(ground, point, goal, outbox);
+        row.aim_at(ground, Request::Point(point), goal, outbox);
         row.walker.marks.insert(Marks::STRICT);
         if corners.is_empty() {
             corners.push(Corner { position: row.order.goal.position, link: None });
@@ -175,7 +200,7 @@ impl NavMeshAgentMut<'_> {
         }
         self.note_target(end, true);
         let (mut row, ground, outbox) = self.edit();
-        row.aim_at(ground, end, goal, outbox);
+        row.aim_at(ground, Request::Point(end), goal, outbox);
         row.adopt(corners, path.status() == PathStatus::Complete, outbox);
         row.walker.marks.insert(Marks::CHECK_SIGHT);
         Ok(())
@@ -195,7 +220,7 @@ impl NavMeshAgentMut<'_> {
         let (id, other) = (agent.id(), *other.footing());
         let unknown = Location { position: other.foot, polygon: PolygonId::NONE };
         let (mut row, ground, outbox) = self.edit();
-        row.aim_at(ground, Vec3::MAX, unknown, outbox);
+        row.aim_at(ground, Request::Nothing, unknown, outbox);
         row.order.target = target;
         row.await_route(outbox);
         follow_target(&mut row, ground, &other, outbox);

@@ -4,7 +4,7 @@ use glam::Vec3;
 use throng_nav::{PathStatus, PolygonId, SurfaceId};
 
 use crate::frame::Frame;
-use crate::state::{Footing, Ground, Marks, Mode, Order, Traits, Walker};
+use crate::state::{Footing, Ground, Marks, Mode, Order, Request, Traits, Walker};
 use crate::{AgentId, AgentSettings, AgentStatus, LinkCrossing, NavMeshAgent};
 
 /// The corners that Unity's agents hold at a time.
@@ -24,6 +24,11 @@ impl<'a> NavMeshAgent<'a> {
     #[inline]
     pub(crate) fn order(&self) -> &'a Order {
         &self.crowd.state.agents.orders[self.row]
+    }
+
+    #[inline]
+    pub(crate) fn request(&self) -> Request {
+        self.crowd.state.agents.requests[self.row]
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use glam::Vec3;
 use throng_nav::{Location, PolygonId, SurfaceId};
 
 use super::{AgentId, Key};
-use crate::snapshot::{choice, flags, record};
+use crate::snapshot::{Damage, Reader, Record, choice, flags, record};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,9 +36,11 @@ pub(crate) struct Footing {
     pub profile: u32,
     pub up: Vec3,
     pub traits: Traits,
+    /// As of the last steering, whether it could give someone that it touches cause to stop or give way.
+    pub is_notable: bool,
 }
 
-record!(Footing { foot, radius, polygon, speed, profile, up, traits });
+record!(Footing { foot, radius, polygon, speed, profile, up, traits, is_notable });
 
 impl Footing {
     #[inline]
@@ -237,13 +239,41 @@ pub(crate) struct Deference {
 
 record!(Deference { leader, direction, seconds_left, hops });
 
+/// The destination as the host gave it. A column of its own, so that a repeated order reads nothing else.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Request {
+    Nothing,
+    Point(Vec3),
+    /// Another agent, and where that was last seen.
+    Target(Vec3),
+}
+
+impl Record for Request {
+    fn write(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Nothing => out.push(0),
+            Self::Point(point) | Self::Target(point) => {
+                out.push(if matches!(self, Self::Point(_)) { 1 } else { 2 });
+                point.write(out);
+            }
+        }
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Damage> {
+        match u8::read(reader)? {
+            0 => Ok(Self::Nothing),
+            1 => Vec3::read(reader).map(Self::Point),
+            2 => Vec3::read(reader).map(Self::Target),
+            _ => Err(Damage("unknown Request")),
+        }
+    }
+}
+
 /// Rarely read.
 #[derive(Clone, Copy)]
 pub(crate) struct Order {
     /// The destination on the mesh.
     pub goal: Location,
-    /// The destination as the host gave it.
-    pub requested: Vec3,
     /// Metres that the destination has moved since the last search.
     pub drift: f32,
     pub target: AgentId,
@@ -260,26 +290,13 @@ pub(crate) struct Order {
     pub surface: Option<SurfaceId>,
 }
 
-record!(Order {
-    goal,
-    requested,
-    drift,
-    target,
-    drive,
-    ticket,
-    post,
-    returns,
-    last_return,
-    deference,
-    surface
-});
+record!(Order { goal, drift, target, drive, ticket, post, returns, last_return, deference, surface });
 
 impl Order {
     pub const NOBODY: AgentId = AgentId(Key::NONE);
 
     pub const NONE: Self = Self {
         goal: Location { position: Vec3::ZERO, polygon: PolygonId::NONE },
-        requested: Vec3::ZERO,
         drift: 0.0,
         target: Self::NOBODY,
         drive: Vec3::ZERO,

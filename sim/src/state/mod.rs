@@ -9,7 +9,7 @@ mod routing;
 mod slots;
 
 pub(crate) use columns::{ASLEEP, CHUNK, Columns, NewRow, Row, Rows};
-pub(crate) use fields::{Deference, Footing, Heading, Marks, Mode, Order, Traits, Walker, Wish};
+pub(crate) use fields::{Deference, Footing, Heading, Marks, Mode, Order, Request, Traits, Walker, Wish};
 pub(crate) use outbox::Outbox;
 pub(crate) use placing::Ground;
 pub(crate) use profile::{Profile, Profiles};

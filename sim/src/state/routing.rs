@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_nav::{Corner, Location};
 
-use super::{Ground, Marks, Mode, Order, Outbox, Row, Traits};
+use super::{Ground, Marks, Mode, Order, Outbox, Request, Row, Traits};
 use crate::EventKind;
 use crate::frame::greater;
 
@@ -27,7 +27,7 @@ impl Row<'_> {
         self.drop_route(Mode::Idle, outbox);
         self.walker.marks.remove(Marks::OF_DESTINATION | Marks::FAILED);
         self.order.ticket = self.order.ticket.wrapping_add(1);
-        self.order.target = Order::NOBODY;
+        (self.order.target, *self.request) = (Order::NOBODY, Request::Nothing);
     }
 
     pub fn fail(&mut self, outbox: &mut Outbox) {
@@ -44,11 +44,11 @@ impl Row<'_> {
     }
 
     /// Takes a new destination, without asking for a route yet.
-    pub fn aim_at(&mut self, ground: Ground<'_>, requested: Vec3, goal: Location, outbox: &mut Outbox) {
+    pub fn aim_at(&mut self, ground: Ground<'_>, request: Request, goal: Location, outbox: &mut Outbox) {
         self.drop_destination(outbox);
         self.walker.marks.remove(Marks::DRIVEN);
         self.walker.stop = ground.profile.settings.stopping_distance;
-        (self.order.requested, self.order.goal) = (requested, self.level_with_foot(goal));
+        (*self.request, self.order.goal) = (request, self.level_with_foot(goal));
     }
 
     /// Off the mesh, a walker stays at its own height.

@@ -72,6 +72,12 @@ pub(super) fn is_held_up(safe: Vec3, wish: Vec3) -> bool {
     safe.dot(wish) < wish.length_squared() * HELD_UP
 }
 
+/// Only beside such an agent can looking round lead to anything, unless the one who looks is backing off.
+#[inline(always)]
+pub(super) fn is_notable(walker: &Walker) -> bool {
+    walker.mode != Mode::Walking || walker.is(Marks::STOPPED | Marks::YIELDS) || walker.stalled > PATIENCE
+}
+
 impl Company<'_> {
     #[inline(always)]
     pub fn respond(&self, row: usize, safe: Vec3, responses: &mut Vec<(u32, Response)>) {

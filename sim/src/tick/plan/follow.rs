@@ -3,7 +3,7 @@
 use throng_nav::{Location, NavMesh, PolygonId};
 
 use crate::frame::greater;
-use crate::state::{Footing, Ground, Marks, Order, Outbox, Row, State, Traits};
+use crate::state::{Footing, Ground, Marks, Order, Outbox, Request, Row, State, Traits};
 
 /// A follower stops this many times the summed radii from its target.
 const COMPANY: f32 = 1.25;
@@ -19,7 +19,7 @@ pub(super) fn run(state: &mut State, nav: &NavMesh) {
             follow_target(&mut row, ground, target, &mut rest.outbox);
         } else {
             if row.order.target != Order::NOBODY {
-                (row.order.target, row.order.requested) = (Order::NOBODY, row.order.goal.position);
+                (row.order.target, *row.request) = (Order::NOBODY, Request::Point(row.order.goal.position));
             }
             row.walker.marks.remove(Marks::LISTED);
         }
@@ -32,10 +32,9 @@ pub(super) fn run(state: &mut State, nav: &NavMesh) {
 pub(crate) fn follow_target(row: &mut Row<'_>, ground: Ground<'_>, target: &Footing, outbox: &mut Outbox) {
     row.walker.stop =
         greater(ground.profile.settings.stopping_distance, (row.footing.radius + target.radius) * COMPANY);
-    if target.foot == row.order.requested {
+    if std::mem::replace(row.request, Request::Target(target.foot)) == Request::Target(target.foot) {
         return;
     }
-    row.order.requested = target.foot;
     let shares_ground = target.profile == row.footing.profile
         && target.polygon != PolygonId::NONE
         && !target.is(Traits::ON_LINK);

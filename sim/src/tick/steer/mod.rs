@@ -55,7 +55,7 @@ fn steer_chunk(
     let mut traits = Traits::empty();
     for index in 0..rows.ids.len() {
         let (footing, walker, wish) =
-            (&rows.footings[index], &mut rows.walkers[index], &mut rows.wishes[index]);
+            (&mut rows.footings[index], &mut rows.walkers[index], &mut rows.wishes[index]);
         traits |= footing.traits;
         if rows.calms[index] >= ASLEEP && wish.wall_count == 0 {
             continue;
@@ -66,6 +66,7 @@ fn steer_chunk(
             && let Some(velocity) = stride_on(footing, walker, ground, step.dt)
         {
             (wish.velocity, wish.wall_count, chunk.is_plain[index]) = (velocity, 0, true);
+            footing.is_notable = false;
         } else {
             chunk.is_plain[index] = steer_row(&mut rows.row(index), ground, obstacles, chunk, step);
         }
@@ -128,6 +129,7 @@ fn steer_row(
         && !posts::is_away(row, ground);
     *row.calm = if is_settled && !row.footing.is(Traits::ON_LINK) { ASLEEP.min(*row.calm + 1) } else { 0 };
     row.wish.velocity = desired;
+    row.footing.is_notable = company::is_notable(row.walker);
     add_walls(row, ground, obstacles, chunk, step.dt);
     is_plain(row, ground, step.dt)
 }

@@ -1,0 +1,82 @@
+//! The records that lanes load and transpose. Here x and y span the ground, and z is up.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::lanes::Quad;
+use crate::{Agent, MAX_NEIGHBOURS, Model, Space};
+
+/// Where empty slots stand: out of every range, yet with a finite square.
+pub(crate) const FAR: f32 = 1e18;
+
+/// The bit of a standing that says that the agent is flagged.
+pub(crate) const FLAGGED: u32 = 1;
+
+/// All that a walker needs to know of a neighbour, in half a cache line.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct Body {
+    pub x: f32,
+    pub y: f32,
+    pub velocity: [f32; 2],
+
+    pub wish: [f32; 2],
+    pub radius: f32,
+    /// Its kind's rank, and [`FLAGGED`].
+    pub standing: u32,
+}
+
+impl Body {
+    pub const EMPTY: Self =
+        Self { x: FAR, y: FAR, velocity: [0.0; 2], wish: [0.0; 2], radius: 1.0, standing: 0 };
+}
+
+/// What a sphere needs to know besides: z, velocity z and wish z.
+pub(crate) type Lift = [Quad; 2];
+
+/// The settings that many agents share.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Kind {
+    /// 0 for a sphere.
+    pub height: f32,
+    pub layers: u32,
+    pub mask: u32,
+    /// Even. It rises with the priority, and is 0 for an immovable agent.
+    pub rank: u32,
+    pub neighbours: u32,
+    unused: [u32; 3],
+
+    pub acceleration: f32,
+    pub time_horizon: f32,
+    pub time_gap: f32,
+    pub wall_time_horizon: f32,
+    pub is_orca: u32,
+    also_unused: [u32; 3],
+}
+
+impl Kind {
+    /// The quads at which what the search reads and what the solver reads begin.
+    pub const SEARCH: usize = 0;
+    pub const LIMITS: usize = 2;
+
+    /// That of an empty slot.
+    pub fn nobody() -> Self {
+        Self { time_horizon: 1.0, wall_time_horizon: 1.0, ..Self::zeroed() }
+    }
+
+    pub fn new(agent: &Agent, space: Space) -> Self {
+        Self {
+            height: if space == Space::Flat { agent.height } else { 0.0 },
+            layers: agent.layers.0,
+            mask: agent.mask.0,
+            rank: if agent.immovable { 0 } else { 2 * (u32::from(agent.priority) + 1) },
+            neighbours: if agent.immovable { 0 } else { agent.neighbours.min(MAX_NEIGHBOURS) },
+            acceleration: if agent.acceleration > 0.0 { agent.acceleration } else { FAR },
+            time_horizon: agent.time_horizon,
+            time_gap: agent.time_gap,
+            wall_time_horizon: agent.wall_time_horizon,
+            is_orca: u32::from(agent.model == Model::Orca),
+            ..Self::zeroed()
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! How a crowd with a layout of its own hands its agents to the solver.
+
+use glam::Vec3;
+
+use crate::{Agent, Wall};
+
+/// What differs from agent to agent and from step to step. The fields are those of [`Agent`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Motion {
+    /// Metres.
+    pub position: Vec3,
+    /// Metres per second.
+    pub velocity: Vec3,
+    /// Metres per second.
+    pub desired_velocity: Vec3,
+    /// Metres.
+    pub radius: f32,
+    /// Metres per second.
+    pub max_speed: f32,
+    /// Metres.
+    pub neighbour_range: f32,
+    /// The [kind](AgentSource::kind) that holds its other settings.
+    pub kind: u32,
+    /// A number below 2³¹, unique to the agent, that breaks ties. Results do not depend on the indices
+    /// as long as the keys stay.
+    pub key: u32,
+    /// Whether it has any [walls](AgentSource::walls).
+    pub has_walls: bool,
+    /// Whether those beside it are told so. See [`Solver::is_beside_flagged`](crate::Solver::is_beside_flagged).
+    pub is_flagged: bool,
+}
+
+impl Motion {
+    /// The motion of `agent`, without walls or a flag.
+    #[inline]
+    pub fn new(agent: &Agent, kind: u32, key: u32) -> Self {
+        let &Agent { position, velocity, desired_velocity, radius, max_speed, neighbour_range, .. } = agent;
+        let (has_walls, is_flagged) = (false, false);
+        Self {
+            position,
+            velocity,
+            desired_velocity,
+            radius,
+            max_speed,
+            neighbour_range,
+            kind,
+            key,
+            has_walls,
+            is_flagged,
+        }
+    }
+}
+
+/// A crowd that keeps its agents in its own layout and hands them over one at a time.
+///
+/// Nothing is validated on this path. Values that [`Solver::step`](crate::Solver::step) would refuse
+/// give meaningless velocities.
+pub trait AgentSource: Sync {
+    /// One more than the highest index.
+    fn count(&self) -> usize;
+
+    /// The agent at `index`, or `None` if it takes no part in this step.
+    fn motion(&self, index: usize) -> Option<Motion>;
+
+    /// One more than the highest kind.
+    fn kind_count(&self) -> usize;
+
+    /// The settings that the agents of one kind share. The fields that [`Motion`] has are not read.
+    fn kind(&self, kind: usize) -> Agent;
+
+    /// The walls that the agent could reach within its wall time horizon.
+    fn walls(&self, _index: usize) -> &[Wall] {
+        &[]
+    }
+
+    /// A promise that the agent, its kind and its walls are exactly as in the last step. Where that holds
+    /// for a whole neighbourhood, the last answers are kept.
+    fn is_unchanged(&self, _index: usize) -> bool {
+        false
+    }
+
+    /// A hint that [`motion`](Self::motion) will soon be asked for `index`, which may be past the end.
+    /// Agents are read in spatial order, so a large crowd gains from a [`prefetch`](crate::prefetch) here.
+    fn prepare(&self, _index: usize) {}
+}
+
+/// The agents of [`Solver::step`](crate::Solver::step).
+pub(crate) struct Slices<'a> {
+    pub agents: &'a [Agent],
+    pub walls: Vec<Wall>,
+    /// Where each agent's walls end; empty if there are none at all.
+    pub wall_ends: Vec<usize>,
+    kinds: Vec<u32>,
+    /// The first agent of each kind.
+    examples: Vec<usize>,
+}
+
+impl<'a> Slices<'a> {
+    /// Each run of agents with equal settings is one kind.
+    pub fn new(agents: &'a [Agent]) -> Self {
+        let (mut examples, mut last) = (Vec::new(), None);
+        let kind_of = |(index, agent): (usize, &Agent)| {
+            let (position, velocity, desired_velocity) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
+            let (radius, max_speed, neighbour_range) = (0.0, 0.0, 0.0);
+            let settings =
+                Agent { position, velocity, desired_velocity, radius, max_speed, neighbour_range, ..*agent };
+            if last.replace(settings) != Some(settings) {
+                examples.push(index);
+            }
+            examples.len() as u32 - 1
+        };
+        let kinds = agents.iter().enumerate().map(kind_of).collect();
+        Self { agents, walls: Vec::new(), wall_ends: Vec::new(), kinds, examples }
+    }
+}
+
+impl AgentSource for Slices<'_> {
+    fn count(&self) -> usize {
+        self.agents.len()
+    }
+
+    #[inline]
+    fn motion(&self, index: usize) -> Option<Motion> {
+        let motion = Motion::new(self.agents.get(index)?, self.kinds[index], index as u32);
+        Some(Motion { has_walls: !self.walls(index).is_empty(), ..motion })
+    }
+
+    fn kind_count(&self) -> usize {
+        self.examples.len()
+    }
+
+    fn kind(&self, kind: usize) -> Agent {
+        self.agents[self.examples[kind]]
+    }
+
+    #[inline]
+    fn walls(&self, index: usize) -> &[Wall] {
+        let start = index.checked_sub(1).and_then(|before| self.wall_ends.get(before)).map_or(0, |&end| end);
+        self.wall_ends.get(index).map_or(&[], |&end| &self.walls[start..end])
+    }
+
+    #[inline]
+    fn prepare(&self, index: usize) {
+        crate::prefetch(self.agents, index);
+    }
+}

@@ -1,0 +1,139 @@
+//! The `neighbours` and `avoid` phases: the columns go to the solvers, and safe velocities come back.
+
+mod solvers;
+mod source;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::chunks::Chunk;
+use super::company::{Company, is_held_up};
+use super::{Step, accelerate};
+use crate::Crowd;
+use crate::frame::limited;
+use crate::profiler::zone;
+use crate::state::{ASLEEP, CHUNK, Marks, Mode, Traits};
+pub(crate) use solvers::Avoiders;
+pub(super) use source::describe;
+
+/// How many rows ahead an answer is asked into the cache.
+const ROWS_AHEAD: usize = 32;
+
+pub(super) fn find_neighbours(crowd: &mut Crowd, step: Step) {
+    let simd = crowd.simd();
+    let (state, chunks, avoiders) = (&crowd.state, &crowd.scratch.chunks, &mut crowd.scratch.avoiders);
+    avoiders.prepare(state, chunks);
+    avoiders.for_each(state, chunks, |solver, source| {
+        solver.set_parallel(step.parallel);
+        let outcome = solver.set_simd(simd).and_then(|()| solver.find_neighbours(source, step.dt));
+        debug_assert!(outcome.is_ok(), "the level and the time step were checked on the way in");
+    });
+}
+
+pub(super) fn run(crowd: &mut Crowd, step: Step) {
+    let (state, chunks, avoiders) =
+        (&mut crowd.state, &mut crowd.scratch.chunks, &mut crowd.scratch.avoiders);
+    avoiders.for_each(state, chunks, |solver, source| solver.avoid(source));
+
+    let (agents, rest, avoiders) = (&mut state.agents, &state.rest, &*avoiders);
+    let company = Company {
+        nav: &crowd.nav,
+        rest,
+        avoiders,
+        ids: &agents.ids,
+        footings: &agents.footings,
+        walkers: &agents.walkers,
+        wishes: &agents.wishes,
+        routes: &agents.routes,
+        orders: &agents.orders,
+    };
+    let tasks =
+        (agents.velocities.par_chunks_mut(CHUNK), agents.calms.par_chunks_mut(CHUNK), chunks.par_iter_mut())
+            .into_par_iter();
+    tasks.enumerate().with_min_len(if step.parallel { 1 } else { usize::MAX }).for_each(
+        |(number, (velocities, calms, chunk))| {
+            hand_off(&company, number * CHUNK, velocities, calms, chunk, step)
+        },
+    );
+}
+
+/// Gives one chunk's rows their safe velocities, and lets those who are held up look round.
+fn hand_off(
+    company: &Company<'_>,
+    first: usize,
+    velocities: &mut [Vec3],
+    calms: &mut [u8],
+    chunk: &mut Chunk,
+    step: Step,
+) {
+    zone!("hand-off task");
+    let (sole, period) = (company.avoiders.sole(), step.turn_period());
+    let (mut lookers, mut count) = ([0_u8; CHUNK], 0);
+    let rows = velocities.iter_mut().zip(calms).zip(&chunk.is_plain);
+    for (index, ((velocity, calm), &is_plain)) in rows.enumerate() {
+        let row = first + index;
+        let answer = match sole {
+            Some((solver, first_row)) => {
+                solver.prepare(first_row + row + ROWS_AHEAD);
+                solver
+                    .safe_velocity(first_row + row)
+                    .map(|safe| (safe, solver.is_beside_flagged(first_row + row)))
+            }
+            None => company.avoiders.answer(row),
+        };
+        let may_look = match answer {
+            Some((safe, is_beside_notable)) if *calm == 0 && is_plain => {
+                *velocity = safe + Vec3::ZERO;
+                is_beside_notable
+            }
+            _ if *calm >= ASLEEP && answer.is_none_or(|(safe, _)| safe == Vec3::ZERO) => false,
+            _ => {
+                // Adding zero turns -0 into 0, which a sleeper would keep and a waker might not.
+                *velocity = final_velocity(company, row, *velocity, answer.map(|(safe, _)| safe), step.dt)
+                    + Vec3::ZERO;
+                if *velocity != Vec3::ZERO {
+                    *calm = 0;
+                }
+                answer.is_some_and(|(_, is_beside_notable)| is_beside_notable)
+                    | company.walkers[row].is(Marks::YIELDS)
+            }
+        };
+        lookers[count % CHUNK] = index as u8;
+        count += usize::from(may_look);
+    }
+    for index in lookers[..count].iter().map(|&index| usize::from(index)) {
+        let (row, velocity) = (first + index, velocities[index]);
+        if step.is_turn_of(company.ids[row].index(), period)
+            && (!chunk.is_plain[index] || is_held_up(velocity, company.wishes[row].velocity))
+        {
+            company.respond(row, velocity, &mut chunk.responses);
+        }
+    }
+}
+
+#[inline(always)]
+fn final_velocity(company: &Company<'_>, row: usize, current: Vec3, safe: Option<Vec3>, dt: f32) -> Vec3 {
+    let (footing, walker) = (&company.footings[row], &company.walkers[row]);
+    if footing.is(Traits::ON_LINK) {
+        return current;
+    }
+    if footing.is(Traits::USES_MESH) && footing.polygon == throng_nav::PolygonId::NONE {
+        return Vec3::ZERO;
+    }
+    let template = &company.rest.profiles.get(footing.profile).template;
+    let velocity = match safe {
+        Some(safe) if !template.immovable => safe,
+        _ => accelerate(current, company.wishes[row].velocity, template.acceleration * dt),
+    };
+    // No step carries past the route's end.
+    if walker.mode == Mode::Walking
+        && walker.beyond < footing.speed * dt
+        && !walker.is(Marks::DRIVEN | Marks::YIELDS)
+    {
+        let to_corner = footing.flatten(walker.corner - footing.foot);
+        if velocity.length_squared() * dt * dt > to_corner.length_squared() {
+            return limited(velocity, (to_corner.length() + walker.beyond) / dt);
+        }
+    }
+    velocity
+}
