@@ -155,11 +155,20 @@ impl Solver {
         self.answers.get(*self.layout.slot_of.get(index)? as usize)
     }
 
-    /// A hint that the last step's answers for `index`, which may be past the end, will soon be asked for.
+    /// A hint that the [`safe_velocity`](Self::safe_velocity) of `index`, which may be past the end, will soon be asked for.
     #[inline]
     pub fn prepare(&self, index: usize) {
         if let Some(&slot) = self.layout.slot_of.get(index) {
             prefetch(&self.answers, slot as usize);
+        }
+    }
+
+    /// As [`prepare`](Self::prepare), for its [`neighbours`](Self::neighbours).
+    #[inline]
+    pub fn prepare_neighbours(&self, index: usize) {
+        if let Some((leaf, _)) = self.place(index) {
+            self.neighbours.prefetch_lists(leaf);
+            prefetch(&self.layout.members, leaf);
         }
     }
 

@@ -7,7 +7,9 @@ use throng_avoidance::{AvoidanceError, Simd};
 use throng_nav::{NavMesh, PolygonId};
 
 use crate::error::{check_range, check_vector};
-use crate::state::{Footing, Ground, Heading, NewRow, Order, Request, State, Traits, Walker, Wish};
+use crate::state::{
+    Deference, Footing, Ground, Heading, NewRow, Order, Request, State, Traits, Walker, Wish,
+};
 use crate::tick::Scratch;
 use crate::{
     AgentId, AgentSettings, CrowdError, Event, Movement, NavMeshAgent, NavMeshAgentMut, Stats, Timings,
@@ -192,6 +194,7 @@ impl Crowd {
             heading: Heading { yaw: 0.0, turn_rate: 0.0 },
             calm: 0,
             route: Vec::new(),
+            deference: Deference::NONE,
             request: Request::Nothing,
             order: Order::NONE,
         });

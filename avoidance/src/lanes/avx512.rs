@@ -96,22 +96,16 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8] {
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: &[u32], part: usize) -> [Self; 8] {
         assert!(part + 1 < N && !table.is_empty());
-        let last = (table.len() - 1).min(i32::MAX as usize / (2 * N)) as i32;
+        let (rows, last) = (&rows[..Self::WIDTH], table.len() - 1);
         let (mut low, mut high) = ([Self::zero().0; 4], [Self::zero().0; 4]);
         // SAFETY: every index is clamped to `last`, which is in the table, and both quads are in the row.
         // The CPU has the feature.
         unsafe {
-            // In units of eight bytes, which an address can be scaled by.
-            let offsets = _mm512_mullo_epi32(
-                _mm512_min_epu32(rows.ints(), _mm512_set1_epi32(last)),
-                _mm512_set1_epi32(2 * N as i32),
-            );
-            let offsets: [u32; 16] = std::mem::transmute(offsets);
-            // Reading the offsets back from memory is cheaper than extracting each from the register.
-            let offset = |lane: usize| std::ptr::read_volatile(&offsets[lane]) as usize;
-            let at = |lane: usize| table.as_ptr().cast::<f32>().add(4 * part + 2 * offset(lane));
+            // A volatile read keeps the compiler from clamping in a vector and extracting each index again.
+            let row = |lane: usize| (std::ptr::read_volatile(&rows[lane]) as usize).min(last);
+            let at = |lane: usize| table.as_ptr().add(row(lane)).cast::<f32>().add(4 * part);
             for lane in 0..4 {
                 let near = _mm512_insertf32x8::<1>(
                     _mm512_castps256_ps512(_mm256_loadu_ps(at(lane))),

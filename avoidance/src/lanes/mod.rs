@@ -110,7 +110,7 @@ pub(crate) trait Lanes:
     fn load(values: &[f32]) -> Self;
     fn store(self, values: &mut [f32]);
     /// Quads `part` and `part + 1` of the row that each lane names, transposed. Indices past the end read the last row.
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8];
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: &[u32], part: usize) -> [Self; 8];
     /// Quad `part` of consecutive rows, transposed.
     fn transpose<const N: usize>(rows: &[[Quad; N]], part: usize) -> [Self; 4];
 

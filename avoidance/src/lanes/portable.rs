@@ -39,8 +39,8 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8] {
-        let rows = cast::<_, [u32; 4]>(rows).map(|row| &table[(row as usize).min(table.len() - 1)]);
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: &[u32], part: usize) -> [Self; 8] {
+        let rows = [0, 1, 2, 3].map(|lane| &table[(rows[lane] as usize).min(table.len() - 1)]);
         cast([part, part + 1].map(|part| f32x4::transpose(rows.map(|row| f32x4::from_array(row[part])))))
     }
 

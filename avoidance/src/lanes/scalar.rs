@@ -29,8 +29,8 @@ impl Lanes for f32 {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(table: &[[Quad; N]], rows: Self, part: usize) -> [Self; 8] {
-        let row = &table[(rows.to_bits() as usize).min(table.len() - 1)];
+    fn gather<const N: usize>(table: &[[Quad; N]], rows: &[u32], part: usize) -> [Self; 8] {
+        let row = &table[(rows[0] as usize).min(table.len() - 1)];
         bytemuck::cast([row[part], row[part + 1]])
     }
 

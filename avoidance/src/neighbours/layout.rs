@@ -80,7 +80,7 @@ impl Layout {
     pub fn settings<L: Lanes>(&self, leaf: usize, first: usize, part: usize) -> [L; 8] {
         let (table, kinds): (&[[Quad; 4]], _) = (bytemuck::cast_slice(&self.kinds), &self.leaves[leaf].kinds);
         if !self.labels[leaf].is_uniform {
-            return L::gather(table, L::load(bytemuck::cast_slice(&kinds[first..])), part);
+            return L::gather(table, &kinds[first..], part);
         }
         let (kind, mut settings) = (&table[kinds[0] as usize], [L::zero(); 8]);
         for (index, setting) in settings.iter_mut().enumerate() {

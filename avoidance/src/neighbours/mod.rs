@@ -16,7 +16,7 @@ mod vicinity;
 
 use rayon::prelude::*;
 
-use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch};
+use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch, prefetch};
 use crate::tasks::{Workers, zone};
 pub(crate) use layout::{Layout, NO_AGENT};
 use probe::Probe;
@@ -30,6 +30,7 @@ pub(crate) const GROUP: usize = LEAF * LEAF;
 
 /// What the search found for one leaf.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Found {
     /// Integers: how many neighbours each slot has.
     pub count: Column,
@@ -71,6 +72,22 @@ impl Neighbours {
     #[inline]
     pub fn of_leaf(&self, leaf: usize) -> &[Column] {
         &self.slots[leaf * self.stride..][..self.stride]
+    }
+
+    /// Asks for the furthest neighbours of `leaf`, as the nearer ones are mostly in it, and for the lists of the next.
+    #[inline(always)]
+    pub fn prefetch_for_solve(&self, layout: &Layout, leaf: usize) {
+        let Some(columns) = self.slots.get(leaf * self.stride..(leaf + 1) * self.stride) else { return };
+        for column in columns.iter().rev().step_by(2).take(3) {
+            column.bits().iter().for_each(|&slot| prefetch(&layout.bodies, slot as usize));
+        }
+        self.prefetch_lists(leaf + 1);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_lists(&self, leaf: usize) {
+        (0..self.stride).for_each(|rank| prefetch(&self.slots, leaf * self.stride + rank));
+        prefetch(&self.found, leaf);
     }
 
     pub fn memory_bytes(&self) -> usize {

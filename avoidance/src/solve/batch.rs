@@ -41,7 +41,7 @@ pub(super) struct Batch<'a, L: Lanes> {
 #[derive(Clone, Copy)]
 pub(super) struct Neighbour<L: Lanes> {
     pub exists: L::Mask,
-    pub slots: L,
+    rank: usize,
     /// From the agent to the neighbour.
     pub offset: V2<L>,
     pub velocity: V2<L>,
@@ -101,21 +101,22 @@ impl<'a, L: Lanes> Batch<'a, L> {
     }
 
     #[inline(always)]
+    pub fn slots(&self, rank: usize) -> &'a [u32] {
+        &self.neighbours[rank].bits()[self.first..][..L::WIDTH]
+    }
+
+    #[inline(always)]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
-        let slots = self.neighbours[rank].get::<L>(self.first);
+        let slots = self.slots(rank);
         let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, standing] =
             L::gather(self.layout.body_table(), slots, 0);
         let mut is_mutual = !standing.int_lt(self.rank);
         if let Some(layers) = self.layers {
-            let mut masks = Column::of(slots);
-            for mask in &mut masks.bits_mut()[..L::WIDTH] {
-                *mask = self.layout.kind(*mask as usize).mask;
-            }
-            is_mutual = is_mutual & layers.shares_a_bit(masks.get(0));
+            is_mutual = is_mutual & layers.shares_a_bit(masks_of(self.layout, slots).get(0));
         }
         Neighbour {
             exists: L::splat_bits(rank as u32).int_lt(self.count),
-            slots,
+            rank,
             offset: V2::new(x, y) - self.position,
             velocity: V2::new(velocity_x, velocity_y),
             wish: V2::new(wish_x, wish_y),
@@ -141,17 +142,26 @@ impl<'a, L: Lanes> Batch<'a, L> {
     /// A tiny offset that comes from the two keys alone, and is opposite for the two agents.
     #[inline(always)]
     pub fn made_up_offset(&self, neighbour: &Neighbour<L>, lanes: L::Mask) -> V3<L> {
-        let theirs = Column::of(neighbour.slots);
+        let theirs = self.slots(neighbour.rank);
         let mut offset = [Column::ZERO; 3];
         for lane in set_bits(lanes.bits()) {
             let own_key = self.layout.key(self.leaf * LEAF + self.first + lane);
-            let their_key = self.layout.key(theirs.bits()[lane] as usize);
+            let their_key = self.layout.key(theirs[lane] as usize);
             for (axis, value) in offset_between(own_key, their_key).into_iter().enumerate() {
                 offset[axis].0[lane] = value;
             }
         }
         V3::new(offset[0].get(0), offset[1].get(0), offset[2].get(0))
     }
+}
+
+#[inline(never)]
+fn masks_of(layout: &Layout, slots: &[u32]) -> Column {
+    let mut masks = Column::ZERO;
+    for (mask, &slot) in masks.bits_mut().iter_mut().zip(slots) {
+        *mask = layout.kind(slot as usize).mask;
+    }
+    masks
 }
 
 /// Each key stands for a point in a small cube, so that a pile bursts in all directions.

@@ -123,6 +123,7 @@ impl Kernel for SolveGroup<'_> {
                 continue;
             }
             layout.prefetch_for_solve(leaf + 2);
+            neighbours.prefetch_for_solve(layout, leaf + 1);
             if layout.labels[leaf].has_walls {
                 load_walls(&layout.members[leaf], &mut scratch.walls);
             } else {

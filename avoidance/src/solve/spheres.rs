@@ -95,7 +95,7 @@ fn add_half_spaces<L: Lanes>(
     let (mut firm, mut beside_flagged) = (L::one(), 0);
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
-        let [their_height, velocity_z, wish_z, ..] = L::gather(&batch.layout.lifts, neighbour.slots, 0);
+        let [their_height, velocity_z, wish_z, ..] = L::gather(&batch.layout.lifts, batch.slots(rank), 0);
         let their_velocity = V3::new(neighbour.velocity.x, neighbour.velocity.y, velocity_z);
         let their_wish = V3::new(neighbour.wish.x, neighbour.wish.y, wish_z);
         let mut offset = V3::new(neighbour.offset.x, neighbour.offset.y, their_height - height);

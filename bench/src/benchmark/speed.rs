@@ -16,8 +16,8 @@ pub const WARM_UP_TICKS: u64 = 60;
 const LONGEST_WARM_UP: u64 = 3000;
 /// Each contender's figure is its best of this many turns.
 pub const TURNS: usize = 3;
-/// Ticks in a turn.
-pub const TURN_TICKS: u64 = 10;
+/// Ticks in a turn: enough that each holds its share of the work that is not done on every tick.
+pub const TURN_TICKS: u64 = 32;
 
 /// One contender on one scene. Times are nanoseconds for each agent and tick.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::Location;
 use super::walk::End;
 use crate::ids::Place;
-use crate::math::{flat, raised};
+use crate::math::{flat, max, raised};
 use crate::{NavMesh, NavMeshQueryFilter};
 
 /// How many walls one move may slide along in turn.
@@ -22,16 +22,34 @@ impl NavMesh {
         delta: impl Into<Vec3>,
         filter: &NavMeshQueryFilter,
     ) -> Option<Location> {
+        self.slide_with_room(from, delta, filter).map(|(end, _)| end)
+    }
+
+    /// As [`slide`](Self::slide), and also some metres within which the ground round the end is level and
+    /// of the same polygon, or 0. A shorter move needs no query: it is an addition in x and z.
+    #[inline(always)]
+    pub fn slide_with_room(
+        &self,
+        from: Location,
+        delta: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+    ) -> Option<(Location, f32)> {
         let delta = delta.into();
         let (tile, at) = self.resolve(from.polygon)?;
         if tile.in_world_space {
-            let target = flat(from.position) + flat(delta);
-            let edges = tile.edges_of(&tile.polygons[at.polygon as usize]);
-            if edges.iter().fold(true, |inside, edge| inside & (edge.normal.dot(target - edge.a) <= 0.0)) {
-                return Some(Location { position: raised(target, tile.height(at.polygon, target)), ..from });
+            let (target, polygon) = (flat(from.position) + flat(delta), &tile.polygons[at.polygon as usize]);
+            let edges = tile.edges_of(polygon).iter();
+            let outside = edges.fold(f32::MIN, |most, edge| max(most, edge.normal.dot(target - edge.a)));
+            if outside <= 0.0 && target.is_finite() {
+                let is_level = polygon.slope == Vec2::ZERO && !polygon.uneven;
+                let room = if is_level { max(-outside - tile.tolerance, 0.0) } else { 0.0 };
+                return Some((
+                    Location { position: raised(target, tile.height(at.polygon, target)), ..from },
+                    room,
+                ));
             }
         }
-        Some(self.slide_far(at, from.position, delta, filter))
+        Some((self.slide_far(at, from.position, delta, filter), 0.0))
     }
 
     #[inline(never)]

@@ -115,9 +115,14 @@ impl State {
             let fastest = if footing.is(Traits::ON_LINK) { 1e10 } else { MAX_MAGNITUDE };
             (1e-3..=1e4).contains(&footing.radius)
                 && agents.velocities[row].abs().max_element() <= fastest
-                && [walker.corner, walker.approach, order.deference.direction, agents.wishes[row].velocity]
-                    .into_iter()
-                    .all(is_in_range)
+                && [
+                    walker.corner,
+                    walker.approach,
+                    agents.deferences[row].direction,
+                    agents.wishes[row].velocity,
+                ]
+                .into_iter()
+                .all(is_in_range)
                 && [walker.beyond, walker.stop, walker.swerve, heading.yaw, heading.turn_rate]
                     .iter()
                     .all(|value| value.abs() <= 1e9)

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_nav::Corner;
 
-use super::{AgentId, Footing, Heading, Order, Request, Walker, Wish};
+use super::{AgentId, Deference, Footing, Heading, Order, Request, Walker, Wish};
 use crate::snapshot::record;
 
 /// Rows in one task.
@@ -119,6 +119,7 @@ columns! {
     calms / calm: u8,
     /// The corners still to come, the next one last.
     routes / route: Vec<Corner>,
+    deferences / deference: Deference,
     requests / request: Request,
     orders / order: Order,
 }

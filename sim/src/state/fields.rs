@@ -141,6 +141,7 @@ flags!(Marks);
 
 /// Read by steering on every tick.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(crate) struct Walker {
     pub mode: Mode,
     pub marks: Marks,
@@ -158,6 +159,8 @@ pub(crate) struct Walker {
     pub stalled: f32,
     /// No wall of the mesh is nearer than this many metres.
     pub clearance: f32,
+    /// The ground is level and of its polygon for at least this many metres.
+    pub room: f32,
     /// Its stopping distance, which grows when it follows another agent.
     pub stop: f32,
     /// The tangent of the angle by which it bears right of its corner.
@@ -174,6 +177,7 @@ record!(Walker {
     milestone,
     stalled,
     clearance,
+    room,
     stop,
     swerve
 });
@@ -189,6 +193,7 @@ impl Walker {
         milestone: 0.0,
         stalled: 0.0,
         clearance: 0.0,
+        room: 0.0,
         stop: 0.0,
         swerve: 0.0,
     };
@@ -230,6 +235,8 @@ record!(Heading { yaw, turn_rate });
 pub(crate) struct Deference {
     /// The agent with right of way, at the head of the chain.
     pub leader: AgentId,
+    /// Where the leader was, which saves looking it up for as long as it stays there.
+    pub leader_row: u32,
     /// The velocity as a share of the top speed.
     pub direction: Vec3,
     pub seconds_left: f32,
@@ -237,7 +244,12 @@ pub(crate) struct Deference {
     pub hops: u8,
 }
 
-record!(Deference { leader, direction, seconds_left, hops });
+record!(Deference { leader, leader_row, direction, seconds_left, hops });
+
+impl Deference {
+    pub const NONE: Self =
+        Self { leader: Order::NOBODY, leader_row: 0, direction: Vec3::ZERO, seconds_left: 0.0, hops: 0 };
+}
 
 /// The destination as the host gave it. A column of its own, so that a repeated order reads nothing else.
 #[derive(Clone, Copy, PartialEq)]
@@ -285,12 +297,11 @@ pub(crate) struct Order {
     /// Returns to the post that it has begun in a row, and the low bits of the tick of the last.
     pub returns: u8,
     pub last_return: u32,
-    pub deference: Deference,
     /// The surface that it last stood on.
     pub surface: Option<SurfaceId>,
 }
 
-record!(Order { goal, drift, target, drive, ticket, post, returns, last_return, deference, surface });
+record!(Order { goal, drift, target, drive, ticket, post, returns, last_return, surface });
 
 impl Order {
     pub const NOBODY: AgentId = AgentId(Key::NONE);
@@ -304,7 +315,6 @@ impl Order {
         post: Vec3::ZERO,
         returns: 0,
         last_return: 0,
-        deference: Deference { leader: Self::NOBODY, direction: Vec3::ZERO, seconds_left: 0.0, hops: 0 },
         surface: None,
     };
 }

@@ -97,7 +97,8 @@ impl Row<'_> {
     /// Stands it at `location`, on the same surface.
     #[inline]
     pub fn step_to(&mut self, ground: Ground<'_>, location: Location) {
-        (self.footing.foot, self.footing.polygon) = (location.position, location.polygon);
+        (self.footing.foot, self.footing.polygon, self.walker.room) =
+            (location.position, location.polygon, 0.0);
         if !self.footing.is(Traits::HOST_MOVES) {
             *self.position = location.position + self.footing.up * ground.profile.settings.base_offset;
         }

@@ -1,10 +1,24 @@
 //! Runs work over the rows, a chunk to a task.
 
+use bitflags::bitflags;
 use throng_avoidance::Wall;
 
 use super::company::Response;
 use crate::state::{ASLEEP, CHUNK, Columns, Outbox, Rows, Traits};
 use crate::{AgentId, Event, profiler};
+
+bitflags! {
+    /// What steering tells the hand-off about a row, which then need not read the row again.
+    #[derive(Clone, Copy)]
+    pub(super) struct Cues: u8 {
+        /// It takes its safe velocity as it comes.
+        const PLAIN = 1;
+        const WALKS = 1 << 1;
+        /// It walks, and has got nowhere for long enough to give way.
+        const STALLED = 1 << 2;
+        const BACKS_OFF = 1 << 3;
+    }
+}
 
 /// What one chunk's task writes besides its own rows.
 #[derive(Default)]
@@ -15,8 +29,8 @@ pub(super) struct Chunk {
     pub outlines: Vec<u32>,
     pub at_links: Vec<AgentId>,
     pub responses: Vec<(u32, Response)>,
-    /// For each row, whether it only walks, far from the end of its route, and takes its safe velocity as it comes.
-    pub is_plain: Vec<bool>,
+    /// For each row.
+    pub cues: Vec<Cues>,
     /// Every trait that some agent here has.
     pub traits: Traits,
 }

@@ -67,7 +67,7 @@ fn catch_up(
     let (foot, height) = (row.footing.foot, ground.profile.settings.height);
     let is_stale = |polygon| is_other_mesh || !ground.nav.is_current(polygon);
     // Any new wall could be the nearest.
-    (row.walker.clearance, *row.calm) = (0.0, 0);
+    (row.walker.clearance, row.walker.room, *row.calm) = (0.0, 0.0, 0);
     let was_off_mesh = row.footing.polygon == PolygonId::NONE;
     if !row.footing.is(Traits::ON_LINK)
         && (is_stale(row.footing.polygon) || changes.touch(foot, foot, height))

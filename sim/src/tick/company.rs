@@ -3,12 +3,15 @@
 //! Right of way goes to whoever has less far to go. Backing off makes that lead larger, so a decision
 //! holds until the two have passed. An agent that backs off passes the claim on to those behind it.
 
+use std::ops::Range;
+
 use glam::Vec3;
+use throng_avoidance::prefetch;
 use throng_nav::{Corner, NavMesh};
 
 use super::avoid::Avoiders;
 use super::groups;
-use crate::state::{Deference, Footing, Marks, Mode, Order, Rest, State, Traits, Walker, Wish};
+use crate::state::{Deference, Footing, Marks, Mode, Rest, State, Traits, Walker, Wish};
 use crate::{AgentId, Crowd};
 
 /// An agent is held up below this share of its desired speed.
@@ -54,7 +57,7 @@ pub(super) struct Company<'a> {
     pub walkers: &'a [Walker],
     pub wishes: &'a [Wish],
     pub routes: &'a [Vec<Corner>],
-    pub orders: &'a [Order],
+    pub deferences: &'a [Deference],
 }
 
 /// Lower goes first.
@@ -79,14 +82,15 @@ pub(super) fn is_notable(walker: &Walker) -> bool {
 }
 
 impl Company<'_> {
-    #[inline(always)]
-    pub fn respond(&self, row: usize, safe: Vec3, responses: &mut Vec<(u32, Response)>) {
-        let (walker, wish) = (&self.walkers[row], self.wishes[row].velocity);
-        let is_held_up = walker.mode == Mode::Walking && is_held_up(safe, wish);
-        let is_backing_off = walker.is(Marks::YIELDS) && self.orders[row].deference.leader != Order::NOBODY;
-        let is_stalled = walker.mode == Mode::Walking && walker.stalled > PATIENCE;
-        if is_held_up || is_backing_off || is_stalled {
-            self.look_round(row, safe, responses);
+    /// Asks for what looking round reads of these rows.
+    pub fn prepare(&self, rows: Range<usize>) {
+        for row in rows {
+            prefetch(self.footings, row);
+            prefetch(self.walkers, row);
+            if row % 2 == 0 {
+                prefetch(self.wishes, row);
+                prefetch(self.deferences, row);
+            }
         }
     }
 
@@ -98,7 +102,7 @@ impl Company<'_> {
     }
 
     #[inline(never)]
-    fn look_round(&self, row: usize, safe: Vec3, responses: &mut Vec<(u32, Response)>) {
+    pub fn look_round(&self, row: usize, safe: Vec3, responses: &mut Vec<(u32, Response)>) {
         if !self.is_free_to_give_way(row) {
             return;
         }
@@ -151,14 +155,20 @@ impl Company<'_> {
 
     /// A claim reaches further into the crowd for each second that its leader gets nowhere.
     fn give_way(&self, row: usize, leader: usize, presser: usize) -> Option<Response> {
-        let hops = if presser == leader { 0 } else { self.orders[presser].deference.hops };
+        let hops = if presser == leader { 0 } else { self.deferences[presser].hops };
         let is_in_one_lane = self.is_in_one_lane(row);
         let hops = if is_in_one_lane { hops } else { hops.saturating_add(1) };
         (f32::from(hops) <= FIRST_HOPS + HOPS_PER_SECOND * self.walkers[leader].stalled).then(|| {
             let direction = self.way_back(row, leader, presser, is_in_one_lane);
             Response::GiveWay(
                 row as u32,
-                Deference { leader: self.ids[leader], direction, seconds_left: COURTESY, hops },
+                Deference {
+                    leader: self.ids[leader],
+                    leader_row: leader as u32,
+                    direction,
+                    seconds_left: COURTESY,
+                    hops,
+                },
             )
         })
     }
@@ -219,23 +229,27 @@ impl Company<'_> {
             return None;
         }
         let pressure = self.wishes[other].velocity.normalize_or_zero().dot(away);
-        let resistance = if is_walking { -self.way(row).dot(away) } else { 0.0 };
+        let resistance = || if is_walking { -self.way(row).dot(away) } else { 0.0 };
         if theirs.is(Marks::YIELDS) {
-            let leader =
-                self.rest.slots.row(self.orders[other].deference.leader.0).filter(|&leader| leader != row)?;
+            let leader = (pressure > 0.1).then(|| self.leader_of(other))?.filter(|&leader| leader != row)?;
             let is_urgent = self.walkers[leader].stalled > URGENT;
-            return (pressure > if is_urgent { 0.1 } else { 0.5 } && (resistance >= 0.0 || is_urgent))
-                .then_some(leader);
+            return (is_urgent || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
         }
         // The longer a stand-off lasts, the less it takes to be part of it: two can wedge a door while walking nearly abreast.
         let is_in_the_way = if is_stand_off && is_walking {
-            pressure > -0.3 && pressure + resistance > if theirs.stalled > URGENT { 0.0 } else { 0.5 }
+            pressure > -0.3 && pressure + resistance() > if theirs.stalled > URGENT { 0.0 } else { 0.5 }
         } else if is_stand_off && theirs.stalled > URGENT {
             pressure > 0.1
         } else {
-            pressure > 0.5 && (!is_walking || resistance > 0.0)
+            pressure > 0.5 && (!is_walking || resistance() > 0.0)
         };
         (theirs.mode == Mode::Walking && is_in_the_way && !self.is_queueing(other)).then_some(other)
+    }
+
+    fn leader_of(&self, row: usize) -> Option<usize> {
+        let Deference { leader, leader_row, .. } = self.deferences[row];
+        let is_still_there = self.ids.get(leader_row as usize) == Some(&leader);
+        if is_still_there { Some(leader_row as usize) } else { self.rest.slots.row(leader.0) }
     }
 
     fn way(&self, row: usize) -> Vec3 {
@@ -298,12 +312,12 @@ pub(super) fn apply(crowd: &mut Crowd) {
         *row.calm = 0;
         match response {
             Response::GiveWay(_, deference) => {
-                row.order.deference = deference;
+                *row.deference = deference;
                 row.walker.marks.remove(Marks::RETURNING | Marks::CORNERED);
                 row.walker.marks.insert(Marks::YIELDS);
             }
             Response::Cornered => {
-                row.order.deference.seconds_left = BREAKING_OUT;
+                row.deference.seconds_left = BREAKING_OUT;
                 row.walker.marks.remove(Marks::YIELDS);
                 row.walker.marks.insert(Marks::CORNERED);
             }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::company::Response;
 use crate::Crowd;
 use crate::frame::{Frame, greater, limited};
-use crate::state::{Deference, Footing, Marks, Mode, Order, State, Traits, Walker};
+use crate::state::{Deference, Footing, Marks, Mode, State, Traits, Walker};
 
 /// The share of the ground that a group at rest covers.
 const PACKING: f32 = 0.5;
@@ -128,8 +128,7 @@ pub(super) fn admit(crowd: &mut Crowd) {
                 group.shuffle(offset_of(row.footing, row.walker)) / greater(row.footing.speed, 1e-3);
             let direction =
                 limited(Frame::new(row.footing.up).to_world(Vec3::new(shuffle.x, 0.0, shuffle.y)), SHUFFLE);
-            row.order.deference =
-                Deference { leader: Order::NOBODY, direction, seconds_left: SHUFFLE_SECONDS, hops: 0 };
+            *row.deference = Deference { direction, seconds_left: SHUFFLE_SECONDS, ..Deference::NONE };
             row.walker.marks.insert(Marks::YIELDS);
             *row.calm = 0;
         }

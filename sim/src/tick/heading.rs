@@ -10,19 +10,32 @@ use crate::state::{CHUNK, Footing, Heading, Traits};
 /// Slower than this, in metres per second, an agent keeps its heading.
 const STANDING: f32 = 1e-3;
 
-pub(super) fn turn(headings: &mut [Heading], velocities: &[Vec3], footings: &[Footing], dt: f32) {
-    let (mut xs, mut zs) = ([0.0; CHUNK], [0.0; CHUNK]);
-    for (((x, z), velocity), footing) in xs.iter_mut().zip(&mut zs).zip(velocities).zip(footings) {
-        let local =
-            if footing.is(Traits::TILTED) { Frame::new(footing.up).to_local(*velocity) } else { *velocity };
-        (*x, *z) = (local.x, local.z);
+/// One chunk's velocities, each in its agent's own plane.
+pub(super) struct Courses {
+    xs: [f32; CHUNK],
+    zs: [f32; CHUNK],
+}
+
+impl Courses {
+    pub fn new() -> Self {
+        Self { xs: [0.0; CHUNK], zs: [0.0; CHUNK] }
     }
-    // Free of branches, so that the compiler vectorises it.
-    for ((heading, x), z) in headings.iter_mut().zip(xs).zip(zs) {
-        let speed = (x * x + z * z).sqrt();
-        let left = wrapped(bearing(x, z) - heading.yaw);
-        let most = lesser(heading.turn_rate * dt, left.abs() * lesser(dt * (1.0 + speed), 1.0));
-        heading.yaw = wrapped(heading.yaw + if speed > STANDING { most.copysign(left) } else { 0.0 });
+
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, velocity: Vec3, footing: &Footing) {
+        let local =
+            if footing.is(Traits::TILTED) { Frame::new(footing.up).to_local(velocity) } else { velocity };
+        (self.xs[index], self.zs[index]) = (local.x, local.z);
+    }
+
+    /// Free of branches, so that the compiler vectorises it.
+    pub fn turn(&self, headings: &mut [Heading], dt: f32) {
+        for ((heading, &x), &z) in headings.iter_mut().zip(&self.xs).zip(&self.zs) {
+            let speed = (x * x + z * z).sqrt();
+            let left = wrapped(bearing(x, z) - heading.yaw);
+            let most = lesser(heading.turn_rate * dt, left.abs() * lesser(dt * (1.0 + speed), 1.0));
+            heading.yaw = wrapped(heading.yaw + if speed > STANDING { most.copysign(left) } else { 0.0 });
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `move` phase: positions advance by the velocities of the last step.
 
 use glam::Vec3;
+use throng_nav::Location;
 
 use super::{Step, chunks, links};
 use crate::Crowd;
@@ -41,15 +42,18 @@ fn advance(row: &mut Row<'_>, ground: Ground<'_>, dt: f32) {
             delta = limited(delta, to_corner.length() + row.walker.beyond);
         }
     }
-    let (from, filter) = (row.footing.location(), &ground.profile.settings.filter);
-    // The mesh is called here, and not through `ground`, so that the usual short move is inlined.
-    let end = if row.footing.is(Traits::USES_MESH) {
-        ground.nav.slide(from, delta, filter)
+    let from = row.footing.location();
+    let ahead = Vec3::new(from.position.x + delta.x, from.position.y, from.position.z + delta.z);
+    let room = row.walker.room - ((ahead.x - from.position.x).abs() + (ahead.z - from.position.z).abs());
+    let end = if room > 0.0 {
+        Some((Location { position: ahead, ..from }, room))
+    } else if row.footing.is(Traits::USES_MESH) {
+        ground.nav.slide_with_room(from, delta, &ground.profile.settings.filter)
     } else {
-        ground.slide(row.footing, from, delta)
+        ground.slide(row.footing, from, delta).map(|end| (end, 0.0))
     };
-    if let Some(location) = end {
+    if let Some((location, room)) = end {
         row.step_to(ground, location);
-        row.walker.clearance -= row.footing.speed * dt;
+        (row.walker.room, row.walker.clearance) = (room, row.walker.clearance - row.footing.speed * dt);
     }
 }

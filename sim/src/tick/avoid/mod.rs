@@ -6,7 +6,7 @@ mod source;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::chunks::Chunk;
+use super::chunks::{Chunk, Cues};
 use super::company::{Company, is_held_up};
 use super::{Step, accelerate};
 use crate::Crowd;
@@ -18,6 +18,9 @@ pub(super) use source::describe;
 
 /// How many rows ahead an answer is asked into the cache.
 const ROWS_AHEAD: usize = 32;
+
+/// So many agents that look round read much of their chunk.
+const MANY_LOOKERS: usize = 10;
 
 pub(super) fn find_neighbours(crowd: &mut Crowd, step: Step) {
     let simd = crowd.simd();
@@ -45,7 +48,7 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
         walkers: &agents.walkers,
         wishes: &agents.wishes,
         routes: &agents.routes,
-        orders: &agents.orders,
+        deferences: &agents.deferences,
     };
     let tasks =
         (agents.velocities.par_chunks_mut(CHUNK), agents.calms.par_chunks_mut(CHUNK), chunks.par_iter_mut())
@@ -67,10 +70,10 @@ fn hand_off(
     step: Step,
 ) {
     zone!("hand-off task");
-    let (sole, period) = (company.avoiders.sole(), step.turn_period());
+    let sole = company.avoiders.sole();
     let (mut lookers, mut count) = ([0_u8; CHUNK], 0);
-    let rows = velocities.iter_mut().zip(calms).zip(&chunk.is_plain);
-    for (index, ((velocity, calm), &is_plain)) in rows.enumerate() {
+    let rows = velocities.iter_mut().zip(calms).zip(&chunk.cues);
+    for (index, ((velocity, calm), &cues)) in rows.enumerate() {
         let row = first + index;
         let answer = match sole {
             Some((solver, first_row)) => {
@@ -81,12 +84,9 @@ fn hand_off(
             }
             None => company.avoiders.answer(row),
         };
-        let may_look = match answer {
-            Some((safe, is_beside_notable)) if *calm == 0 && is_plain => {
-                *velocity = safe + Vec3::ZERO;
-                is_beside_notable
-            }
-            _ if *calm >= ASLEEP && answer.is_none_or(|(safe, _)| safe == Vec3::ZERO) => false,
+        match answer {
+            Some((safe, _)) if *calm == 0 && cues.contains(Cues::PLAIN) => *velocity = safe + Vec3::ZERO,
+            _ if *calm >= ASLEEP && answer.is_none_or(|(safe, _)| safe == Vec3::ZERO) => continue,
             _ => {
                 // Adding zero turns -0 into 0, which a sleeper would keep and a waker might not.
                 *velocity = final_velocity(company, row, *velocity, answer.map(|(safe, _)| safe), step.dt)
@@ -94,21 +94,43 @@ fn hand_off(
                 if *velocity != Vec3::ZERO {
                     *calm = 0;
                 }
-                answer.is_some_and(|(_, is_beside_notable)| is_beside_notable)
-                    | company.walkers[row].is(Marks::YIELDS)
             }
-        };
-        lookers[count % CHUNK] = index as u8;
-        count += usize::from(may_look);
-    }
-    for index in lookers[..count].iter().map(|&index| usize::from(index)) {
-        let (row, velocity) = (first + index, velocities[index]);
-        if step.is_turn_of(company.ids[row].index(), period)
-            && (!chunk.is_plain[index] || is_held_up(velocity, company.wishes[row].velocity))
-        {
-            company.respond(row, velocity, &mut chunk.responses);
         }
+        let has_cause = cues.contains(Cues::BACKS_OFF)
+            | cues.contains(Cues::WALKS) & answer.is_some_and(|answer| answer.1);
+        lookers[count % CHUNK] = index as u8;
+        count += usize::from(has_cause);
     }
+    look_round(company, first, &mut lookers[..count], velocities, chunk, step);
+}
+
+/// `indices` name the rows that may have cause to.
+fn look_round(
+    company: &Company<'_>,
+    first: usize,
+    indices: &mut [u8],
+    velocities: &[Vec3],
+    chunk: &mut Chunk,
+    step: Step,
+) {
+    let (period, mut count) = (step.turn_period(), 0);
+    for place in 0..indices.len() {
+        let index = usize::from(indices[place]);
+        let is_due = step.is_turn_of(company.ids[first + index].index(), period)
+            & (chunk.cues[index].intersects(Cues::STALLED | Cues::BACKS_OFF)
+                | is_held_up(velocities[index], company.wishes[first + index].velocity));
+        indices[count] = indices[place];
+        count += usize::from(is_due);
+    }
+    let indices = indices[..count].iter().map(|&index| usize::from(index));
+    if let Some((solver, first_row)) = company.avoiders.sole() {
+        indices.clone().for_each(|index| solver.prepare_neighbours(first_row + first + index));
+    }
+    // Neighbours are mostly in the same chunk.
+    if count >= MANY_LOOKERS {
+        company.prepare(first..first + velocities.len());
+    }
+    indices.for_each(|index| company.look_round(first + index, velocities[index], &mut chunk.responses));
 }
 
 #[inline(always)]

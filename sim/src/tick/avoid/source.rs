@@ -90,7 +90,8 @@ impl<'a> Source<'a> {
         motion
     }
 
-    #[inline(never)]
+    // Inlined, as a motion that is returned through memory stalls the usual path too.
+    #[inline(always)]
     fn unusual_motion(&self, index: usize) -> Option<Motion> {
         let Some(row) = index.checked_sub(self.first_row) else {
             let obstacles = &self.state.rest.obstacles;

@@ -39,11 +39,11 @@ struct Traffic {
 #[derive(Default)]
 pub(super) struct Berths(Table<Traffic>);
 
-fn key(corner: Vec3, class: u64) -> (u64, usize) {
+fn key(corner: Vec3, class: u64) -> u64 {
     let [x, y, z] = corner.to_array().map(|axis| u64::from(axis.to_bits()));
     let hash =
         ((x << 32 | z) ^ (y ^ class).wrapping_mul(0xd6e8_feb8_6659_fd93)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (hash ^ hash >> 63 | 1, (hash >> 36) as usize)
+    hash | 1
 }
 
 impl Berths {

@@ -19,6 +19,9 @@ use table::Table;
 /// The side of a cell, in mean radii.
 const CELL: f32 = 5.0;
 
+/// Cells are stored in squares of four by four.
+const BLOCK: usize = 16;
+
 /// How many cells ahead a walker looks.
 const SAMPLES: [f32; 5] = [1.0, 2.5, 4.5, 7.0, 10.0];
 
@@ -55,7 +58,9 @@ struct Cell {
 
 #[derive(Default)]
 pub(super) struct Grid {
-    flows: Table<Cell>,
+    /// The place of each block in `blocks`. Place 0 stays empty, and stands for those that nobody is in.
+    places: Table<u32>,
+    blocks: Vec<[Cell; BLOCK]>,
     berths: Berths,
     /// Metres.
     side: f32,
@@ -94,27 +99,46 @@ fn walk_of(footing: &Footing, walker: &Walker, profiles: &Profiles) -> Option<Wa
 
 impl Grid {
     pub fn memory_bytes(&self) -> usize {
-        self.flows.memory_bytes() + self.berths.memory_bytes()
+        self.places.memory_bytes()
+            + self.blocks.capacity() * size_of::<[Cell; BLOCK]>()
+            + self.berths.memory_bytes()
     }
 
-    /// Cells near each other stay near in memory.
+    /// The key of a point's block, and its cell in that.
     #[inline(always)]
     fn key(&self, point: Vec3, class: u64) -> (u64, usize) {
         const OFFSET: f32 = (1 << 16) as f32;
         let [x, y, z] = (point * self.scale + OFFSET).to_array().map(|cell| u64::from(cell as i32 as u32));
         let block = ((x >> 2) << 40 ^ (z >> 2) << 19 ^ y ^ class).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let within = (x & 3) << 2 | z & 3;
-        (block << 5 ^ block >> 59 << 5 | within << 1 | 1, ((block >> 36) + within) as usize)
+        (block | 1, ((x & 3) << 2 | z & 3) as usize)
+    }
+
+    #[inline(always)]
+    fn cell(&self, point: Vec3, class: u64) -> &Cell {
+        let (key, within) = self.key(point, class);
+        &self.blocks[self.places.get(key) as usize][within]
+    }
+
+    #[inline(always)]
+    fn cell_mut(&mut self, point: Vec3, class: u64) -> &mut Cell {
+        let (key, within) = self.key(point, class);
+        let place = self.places.entry(key);
+        if *place == 0 {
+            *place = self.blocks.len() as u32;
+            self.blocks.push(Default::default());
+        }
+        &mut self.blocks[*place as usize][within]
     }
 
     /// Returns false if nobody walks.
     fn fill(&mut self, agents: &Columns, profiles: &Profiles, nav: &NavMesh) -> bool {
-        let awake = || {
-            (0..agents.len())
-                .filter(|&row| agents.calms[row] == 0 && agents.walkers[row].mode == Mode::Walking)
+        let walking = || {
+            let walks =
+                |walker: &Walker| walker.mode == Mode::Walking && !walker.is(Marks::STOPPED | Marks::DRIVEN);
+            // Sleepers do not walk, and are quicker to tell.
+            (0..agents.len()).filter(move |&row| agents.calms[row] == 0 && walks(&agents.walkers[row]))
         };
         let (mut count, mut millimetres, mut lowest) = (0, 0, f32::MAX);
-        let walking = || awake().filter(|&row| !agents.walkers[row].is(Marks::STOPPED | Marks::DRIVEN));
         for footing in walking().map(|row| &agents.footings[row]) {
             (count, millimetres) = (count + 1, millimetres + (footing.radius * 1e3) as u64);
             lowest = lesser(lowest, profiles.get(footing.profile).settings.height);
@@ -124,20 +148,21 @@ impl Grid {
         }
         self.side = greater((millimetres / count) as f32, 1.0) * 1e-3 * CELL;
         self.scale = Vec3::new(1.0 / self.side, 1.0 / lowest, 1.0 / self.side);
-        self.flows.clear();
+        self.places.clear();
+        self.blocks.clear();
+        self.blocks.push(Default::default());
         self.berths.clear();
         for row in walking() {
             let (footing, walker) = (&agents.footings[row], &agents.walkers[row]);
             let Some(walk) = walk_of(footing, walker, profiles) else { continue };
             let direction = turned(walk.direction, Vec3::Y, walker.swerve);
-            let key = self.key(walk.position, walk.class);
             let briskness = lesser(
                 agents.velocities[row].dot(agents.wishes[row].velocity)
                     / greater(footing.speed * footing.speed, 1e-6),
                 1.0,
             );
             let slowness = (1.0 - briskness / BRISK).clamp(0.0, 1.0);
-            let cell = self.flows.entry(key);
+            let cell = self.cell_mut(walk.position, walk.class);
             cell.flow = [cell.flow[0] + direction.x, cell.flow[1] + direction.z];
             cell.held_up += slowness;
             cell.held_flow = [
@@ -165,7 +190,7 @@ impl Grid {
         let (mut oncoming, mut tangled) = (0.0, 0.0);
         for metres in SAMPLES.into_iter().map(|cells| cells * self.side).take_while(|&metres| metres < reach)
         {
-            let cell = self.flows.get(self.key(walk.position + direction * metres, walk.class));
+            let cell = self.cell(walk.position + direction * metres, walk.class);
             oncoming += greater(-along(cell.flow) - STRAGGLERS, 0.0);
             if metres < walk.distance - self.side * 0.5 {
                 let [x, z] = cell.held_flow;

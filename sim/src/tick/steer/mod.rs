@@ -5,12 +5,12 @@ mod walls;
 use glam::Vec3;
 use throng_nav::{NavMesh, PolygonId};
 
-use super::chunks::{self, Chunk};
+use super::chunks::{self, Chunk, Cues};
 use super::{Step, company, corners, heading, lanes, pace, posts};
 use crate::frame::{greater, lesser, limited};
 use crate::profiler::zone;
 use crate::state::{
-    ASLEEP, Footing, Ground, Marks, Mode, Outbox, Profiles, Row, Rows, State, Traits, Walker,
+    ASLEEP, Footing, Ground, Marks, Mode, Order, Outbox, Profiles, Row, Rows, State, Traits, Walker,
 };
 use crate::{Crowd, EventKind, Obstacle};
 use walls::{add_walls, find_outlines};
@@ -47,16 +47,17 @@ fn steer_chunk(
     }
     zone!("steer task");
     let mut rows = rows.squared();
-    heading::turn(rows.headings, rows.velocities, rows.footings, step.dt);
+    let mut courses = heading::Courses::new();
     chunk.walls.clear();
-    chunk.is_plain.clear();
-    chunk.is_plain.resize(rows.ids.len(), false);
+    chunk.cues.clear();
+    chunk.cues.resize(rows.ids.len(), Cues::empty());
     find_outlines(rows.footings, profiles, obstacles, step.dt, &mut chunk.outlines);
     let mut traits = Traits::empty();
     for index in 0..rows.ids.len() {
         let (footing, walker, wish) =
             (&mut rows.footings[index], &mut rows.walkers[index], &mut rows.wishes[index]);
         traits |= footing.traits;
+        courses.set(index, rows.velocities[index], footing);
         if rows.calms[index] >= ASLEEP && wish.wall_count == 0 {
             continue;
         }
@@ -65,12 +66,13 @@ fn steer_chunk(
             && rows.calms[index] == 0
             && let Some(velocity) = stride_on(footing, walker, ground, step.dt)
         {
-            (wish.velocity, wish.wall_count, chunk.is_plain[index]) = (velocity, 0, true);
+            (wish.velocity, wish.wall_count, chunk.cues[index]) = (velocity, 0, Cues::PLAIN | Cues::WALKS);
             footing.is_notable = false;
         } else {
-            chunk.is_plain[index] = steer_row(&mut rows.row(index), ground, obstacles, chunk, step);
+            chunk.cues[index] = steer_row(&mut rows.row(index), ground, obstacles, chunk, step);
         }
     }
+    courses.turn(rows.headings, step.dt);
     chunk.traits = traits;
 }
 
@@ -111,7 +113,6 @@ fn stride(footing: &Footing) -> f32 {
     lesser(footing.radius * 0.5, footing.speed * 0.25)
 }
 
-/// Returns whether the agent can take its safe velocity as it comes.
 #[inline(never)]
 fn steer_row(
     row: &mut Row<'_>,
@@ -119,7 +120,7 @@ fn steer_row(
     obstacles: &[Obstacle],
     chunk: &mut Chunk,
     step: Step,
-) -> bool {
+) -> Cues {
     let desired = desire(row, ground, chunk, step);
     let is_at_rest = desired == Vec3::ZERO
         && *row.velocity == Vec3::ZERO
@@ -131,19 +132,25 @@ fn steer_row(
     row.wish.velocity = desired;
     row.footing.is_notable = company::is_notable(row.walker);
     add_walls(row, ground, obstacles, chunk, step.dt);
-    is_plain(row, ground, step.dt)
+    cues(row, ground, step.dt)
 }
 
 #[inline(always)]
-fn is_plain(row: &Row<'_>, ground: Ground<'_>, dt: f32) -> bool {
-    let step = row.footing.speed * dt * 1.01;
-    row.walker.mode == Mode::Walking
-        && !row.walker.is(Marks::YIELDS | Marks::STOPPED)
+fn cues(row: &Row<'_>, ground: Ground<'_>, dt: f32) -> Cues {
+    let (step, walks) = (row.footing.speed * dt * 1.01, row.walker.mode == Mode::Walking);
+    let is_far_from_end = row.walker.beyond >= step
+        || row.footing.flatten(row.walker.corner - row.footing.foot).length_squared() > step * step;
+    let is_plain = walks
+        && is_far_from_end
+        && !row.walker.is(Marks::STOPPED)
         && !row.footing.is(Traits::ON_LINK)
-        && !ground.profile.settings.immovable
-        && row.walker.stalled <= company::PATIENCE
-        && (row.walker.beyond >= step
-            || row.footing.flatten(row.walker.corner - row.footing.foot).length_squared() > step * step)
+        && !ground.profile.settings.immovable;
+    let mut cues = Cues::empty();
+    cues.set(Cues::PLAIN, is_plain);
+    cues.set(Cues::WALKS, walks);
+    cues.set(Cues::STALLED, walks && row.walker.stalled > company::PATIENCE);
+    cues.set(Cues::BACKS_OFF, row.walker.is(Marks::YIELDS) && row.deference.leader != Order::NOBODY);
+    cues
 }
 
 #[inline(always)]
@@ -164,12 +171,12 @@ fn desire(row: &mut Row<'_>, ground: Ground<'_>, chunk: &mut Chunk, step: Step) 
         return limited(row.footing.movable_part(row.order.drive), row.footing.speed);
     }
     if row.walker.is(Marks::CORNERED) {
-        row.order.deference.seconds_left -= step.dt;
-        row.walker.marks.set(Marks::CORNERED, row.order.deference.seconds_left > 0.0);
+        row.deference.seconds_left -= step.dt;
+        row.walker.marks.set(Marks::CORNERED, row.deference.seconds_left > 0.0);
     } else if row.walker.is(Marks::YIELDS) {
-        row.order.deference.seconds_left -= step.dt;
-        if row.order.deference.seconds_left > 0.0 {
-            return row.order.deference.direction * row.footing.speed;
+        row.deference.seconds_left -= step.dt;
+        if row.deference.seconds_left > 0.0 {
+            return row.deference.direction * row.footing.speed;
         }
         row.walker.marks.remove(Marks::YIELDS);
         row.walker.marks.insert(Marks::CHECK_SIGHT);
