@@ -44,6 +44,7 @@ pub struct Agent {
     /// How many of the nearest agents it avoids, up to [`MAX_NEIGHBOURS`].
     pub neighbours: u32,
     /// Metres between centres. A body more than twice this agent's radius counts as nearer by the excess.
+    /// A [`Model::Crowd`] agent sees at least four of its radii far.
     pub neighbour_range: f32,
     /// How far it looks ahead for other agents, in seconds.
     pub time_horizon: f32,

@@ -8,8 +8,8 @@ use crate::{Agent, MAX_NEIGHBOURS, Model, Space};
 /// Where empty slots stand: out of every range, yet with a finite square.
 pub(crate) const FAR: f32 = 1e18;
 
-/// The bit of a standing that says that the agent is flagged.
-pub(crate) const FLAGGED: u32 = 1;
+/// The bits of a standing that hold the agent's flags.
+pub(crate) const FLAGS: u32 = 0xff;
 
 /// All that a walker needs to know of a neighbour, in half a cache line.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -21,7 +21,7 @@ pub(crate) struct Body {
 
     pub wish: [f32; 2],
     pub radius: f32,
-    /// Its kind's rank, and [`FLAGGED`].
+    /// Its kind's rank, and its [`FLAGS`].
     pub standing: u32,
 }
 
@@ -41,10 +41,13 @@ pub(crate) struct Kind {
     pub height: f32,
     pub layers: u32,
     pub mask: u32,
-    /// Even. It rises with the priority, and is 0 for an immovable agent.
+    /// Clear of the [`FLAGS`]. It rises with the priority, and is 0 for an immovable agent.
     pub rank: u32,
     pub neighbours: u32,
-    unused: [u32; 3],
+    pub range: f32,
+    /// In the agent's own radii.
+    pub shortest_range: f32,
+    unused: u32,
 
     pub acceleration: f32,
     pub time_horizon: f32,
@@ -69,8 +72,10 @@ impl Kind {
             height: if space == Space::Flat { agent.height } else { 0.0 },
             layers: agent.layers.0,
             mask: agent.mask.0,
-            rank: if agent.immovable { 0 } else { 2 * (u32::from(agent.priority) + 1) },
+            rank: if agent.immovable { 0 } else { (u32::from(agent.priority) + 1) * (FLAGS + 1) },
             neighbours: if agent.immovable { 0 } else { agent.neighbours.min(MAX_NEIGHBOURS) },
+            range: agent.neighbour_range,
+            shortest_range: if agent.model == Model::Orca { 0.0 } else { 4.0 },
             acceleration: if agent.acceleration > 0.0 { agent.acceleration } else { FAR },
             time_horizon: agent.time_horizon,
             time_gap: agent.time_gap,

@@ -175,14 +175,14 @@ impl Solver {
     /// The last step's answer in metres per second, or `None` if the agent took no part.
     #[inline]
     pub fn safe_velocity(&self, index: usize) -> Option<Vec3> {
-        self.answer(index).map(|answer| answer.velocity)
+        self.answer(index).map(|answer| answer.velocity.into())
     }
 
-    /// Whether, in the last step, one of the neighbours of this [`Model::Crowd`](crate::Model::Crowd) agent was
-    /// [flagged](crate::Motion::is_flagged) and within 1.4 times their summed radii.
+    /// The [flags](crate::Motion::flags) of all those neighbours of a [`Model::Crowd`](crate::Model::Crowd) agent
+    /// that were within 1.4 times their summed radii in the last step.
     #[inline]
-    pub fn is_beside_flagged(&self, index: usize) -> bool {
-        self.answer(index).is_some_and(|answer| answer.is_beside_flagged)
+    pub fn flags_beside(&self, index: usize) -> u8 {
+        self.answer(index).map_or(0, Answer::flags_beside)
     }
 
     /// The indices of the agents that this one avoided in the last step, nearest first.
@@ -197,7 +197,7 @@ impl Solver {
 
     /// How many agents had no velocity that suited all their neighbours in the last step.
     pub fn infeasible_count(&self) -> usize {
-        self.answers.iter().filter(|answer| answer.is_infeasible).count()
+        self.answers.iter().filter(|answer| answer.is_infeasible()).count()
     }
 
     /// Follows a `swap_remove` on a list of `count` agents, which saves sorting them again.

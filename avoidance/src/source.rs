@@ -18,8 +18,6 @@ pub struct Motion {
     pub radius: f32,
     /// Metres per second.
     pub max_speed: f32,
-    /// Metres.
-    pub neighbour_range: f32,
     /// The [kind](AgentSource::kind) that holds its other settings.
     pub kind: u32,
     /// A number below 2³¹, unique to the agent, that breaks ties. Results do not depend on the indices
@@ -27,27 +25,25 @@ pub struct Motion {
     pub key: u32,
     /// Whether it has any [walls](AgentSource::walls).
     pub has_walls: bool,
-    /// Whether those beside it are told so. See [`Solver::is_beside_flagged`](crate::Solver::is_beside_flagged).
-    pub is_flagged: bool,
+    /// Bits of your own that those beside it are told. See [`Solver::flags_beside`](crate::Solver::flags_beside).
+    pub flags: u8,
 }
 
 impl Motion {
-    /// The motion of `agent`, without walls or a flag.
+    /// The motion of `agent`, without walls or flags.
     #[inline]
     pub fn new(agent: &Agent, kind: u32, key: u32) -> Self {
-        let &Agent { position, velocity, desired_velocity, radius, max_speed, neighbour_range, .. } = agent;
-        let (has_walls, is_flagged) = (false, false);
+        let &Agent { position, velocity, desired_velocity, radius, max_speed, .. } = agent;
         Self {
             position,
             velocity,
             desired_velocity,
             radius,
             max_speed,
-            neighbour_range,
             kind,
             key,
-            has_walls,
-            is_flagged,
+            has_walls: false,
+            flags: 0,
         }
     }
 }
@@ -102,9 +98,8 @@ impl<'a> Slices<'a> {
         let (mut examples, mut last) = (Vec::new(), None);
         let kind_of = |(index, agent): (usize, &Agent)| {
             let (position, velocity, desired_velocity) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
-            let (radius, max_speed, neighbour_range) = (0.0, 0.0, 0.0);
             let settings =
-                Agent { position, velocity, desired_velocity, radius, max_speed, neighbour_range, ..*agent };
+                Agent { position, velocity, desired_velocity, radius: 0.0, max_speed: 0.0, ..*agent };
             if last.replace(settings) != Some(settings) {
                 examples.push(index);
             }

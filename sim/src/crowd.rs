@@ -187,7 +187,7 @@ impl Crowd {
                 profile,
                 up: Vec3::Y,
                 traits,
-                is_notable: true,
+                signs: 0,
             },
             walker: Walker::IDLE,
             wish: Wish::default(),

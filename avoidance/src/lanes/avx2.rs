@@ -154,6 +154,15 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn least(self) -> f32 {
+        intrinsic!({
+            let four = _mm_min_ps(_mm256_castps256_ps128(self.0), _mm256_extractf128_ps::<1>(self.0));
+            let two = _mm_min_ps(four, _mm_movehl_ps(four, four));
+            _mm_cvtss_f32(_mm_min_ss(two, _mm_movehdup_ps(two)))
+        })
+    }
+
+    #[inline(always)]
     fn sqrt(self) -> Self {
         Self(intrinsic!(_mm256_sqrt_ps(self.0)))
     }

@@ -158,6 +158,16 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn least(self) -> f32 {
+        intrinsic!(_mm512_reduce_min_ps(self.0))
+    }
+
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        intrinsic!(_mm512_reduce_max_ps(self.0))
+    }
+
+    #[inline(always)]
     fn sqrt(self) -> Self {
         Self(intrinsic!(_mm512_sqrt_ps(self.0)))
     }

@@ -141,6 +141,15 @@ pub(crate) trait Lanes:
         }
     }
 
+    /// The reverse of [`transpose`](Self::transpose): a quad for each lane.
+    #[inline(always)]
+    fn interleave([a, b, c, d]: [Self; 4], quads: &mut [Quad]) {
+        let [a, b, c, d] = [Column::of(a), Column::of(b), Column::of(c), Column::of(d)];
+        for (lane, quad) in quads[..Self::WIDTH].iter_mut().enumerate() {
+            *quad = [a.0[lane], b.0[lane], c.0[lane], d.0[lane]];
+        }
+    }
+
     /// The entries that the low bytes of the lanes name. Only the first `used` entries need come out right.
     #[inline(always)]
     fn look_up(self, table: &[f32; 256], _used: usize) -> Self {
@@ -196,17 +205,16 @@ pub(crate) trait Lanes:
         !self.bit_and(other).int_eq(Self::zero())
     }
 
-    /// The least and the greatest lane. Only for culling: the result depends on the width.
+    /// The least lane. Only for culling: the result depends on the width.
     #[inline(always)]
-    fn range(self) -> (f32, f32) {
-        let column = Column::of(self);
-        let (mut least, mut greatest) = (i32::MAX, i32::MIN);
-        for lane in 0..Self::WIDTH {
-            let ordered = ordered_bits(column.bits()[lane] as i32);
-            least = least.min(ordered);
-            greatest = greatest.max(ordered);
-        }
-        (f32::from_bits(ordered_bits(least) as u32), f32::from_bits(ordered_bits(greatest) as u32))
+    fn least(self) -> f32 {
+        Column::of(self).0[..Self::WIDTH].iter().fold(f32::INFINITY, |least, &lane| Lanes::min(lane, least))
+    }
+
+    /// The greatest lane, likewise.
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        -(-self).least()
     }
 }
 

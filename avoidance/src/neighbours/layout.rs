@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::boxes::{Boxes, Node};
-use super::leaf::{Label, Leaf, NO_KIND, Seats};
+use super::leaf::{Label, Leaf, NO_KIND, load_leaf};
 use super::order::{self, Item};
 use super::summary::Summary;
 use super::{Found, GROUP, LEAF};
-use crate::lanes::{Lanes, Quad, prefetch};
+use crate::lanes::{Kernel, Lanes, Quad, dispatch, prefetch};
 use crate::records::{Body, Kind, Lift};
 use crate::tasks::{Workers, zone};
 use crate::{AgentSource, Space};
@@ -93,7 +93,7 @@ impl Layout {
     pub fn prefetch_for_search(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
             prefetch(&columns.bottom.0, 0);
-            prefetch(&columns.range.0, 0);
+            prefetch(&columns.radius.0, 0);
             prefetch(&columns.kinds, 0);
         }
     }
@@ -245,7 +245,22 @@ impl Layout {
         );
         let groups = groups.into_par_iter().enumerate();
         let load = |(number, (labels, leaves, bodies, node)), lifts| {
-            Group { labels, leaves, bodies, lifts, node }.load(&members[number * LEAF..], source, kinds)
+            let (members, mut report) = (&members[number * LEAF..], LoadReport::default());
+            dispatch(
+                workers.simd,
+                LoadGroup {
+                    source,
+                    kinds,
+                    members,
+                    labels,
+                    leaves,
+                    bodies,
+                    lifts,
+                    node,
+                    report: &mut report,
+                },
+            );
+            report
         };
         let report = if self.space == Space::Flat {
             let reports = groups.with_min_len(workers.groups_per_task).map(|group| load(group, &mut []));
@@ -299,41 +314,50 @@ impl Layout {
     }
 }
 
-/// What one task writes.
-struct Group<'a> {
+struct LoadGroup<'a, S> {
+    source: &'a S,
+    kinds: &'a [Kind],
+    /// This group's, and on to the end.
+    members: &'a [[u32; LEAF]],
     labels: &'a mut [Label],
     leaves: &'a mut [Leaf],
     bodies: &'a mut [Body],
     lifts: &'a mut [Lift],
     node: &'a mut Node,
+    report: &'a mut LoadReport,
 }
 
-impl Group<'_> {
-    /// `members` starts with this group's and goes on to the end.
-    fn load(self, members: &[[u32; LEAF]], source: &impl AgentSource, kinds: &[Kind]) -> LoadReport {
+impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
         zone!("load task");
-        let mut report = LoadReport::default();
-        self.node.stirred = 0;
-        let leaves = self.labels.iter_mut().zip(self.leaves).zip(self.bodies.as_chunks_mut().0);
-        for (child, ((label, leaf), bodies)) in leaves.enumerate() {
-            let mut bounds = label.bounds;
+        let Self { source, kinds, members, labels, leaves, bodies, lifts, node, report } = self;
+        node.stirred = 0;
+        let seats = labels.iter_mut().zip(&mut *leaves).zip(bodies.as_chunks_mut().0);
+        for (child, ((label, leaf), bodies)) in seats.enumerate() {
             let is_unchanged = |&member: &u32| member == NO_AGENT || source.is_unchanged(member as usize);
             if label.is_stale || !members[child].iter().all(is_unchanged) {
                 for &member in members.get(child + LEAVES_AHEAD).into_iter().flatten() {
                     source.prepare(member as usize);
                 }
-                let lifts = self.lifts.get_mut(child * LEAF..).unwrap_or_default();
-                report.has_left |= Seats { label, leaf, bodies, lifts }.load(&members[child], source, kinds);
+                let lifts = lifts.get_mut(child * LEAF..).unwrap_or_default();
+                report.has_left |= load_leaf(label, leaf, bodies, lifts, &members[child], source, kinds);
+                node.stirred |= 1 << child;
+            }
+        }
+        // A pass of its own, as columns cannot be read in lanes straight after they were written one by one.
+        for (child, (label, leaf)) in labels.iter_mut().zip(&*leaves).enumerate() {
+            let mut bounds = label.bounds;
+            if node.stirred >> child & 1 != 0 {
+                label.describe::<L>(leaf, kinds);
                 // The box keeps the old positions for one step, so that those left behind wake up too.
                 bounds.include(&label.bounds);
-                self.node.stirred |= 1 << child;
             }
-            self.node.set_child(child, &bounds);
+            node.set_child(child, &bounds);
             report.summary = report.summary.merged(label.summary);
             if !label.bounds.is_empty() {
                 report.growth += label.growth();
             }
         }
-        report
     }
 }

@@ -1,12 +1,10 @@
 //! Sixteen agents that stand near each other, and how they are read from their source.
 
-use wide::f32x4;
-
 use super::boxes::Bounds;
 use super::summary::Summary;
 use super::{LEAF, NO_AGENT};
 use crate::AgentSource;
-use crate::lanes::Column;
+use crate::lanes::{Column, Lanes};
 use crate::records::{Body, FAR, Kind, Lift};
 
 /// One stretched leaf counts as grown by no more than this factor.
@@ -22,7 +20,7 @@ pub(crate) struct Leaf {
     pub x: Column,
     pub y: Column,
     pub bottom: Column,
-    pub range: Column,
+    pub radius: Column,
     pub max_speed: Column,
     pub wish_z: Column,
     pub kinds: [u32; LEAF],
@@ -34,7 +32,7 @@ impl Leaf {
         x: Column([FAR; LEAF]),
         y: Column([FAR; LEAF]),
         bottom: Column::ZERO,
-        range: Column::ZERO,
+        radius: Column::ZERO,
         max_speed: Column::ZERO,
         wish_z: Column::ZERO,
         kinds: [NO_KIND; LEAF],
@@ -70,62 +68,87 @@ impl Label {
     }
 }
 
-/// Everything that is written when a leaf is read.
-pub(super) struct Seats<'a> {
-    pub label: &'a mut Label,
-    pub leaf: &'a mut Leaf,
-    pub bodies: &'a mut [Body; LEAF],
-    /// Empty on flat ground.
-    pub lifts: &'a mut [Lift],
+/// Copies the members in, and returns whether one of them has left. `lifts` is empty on flat ground.
+/// It is not inlined, so that the compiler knows that what it writes is no part of the source.
+#[inline(never)]
+pub(super) fn load_leaf(
+    label: &mut Label,
+    leaf: &mut Leaf,
+    bodies: &mut [Body; LEAF],
+    lifts: &mut [Lift],
+    members: &[u32; LEAF],
+    source: &impl AgentSource,
+    kinds: &[Kind],
+) -> bool {
+    let (mut has_left, mut has_walls, count) = (false, false, source.count());
+    for (lane, (&member, body)) in members.iter().zip(bodies).enumerate() {
+        let motion = if (member as usize) < count { source.motion(member as usize) } else { None };
+        let known = motion.and_then(|motion| Some((motion, kinds.get(motion.kind as usize + 1)?)));
+        let Some((motion, kind)) = known else {
+            has_left |= member != NO_AGENT;
+            (*body, leaf.x.0[lane], leaf.y.0[lane], leaf.kinds[lane]) = (Body::EMPTY, FAR, FAR, NO_KIND);
+            continue;
+        };
+        let [x, bottom, y] = motion.position.to_array();
+        let (velocity, wish, radius) = (motion.velocity, motion.desired_velocity, motion.radius);
+        let standing = kind.rank | u32::from(motion.flags);
+        *body = Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, standing };
+        (leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]) = (x, y, bottom);
+        (leaf.radius.0[lane], leaf.max_speed.0[lane]) = (radius, motion.max_speed);
+        (leaf.wish_z.0[lane], leaf.kinds[lane], leaf.keys[lane]) = (wish.y, motion.kind + 1, motion.key);
+        if let Some(lift) = lifts.get_mut(lane) {
+            lift[0] = [bottom, velocity.y, wish.y, 0.0];
+        }
+        has_walls |= motion.has_walls;
+    }
+
+    (label.has_walls, label.is_stale) = (has_walls, false);
+    has_left
 }
 
-impl Seats<'_> {
-    /// Copies the members in, and returns whether one of them has left.
+impl Label {
+    /// Works out what holds for the agents that `leaf` has now.
     #[inline(always)]
-    pub fn load(self, members: &[u32; LEAF], source: &impl AgentSource, kinds: &[Kind]) -> bool {
-        let Self { label, leaf, bodies, lifts } = self;
-        // Of x, y, bottom and top; and of the radius and the top speed.
-        let (mut least, mut greatest, mut largest) = (f32x4::splat(FAR), f32x4::splat(-FAR), f32x4::ZERO);
-        let (mut has_left, mut has_walls, count) = (false, false, source.count());
-        for (lane, (&member, body)) in members.iter().zip(bodies).enumerate() {
-            let motion = if (member as usize) < count { source.motion(member as usize) } else { None };
-            let known = motion.and_then(|motion| Some((motion, kinds.get(motion.kind as usize + 1)?)));
-            let Some((motion, kind)) = known else {
-                has_left |= member != NO_AGENT;
-                (*body, leaf.x.0[lane], leaf.y.0[lane], leaf.kinds[lane]) = (Body::EMPTY, FAR, FAR, NO_KIND);
-                continue;
-            };
-            let [x, bottom, y] = motion.position.to_array();
-            let (velocity, wish, radius) = (motion.velocity, motion.desired_velocity, motion.radius);
-            let standing = kind.rank | u32::from(motion.is_flagged);
-            *body =
-                Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, standing };
-            (leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]) = (x, y, bottom);
-            (leaf.range.0[lane], leaf.max_speed.0[lane]) = (motion.neighbour_range, motion.max_speed);
-            (leaf.wish_z.0[lane], leaf.kinds[lane], leaf.keys[lane]) = (wish.y, motion.kind + 1, motion.key);
-            if let Some(lift) = lifts.get_mut(lane) {
-                lift[0] = [bottom, velocity.y, wish.y, 0.0];
-            }
-            has_walls |= motion.has_walls;
-            let place = f32x4::from_array([x, y, bottom, bottom + kind.height]);
-            (least, greatest) = (place.fast_min(least), place.fast_max(greatest));
-            largest = f32x4::from_array([radius, motion.max_speed, 0.0, 0.0]).fast_max(largest);
-        }
-
-        let is_uniform = leaf.kinds == [leaf.kinds[0]; LEAF];
+    pub(super) fn describe<L: Lanes>(&mut self, leaf: &Leaf, kinds: &[Kind]) {
+        self.is_uniform = leaf.kinds == [leaf.kinds[0]; LEAF];
         let mut summary = Summary::NOBODY;
-        for &kind in leaf.kinds[..if is_uniform { 1 } else { LEAF }].iter().filter(|&&kind| kind != NO_KIND) {
+        let mut heights = Column([kinds[leaf.kinds[0] as usize].height; LEAF]);
+        let distinct = &leaf.kinds[..if self.is_uniform { 1 } else { LEAF }];
+        for (height, &kind) in heights.0.iter_mut().zip(distinct).filter(|(_, kind)| **kind != NO_KIND) {
+            *height = kinds[kind as usize].height;
             summary.include(&kinds[kind as usize]);
         }
-        let ([left, near, bottom, lowest_top], [right, far, highest_bottom, top]) =
-            (least.to_array(), greatest.to_array());
-        let [largest_radius, top_speed, ..] = largest.to_array();
-        (summary.top_speed, summary.highest_bottom, summary.lowest_top) =
-            (top_speed, highest_bottom, lowest_top);
-        // The key that an empty slot was left with can only make this bound less tight.
-        let lowest_key = leaf.keys.into_iter().fold(Bounds::EMPTY.lowest_key, u32::min);
-        let bounds = Bounds { min: [left, near, bottom], max: [right, far, top], largest_radius, lowest_key };
-        *label = Label { has_walls, is_uniform, is_stale: false, bounds, summary, ..*label };
-        has_left
+        let (mut least, mut greatest) = ([L::splat(FAR); 4], [L::splat(-FAR); 6]);
+        for first in (0..LEAF).step_by(L::WIDTH) {
+            let is_filled =
+                !L::load(bytemuck::cast_slice(&leaf.kinds[first..])).int_eq(L::splat_bits(NO_KIND));
+            let (x, y, bottom) = (leaf.x.get::<L>(first), leaf.y.get(first), leaf.bottom.get(first));
+            let values = [
+                x,
+                y,
+                bottom,
+                bottom + heights.get(first),
+                leaf.radius.get(first),
+                leaf.max_speed.get(first),
+            ];
+            for (index, value) in values.into_iter().enumerate() {
+                greatest[index] = L::select(is_filled, value.max(greatest[index]), greatest[index]);
+                if let Some(least) = least.get_mut(index) {
+                    *least = L::select(is_filled, value.min(*least), *least);
+                }
+            }
+        }
+        let [left, near, bottom, lowest_top] = least;
+        let [right, far, highest_bottom, top, radius, speed] = greatest;
+        summary.top_speed = speed.greatest();
+        (summary.highest_bottom, summary.lowest_top) = (highest_bottom.greatest(), lowest_top.least());
+        self.summary = summary;
+        self.bounds = Bounds {
+            min: [left.least(), near.least(), bottom.least()],
+            max: [right.greatest(), far.greatest(), top.greatest()],
+            largest_radius: Lanes::max(radius.greatest(), 0.0),
+            // The key that an empty slot was left with can only make this bound less tight.
+            lowest_key: leaf.keys.into_iter().fold(Bounds::EMPTY.lowest_key, u32::min),
+        };
     }
 }

@@ -121,7 +121,7 @@ impl Kernel for SearchGroup<'_> {
                 }
             }
         }
-        let furthest = furthest.range().1;
+        let furthest = furthest.greatest();
         if furthest > 0.0 {
             vicinity.survey::<L>(layout, self.group, furthest * packed::MOST_GROWTH * 1.01);
         }

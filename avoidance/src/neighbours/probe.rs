@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{Found, LEAF, Layout};
 use crate::Space;
 use crate::lanes::{Lanes, V2};
-use crate::records::{FAR, FLAGGED, Kind};
+use crate::records::{FAR, Kind};
 
 /// A body counts as nearer by however much its radius exceeds this many of the seeker's.
 const ORDINARY_SIZE: f32 = 2.0;
@@ -51,7 +51,7 @@ pub(super) struct Probe<'a, L: Lanes> {
     bottom: L,
     top: L,
     mask: L,
-    /// An integer, above the ranks that it avoids.
+    /// An integer.
     rank: L,
     ordinary_radius: L,
     smallest_ordinary_radius: f32,
@@ -63,9 +63,10 @@ impl<'a, L: Lanes> Probe<'a, L> {
     pub fn new(layout: &'a Layout, leaf: usize, first: usize) -> Self {
         let slots = L::counting_from((leaf * LEAF + first) as u32);
         let columns = &layout.leaves[leaf];
-        let [_, _, radius, _] = L::transpose(&layout.body_table()[leaf * LEAF + first..], 1);
-        let [height, _, mask, rank, wanted, ..] = layout.settings::<L>(leaf, first, Kind::SEARCH);
-        let (bottom, range) = (columns.bottom.get::<L>(first), columns.range.get(first));
+        let [height, _, mask, rank, wanted, range, shortest_range, _] =
+            layout.settings::<L>(leaf, first, Kind::SEARCH);
+        let (bottom, radius) = (columns.bottom.get::<L>(first), columns.radius.get::<L>(first));
+        let range = range.max(radius * shortest_range);
         let is_seeking = L::zero().int_lt(wanted);
         let ordinary_radius = L::select(is_seeking, radius.times(ORDINARY_SIZE), L::splat(FAR));
         Self {
@@ -79,9 +80,9 @@ impl<'a, L: Lanes> Probe<'a, L> {
             bottom,
             top: bottom + height,
             mask,
-            rank: rank.bit_or(L::splat_bits(FLAGGED)),
+            rank,
             ordinary_radius,
-            smallest_ordinary_radius: ordinary_radius.range().0,
+            smallest_ordinary_radius: ordinary_radius.least(),
             tests: Tests::among(layout.space, &layout.summary),
         }
     }
@@ -134,7 +135,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
             let kind = self.layout.kind(slot);
             avoids = avoids
                 & self.mask.shares_a_bit(L::splat_bits(kind.layers))
-                & L::splat_bits(kind.rank).int_lt(self.rank);
+                & !self.rank.int_lt(L::splat_bits(kind.rank));
         }
         if tests.sizes {
             squared = self.discount_size(squared, self.layout.bodies[slot].radius);
@@ -184,8 +185,8 @@ impl<'a, L: Lanes> Probe<'a, L> {
             Region { min: [0.0; 3], max: [0.0; 3], ordinary_radius: self.smallest_ordinary_radius };
         (region.min[2], region.max[2]) = (-FAR, FAR);
         for axis in 0..if self.tests.depth | self.tests.heights { 3 } else { 2 } {
-            region.min[axis] = L::select(is_seeking, low[axis], L::splat(FAR)).range().0;
-            region.max[axis] = L::select(is_seeking, high[axis], L::splat(-FAR)).range().1;
+            region.min[axis] = L::select(is_seeking, low[axis], L::splat(FAR)).least();
+            region.max[axis] = L::select(is_seeking, high[axis], L::splat(-FAR)).greatest();
         }
         region
     }

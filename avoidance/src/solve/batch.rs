@@ -2,7 +2,7 @@
 
 use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
 use crate::neighbours::{LEAF, Layout, Neighbours};
-use crate::records::{FLAGGED, Kind};
+use crate::records::{FLAGS, Kind};
 
 /// Centres closer than this, squared, have no direction between them.
 pub(super) const COINCIDENT: f32 = 1e-12;
@@ -50,14 +50,14 @@ pub(super) struct Neighbour<L: Lanes> {
     pub contact: L,
     /// Whether the neighbour avoids the agent too.
     pub is_mutual: L::Mask,
-    is_flagged: L::Mask,
+    standing: L,
 }
 
 impl<L: Lanes> Neighbour<L> {
-    /// A bit for each lane in which it is flagged and all but touches the agent.
+    /// `flags`, and in its low bits the neighbour's too if it all but touches the agent.
     #[inline(always)]
-    pub fn beside_and_flagged(&self, distance: L) -> u32 {
-        (self.exists & self.is_flagged & distance.le(self.contact.times(BESIDE))).bits()
+    pub fn add_flags(&self, flags: L, distance: L) -> L {
+        L::select(self.exists & distance.le(self.contact.times(BESIDE)), flags.bit_or(self.standing), flags)
     }
 }
 
@@ -69,7 +69,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
         let [wish_x, wish_y, radius, standing] = L::transpose(bodies, 1);
         let [acceleration, time_horizon, time_gap, wall_time_horizon, is_orca, ..] =
             layout.settings::<L>(leaf, first, Kind::LIMITS);
-        let rank = standing.bit_and(L::splat_bits(!FLAGGED));
+        let rank = standing.bit_and(L::splat_bits(!FLAGS));
         let counts = &neighbours.found[leaf].count;
         Self {
             layout,
@@ -88,7 +88,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             time_gap,
             is_movable: L::zero().int_lt(rank),
             is_orca: L::zero().int_lt(is_orca),
-            ranks: counts.get::<L>(first).range().1.to_bits() as usize,
+            ranks: counts.bits()[first..][..L::WIDTH].iter().copied().fold(0, u32::max) as usize,
             rank,
             layers: if layout.summary.layers_matter() {
                 Some(layout.settings::<L>(leaf, first, Kind::SEARCH)[1])
@@ -122,7 +122,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             wish: V2::new(wish_x, wish_y),
             contact: self.radius + radius,
             is_mutual,
-            is_flagged: standing.shares_a_bit(L::splat_bits(FLAGGED)),
+            standing,
         }
     }
 

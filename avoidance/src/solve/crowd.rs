@@ -90,12 +90,10 @@ pub(super) fn solve<L: Lanes>(
     batch: &Batch<'_, L>,
     hard: &mut Planes,
     scratch: &mut Scratch,
-    sightings: &mut Sightings<L>,
-    beside_flagged: &mut u32,
+    sightings: &[Seen<L>],
 ) -> (V2<L>, L::Mask) {
     let walls = hard.len();
     let (heading, wish_speed) = batch.wish.direction_and_length();
-    *beside_flagged |= look(batch, sightings) << batch.first;
     add_hard_planes(batch, sightings, hard);
     let traffic = add_soft_planes(batch, sightings, heading, &mut scratch.soft);
 
@@ -151,17 +149,17 @@ pub(super) struct Seen<L: Lanes> {
 pub(super) type Sightings<L> = arrayvec::ArrayVec<Seen<L>, { MAX_NEIGHBOURS as usize }>;
 
 /// A loop of its own, so that the processor can work on several roots and quotients at once.
-/// Returns a bit for each lane with a flagged neighbour beside it.
+/// Returns the flags of those beside each agent.
 #[inline(always)]
-fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) -> u32 {
-    let mut beside_flagged = 0;
+pub(super) fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) -> L {
+    let mut flags = L::zero();
     sightings.clear();
     for rank in 0..batch.ranks {
         let mut neighbour = batch.neighbour(rank);
         let squared;
         (neighbour.offset, squared) = batch.distinct_offset(&neighbour);
         let distance = squared.sqrt();
-        beside_flagged |= neighbour.beside_and_flagged(distance);
+        flags = neighbour.add_flags(flags, distance);
         sightings.push(Seen {
             neighbour,
             squared,
@@ -169,7 +167,7 @@ fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) -> u32 {
             towards: neighbour.offset * (L::one() / distance),
         });
     }
-    beside_flagged
+    flags
 }
 
 #[inline(always)]

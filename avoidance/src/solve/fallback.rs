@@ -31,7 +31,7 @@ pub(super) struct Fallback {
 }
 
 impl Fallback {
-    /// Queues the failed lanes, and returns a bit for each.
+    /// Queues the failed lanes.
     #[inline(always)]
     pub fn queue<L: Lanes>(
         &mut self,
@@ -39,9 +39,8 @@ impl Fallback {
         planes: &Planes,
         walls: usize,
         outcome: &Outcome<L>,
-        lanes: L::Mask,
-    ) -> u32 {
-        let failed = (outcome.failed & lanes).bits();
+    ) {
+        let failed = outcome.failed.bits();
         let (x, y) = (Column::of(outcome.velocity.x), Column::of(outcome.velocity.y));
         let (failed_at, max_speed) = (Column::of(outcome.failed_at), Column::of(batch.max_speed));
         for lane in set_bits(failed) {
@@ -56,7 +55,6 @@ impl Fallback {
             });
             self.queued_planes.extend((0..planes.len()).map(|index| planes.lane(index, lane)));
         }
-        failed
     }
 
     /// Solves and forgets everything that was queued.
@@ -90,7 +88,7 @@ impl Fallback {
             (x, y) = (Column::of(velocity.x), Column::of(velocity.y));
             for (lane, problem) in problems.iter().enumerate() {
                 let velocity = &mut answers[problem.slot].velocity;
-                (velocity.x, velocity.z) = (x.0[lane], y.0[lane]);
+                (velocity[0], velocity[2]) = (x.0[lane], y.0[lane]);
             }
         }
         problems.clear();

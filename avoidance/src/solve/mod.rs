@@ -11,12 +11,13 @@ mod walls;
 
 use std::cell::RefCell;
 
-use glam::Vec3;
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::Space;
-use crate::lanes::{Column, Kernel, Lanes, Mask, V2, dispatch};
+use crate::lanes::{Kernel, Lanes, Mask, V2, V3, dispatch};
 use crate::neighbours::{GROUP, LEAF, Layout, Neighbours};
+use crate::records::FLAGS;
 use crate::tasks::{Workers, zone};
 use batch::Batch;
 use fallback::Fallback;
@@ -24,38 +25,46 @@ use plane::Planes;
 pub(crate) use walls::LeafWalls;
 
 /// What the solver chose for one slot.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub(crate) struct Answer {
-    pub velocity: Vec3,
-    /// Its half-planes left no velocity, or had to give.
-    pub is_infeasible: bool,
-    pub is_beside_flagged: bool,
+    /// In the world's axes.
+    pub velocity: [f32; 3],
+    /// The flags of those beside it, and [`INFEASIBLE`].
+    notes: u32,
 }
 
-/// The answers for one leaf, as lanes write them.
-struct Safe {
-    x: Column,
-    y: Column,
-    z: Column,
-    /// These two have a bit for each slot.
-    infeasible: u32,
-    beside_flagged: u32,
+/// The bit which says that the half-planes left no velocity, or had to give.
+const INFEASIBLE: u32 = FLAGS + 1;
+
+impl Answer {
+    pub fn is_infeasible(&self) -> bool {
+        self.notes & INFEASIBLE != 0
+    }
+
+    #[inline]
+    pub fn flags_beside(&self) -> u8 {
+        self.notes as u8
+    }
 }
 
-impl Safe {
-    const REST: Self =
-        Self { x: Column::ZERO, y: Column::ZERO, z: Column::ZERO, infeasible: 0, beside_flagged: 0 };
+/// What lanes chose for one batch.
+struct Choice<L: Lanes> {
+    velocity: V3<L>,
+    /// Only the low bits count.
+    flags: L,
+    is_infeasible: L::Mask,
+}
 
+impl<L: Lanes> Choice<L> {
     #[inline(always)]
-    fn publish(&self, answers: &mut [Answer; LEAF]) {
-        for (lane, answer) in answers.iter_mut().enumerate() {
-            *answer = Answer {
-                velocity: Vec3::new(self.x.0[lane], self.z.0[lane], self.y.0[lane]),
-                is_infeasible: self.infeasible >> lane & 1 != 0,
-                is_beside_flagged: self.beside_flagged >> lane & 1 != 0,
-            };
-        }
+    fn publish(self, answers: &mut [Answer]) {
+        let flags = self.flags.bit_and(L::splat_bits(FLAGS));
+        let notes = L::select(self.is_infeasible, flags.bit_or(L::splat_bits(INFEASIBLE)), flags);
+        L::interleave(
+            [self.velocity.x, self.velocity.z, self.velocity.y, notes],
+            bytemuck::cast_slice_mut(answers),
+        );
     }
 }
 
@@ -112,14 +121,13 @@ impl Kernel for SolveGroup<'_> {
     fn run<L: Lanes>(self) {
         let Self { layout, neighbours, load_walls, dt, group, answers, scratch } = self;
         let mut sightings = crowd::Sightings::new();
-        for (child, answers) in answers.as_chunks_mut().0.iter_mut().enumerate() {
+        for (child, answers) in answers.chunks_mut(LEAF).enumerate() {
             let leaf = group * LEAF + child;
             if !neighbours.found[leaf].is_awake {
                 continue;
             }
-            let safe = &mut { Safe::REST };
             if layout.boxes.is_empty(leaf) {
-                safe.publish(answers);
+                answers.fill(Answer::default());
                 continue;
             }
             layout.prefetch_for_solve(leaf + 2);
@@ -131,36 +139,34 @@ impl Kernel for SolveGroup<'_> {
             }
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, neighbours, leaf, first, dt);
-                let infeasible = match layout.space {
-                    Space::Flat => solve_flat(&batch, scratch, &mut sightings, safe),
-                    Space::Volume => spheres::solve(&batch, &mut scratch.spheres, safe),
+                let choice = match layout.space {
+                    Space::Flat => solve_flat(&batch, scratch, &mut sightings),
+                    Space::Volume => spheres::solve(&batch, &mut scratch.spheres),
                 };
-                safe.infeasible |= infeasible << first;
+                choice.publish(&mut answers[first..]);
             }
-            safe.publish(answers);
         }
         scratch.fallback.solve::<L>(answers);
     }
 }
 
-/// Returns a bit for each infeasible lane.
 #[inline(always)]
 fn solve_flat<L: Lanes>(
     batch: &Batch<'_, L>,
     scratch: &mut Scratch,
     sightings: &mut crowd::Sightings<L>,
-    safe: &mut Safe,
-) -> u32 {
+) -> Choice<L> {
     let Scratch { walls, planes, crowd, fallback, .. } = scratch;
     planes.clear();
     walls.add_planes(batch, planes);
     let wall_count = planes.len();
-    let (mut velocity, mut infeasible) = (batch.wish, 0);
+    let (mut velocity, mut flags, mut is_infeasible) = (batch.wish, L::zero(), L::zero().lt(L::zero()));
     let is_crowd = batch.is_movable & !batch.is_orca;
     if is_crowd.any() {
-        let (chosen, gave_way) = crowd::solve(batch, planes, crowd, sightings, &mut safe.beside_flagged);
+        flags = L::select(is_crowd, crowd::look(batch, sightings), flags);
+        let (chosen, gave_way) = crowd::solve(batch, planes, crowd, sightings);
         velocity = V2::select(is_crowd, chosen, velocity);
-        infeasible |= (is_crowd & gave_way).bits();
+        is_infeasible = is_crowd & gave_way;
     }
     let is_orca = batch.is_movable & batch.is_orca;
     if is_orca.any() {
@@ -169,10 +175,8 @@ fn solve_flat<L: Lanes>(
         let wish = batch.velocity.towards(batch.wish, batch.velocity_step);
         let outcome = program::nearest(planes, wish, batch.max_speed, is_orca);
         velocity = V2::select(is_orca, outcome.velocity, velocity);
-        infeasible |= fallback.queue(batch, planes, wall_count, &outcome, is_orca);
+        is_infeasible = is_infeasible | outcome.failed;
+        fallback.queue(batch, planes, wall_count, &outcome);
     }
-    safe.x.set(batch.first, velocity.x);
-    safe.y.set(batch.first, velocity.y);
-    safe.z.set(batch.first, batch.wish_z);
-    infeasible
+    Choice { velocity: V3::new(velocity.x, velocity.y, batch.wish_z), flags, is_infeasible }
 }

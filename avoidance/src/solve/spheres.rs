@@ -1,6 +1,6 @@
 //! Avoidance in three dimensions: the two layers of the [crowd model](super::crowd), with half-spaces.
 
-use super::Safe;
+use super::Choice;
 use super::batch::{Batch, COINCIDENT};
 use super::crowd::{BIAS, CREEP, INTENT, PARTING_RATE, STIFFNESS, SWEEPS, closing_limit, firmness, room};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
@@ -33,13 +33,12 @@ pub(super) struct Scratch {
     hard: Vec<HalfSpace>,
 }
 
-/// Returns a bit for each lane that had to break a soft half-space.
 #[inline(always)]
-pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe: &mut Safe) -> u32 {
+pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Choice<L> {
     let [height, velocity_z, ..] = L::transpose(&batch.layout.lifts[batch.leaf * LEAF + batch.first..], 0);
     let current = V3::new(batch.velocity.x, batch.velocity.y, velocity_z);
     let wish = V3::new(batch.wish.x, batch.wish.y, batch.wish_z);
-    safe.beside_flagged |= add_half_spaces(batch, height, current, wish, scratch) << batch.first;
+    let flags = add_half_spaces(batch, height, current, wish, scratch);
 
     let (mut velocity, mut strain) = (wish, L::zero());
     for _sweep in 0..SWEEPS {
@@ -72,13 +71,10 @@ pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch, safe:
 
     // Adding zero turns -0 into 0, whose sign would otherwise depend on the batch.
     velocity = V3::select(batch.is_movable, velocity + V3::zero(), wish);
-    safe.x.set(batch.first, velocity.x);
-    safe.y.set(batch.first, velocity.y);
-    safe.z.set(batch.first, velocity.z);
-    (batch.is_movable & strain.gt(batch.max_speed)).bits()
+    Choice { velocity, flags, is_infeasible: batch.is_movable & strain.gt(batch.max_speed) }
 }
 
-/// Returns a bit for each lane with a flagged neighbour beside it.
+/// Returns the flags of those beside each agent.
 #[inline(always)]
 fn add_half_spaces<L: Lanes>(
     batch: &Batch<'_, L>,
@@ -86,13 +82,13 @@ fn add_half_spaces<L: Lanes>(
     current: V3<L>,
     wish: V3<L>,
     scratch: &mut Scratch,
-) -> u32 {
+) -> L {
     scratch.soft.clear();
     scratch.hard.clear();
     let planned = current + (wish - current).times(INTENT);
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
-    let (mut firm, mut beside_flagged) = (L::one(), 0);
+    let (mut firm, mut flags) = (L::one(), L::zero());
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
         let [their_height, velocity_z, wish_z, ..] = L::gather(&batch.layout.lifts, batch.slots(rank), 0);
@@ -105,7 +101,7 @@ fn add_half_spaces<L: Lanes>(
         }
         let (towards, distance) = offset.direction_and_length();
         let contact = neighbour.contact;
-        beside_flagged |= neighbour.beside_and_flagged(distance);
+        flags = neighbour.add_flags(flags, distance);
 
         if rank == 0 {
             firm = firmness(distance, contact);
@@ -137,5 +133,5 @@ fn add_half_spaces<L: Lanes>(
         let half_space = HalfSpace::new(normal, normal.dot(planned) + share * escape.depth, neighbour.exists);
         scratch.soft.push((half_space, Column::ZERO));
     }
-    beside_flagged
+    flags
 }

@@ -4,6 +4,7 @@ use crate::{DT, Random, advance, solver, vary, walkers};
 
 fn brute_force(agents: &[Agent], index: usize, space: Space) -> Vec<usize> {
     let agent = &agents[index];
+    let range = agent.neighbour_range.max(4.0 * agent.radius);
     let mut near = Vec::new();
     for (other_index, other) in agents.iter().enumerate() {
         let offset = other.position - agent.position;
@@ -20,7 +21,7 @@ fn brute_force(agents: &[Agent], index: usize, space: Space) -> Vec<usize> {
         }
         let matters =
             agent.mask.intersects(other.layers) && (other.immovable || other.priority <= agent.priority);
-        if other_index != index && matters && !agent.immovable && squared < agent.neighbour_range.powi(2) {
+        if other_index != index && matters && !agent.immovable && squared < range.powi(2) {
             near.push((squared.to_bits(), other_index));
         }
     }

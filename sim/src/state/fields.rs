@@ -36,11 +36,11 @@ pub(crate) struct Footing {
     pub profile: u32,
     pub up: Vec3,
     pub traits: Traits,
-    /// As of the last steering, whether it could give someone that it touches cause to stop or give way.
-    pub is_notable: bool,
+    /// What it showed those who touch it at the last steering; see `company::signs`.
+    pub signs: u8,
 }
 
-record!(Footing { foot, radius, polygon, speed, profile, up, traits, is_notable });
+record!(Footing { foot, radius, polygon, speed, profile, up, traits, signs });
 
 impl Footing {
     #[inline]

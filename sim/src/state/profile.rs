@@ -16,8 +16,6 @@ pub(crate) struct Profile {
     pub settings: AgentSettings,
     /// The settings as avoidance takes them.
     pub template: Agent,
-    /// Agents see at least this many of their own radii far.
-    pub shortest_range: f32,
     /// The same for agents that form lanes together.
     pub stream_class: Option<u64>,
     users: u32,
@@ -43,8 +41,7 @@ impl Profile {
         let class = (u64::from(template.layers.0) << 32 | u64::from(template.mask.0))
             .wrapping_mul(0xd6e8_feb8_6659_fd93);
         let sees_its_kind = template.layers.intersects(template.mask) && template.neighbours > 0;
-        let shortest_range = if settings.preset == Preset::Orca { 0.0 } else { 4.0 };
-        let mut profile = Self { settings, template, shortest_range, stream_class: None, users };
+        let mut profile = Self { settings, template, stream_class: None, users };
         if sees_its_kind && profile.is_sociable() {
             profile.stream_class = Some(class ^ u64::from(template.priority) << 56);
         }

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use throng_avoidance::Wall;
 
-use super::company::Response;
+use super::company::{self, Response};
 use crate::state::{ASLEEP, CHUNK, Columns, Outbox, Rows, Traits};
 use crate::{AgentId, Event, profiler};
 
@@ -11,12 +11,13 @@ bitflags! {
     /// What steering tells the hand-off about a row, which then need not read the row again.
     #[derive(Clone, Copy)]
     pub(super) struct Cues: u8 {
-        /// It takes its safe velocity as it comes.
-        const PLAIN = 1;
-        const WALKS = 1 << 1;
+        /// It walks. This and the next are the signs that it heeds.
+        const WALKS = company::NOT_WALKING_ON;
         /// It walks, and has got nowhere for long enough to give way.
-        const STALLED = 1 << 2;
-        const BACKS_OFF = 1 << 3;
+        const STALLED = company::STALLED;
+        const BACKS_OFF = 1 << 6;
+        /// It takes its safe velocity as it comes.
+        const PLAIN = 1 << 7;
     }
 }
 

@@ -3,8 +3,6 @@
 //! Right of way goes to whoever has less far to go. Backing off makes that lead larger, so a decision
 //! holds until the two have passed. An agent that backs off passes the claim on to those behind it.
 
-use std::ops::Range;
-
 use glam::Vec3;
 use throng_avoidance::prefetch;
 use throng_nav::{Corner, NavMesh};
@@ -75,23 +73,31 @@ pub(super) fn is_held_up(safe: Vec3, wish: Vec3) -> bool {
     safe.dot(wish) < wish.length_squared() * HELD_UP
 }
 
-/// Only beside such an agent can looking round lead to anything, unless the one who looks is backing off.
+/// Signs. Unless it is backing off, a walker has cause to look round only beside one who rests or gives way, or
+/// if it has stalled itself, beside one who has too.
+pub(super) const NOT_WALKING_ON: u8 = 1;
+pub(super) const STALLED: u8 = 2;
+
 #[inline(always)]
-pub(super) fn is_notable(walker: &Walker) -> bool {
-    walker.mode != Mode::Walking || walker.is(Marks::STOPPED | Marks::YIELDS) || walker.stalled > PATIENCE
+pub(super) fn signs(walker: &Walker) -> u8 {
+    if walker.mode != Mode::Walking || walker.is(Marks::STOPPED | Marks::YIELDS) {
+        NOT_WALKING_ON
+    } else if walker.stalled > PATIENCE {
+        STALLED
+    } else {
+        0
+    }
 }
 
 impl Company<'_> {
-    /// Asks for what looking round reads of these rows.
-    pub fn prepare(&self, rows: Range<usize>) {
-        for row in rows {
-            prefetch(self.footings, row);
-            prefetch(self.walkers, row);
-            if row % 2 == 0 {
-                prefetch(self.wishes, row);
-                prefetch(self.deferences, row);
-            }
-        }
+    /// Asks for what looking round reads of this row.
+    #[inline(always)]
+    pub fn prepare(&self, row: usize) {
+        prefetch(self.footings, row);
+        prefetch(self.footings, row + 1);
+        prefetch(self.walkers, row);
+        prefetch(self.wishes, row);
+        prefetch(self.deferences, row);
     }
 
     fn is_free_to_give_way(&self, row: usize) -> bool {

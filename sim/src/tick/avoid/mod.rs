@@ -19,8 +19,8 @@ pub(super) use source::describe;
 /// How many rows ahead an answer is asked into the cache.
 const ROWS_AHEAD: usize = 32;
 
-/// So many agents that look round read much of their chunk.
-const MANY_LOOKERS: usize = 10;
+/// How many others can touch an agent of their size.
+const MOST_TOUCHING: usize = 6;
 
 pub(super) fn find_neighbours(crowd: &mut Crowd, step: Step) {
     let simd = crowd.simd();
@@ -70,17 +70,15 @@ fn hand_off(
     step: Step,
 ) {
     zone!("hand-off task");
-    let sole = company.avoiders.sole();
+    let (sole, period) = (company.avoiders.sole(), step.turn_period());
     let (mut lookers, mut count) = ([0_u8; CHUNK], 0);
-    let rows = velocities.iter_mut().zip(calms).zip(&chunk.cues);
-    for (index, ((velocity, calm), &cues)) in rows.enumerate() {
+    let rows = velocities.iter_mut().zip(calms).zip(&chunk.cues).zip(&company.ids[first..]);
+    for (index, (((velocity, calm), &cues), id)) in rows.enumerate() {
         let row = first + index;
         let answer = match sole {
             Some((solver, first_row)) => {
                 solver.prepare(first_row + row + ROWS_AHEAD);
-                solver
-                    .safe_velocity(first_row + row)
-                    .map(|safe| (safe, solver.is_beside_flagged(first_row + row)))
+                solver.safe_velocity(first_row + row).map(|safe| (safe, solver.flags_beside(first_row + row)))
             }
             None => company.avoiders.answer(row),
         };
@@ -96,39 +94,41 @@ fn hand_off(
                 }
             }
         }
-        let has_cause = cues.contains(Cues::BACKS_OFF)
-            | cues.contains(Cues::WALKS) & answer.is_some_and(|answer| answer.1);
+        let signs = answer.map_or(0, |(_, signs)| signs) | Cues::BACKS_OFF.bits();
+        let has_cause = (cues.bits() & signs != 0) & step.is_turn_of(id.index(), period);
         lookers[count % CHUNK] = index as u8;
         count += usize::from(has_cause);
     }
-    look_round(company, first, &mut lookers[..count], velocities, chunk, step);
+    look_round(company, first, &mut lookers[..count], velocities, chunk);
 }
 
-/// `indices` name the rows that may have cause to.
+/// `indices` name the rows that may have cause to. Each pass asks for what the next one reads.
 fn look_round(
     company: &Company<'_>,
     first: usize,
     indices: &mut [u8],
     velocities: &[Vec3],
     chunk: &mut Chunk,
-    step: Step,
 ) {
-    let (period, mut count) = (step.turn_period(), 0);
+    let mut count = 0;
     for place in 0..indices.len() {
         let index = usize::from(indices[place]);
-        let is_due = step.is_turn_of(company.ids[first + index].index(), period)
-            & (chunk.cues[index].intersects(Cues::STALLED | Cues::BACKS_OFF)
-                | is_held_up(velocities[index], company.wishes[first + index].velocity));
         indices[count] = indices[place];
-        count += usize::from(is_due);
+        count += usize::from(
+            chunk.cues[index].intersects(Cues::STALLED | Cues::BACKS_OFF)
+                | is_held_up(velocities[index], company.wishes[first + index].velocity),
+        );
     }
     let indices = indices[..count].iter().map(|&index| usize::from(index));
     if let Some((solver, first_row)) = company.avoiders.sole() {
-        indices.clone().for_each(|index| solver.prepare_neighbours(first_row + first + index));
-    }
-    // Neighbours are mostly in the same chunk.
-    if count >= MANY_LOOKERS {
-        company.prepare(first..first + velocities.len());
+        for row in indices.clone().map(|index| first + index) {
+            solver.prepare_neighbours(first_row + row);
+            company.prepare(row);
+        }
+        for row in indices.clone().map(|index| first + index) {
+            let near = solver.neighbours(first_row + row).take(MOST_TOUCHING);
+            near.for_each(|other| company.prepare(other.saturating_sub(first_row)));
+        }
     }
     indices.for_each(|index| company.look_round(first + index, velocities[index], &mut chunk.responses));
 }

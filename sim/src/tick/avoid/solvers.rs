@@ -70,15 +70,15 @@ impl Avoiders {
         (only.frame.up == Vec3::Y).then_some((&only.solver, self.first_row))
     }
 
-    /// The safe velocity, and whether a notable agent is beside this one.
+    /// The safe velocity, and the signs of those beside it.
     #[inline(never)]
-    pub(super) fn answer(&self, row: usize) -> Option<(Vec3, bool)> {
+    pub(super) fn answer(&self, row: usize) -> Option<(Vec3, u8)> {
         let index = self.first_row + row;
         self.all.iter().find_map(|Avoider { solver, frame, .. }| {
             let local = solver.safe_velocity(index)?;
             Some((
                 if frame.up == Vec3::Y { local } else { frame.to_world(local) },
-                solver.is_beside_flagged(index),
+                solver.flags_beside(index),
             ))
         })
     }

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use throng_avoidance::{Agent, AgentSource, Motion, Space, Wall, prefetch};
 
-use crate::frame::{Frame, greater};
+use crate::AgentId;
+use crate::frame::Frame;
 use crate::state::{ASLEEP, CHUNK, Footing, Profile, State, Traits, Wish};
 use crate::tick::chunks::Chunk;
 
@@ -33,7 +34,7 @@ pub(crate) fn describe(
     velocity: Vec3,
     desired: Vec3,
 ) -> Agent {
-    let mut agent = describe_walker(footing, profile, velocity, desired);
+    let mut agent = describe_walker(footing, profile.template, velocity, desired);
     if footing.is(Traits::FLIES) {
         agent.position = position;
     } else if footing.is(Traits::ON_LINK) {
@@ -45,11 +46,9 @@ pub(crate) fn describe(
 }
 
 #[inline(always)]
-fn describe_walker(footing: &Footing, profile: &Profile, velocity: Vec3, desired: Vec3) -> Agent {
-    let mut agent = profile.template;
+fn describe_walker(footing: &Footing, mut agent: Agent, velocity: Vec3, desired: Vec3) -> Agent {
     (agent.position, agent.velocity, agent.desired_velocity) = (footing.foot, velocity, desired);
     (agent.radius, agent.max_speed) = (footing.radius, footing.speed);
-    agent.neighbour_range = greater(agent.neighbour_range, footing.radius * profile.shortest_range);
     agent
 }
 
@@ -61,8 +60,9 @@ pub(super) struct Source<'a> {
     first_row: usize,
     space: Space,
     frame: Frame,
-    /// An agent with none of these is a walker on this solver's ground. `None` if none can be.
-    unusual: Option<Traits>,
+    /// The rows, if this solver is for level ground, or else 0.
+    level_rows: usize,
+    ids: &'a [AgentId],
     footings: &'a [Footing],
     velocities: &'a [Vec3],
     wishes: &'a [Wish],
@@ -72,10 +72,21 @@ impl<'a> Source<'a> {
     pub fn new(state: &'a State, chunks: &'a [Chunk], first_row: usize, space: Space, frame: Frame) -> Self {
         let agents = &state.agents;
         let is_level = space == Space::Flat && frame.up == Vec3::Y;
-        let unusual = is_level.then_some(OF_SPACE | Traits::ON_LINK | Traits::STRAYED);
+        let level_rows = if is_level { agents.len() } else { 0 };
         let (footings, velocities, wishes) =
             (&agents.footings[..], &agents.velocities[..], &agents.wishes[..]);
-        Self { state, chunks, first_row, space, frame, unusual, footings, velocities, wishes }
+        Self {
+            state,
+            chunks,
+            first_row,
+            space,
+            frame,
+            level_rows,
+            ids: &agents.ids,
+            footings,
+            velocities,
+            wishes,
+        }
     }
 
     fn first_obstacle_kind(&self) -> usize {
@@ -85,8 +96,8 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn motion_of(&self, row: usize, agent: &Agent) -> Motion {
         let footing = &self.footings[row];
-        let mut motion = Motion::new(agent, 2 * footing.profile, self.state.agents.ids[row].0.slot);
-        (motion.has_walls, motion.is_flagged) = (self.wishes[row].wall_count > 0, footing.is_notable);
+        let mut motion = Motion::new(agent, 2 * footing.profile, self.ids[row].0.slot);
+        (motion.has_walls, motion.flags) = (self.wishes[row].wall_count > 0, footing.signs);
         motion
     }
 
@@ -125,14 +136,15 @@ impl AgentSource for Source<'_> {
     #[inline(always)]
     fn motion(&self, index: usize) -> Option<Motion> {
         let row = index.wrapping_sub(self.first_row);
-        let is_usual = |footing: &&Footing| self.unusual.is_some_and(|unusual| !footing.is(unusual));
+        let is_usual = |footing: &&Footing| {
+            row < self.level_rows && !footing.is(OF_SPACE | Traits::ON_LINK | Traits::STRAYED)
+        };
         let Some(footing) = self.footings.get(row).filter(is_usual) else {
             return self.unusual_motion(index);
         };
-        let profile = self.state.rest.profiles.get(footing.profile);
         Some(self.motion_of(
             row,
-            &describe_walker(footing, profile, self.velocities[row], self.wishes[row].velocity),
+            &describe_walker(footing, Agent::default(), self.velocities[row], self.wishes[row].velocity),
         ))
     }
 
@@ -167,9 +179,11 @@ impl AgentSource for Source<'_> {
     #[inline(always)]
     fn prepare(&self, index: usize) {
         let row = index.wrapping_sub(self.first_row);
+        // A footing can lie across two cache lines.
         prefetch(self.footings, row);
+        prefetch(self.footings, row.wrapping_add(1));
         prefetch(self.velocities, row);
         prefetch(self.wishes, row);
-        prefetch(&self.state.agents.ids, row);
+        prefetch(self.ids, row);
     }
 }

@@ -2,6 +2,8 @@
 
 mod walls;
 
+use std::hint::select_unpredictable;
+
 use glam::Vec3;
 use throng_nav::{NavMesh, PolygonId};
 
@@ -67,7 +69,7 @@ fn steer_chunk(
             && let Some(velocity) = stride_on(footing, walker, ground, step.dt)
         {
             (wish.velocity, wish.wall_count, chunk.cues[index]) = (velocity, 0, Cues::PLAIN | Cues::WALKS);
-            footing.is_notable = false;
+            footing.signs = 0;
         } else {
             chunk.cues[index] = steer_row(&mut rows.row(index), ground, obstacles, chunk, step);
         }
@@ -77,7 +79,7 @@ fn steer_chunk(
 }
 
 /// The usual case, kept short: making progress in the open, far from the corner and from the route's end.
-/// It changes nothing unless it answers, and then does what [`steer_row`] would.
+/// It changes nothing unless it answers, and then does what [`steer_row`] would, to within rounding.
 #[inline(always)]
 fn stride_on(footing: &Footing, walker: &mut Walker, ground: Ground<'_>, dt: f32) -> Option<Vec3> {
     const HARMLESS: Marks = Marks::LAST_LEG.union(Marks::PARTIAL).union(Marks::STRICT).union(Marks::LISTED);
@@ -101,10 +103,11 @@ fn stride_on(footing: &Footing, walker: &mut Walker, ground: Ground<'_>, dt: f32
         return None;
     }
     let has_progressed = remaining < walker.milestone - stride(footing);
-    walker.milestone = if has_progressed { remaining } else { walker.milestone };
-    walker.stalled = if has_progressed { 0.0 } else { walker.stalled + dt };
-    walker.look_again -= if is_last_leg { 0.0 } else { speed * dt };
-    Some(lanes::turned(Vec3::new(x, 0.0, z) / distance, Vec3::Y, walker.swerve) * speed)
+    walker.milestone = select_unpredictable(has_progressed, remaining, walker.milestone);
+    walker.stalled = select_unpredictable(has_progressed, 0.0, walker.stalled + dt);
+    walker.look_again -= select_unpredictable(is_last_leg, 0.0, speed * dt);
+    let scale = speed / (distance * (1.0 + walker.swerve * walker.swerve).sqrt());
+    Some(Vec3::new((x - z * walker.swerve) * scale, 0.0, (z + x * walker.swerve) * scale))
 }
 
 /// The metres that count as progress.
@@ -130,7 +133,7 @@ fn steer_row(
         && !posts::is_away(row, ground);
     *row.calm = if is_settled && !row.footing.is(Traits::ON_LINK) { ASLEEP.min(*row.calm + 1) } else { 0 };
     row.wish.velocity = desired;
-    row.footing.is_notable = company::is_notable(row.walker);
+    row.footing.signs = company::signs(row.walker);
     add_walls(row, ground, obstacles, chunk, step.dt);
     cues(row, ground, step.dt)
 }
