@@ -45,7 +45,7 @@ pub(crate) struct Edge {
 impl Edge {
     #[inline]
     pub fn is_open(&self, area_mask: u32) -> bool {
-        self.to.tile != u32::MAX && area_mask >> (self.to_area & 31) & 1 != 0
+        (self.to.tile != u32::MAX) & (area_mask >> (self.to_area & 31) & 1 != 0)
     }
 }
 

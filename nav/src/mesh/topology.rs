@@ -165,6 +165,14 @@ impl Topology {
         self.zone_of[patch as usize]
     }
 
+    /// The shares of the island that `zone` is on.
+    pub fn island_of(&self, zone: u32) -> Range<usize> {
+        let (island, of) =
+            (self.zones[zone as usize].island, |share: &Share| self.zones[share.zone as usize].island);
+        self.shares.partition_point(|share| of(share) < island)
+            ..self.shares.partition_point(|share| of(share) <= island)
+    }
+
     pub fn connects(&self, nav: &NavMesh, from: Place, to: Place, filter: &NavMeshQueryFilter) -> bool {
         let (from, to) = (self.zone(nav, from), self.zone(nav, to));
         let (start, goal) = (&self.zones[from as usize], &self.zones[to as usize]);

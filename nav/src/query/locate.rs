@@ -1,5 +1,7 @@
 //! Finding the mesh near a point.
 
+use std::cell::Cell;
+
 use glam::{Vec2, Vec3};
 
 use super::{Location, NavMeshHit};
@@ -11,6 +13,9 @@ use crate::{NavMesh, NavMeshQueryFilter, QueryError, SurfaceId};
 
 /// Farther than any two points of a mesh can be apart, in metres.
 const EVERYWHERE: f32 = 8.0 * MAX_COORDINATE;
+
+/// An island of no more patches than this is searched tile by tile.
+const SMALL_ISLAND: usize = 128;
 
 /// A candidate point of a polygon. The lowest score wins.
 #[derive(Clone, Copy, Debug)]
@@ -108,20 +113,43 @@ impl NavMesh {
         Some(self.hit(point, spot.at, spot.point, None))
     }
 
-    /// The point nearest to `target` that can be reached from a polygon.
+    /// The point nearest to `target` that can be reached from a polygon, and how many tiles and polygons
+    /// that took a look at.
     pub(crate) fn nearest_reachable(
         &self,
         from: Place,
         target: Vec3,
         filter: &NavMeshQueryFilter,
-    ) -> Option<Spot> {
-        let topology = self.topology();
-        let zones = topology.reachable_from(self, topology.zone(self, from), filter);
+    ) -> (Option<Spot>, u32) {
+        let (topology, looks) = (self.topology(), Cell::new(0));
+        let zone = topology.zone(self, from);
+        let zones = topology.reachable_from(self, zone, filter);
         let allowed = |tile: &Tile, at: Place| {
+            looks.set(looks.get() + 1);
             zones.contains(topology.zone(self, at)) && filter.allows(tile.polygons[at.polygon as usize].area)
         };
-        let probe = |_: &Surface, reach| Probe { reach: (reach, reach), step: 0.0, spherical: true };
-        self.widening(target, filter, EVERYWHERE, probe, allowed)
+        let probe = |reach| Probe { reach: (reach, reach), step: 0.0, spherical: true };
+        // Widening from a far target would go through most of the mesh before it came to a small island.
+        let shares = &topology.shares[topology.island_of(zone)];
+        let spot = if shares.len() <= SMALL_ISLAND {
+            let mut found = None;
+            for share in shares.iter().filter(|share| zones.contains(share.zone)) {
+                let surface = self.surface_at(&self.tiles[share.tile as usize]);
+                if surface.suits(filter) {
+                    self.improve_in(
+                        share.tile,
+                        surface.frame.local(target),
+                        probe(EVERYWHERE),
+                        &allowed,
+                        &mut found,
+                    );
+                }
+            }
+            found
+        } else {
+            self.widening(target, filter, EVERYWHERE, |_, reach| probe(reach), allowed)
+        };
+        (spot, looks.get())
     }
 
     /// The best polygon of one surface within the filter's snap distance.
@@ -179,42 +207,55 @@ impl NavMesh {
         allowed: &impl Fn(&Tile, Place) -> bool,
     ) -> Option<Spot> {
         let local = surface.frame.local(point);
-        let (center, (along, across)) = (flat(local), probe.reach);
-        let mut found: Option<Spot> = None;
+        let (center, along) = (flat(local), probe.reach.0);
+        let mut found = None;
         for index in surface.entries_within(center - along, center + along) {
-            let slot = surface.entries[index].slot;
-            let tile = &self.tiles[slot as usize];
-            let Some(shape) = &tile.shape else { continue };
-            let (along, across) = (along + tile.tolerance, across + tile.tolerance);
-            let score = |offset: Vec3| {
-                let (aside, rise) = (flat(offset).length_squared(), offset.y.abs());
-                let above = max(rise - probe.step, 0.0);
-                let near = if probe.spherical { aside + rise * rise } else { aside } <= along * along;
-                (near && rise <= across).then_some([aside + above * above, rise])
-            };
-            let promising = |gap: Vec3, found: &Option<Spot>| {
-                score(gap).is_some_and(|least| found.is_none_or(|found| least[0] <= found.score[0]))
-            };
-            if !promising(shape.bounds.gap(local), &found) {
-                continue;
-            }
-            for polygon in shape.cells.within(center - along, center + along) {
-                let at = Place { tile: slot, polygon: polygon as u32 };
-                if !promising(shape.boxes[polygon].gap(local), &found) || !allowed(tile, at) {
-                    continue;
-                }
-                let mut consider = |aim: Vec2| {
-                    let near = tile.nearest(at.polygon, aim);
-                    let offset = raised(near, tile.height(at.polygon, near)) - local;
-                    let spot = score(offset).map(|score| Spot { at, point: near, score });
-                    found = best(found.into_iter().chain(spot));
-                };
-                consider(center);
-                if probe.spherical && shape.boxes[polygon].min.y < shape.boxes[polygon].max.y {
-                    consider(flat(shape.faces[polygon].nearest_in_space(&shape.baked.heights, local)));
-                }
-            }
+            self.improve_in(surface.entries[index].slot, local, probe, allowed, &mut found);
         }
         found
+    }
+
+    /// Replaces `found` by any better spot of one tile. `local` is in its surface's space.
+    #[inline]
+    fn improve_in(
+        &self,
+        slot: u32,
+        local: Vec3,
+        probe: Probe,
+        allowed: &impl Fn(&Tile, Place) -> bool,
+        found: &mut Option<Spot>,
+    ) {
+        let (center, (along, across)) = (flat(local), probe.reach);
+        let tile = &self.tiles[slot as usize];
+        let Some(shape) = &tile.shape else { return };
+        let (along, across) = (along + tile.tolerance, across + tile.tolerance);
+        let score = |offset: Vec3| {
+            let (aside, rise) = (flat(offset).length_squared(), offset.y.abs());
+            let above = max(rise - probe.step, 0.0);
+            let near = if probe.spherical { aside + rise * rise } else { aside } <= along * along;
+            (near && rise <= across).then_some([aside + above * above, rise])
+        };
+        let promising = |gap: Vec3, found: &Option<Spot>| {
+            score(gap).is_some_and(|least| found.is_none_or(|found| least[0] <= found.score[0]))
+        };
+        if !promising(shape.bounds.gap(local), found) {
+            return;
+        }
+        for polygon in shape.cells.within(center - along, center + along) {
+            let at = Place { tile: slot, polygon: polygon as u32 };
+            if !promising(shape.boxes[polygon].gap(local), found) || !allowed(tile, at) {
+                continue;
+            }
+            let mut consider = |aim: Vec2| {
+                let near = tile.nearest(at.polygon, aim);
+                let offset = raised(near, tile.height(at.polygon, near)) - local;
+                let spot = score(offset).map(|score| Spot { at, point: near, score });
+                *found = best((*found).into_iter().chain(spot));
+            };
+            consider(center);
+            if probe.spherical && shape.boxes[polygon].min.y < shape.boxes[polygon].max.y {
+                consider(flat(shape.faces[polygon].nearest_in_space(&shape.baked.heights, local)));
+            }
+        }
     }
 }

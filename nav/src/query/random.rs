@@ -105,11 +105,8 @@ impl NavMesh {
     ) -> Option<Location> {
         let topology = self.topology();
         let start = topology.zone(self, self.resolve(from.polygon)?.1);
-        let island = |zone: u32| topology.zones[zone as usize].island;
-        let first = topology.shares.partition_point(|share| island(share.zone) < island(start));
-        let end = topology.shares.partition_point(|share| island(share.zone) <= island(start));
         let reachable = std::cell::LazyCell::new(|| topology.reachable_from(self, start, filter));
-        self.draw(first..end, seed, |zone| {
+        self.draw(topology.island_of(start), seed, |zone| {
             filter.allows(topology.zones[zone as usize].area) && (zone == start || reachable.contains(zone))
         })
     }

@@ -43,30 +43,33 @@ impl NavMesh {
         while let Some(&place) = polygons.get(next) {
             next += 1;
             let edges = self.edges(place);
-            for open in [false, true] {
-                for (edge, following) in
-                    ring(edges).filter(|(edge, _)| edge.is_open(filter.area_mask) == open)
-                {
+            for (edges_before, part) in (0..).step_by(64).zip(edges.chunks(64)) {
+                // The edge's line is no farther than the edge, and quicker to measure. Which edges pass
+                // cannot be foretold, so they are marked without a branch.
+                let (limit, mut near, mut open) = (max(within, min(nearest, unexplored)), 0_u64, 0_u64);
+                for (number, edge) in part.iter().enumerate() {
                     let outside = edge.normal.dot(point - edge.a);
-                    // The edge's line is no farther than the edge, and quicker to measure.
-                    if outside * outside >= max(within, min(nearest, unexplored)) {
-                        continue;
+                    near |= u64::from(outside * outside < limit) << number;
+                    open |= u64::from(edge.is_open(filter.area_mask)) << number;
+                }
+                let ends = |number: usize| {
+                    let number = edges_before + number;
+                    (&edges[number], edges[if number + 1 == edges.len() { 0 } else { number + 1 }].a)
+                };
+                for (edge, end) in set_bits(near & !open).map(ends) {
+                    let distance = segment_distance_squared(point, edge.a, end);
+                    let is_wall = edge.a.distance_squared(end) > tolerance * tolerance;
+                    nearest = min(nearest, if is_wall { distance } else { nearest });
+                    if is_wall & (distance <= within) & (edge.normal.dot(point - edge.a) <= tolerance) {
+                        visit(self.location(place, edge.a).position, self.location(place, end).position);
                     }
-                    let distance = segment_distance_squared(point, edge.a, following.a);
-                    if open {
-                        if distance > max(within, min(horizon, min(nearest, unexplored))) {
-                            unexplored = min(unexplored, distance);
-                        } else if !polygons.contains(&edge.to) {
-                            polygons.push(edge.to);
-                        }
-                    } else if edge.a.distance_squared(following.a) > tolerance * tolerance {
-                        nearest = min(nearest, distance);
-                        if distance <= within && outside <= tolerance {
-                            visit(
-                                self.location(place, edge.a).position,
-                                self.location(place, following.a).position,
-                            );
-                        }
+                }
+                for (edge, end) in set_bits(near & open).map(ends) {
+                    let distance = segment_distance_squared(point, edge.a, end);
+                    if distance > max(within, min(horizon, min(nearest, unexplored))) {
+                        unexplored = min(unexplored, distance);
+                    } else if !polygons.contains(&edge.to) {
+                        polygons.push(edge.to);
                     }
                 }
             }
@@ -108,4 +111,12 @@ impl NavMesh {
         }
         Ok(self.hit(from.position, best.1, best.2, best.3))
     }
+}
+
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
 }

@@ -120,11 +120,10 @@ impl RouteSearch {
         let (topology, filter) = (nav.topology(), &self.filter);
         let mut status = PathStatus::Complete;
         if !topology.connects(nav, start, goal, filter) {
-            to = nav
-                .nearest_reachable(start, to.position, filter)
-                .map_or(from, |spot| nav.location(spot.at, spot.point));
+            let (spot, looks) = nav.nearest_reachable(start, to.position, filter);
+            to = spot.map_or(from, |spot| nav.location(spot.at, spot.point));
             status = PathStatus::Partial;
-            self.owed += 16;
+            self.owed += 8 + looks / STEPS_PER_WORK;
         }
         let (at, origin) = (to.polygon.place(), nav.frame(tile).plan(from.position));
         let (surface, point) = (nav.tile(at).surface, nav.frame(nav.tile(at)).plan(to.position));

@@ -6,6 +6,9 @@ use super::destination::Lookups;
 use crate::error::check_vector;
 use crate::{AgentId, Crowd, CrowdError, NavMeshAgentMut};
 
+/// How far down the list an agent is asked into the cache.
+const ORDERS_AHEAD: usize = 6;
+
 impl Crowd {
     /// [`set_destination`](NavMeshAgentMut::set_destination) for each pair. If one is refused, none is given.
     pub fn set_destinations<P: Into<Vec3>>(
@@ -26,7 +29,10 @@ impl Crowd {
             // A second order to one agent was understood against a destination that the first replaces.
             changes.push((agent.row, point, destination.filter(|_| is_first)));
         }
-        for (row, point, destination) in changes {
+        for (place, &(row, point, destination)) in changes.iter().enumerate() {
+            if let Some(&(coming, ..)) = changes.get(place + ORDERS_AHEAD) {
+                self.state.agents.prepare(coming);
+            }
             let mut agent = NavMeshAgentMut::new(self, row);
             if let Some(destination) = destination {
                 agent.note_target(point, true);

@@ -48,6 +48,12 @@ macro_rules! columns {
                 Row { $($cell: &mut self.$column[row],)+ }
             }
 
+            /// Starts to bring a row into the cache.
+            #[inline]
+            pub fn prepare(&self, row: usize) {
+                $(throng_avoidance::prefetch(&self.$column, row);)+
+            }
+
             pub fn rows(&mut self) -> Rows<'_> {
                 Rows { $($column: &mut self.$column,)+ }
             }

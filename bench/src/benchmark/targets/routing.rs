@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use throng::nav::DetourBaseline;
+use throng::nav::{DetourBaseline, RouteSearch};
 use throng::{AgentId, Crowd, PathStatus, Vec3};
 
 use super::Bound::{AtLeast, AtMost};
@@ -33,21 +33,36 @@ pub fn separate_goals(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let mesh = setup.mesh.as_ref().context("the level has no mesh")?;
     let mut detour = DetourBaseline::new(&mesh.surfaces().next().context("the mesh is empty")?.1.data)?;
     let (mut our_time, mut their_time, mut our_length, mut their_length) = (0.0, 0.0, 0.0, 0.0);
-    for turn in setup.agents.chunks(100) {
+    let mut search = RouteSearch::new();
+    for turn in setup.agents.chunks(500) {
         let pairs = || {
             turn.iter()
                 .filter_map(|agent| Some((agent.start, agent.goal?, &setup.group_of(agent).settings.filter)))
         };
-        let started = Instant::now();
-        let ours = pairs()
-            .map(|(from, to, filter)| mesh.find_path(from, to, filter))
-            .collect::<Result<Vec<_>, _>>()?;
-        our_time += started.elapsed().as_secs_f64();
-        for ((from, to, _), ours) in pairs().zip(ours) {
+        let mut lengths = Vec::new();
+        for (from, to, filter) in pairs() {
+            // Both sides are timed from ends that are on the mesh already. Only ours includes straightening.
+            let (from, to) = (mesh.locate(from, filter)?, mesh.locate(to, filter)?);
+            let started = Instant::now();
+            search.begin(mesh, from, to, filter, &[]);
+            let status = search.advance(mesh, u32::MAX).status;
+            our_time += started.elapsed().as_secs_f64();
+            ensure!(status == Some(PathStatus::Complete), "a reachable goal got no complete route");
+            let ends = || search.corners().iter().map(|corner| corner.position);
+            lengths.push(
+                [from.position]
+                    .into_iter()
+                    .chain(ends())
+                    .zip(ends())
+                    .map(|(a, b)| a.distance(b))
+                    .sum::<f32>(),
+            );
+        }
+        for ((from, to, _), ours) in pairs().zip(lengths) {
             let theirs = detour.find_path(from, to);
             their_time += theirs.search_time.as_secs_f64();
             if theirs.status == PathStatus::Complete {
-                our_length += f64::from(ours.length());
+                our_length += f64::from(ours);
                 their_length += f64::from(theirs.length());
             }
         }
@@ -88,7 +103,7 @@ pub fn army(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let goals = take_goals(&mut setup);
     let mut simulation = Simulation::new(&setup, &conditions.engine)?;
     speed::warm_up(&mut simulation)?;
-    let orders = handles(&simulation).into_iter().zip(goals.into_iter().take(GOALS).cycle());
+    let orders = handles(&simulation).into_iter().zip(goals.iter().copied().take(GOALS).cycle());
     let mut ticks = vec![ordered_tick(&mut simulation, |crowd| Ok(crowd.set_destinations(orders)?))?];
     while simulation.crowd.stats().pending_searches > 0 {
         ensure!(ticks.len() < MOST_TICKS, "routes are still pending after {MOST_TICKS} ticks");

@@ -11,7 +11,7 @@ use crate::state::Footing;
 
 /// Traffic at a corner counts those who are due there within this many seconds, among their next few corners.
 const FORESIGHT: f32 = 15.0;
-const CORNERS_AHEAD: usize = 4;
+pub(super) const CORNERS_AHEAD: usize = 4;
 
 /// The ground that a walker takes in a brisk stream, in squared radii.
 const ELBOW_ROOM: f32 = 30.0;
@@ -37,7 +37,11 @@ struct Traffic {
 }
 
 #[derive(Default)]
-pub(super) struct Berths(Table<Traffic>);
+pub(super) struct Berths {
+    all: Table<Traffic, 2>,
+    /// The few whose room is known.
+    busy: Table<Traffic, 4>,
+}
 
 fn key(corner: Vec3, class: u64) -> u64 {
     let [x, y, z] = corner.to_array().map(|axis| u64::from(axis.to_bits()));
@@ -48,11 +52,30 @@ fn key(corner: Vec3, class: u64) -> u64 {
 
 impl Berths {
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.all.clear();
+        self.busy.clear();
+    }
+
+    /// Ends the counting.
+    pub fn close(&mut self) {
+        for (key, traffic) in self.all.iter().filter(|(_, traffic)| traffic.room.is_some()) {
+            *self.busy.entry(key) = traffic;
+        }
+    }
+
+    /// Asks for what [`add`](Self::add) will read and write for this route.
+    #[inline]
+    pub fn prepare(&self, route: &[Corner], class: u64) {
+        route
+            .iter()
+            .skip(1)
+            .rev()
+            .take(CORNERS_AHEAD)
+            .for_each(|corner| self.all.prepare(key(corner.position, class)));
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.0.memory_bytes()
+        self.all.memory_bytes() + self.busy.memory_bytes()
     }
 
     /// Counts a walker at the corners that it is about to pass.
@@ -77,7 +100,7 @@ impl Berths {
             let turns_left =
                 (corner.position - before).cross(footing.up).dot(route[index - 1].position - corner.position)
                     < 0.0;
-            let traffic = self.0.entry(key(corner.position, class));
+            let traffic = self.all.entry(key(corner.position, class));
             traffic.widths[usize::from(turns_left)] += width;
             if traffic.room.is_none() && traffic.widths[0] + traffic.widths[1] > footing.radius * 2.0 {
                 traffic.room = Some(room_beside(before, &route[..=index], footing, nav, filter));
@@ -88,7 +111,7 @@ impl Berths {
     /// The tangent of the turn to the right that takes a walker past `corner` in a lane of its own.
     #[inline]
     pub fn turn(&self, agent: AgentId, footing: &Footing, corner: Vec3, inside: Vec3, class: u64) -> f32 {
-        let Traffic { widths: [inner, outer], room: Some(room) } = self.0.get(key(corner, class)) else {
+        let Traffic { widths: [inner, outer], room: Some(room) } = self.busy.get(key(corner, class)) else {
             return 0.0;
         };
         let ahead = footing.flatten(corner - footing.foot);

@@ -4,6 +4,7 @@
 //! cells ahead.
 
 use glam::Vec3;
+use throng_avoidance::prefetch;
 use throng_nav::NavMesh;
 
 mod berths;
@@ -13,7 +14,7 @@ use crate::Crowd;
 use crate::frame::{Frame, greater, lesser};
 use crate::profiler::zone;
 use crate::state::{Columns, Footing, Marks, Mode, Profiles, State, Traits, Walker};
-use berths::Berths;
+use berths::{Berths, CORNERS_AHEAD};
 use table::Table;
 
 /// The side of a cell, in mean radii.
@@ -21,6 +22,9 @@ const CELL: f32 = 5.0;
 
 /// Cells are stored in squares of four by four.
 const BLOCK: usize = 16;
+
+/// How many rows ahead a route is asked into the cache.
+const ROWS_AHEAD: usize = 10;
 
 /// How many cells ahead a walker looks.
 const SAMPLES: [f32; 5] = [1.0, 2.5, 4.5, 7.0, 10.0];
@@ -59,7 +63,7 @@ struct Cell {
 #[derive(Default)]
 pub(super) struct Grid {
     /// The place of each block in `blocks`. Place 0 stays empty, and stands for those that nobody is in.
-    places: Table<u32>,
+    places: Table<u32, 4>,
     blocks: Vec<[Cell; BLOCK]>,
     berths: Berths,
     /// Metres.
@@ -170,6 +174,13 @@ impl Grid {
                 cell.held_flow[1] + walk.direction.z * slowness,
             ];
             if !walker.is(Marks::LAST_LEG) {
+                if let [.., sooner, _, _, _, later] = &agents.routes[row..agents.len().min(row + ROWS_AHEAD)]
+                {
+                    (1..=CORNERS_AHEAD + 1)
+                        .step_by(2)
+                        .for_each(|back| prefetch(later, later.len().wrapping_sub(back)));
+                    self.berths.prepare(sooner, walk.class);
+                }
                 self.berths.add(
                     footing,
                     &agents.routes[row],
@@ -179,6 +190,7 @@ impl Grid {
                 );
             }
         }
+        self.berths.close();
         true
     }
 

@@ -1,14 +1,16 @@
 //! A hash table that is filled and read within one step, and keeps its memory for the next.
 
+use throng_avoidance::prefetch;
+
 /// Open addressing. A key is a hash that is never 0, and whose high bits are well mixed.
 #[derive(Default)]
-pub(super) struct Table<T> {
-    /// A power of two of them, at most a quarter in use, so that the first try is nearly always the last.
+pub(super) struct Table<T, const SPREAD: usize> {
+    /// A power of two of them, at least `SPREAD` for each in use.
     entries: Vec<(u64, T)>,
     used: usize,
 }
 
-impl<T: Copy + Default> Table<T> {
+impl<T: Copy + Default, const SPREAD: usize> Table<T, SPREAD> {
     pub fn clear(&mut self) {
         self.entries.fill((0, T::default()));
         self.used = 0;
@@ -18,10 +20,24 @@ impl<T: Copy + Default> Table<T> {
         self.entries.capacity() * size_of::<(u64, T)>()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (u64, T)> {
+        self.entries.iter().copied().filter(|entry| entry.0 != 0)
+    }
+
+    #[inline(always)]
+    fn first_try(entries: &[(u64, T)], key: u64) -> usize {
+        (key >> ((entries.len() as u64).leading_zeros() + 1).min(63)) as usize
+    }
+
+    #[inline(always)]
+    pub fn prepare(&self, key: u64) {
+        prefetch(&self.entries, Self::first_try(&self.entries, key));
+    }
+
     #[inline(always)]
     fn place(entries: &[(u64, T)], key: u64) -> usize {
         let mask = entries.len() - 1;
-        let mut index = (key >> (mask as u64).leading_zeros()) as usize;
+        let mut index = Self::first_try(entries, key);
         while (entries[index & mask].0 != key) & (entries[index & mask].0 != 0) {
             index += 1;
         }
@@ -36,7 +52,7 @@ impl<T: Copy + Default> Table<T> {
 
     #[inline(always)]
     pub fn entry(&mut self, key: u64) -> &mut T {
-        if self.used * 4 >= self.entries.len() {
+        if self.used * SPREAD >= self.entries.len() {
             self.grow();
         }
         let place = Self::place(&self.entries, key);
@@ -47,7 +63,7 @@ impl<T: Copy + Default> Table<T> {
     #[cold]
     fn grow(&mut self) {
         let mut larger = vec![(0, T::default()); (self.entries.len() * 2).max(64)];
-        for &entry in self.entries.iter().filter(|entry| entry.0 != 0) {
+        for entry in self.iter() {
             let place = Self::place(&larger, entry.0);
             larger[place] = entry;
         }

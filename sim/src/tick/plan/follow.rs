@@ -1,17 +1,30 @@
 //! Destinations that are other agents.
 
+use throng_avoidance::prefetch;
 use throng_nav::{Location, NavMesh, PolygonId};
 
 use crate::frame::greater;
 use crate::state::{Footing, Ground, Marks, Order, Outbox, Request, Row, State, Traits};
+use crate::tick::Step;
 
 /// A follower stops this many times the summed radii from its target.
 const COMPANY: f32 = 1.25;
 
-pub(super) fn run(state: &mut State, nav: &NavMesh) {
+const TICKS_BETWEEN_SORTS: u64 = 32;
+const ROWS_AHEAD: usize = 8;
+
+pub(super) fn run(state: &mut State, nav: &NavMesh, step: Step) {
     let State { agents, rest } = state;
+    if step.tick.is_multiple_of(TICKS_BETWEEN_SORTS) {
+        rest.followers.sort_unstable_by_key(|follower| rest.slots.row(follower.0));
+    }
     rest.followers.retain(|follower| {
         let Some(index) = rest.slots.row(follower.0) else { return false };
+        // Followers are near row order, and the end of each one's route is somewhere else in memory.
+        if let Some(route) = agents.routes.get(index + ROWS_AHEAD) {
+            prefetch(route, 0);
+            prefetch(route, 1);
+        }
         let target = rest.slots.row(agents.orders[index].target.0).map(|row| agents.footings[row]);
         let mut row = agents.row(index);
         let ground = Ground { nav, profile: rest.profiles.get(row.footing.profile) };

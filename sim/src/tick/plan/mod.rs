@@ -25,13 +25,16 @@ const DESKS: usize = 16;
 
 /// The automatic budget: at least this much work, and enough to clear the queue in this many steps.
 const LEAST_BUDGET: u64 = 20_000;
-const STEPS_TO_CLEAR: u64 = 28;
+const STEPS_TO_CLEAR: u64 = 25;
 
 /// What a search is expected to cost before any has been done.
 const FIRST_GUESS: u64 = 100;
 
 /// The most jobs that are taken off the queue at a time.
 const LARGEST_ROUND: usize = 4096;
+
+/// How far down the queue an agent is asked into the cache.
+const JOBS_AHEAD: usize = 6;
 
 /// Each second of being blocked is worth a detour of this many seconds.
 const IMPATIENCE: f32 = 3.0;
@@ -97,7 +100,7 @@ impl SearchQueue {
 
     /// Rebuilds what a snapshot's bytes leave out.
     pub fn revive(&mut self, nav: &NavMesh) {
-        self.fields.build_missing(nav, false);
+        self.fields.revive(nav);
     }
 
     pub fn stats(&self, not_yet_queued: usize) -> Stats {
@@ -134,30 +137,38 @@ impl Planner {
 }
 
 pub(super) fn run(crowd: &mut Crowd, step: Step) {
-    follow::run(&mut crowd.state, &crowd.nav);
+    follow::run(&mut crowd.state, &crowd.nav, step);
     let (nav, state, planner) = (&crowd.nav, &mut crowd.state, &mut crowd.scratch.planner);
     let newcomers = state.rest.outbox.searches.len();
     let queue = &mut state.rest.searches;
     queue.waiting.extend(state.rest.outbox.searches.drain(..));
     queue.backlog = queue.backlog.max(queue.len() as u64);
     let automatic = LEAST_BUDGET.max(queue.backlog.saturating_mul(queue.mean_work()) / STEPS_TO_CLEAR);
+    let is_automatic = crowd.settings.search_budget.is_none();
     (queue.last_budget, queue.last_work) = (crowd.settings.search_budget.map_or(automatic, u64::from), 0);
     if queue.len() == 0 {
         return;
     }
-    fields::add_for_shared_goals(
-        state,
-        nav,
-        newcomers,
-        &mut planner.goals,
-        crowd.settings.search_budget.is_none(),
-        step.parallel,
-    );
+    fields::add_for_shared_goals(state, nav, newcomers, &mut planner.goals, is_automatic);
+    if !fields::build(&mut state.rest.searches, nav, is_automatic, step.parallel) {
+        return;
+    }
 
     planner.desks.resize_with(DESKS, Desk::default);
-    state.rest.searches.unfinished.resize(DESKS, None);
-    while state.rest.searches.last_work < state.rest.searches.last_budget && state.rest.searches.len() > 0 {
-        run_round(state, nav, &mut planner.desks, step);
+    let queue = &mut state.rest.searches;
+    queue.unfinished.resize(DESKS, None);
+    // Searches can turn out far cheaper than those before them, and then this step's share is still enough.
+    let enough =
+        if is_automatic { queue.finished + queue.backlog.div_ceil(STEPS_TO_CLEAR) } else { u64::MAX };
+    loop {
+        let queue = &state.rest.searches;
+        let paid_for = |work: u64| work.saturating_sub(queue.last_work).div_ceil(queue.mean_work());
+        let jobs = paid_for(queue.last_budget)
+            .min(paid_for(LEAST_BUDGET).max(enough.saturating_sub(queue.finished)));
+        if jobs == 0 || queue.len() == 0 {
+            break;
+        }
+        run_round(state, nav, &mut planner.desks, (jobs as usize).min(LARGEST_ROUND), step);
     }
     let queue = &mut state.rest.searches;
     if queue.len() == 0 {
@@ -166,9 +177,9 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
     }
 }
 
-fn run_round(state: &mut State, nav: &NavMesh, desks: &mut [Desk], step: Step) {
+fn run_round(state: &mut State, nav: &NavMesh, desks: &mut [Desk], jobs: usize, step: Step) {
     let left = state.rest.searches.last_budget - state.rest.searches.last_work;
-    let busy = deal(state, nav, desks, left);
+    let busy = deal(state, nav, desks, jobs);
     let (queue, profiles) = (&state.rest.searches, &state.rest.profiles);
     // With less work left than there are desks, the first desks get a unit each.
     let mut to_share = left;
@@ -182,11 +193,10 @@ fn run_round(state: &mut State, nav: &NavMesh, desks: &mut [Desk], step: Step) {
     collect(state, desks);
 }
 
-/// Hands out about `work` worth of jobs, and returns how many desks have one.
-fn deal(state: &mut State, nav: &NavMesh, desks: &mut [Desk], work: u64) -> u64 {
+/// Hands out up to `wanted` jobs, and returns how many desks have one.
+fn deal(state: &mut State, nav: &NavMesh, desks: &mut [Desk], mut wanted: usize) -> u64 {
     let State { agents, rest } = state;
     let queue = &mut rest.searches;
-    let mut wanted = ((work / queue.mean_work()) as usize).clamp(1, LARGEST_ROUND);
     for (desk, unfinished) in desks.iter_mut().zip(&mut queue.unfinished) {
         let Some(job) = unfinished.take() else { continue };
         match rest.slots.row(job.agent.0) {
@@ -204,6 +214,9 @@ fn deal(state: &mut State, nav: &NavMesh, desks: &mut [Desk], work: u64) -> u64 
     while wanted > 0
         && let Some(agent) = queue.waiting.pop_front()
     {
+        if let Some(row) = queue.waiting.get(JOBS_AHEAD).and_then(|agent| rest.slots.row(agent.0)) {
+            agents.prepare(row);
+        }
         let Some(row) = rest.slots.row(agent.0) else { continue };
         if let Some(job) = prepare(&mut agents.row(row), nav, &rest.profiles, &mut rest.outbox) {
             desks[next_desk % DESKS].jobs.push(job);

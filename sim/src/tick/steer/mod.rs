@@ -2,8 +2,6 @@
 
 mod walls;
 
-use std::hint::select_unpredictable;
-
 use glam::Vec3;
 use throng_nav::{NavMesh, PolygonId};
 
@@ -103,9 +101,10 @@ fn stride_on(footing: &Footing, walker: &mut Walker, ground: Ground<'_>, dt: f32
         return None;
     }
     let has_progressed = remaining < walker.milestone - stride(footing);
-    walker.milestone = select_unpredictable(has_progressed, remaining, walker.milestone);
-    walker.stalled = select_unpredictable(has_progressed, 0.0, walker.stalled + dt);
-    walker.look_again -= select_unpredictable(is_last_leg, 0.0, speed * dt);
+    // Arithmetic, as these would be branches that no processor can foretell.
+    walker.milestone = [walker.milestone, remaining][usize::from(has_progressed)];
+    walker.stalled = (walker.stalled + dt) * f32::from(!has_progressed);
+    walker.look_again -= speed * dt * f32::from(!is_last_leg);
     let scale = speed / (distance * (1.0 + walker.swerve * walker.swerve).sqrt());
     Some(Vec3::new((x - z * walker.swerve) * scale, 0.0, (z + x * walker.swerve) * scale))
 }
