@@ -37,7 +37,7 @@ mod tasks;
 pub use agent::{Agent, AvoidanceLayers, MAX_MAGNITUDE, MAX_NEIGHBOURS, Model, Wall};
 pub use error::AvoidanceError;
 pub use glam::{Vec2, Vec3};
-pub use lanes::{Simd, prefetch};
+pub use lanes::Simd;
 pub use outline::{Keep, Outline};
 pub use solver::{Solver, Space};
 pub use source::{AgentSource, Motion};

@@ -1,12 +1,13 @@
 //! The public face: agents in, safe velocities out.
 
 use glam::Vec3;
+use prefetch_index::prefetch_index;
 
 use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours};
 use crate::solve::{self, Answer, LeafWalls};
 use crate::source::Slices;
 use crate::tasks::Workers;
-use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd, prefetch};
+use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd};
 
 /// Where agents can dodge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -159,7 +160,7 @@ impl Solver {
     #[inline]
     pub fn prepare(&self, index: usize) {
         if let Some(&slot) = self.layout.slot_of.get(index) {
-            prefetch(&self.answers, slot as usize);
+            prefetch_index(&self.answers, slot as usize);
         }
     }
 
@@ -168,7 +169,7 @@ impl Solver {
     pub fn prepare_neighbours(&self, index: usize) {
         if let Some((leaf, _)) = self.place(index) {
             self.neighbours.prefetch_lists(leaf);
-            prefetch(&self.layout.members, leaf);
+            prefetch_index(&self.layout.members, leaf);
         }
     }
 

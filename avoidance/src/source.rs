@@ -77,7 +77,7 @@ pub trait AgentSource: Sync {
     }
 
     /// A hint that [`motion`](Self::motion) will soon be asked for `index`, which may be past the end.
-    /// Agents are read in spatial order, so a large crowd gains from a [`prefetch`](crate::prefetch) here.
+    /// Agents are read in spatial order, so a large crowd gains from a prefetch here.
     fn prepare(&self, _index: usize) {}
 }
 
@@ -137,6 +137,6 @@ impl AgentSource for Slices<'_> {
 
     #[inline]
     fn prepare(&self, index: usize) {
-        crate::prefetch(self.agents, index);
+        prefetch_index::prefetch_index(self.agents, index);
     }
 }

@@ -218,18 +218,6 @@ pub(crate) trait Lanes:
     }
 }
 
-/// Starts to bring `items[index]` into the cache. An index past the end does no harm.
-#[inline(always)]
-#[allow(unsafe_code, unused_unsafe, unused_variables)]
-pub fn prefetch<T>(items: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 processor has it.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
-    }
-}
-
 /// Maps a float's bits to an integer with the same order, and back.
 #[inline(always)]
 pub(crate) fn ordered_bits(bits: i32) -> i32 {

@@ -1,5 +1,6 @@
 //! Which agent sits in which slot, and the copy of it that the kernels read.
 
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::boxes::{Boxes, Node};
@@ -7,7 +8,7 @@ use super::leaf::{Label, Leaf, NO_KIND, load_leaf};
 use super::order::{self, Item};
 use super::summary::Summary;
 use super::{Found, GROUP, LEAF};
-use crate::lanes::{Kernel, Lanes, Quad, dispatch, prefetch};
+use crate::lanes::{Kernel, Lanes, Quad, dispatch};
 use crate::records::{Body, Kind, Lift};
 use crate::tasks::{Workers, zone};
 use crate::{AgentSource, Space};
@@ -92,19 +93,19 @@ impl Layout {
     #[inline(always)]
     pub fn prefetch_for_search(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
-            prefetch(&columns.bottom.0, 0);
-            prefetch(&columns.radius.0, 0);
-            prefetch(&columns.kinds, 0);
+            prefetch_index(&columns.bottom.0, 0);
+            prefetch_index(&columns.radius.0, 0);
+            prefetch_index(&columns.kinds, 0);
         }
     }
 
     #[inline(always)]
     pub fn prefetch_for_solve(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
-            prefetch(&columns.max_speed.0, 0);
-            prefetch(&columns.wish_z.0, 0);
-            prefetch(&columns.kinds, 0);
-            (0..LEAF).step_by(2).for_each(|lane| prefetch(&self.bodies, leaf * LEAF + lane));
+            prefetch_index(&columns.max_speed.0, 0);
+            prefetch_index(&columns.wish_z.0, 0);
+            prefetch_index(&columns.kinds, 0);
+            (0..LEAF).step_by(2).for_each(|lane| prefetch_index(&self.bodies, leaf * LEAF + lane));
         }
     }
 

@@ -14,9 +14,10 @@ mod probe;
 mod summary;
 mod vicinity;
 
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
-use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch, prefetch};
+use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch};
 use crate::tasks::{Workers, zone};
 pub(crate) use layout::{Layout, NO_AGENT};
 use probe::Probe;
@@ -79,15 +80,15 @@ impl Neighbours {
     pub fn prefetch_for_solve(&self, layout: &Layout, leaf: usize) {
         let Some(columns) = self.slots.get(leaf * self.stride..(leaf + 1) * self.stride) else { return };
         for column in columns.iter().rev().step_by(2).take(3) {
-            column.bits().iter().for_each(|&slot| prefetch(&layout.bodies, slot as usize));
+            column.bits().iter().for_each(|&slot| prefetch_index(&layout.bodies, slot as usize));
         }
         self.prefetch_lists(leaf + 1);
     }
 
     #[inline(always)]
     pub fn prefetch_lists(&self, leaf: usize) {
-        (0..self.stride).for_each(|rank| prefetch(&self.slots, leaf * self.stride + rank));
-        prefetch(&self.found, leaf);
+        (0..self.stride).for_each(|rank| prefetch_index(&self.slots, leaf * self.stride + rank));
+        prefetch_index(&self.found, leaf);
     }
 
     pub fn memory_bytes(&self) -> usize {

@@ -1,8 +1,10 @@
 //! The leaves in and round one group, so that its batches need not each walk the tree.
 
+use prefetch_index::prefetch_index;
+
 use super::boxes::{Node, Region};
 use super::{LEAF, Layout};
-use crate::lanes::{Lanes, prefetch};
+use crate::lanes::Lanes;
 use crate::records::FAR;
 
 const NODES: usize = 6;
@@ -35,8 +37,8 @@ impl Vicinity {
         let Some(count) = layout.boxes.leaves_in::<L>(&region, false, &mut self.leaves) else { return };
         for (place, &leaf) in self.leaves[..count].iter().enumerate() {
             let columns = &layout.leaves[leaf as usize];
-            prefetch(&columns.x.0, 0);
-            prefetch(&columns.y.0, 0);
+            prefetch_index(&columns.x.0, 0);
+            prefetch_index(&columns.y.0, 0);
             self.nodes[place / LEAF].set_child(place % LEAF, &layout.boxes.leaf(leaf as usize));
         }
         (self.region, self.count) = (region, count);

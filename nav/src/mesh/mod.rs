@@ -25,7 +25,7 @@ pub use self::readout::NavMeshTriangle;
 pub(crate) use self::stitch::TileShape;
 pub use self::surface::NavMeshSurface;
 pub(crate) use self::surface::Surface;
-pub(crate) use self::tile::{Edge, Tile};
+pub(crate) use self::tile::{Edge, Polygon, Tile};
 pub(crate) use self::topology::{Lane, Topology};
 use crate::error::{valid_area, within};
 use crate::ids::{MAX_SALT, Place, Slots};

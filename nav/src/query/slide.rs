@@ -1,12 +1,14 @@
 //! Moving along the surface.
 
 use glam::{Vec2, Vec3};
+use prefetch_index::prefetch_index;
 
 use super::Location;
 use super::walk::End;
 use crate::ids::Place;
 use crate::math::{flat, max, raised};
-use crate::{NavMesh, NavMeshQueryFilter};
+use crate::mesh::Polygon;
+use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// How many walls one move may slide along in turn.
 const MAX_SLIDES: usize = 8;
@@ -50,6 +52,21 @@ impl NavMesh {
             }
         }
         Some((self.slide_far(at, from.position, delta, filter), 0.0))
+    }
+
+    /// Starts to bring these polygons into the cache, for a batch of slides or wall queries on them.
+    #[inline]
+    pub fn prefetch(&self, polygons: impl Iterator<Item = PolygonId> + Clone) {
+        for (tile, at) in polygons.clone().filter_map(|polygon| self.resolve(polygon)) {
+            prefetch_index(&tile.polygons, at.polygon as usize);
+        }
+        for (tile, at) in polygons.filter_map(|polygon| self.resolve(polygon)) {
+            let Polygon { first_edge, edge_count, .. } = tile.polygons[at.polygon as usize];
+            // Two edges to a cache line. A fixed count costs less than a loop that cannot be foretold.
+            for edge in [0, 2, 4, 6, 8] {
+                prefetch_index(&tile.edges, (first_edge + edge.min(edge_count - 1)) as usize);
+            }
+        }
     }
 
     #[inline(never)]

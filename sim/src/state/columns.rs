@@ -51,7 +51,7 @@ macro_rules! columns {
             /// Starts to bring a row into the cache.
             #[inline]
             pub fn prepare(&self, row: usize) {
-                $(throng_avoidance::prefetch(&self.$column, row);)+
+                $(prefetch_index::prefetch_index(&self.$column, row);)+
             }
 
             pub fn rows(&mut self) -> Rows<'_> {

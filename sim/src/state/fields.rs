@@ -27,6 +27,7 @@ flags!(Traits);
 
 /// Read by every phase.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Footing {
     /// Its place on the mesh. The public position adds the base offset, or is the host's.
     pub foot: Vec3,
@@ -139,32 +140,35 @@ bitflags! {
 
 flags!(Marks);
 
-/// Read by steering on every tick.
+/// Read by steering on every tick: one cache line, whose numbers lanes load in fours.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(crate) struct Walker {
-    pub mode: Mode,
-    pub marks: Marks,
     /// A copy of the route's next corner.
     pub corner: Vec3,
     /// Metres of route after that corner.
     pub beyond: f32,
+
     /// Across the leg after the corner, towards the side that the agent comes from.
     pub approach: Vec3,
+    /// No wall of the mesh is nearer than this many metres.
+    pub clearance: f32,
+
     /// Metres to walk before it looks past the corner again.
     pub look_again: f32,
     /// The remaining distance when it last made progress.
     pub milestone: f32,
     /// Seconds since then.
     pub stalled: f32,
-    /// No wall of the mesh is nearer than this many metres.
-    pub clearance: f32,
-    /// The ground is level and of its polygon for at least this many metres.
-    pub room: f32,
-    /// Its stopping distance, which grows when it follows another agent.
-    pub stop: f32,
     /// The tangent of the angle by which it bears right of its corner.
     pub swerve: f32,
+
+    /// Its stopping distance, which grows when it follows another agent.
+    pub stop: f32,
+    /// The ground is level and of its polygon for at least this many metres.
+    pub room: f32,
+    pub marks: Marks,
+    pub mode: Mode,
 }
 
 record!(Walker {

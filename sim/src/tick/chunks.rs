@@ -46,6 +46,38 @@ impl Chunk {
     }
 }
 
+/// Some rows of one chunk, chosen without a branch.
+pub(super) struct Shortlist {
+    indices: [u8; CHUNK],
+    len: usize,
+}
+
+impl Shortlist {
+    pub fn new() -> Self {
+        Self { indices: [0; CHUNK], len: 0 }
+    }
+
+    /// Each index may be offered once.
+    #[inline(always)]
+    pub fn push_if(&mut self, index: usize, is_wanted: bool) {
+        self.indices[self.len % CHUNK] = index as u8;
+        self.len += usize::from(is_wanted);
+    }
+
+    #[inline(always)]
+    pub fn retain(&mut self, is_wanted: impl Fn(usize) -> bool) {
+        for place in 0..std::mem::take(&mut self.len) {
+            let index = usize::from(self.indices[place]);
+            self.push_if(index, is_wanted(index));
+        }
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
+        self.indices[..self.len].iter().map(|&index| usize::from(index))
+    }
+}
+
 #[inline]
 pub(super) fn are_all_asleep(calms: &[u8]) -> bool {
     calms.iter().fold(ASLEEP, |least, &calm| least.min(calm)) >= ASLEEP

@@ -4,7 +4,7 @@
 //! holds until the two have passed. An agent that backs off passes the claim on to those behind it.
 
 use glam::Vec3;
-use throng_avoidance::prefetch;
+use prefetch_index::prefetch_index;
 use throng_nav::{Corner, NavMesh};
 
 use super::avoid::Avoiders;
@@ -93,11 +93,11 @@ impl Company<'_> {
     /// Asks for what looking round reads of this row.
     #[inline(always)]
     pub fn prepare(&self, row: usize) {
-        prefetch(self.footings, row);
-        prefetch(self.footings, row + 1);
-        prefetch(self.walkers, row);
-        prefetch(self.wishes, row);
-        prefetch(self.deferences, row);
+        prefetch_index(self.footings, row);
+        prefetch_index(self.footings, row + 1);
+        prefetch_index(self.walkers, row);
+        prefetch_index(self.wishes, row);
+        prefetch_index(self.deferences, row);
     }
 
     fn is_free_to_give_way(&self, row: usize) -> bool {

@@ -60,7 +60,7 @@ pub(crate) struct Scratch {
     chunks: Vec<Chunk>,
     reorder: reorder::Scratch,
     groups: groups::Groups,
-    lanes: lanes::Grid,
+    lanes: lanes::Survey,
     event_order: Vec<u64>,
     last_dt: f32,
 }

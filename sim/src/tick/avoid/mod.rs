@@ -6,7 +6,7 @@ mod source;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::chunks::{Chunk, Cues};
+use super::chunks::{Chunk, Cues, Shortlist};
 use super::company::{Company, is_held_up};
 use super::{Step, accelerate};
 use crate::Crowd;
@@ -71,7 +71,7 @@ fn hand_off(
 ) {
     zone!("hand-off task");
     let (sole, period) = (company.avoiders.sole(), step.turn_period());
-    let (mut lookers, mut count) = ([0_u8; CHUNK], 0);
+    let mut lookers = Shortlist::new();
     let rows = velocities.iter_mut().zip(calms).zip(&chunk.cues).zip(&company.ids[first..]);
     for (index, (((velocity, calm), &cues), id)) in rows.enumerate() {
         let row = first + index;
@@ -95,42 +95,30 @@ fn hand_off(
             }
         }
         let signs = answer.map_or(0, |(_, signs)| signs) | Cues::BACKS_OFF.bits();
-        let has_cause = (cues.bits() & signs != 0) & step.is_turn_of(id.index(), period);
-        lookers[count % CHUNK] = index as u8;
-        count += usize::from(has_cause);
+        lookers.push_if(index, (cues.bits() & signs != 0) & step.is_turn_of(id.index(), period));
     }
-    look_round(company, first, &mut lookers[..count], velocities, chunk);
+    lookers.retain(|index| {
+        chunk.cues[index].intersects(Cues::STALLED | Cues::BACKS_OFF)
+            | is_held_up(velocities[index], company.wishes[first + index].velocity)
+    });
+    prepare_to_look(company, lookers.iter().map(|index| first + index));
+    lookers
+        .iter()
+        .for_each(|index| company.look_round(first + index, velocities[index], &mut chunk.responses));
 }
 
-/// `indices` name the rows that may have cause to. Each pass asks for what the next one reads.
-fn look_round(
-    company: &Company<'_>,
-    first: usize,
-    indices: &mut [u8],
-    velocities: &[Vec3],
-    chunk: &mut Chunk,
-) {
-    let mut count = 0;
-    for place in 0..indices.len() {
-        let index = usize::from(indices[place]);
-        indices[count] = indices[place];
-        count += usize::from(
-            chunk.cues[index].intersects(Cues::STALLED | Cues::BACKS_OFF)
-                | is_held_up(velocities[index], company.wishes[first + index].velocity),
-        );
-    }
-    let indices = indices[..count].iter().map(|&index| usize::from(index));
+/// Each pass asks for what the next one reads.
+fn prepare_to_look(company: &Company<'_>, rows: impl Iterator<Item = usize> + Clone) {
     if let Some((solver, first_row)) = company.avoiders.sole() {
-        for row in indices.clone().map(|index| first + index) {
+        for row in rows.clone() {
             solver.prepare_neighbours(first_row + row);
             company.prepare(row);
         }
-        for row in indices.clone().map(|index| first + index) {
+        for row in rows {
             let near = solver.neighbours(first_row + row).take(MOST_TOUCHING);
             near.for_each(|other| company.prepare(other.saturating_sub(first_row)));
         }
     }
-    indices.for_each(|index| company.look_round(first + index, velocities[index], &mut chunk.responses));
 }
 
 #[inline(always)]

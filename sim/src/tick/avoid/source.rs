@@ -1,7 +1,8 @@
 //! The columns, as a solver reads them.
 
 use glam::Vec3;
-use throng_avoidance::{Agent, AgentSource, Motion, Space, Wall, prefetch};
+use prefetch_index::prefetch_index;
+use throng_avoidance::{Agent, AgentSource, Motion, Space, Wall};
 
 use crate::AgentId;
 use crate::frame::Frame;
@@ -180,10 +181,10 @@ impl AgentSource for Source<'_> {
     fn prepare(&self, index: usize) {
         let row = index.wrapping_sub(self.first_row);
         // A footing can lie across two cache lines.
-        prefetch(self.footings, row);
-        prefetch(self.footings, row.wrapping_add(1));
-        prefetch(self.velocities, row);
-        prefetch(self.wishes, row);
-        prefetch(self.ids, row);
+        prefetch_index(self.footings, row);
+        prefetch_index(self.footings, row.wrapping_add(1));
+        prefetch_index(self.velocities, row);
+        prefetch_index(self.wishes, row);
+        prefetch_index(self.ids, row);
     }
 }

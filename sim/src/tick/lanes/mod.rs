@@ -4,10 +4,11 @@
 //! cells ahead.
 
 use glam::Vec3;
-use throng_avoidance::prefetch;
+use prefetch_index::prefetch_index;
 use throng_nav::NavMesh;
 
 mod berths;
+mod flows;
 mod table;
 use super::{Step, chunks};
 use crate::Crowd;
@@ -15,13 +16,10 @@ use crate::frame::{Frame, greater, lesser};
 use crate::profiler::zone;
 use crate::state::{Columns, Footing, Marks, Mode, Profiles, State, Traits, Walker};
 use berths::{Berths, CORNERS_AHEAD};
-use table::Table;
+use flows::Flows;
 
 /// The side of a cell, in mean radii.
 const CELL: f32 = 5.0;
-
-/// Cells are stored in squares of four by four.
-const BLOCK: usize = 16;
 
 /// How many rows ahead a route is asked into the cache.
 const ROWS_AHEAD: usize = 10;
@@ -51,25 +49,10 @@ const SLIGHT_TANGLE: f32 = 0.2;
 const CIRCLING: f32 = 1.2;
 const SHARPEST_CIRCLING: f32 = 2.0;
 
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    /// The sum of the walkers' directions.
-    flow: [f32; 2],
-    /// How many are held up, and the sum of their directions.
-    held_up: f32,
-    held_flow: [f32; 2],
-}
-
 #[derive(Default)]
-pub(super) struct Grid {
-    /// The place of each block in `blocks`. Place 0 stays empty, and stands for those that nobody is in.
-    places: Table<u32, 4>,
-    blocks: Vec<[Cell; BLOCK]>,
+pub(super) struct Survey {
+    flows: Flows,
     berths: Berths,
-    /// Metres.
-    side: f32,
-    /// Cells per metre, along the ground and upwards.
-    scale: Vec3,
 }
 
 /// A walker as the grid sees it, in its own plane.
@@ -101,37 +84,9 @@ fn walk_of(footing: &Footing, walker: &Walker, profiles: &Profiles) -> Option<Wa
     Some(Walk { position, direction: ahead / greater(distance, 1e-6), distance, class })
 }
 
-impl Grid {
+impl Survey {
     pub fn memory_bytes(&self) -> usize {
-        self.places.memory_bytes()
-            + self.blocks.capacity() * size_of::<[Cell; BLOCK]>()
-            + self.berths.memory_bytes()
-    }
-
-    /// The key of a point's block, and its cell in that.
-    #[inline(always)]
-    fn key(&self, point: Vec3, class: u64) -> (u64, usize) {
-        const OFFSET: f32 = (1 << 16) as f32;
-        let [x, y, z] = (point * self.scale + OFFSET).to_array().map(|cell| u64::from(cell as i32 as u32));
-        let block = ((x >> 2) << 40 ^ (z >> 2) << 19 ^ y ^ class).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (block | 1, ((x & 3) << 2 | z & 3) as usize)
-    }
-
-    #[inline(always)]
-    fn cell(&self, point: Vec3, class: u64) -> &Cell {
-        let (key, within) = self.key(point, class);
-        &self.blocks[self.places.get(key) as usize][within]
-    }
-
-    #[inline(always)]
-    fn cell_mut(&mut self, point: Vec3, class: u64) -> &mut Cell {
-        let (key, within) = self.key(point, class);
-        let place = self.places.entry(key);
-        if *place == 0 {
-            *place = self.blocks.len() as u32;
-            self.blocks.push(Default::default());
-        }
-        &mut self.blocks[*place as usize][within]
+        self.flows.memory_bytes() + self.berths.memory_bytes()
     }
 
     /// Returns false if nobody walks.
@@ -150,11 +105,7 @@ impl Grid {
         if count == 0 {
             return false;
         }
-        self.side = greater((millimetres / count) as f32, 1.0) * 1e-3 * CELL;
-        self.scale = Vec3::new(1.0 / self.side, 1.0 / lowest, 1.0 / self.side);
-        self.places.clear();
-        self.blocks.clear();
-        self.blocks.push(Default::default());
+        self.flows.clear(greater((millimetres / count) as f32, 1.0) * 1e-3 * CELL, lowest);
         self.berths.clear();
         for row in walking() {
             let (footing, walker) = (&agents.footings[row], &agents.walkers[row]);
@@ -166,7 +117,7 @@ impl Grid {
                 1.0,
             );
             let slowness = (1.0 - briskness / BRISK).clamp(0.0, 1.0);
-            let cell = self.cell_mut(walk.position, walk.class);
+            let cell = self.flows.enter(walk.position, walk.class);
             cell.flow = [cell.flow[0] + direction.x, cell.flow[1] + direction.z];
             cell.held_up += slowness;
             cell.held_flow = [
@@ -178,7 +129,7 @@ impl Grid {
                 {
                     (1..=CORNERS_AHEAD + 1)
                         .step_by(2)
-                        .for_each(|back| prefetch(later, later.len().wrapping_sub(back)));
+                        .for_each(|back| prefetch_index(later, later.len().wrapping_sub(back)));
                     self.berths.prepare(sooner, walk.class);
                 }
                 self.berths.add(
@@ -197,19 +148,18 @@ impl Grid {
     /// How many come along `direction` and how many are tangled there, as far as the walker goes that way.
     #[inline(always)]
     fn oncoming(&self, walk: &Walk, direction: Vec3, beyond: f32) -> (f32, f32) {
-        let reach = walk.distance + lesser(beyond, self.side);
+        let side = self.flows.side();
+        let reach = walk.distance + lesser(beyond, side);
         let along = |[x, z]: [f32; 2]| x * direction.x + z * direction.z;
         let (mut oncoming, mut tangled) = (0.0, 0.0);
-        for metres in SAMPLES.into_iter().map(|cells| cells * self.side).take_while(|&metres| metres < reach)
-        {
-            let cell = self.cell(walk.position + direction * metres, walk.class);
+        for metres in SAMPLES.map(|cells| cells * side) {
+            let cell = self.flows.shared(walk.position + direction * metres, walk.class, metres < reach);
             oncoming += greater(-along(cell.flow) - STRAGGLERS, 0.0);
-            if metres < walk.distance - self.side * 0.5 {
-                let [x, z] = cell.held_flow;
-                // A stream that all comes one way is for lanes to sort out.
-                let agreement = greater(along(cell.held_flow), (x * x + z * z).sqrt() * 0.5);
-                tangled += greater(cell.held_up * CROSSING - agreement * 0.5 - SLIGHT_TANGLE, 0.0);
-            }
+            let [x, z] = cell.held_flow;
+            // A stream that all comes one way is for lanes to sort out.
+            let agreement = greater(along(cell.held_flow), (x * x + z * z).sqrt() * 0.5);
+            let tangle = greater(cell.held_up * CROSSING - agreement * 0.5 - SLIGHT_TANGLE, 0.0);
+            tangled += tangle * f32::from(metres < walk.distance - side * 0.5);
         }
         (oncoming, tangled)
     }
@@ -220,23 +170,23 @@ pub(super) fn choose(crowd: &mut Crowd, step: Step) {
         return;
     }
     zone!("lanes");
-    let (State { agents, rest }, grid) = (&mut crowd.state, &mut crowd.scratch.lanes);
+    let (State { agents, rest }, survey) = (&mut crowd.state, &mut crowd.scratch.lanes);
     let profiles = &rest.profiles;
-    if !grid.fill(agents, profiles, &crowd.nav) {
+    if !survey.fill(agents, profiles, &crowd.nav) {
         return;
     }
-    let grid = &*grid;
+    let survey = &*survey;
     chunks::for_each(agents, &mut crowd.scratch.chunks, &mut rest.outbox, step.parallel, |rows, _| {
         for ((&id, footing), walker) in rows.ids.iter().zip(&*rows.footings).zip(rows.walkers) {
             let Some(walk) = walk_of(footing, walker, profiles) else { continue };
             let has_corner = !walker.is(Marks::LAST_LEG | Marks::LINK_AHEAD);
             let berth = if has_corner {
-                grid.berths.turn(id, footing, walker.corner, walker.approach, walk.class)
+                survey.berths.turn(id, footing, walker.corner, walker.approach, walk.class)
             } else {
                 0.0
             };
             let (oncoming, tangled) =
-                grid.oncoming(&walk, turned(walk.direction, Vec3::Y, berth), walker.beyond);
+                survey.oncoming(&walk, turned(walk.direction, Vec3::Y, berth), walker.beyond);
             let eagerness = greater(1.0 - walker.stalled / FADE, 0.0);
             let circling = lesser(tangled * CIRCLING, SHARPEST_CIRCLING * eagerness);
             let berth = if berth < 0.0 { berth * greater(1.0 - circling, 0.0) } else { berth };

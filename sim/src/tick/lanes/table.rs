@@ -1,6 +1,6 @@
 //! A hash table that is filled and read within one step, and keeps its memory for the next.
 
-use throng_avoidance::prefetch;
+use prefetch_index::prefetch_index;
 
 /// Open addressing. A key is a hash that is never 0, and whose high bits are well mixed.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl<T: Copy + Default, const SPREAD: usize> Table<T, SPREAD> {
 
     #[inline(always)]
     pub fn prepare(&self, key: u64) {
-        prefetch(&self.entries, Self::first_try(&self.entries, key));
+        prefetch_index(&self.entries, Self::first_try(&self.entries, key));
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Destinations that are other agents.
 
-use throng_avoidance::prefetch;
+use prefetch_index::prefetch_index;
 use throng_nav::{Location, NavMesh, PolygonId};
 
 use crate::frame::greater;
@@ -22,8 +22,8 @@ pub(super) fn run(state: &mut State, nav: &NavMesh, step: Step) {
         let Some(index) = rest.slots.row(follower.0) else { return false };
         // Followers are near row order, and the end of each one's route is somewhere else in memory.
         if let Some(route) = agents.routes.get(index + ROWS_AHEAD) {
-            prefetch(route, 0);
-            prefetch(route, 1);
+            prefetch_index(route, 0);
+            prefetch_index(route, 1);
         }
         let target = rest.slots.row(agents.orders[index].target.0).map(|row| agents.footings[row]);
         let mut row = agents.row(index);

@@ -1,17 +1,16 @@
 //! The `steer` phase: each agent's desired velocity, and the walls that avoidance needs to know of.
 
+mod stride;
 mod walls;
 
 use glam::Vec3;
 use throng_nav::{NavMesh, PolygonId};
 
-use super::chunks::{self, Chunk, Cues};
+use super::chunks::{self, Chunk, Cues, Shortlist};
 use super::{Step, company, corners, heading, lanes, pace, posts};
 use crate::frame::{greater, lesser, limited};
 use crate::profiler::zone;
-use crate::state::{
-    ASLEEP, Footing, Ground, Marks, Mode, Order, Outbox, Profiles, Row, Rows, State, Traits, Walker,
-};
+use crate::state::{ASLEEP, Footing, Ground, Marks, Mode, Order, Outbox, Profiles, Row, Rows, State, Traits};
 use crate::{Crowd, EventKind, Obstacle};
 use walls::{add_walls, find_outlines};
 
@@ -50,63 +49,27 @@ fn steer_chunk(
     let mut courses = heading::Courses::new();
     chunk.walls.clear();
     chunk.cues.clear();
-    chunk.cues.resize(rows.ids.len(), Cues::empty());
+    // Those who stride on keep these cues, and those of sleepers are not read.
+    chunk.cues.resize(rows.ids.len(), Cues::PLAIN | Cues::WALKS);
     find_outlines(rows.footings, profiles, obstacles, step.dt, &mut chunk.outlines);
-    let mut traits = Traits::empty();
-    for index in 0..rows.ids.len() {
-        let (footing, walker, wish) =
-            (&mut rows.footings[index], &mut rows.walkers[index], &mut rows.wishes[index]);
-        traits |= footing.traits;
-        courses.set(index, rows.velocities[index], footing);
-        if rows.calms[index] >= ASLEEP && wish.wall_count == 0 {
-            continue;
+    let (mut traits, mut others) = (Traits::empty(), Shortlist::new());
+    for first in (0..rows.ids.len()).step_by(4) {
+        let is_open = chunk.outlines.is_empty() && first + 4 <= rows.ids.len();
+        let strode = if is_open { stride::stride_on(&mut rows, first, profiles, step.dt) } else { 0 };
+        for index in first..rows.ids.len().min(first + 4) {
+            traits |= rows.footings[index].traits;
+            courses.set(index, rows.velocities[index], &rows.footings[index]);
+            let sleeps = (rows.calms[index] >= ASLEEP) & (rows.wishes[index].wall_count == 0);
+            others.push_if(index, (strode >> (index - first) & 1 == 0) & !sleeps);
         }
-        let ground = Ground { nav, profile: profiles.get(footing.profile) };
-        if chunk.outlines.is_empty()
-            && rows.calms[index] == 0
-            && let Some(velocity) = stride_on(footing, walker, ground, step.dt)
-        {
-            (wish.velocity, wish.wall_count, chunk.cues[index]) = (velocity, 0, Cues::PLAIN | Cues::WALKS);
-            footing.signs = 0;
-        } else {
-            chunk.cues[index] = steer_row(&mut rows.row(index), ground, obstacles, chunk, step);
-        }
+    }
+    nav.prefetch(others.iter().map(|index| rows.footings[index].polygon));
+    for index in others.iter() {
+        let ground = Ground { nav, profile: profiles.get(rows.footings[index].profile) };
+        chunk.cues[index] = steer_row(&mut rows.row(index), ground, obstacles, chunk, step);
     }
     courses.turn(rows.headings, step.dt);
     chunk.traits = traits;
-}
-
-/// The usual case, kept short: making progress in the open, far from the corner and from the route's end.
-/// It changes nothing unless it answers, and then does what [`steer_row`] would, to within rounding.
-#[inline(always)]
-fn stride_on(footing: &Footing, walker: &mut Walker, ground: Ground<'_>, dt: f32) -> Option<Vec3> {
-    const HARMLESS: Marks = Marks::LAST_LEG.union(Marks::PARTIAL).union(Marks::STRICT).union(Marks::LISTED);
-    let (settings, speed) = (&ground.profile.settings, footing.speed);
-    let (x, z) = (walker.corner.x - footing.foot.x, walker.corner.z - footing.foot.z);
-    let distance = (x * x + z * z).sqrt();
-    let (remaining, is_last_leg) = (distance + walker.beyond, walker.is(Marks::LAST_LEG));
-    let left = remaining - walker.stop;
-    let is_usual = (walker.mode == Mode::Walking)
-        & HARMLESS.contains(walker.marks)
-        & Traits::USES_MESH.contains(footing.traits)
-        & !settings.immovable
-        & (distance > footing.radius + walker.stop + speed * dt * 1.01 + 0.5)
-        & ((speed * speed < left * settings.acceleration * 0.5) | (settings.acceleration == 0.0))
-        & (is_last_leg | (walker.approach.dot(footing.foot - walker.corner) > 1e-3))
-        & (!footing.is(Traits::USES_MESH)
-            | (walker.clearance > speed * greater(settings.wall_time_horizon, dt)))
-        & (walker.stalled + dt <= company::PATIENCE)
-        & (remaining <= walker.milestone + footing.radius * 4.0);
-    if !is_usual {
-        return None;
-    }
-    let has_progressed = remaining < walker.milestone - stride(footing);
-    // Arithmetic, as these would be branches that no processor can foretell.
-    walker.milestone = [walker.milestone, remaining][usize::from(has_progressed)];
-    walker.stalled = (walker.stalled + dt) * f32::from(!has_progressed);
-    walker.look_again -= speed * dt * f32::from(!is_last_leg);
-    let scale = speed / (distance * (1.0 + walker.swerve * walker.swerve).sqrt());
-    Some(Vec3::new((x - z * walker.swerve) * scale, 0.0, (z + x * walker.swerve) * scale))
 }
 
 /// The metres that count as progress.
