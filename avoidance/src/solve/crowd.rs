@@ -47,6 +47,8 @@ pub(super) struct Scratch {
     soft: Planes,
     /// The push that each soft plane has given.
     pushes: Vec<Column>,
+    /// For each neighbour: the planned and the relative velocity, the room, and the share of the dodge.
+    encounters: Vec<[Column; 6]>,
 }
 
 /// The share of the summed radii at which the hard layer stops an agent, given its nearest neighbour.
@@ -94,8 +96,9 @@ pub(super) fn solve<L: Lanes>(
 ) -> (V2<L>, L::Mask) {
     let walls = hard.len();
     let (heading, wish_speed) = batch.wish.direction_and_length();
-    add_hard_planes(batch, sightings, hard);
-    let traffic = add_soft_planes(batch, sightings, heading, &mut scratch.soft);
+    scratch.encounters.resize(scratch.encounters.len().max(batch.ranks), [Column::ZERO; 6]);
+    let traffic = weigh_up(batch, sightings, heading, &mut scratch.encounters);
+    add_soft_planes(batch, sightings, &scratch.encounters, &mut scratch.soft);
 
     let turn = traffic.oncoming.times(SIDESTEP).min(L::splat(SHARPEST_SIDESTEP));
     let turned = (batch.wish + batch.wish.right() * turn) * (L::one() / (L::one() + turn * turn).sqrt());
@@ -108,6 +111,10 @@ pub(super) fn solve<L: Lanes>(
 
     scratch.pushes.resize(scratch.pushes.len().max(batch.ranks), Column::ZERO);
     let mut strain = L::zero();
+    let firm = match sightings.first() {
+        Some(nearest) => firmness(nearest.distance, nearest.neighbour.contact),
+        None => L::one(),
+    };
     for sweep in 0..SWEEPS {
         strain = L::zero();
         // The nearest neighbour has the last word.
@@ -119,6 +126,10 @@ pub(super) fn solve<L: Lanes>(
             velocity = (velocity - plane.normal * pushed) + plane.normal * total;
             push.set(0, total);
             strain = strain.max(total);
+            // Each push waits for the last, which leaves the processor time for this.
+            if sweep == 0 {
+                add_hard_plane(batch, &sightings[batch.ranks - 1 - rank], firm, hard);
+            }
         }
         for wall in 0..walls {
             let plane = hard.get::<L>(wall);
@@ -171,42 +182,55 @@ pub(super) fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>)
 }
 
 #[inline(always)]
-fn add_hard_planes<L: Lanes>(batch: &Batch<'_, L>, sightings: &[Seen<L>], hard: &mut Planes) {
-    let Some(nearest) = sightings.first() else { return };
-    let firm = firmness(nearest.distance, nearest.neighbour.contact);
-    for Seen { neighbour, distance, towards, .. } in sightings {
-        let gap = (*distance - neighbour.contact * firm).times(1.0 / batch.dt);
-        let limit = closing_limit(
-            gap,
-            batch.velocity.dot(*towards),
-            neighbour.velocity.dot(*towards),
-            neighbour.is_mutual,
-        );
-        let can_touch = neighbour.exists & limit.lt(batch.max_speed);
-        if can_touch.any() {
-            hard.push(Plane { normal: -*towards, offset: -limit }.only(can_touch));
-        }
-    }
+fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard: &mut Planes) {
+    let Seen { ref neighbour, distance, towards, .. } = *seen;
+    let gap = (distance - neighbour.contact * firm).times(1.0 / batch.dt);
+    let limit =
+        closing_limit(gap, batch.velocity.dot(towards), neighbour.velocity.dot(towards), neighbour.is_mutual);
+    let can_touch = neighbour.exists & limit.lt(batch.max_speed);
+    hard.push_if(Plane { normal: -towards, offset: -limit }.only(can_touch), can_touch.any());
 }
 
+/// A loop of its own, likewise.
 #[inline(always)]
 fn add_soft_planes<L: Lanes>(
     batch: &Batch<'_, L>,
     sightings: &[Seen<L>],
-    heading: V2<L>,
+    encounters: &[[Column; 6]],
     soft: &mut Planes,
-) -> Traffic<L> {
+) {
+    let (horizon_rate, parting_rate) =
+        (L::one() / batch.time_horizon, L::splat(PARTING_RATE.min(1.0 / batch.dt)));
     soft.clear();
+    for (seen, [planned_x, planned_y, relative_x, relative_y, room, share]) in
+        sightings.iter().zip(encounters)
+    {
+        let (planned, relative) =
+            (V2::new(planned_x.get(0), planned_y.get(0)), V2::new(relative_x.get(0), relative_y.get(0)));
+        let Escape { normal, depth } =
+            escape(seen.neighbour.offset, seen.squared, room.get(0), relative, horizon_rate, parting_rate);
+        soft.push(
+            Plane { normal, offset: normal.dot(planned) + share.get::<L>(0) * depth }
+                .only(seen.neighbour.exists),
+        );
+    }
+}
+
+#[inline(always)]
+fn weigh_up<L: Lanes>(
+    batch: &Batch<'_, L>,
+    sightings: &[Seen<L>],
+    heading: V2<L>,
+    encounters: &mut [[Column; 6]],
+) -> Traffic<L> {
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     // Wishes in units of the top speed.
     let own_wish = batch.wish * per_speed;
     let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
-    let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
-    let parting_rate = L::splat(PARTING_RATE.min(step_rate));
     let off_line = (L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1])) / batch.radius.times(2.0);
     let mut traffic = Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero() };
 
-    for &Seen { ref neighbour, squared, distance, towards } in sightings {
+    for (&Seen { ref neighbour, distance, towards, .. }, encounter) in sightings.iter().zip(encounters) {
         let (offset, contact) = (neighbour.offset, neighbour.contact);
         // Those who go the same way plan round what they do, or a queue would press on whoever is stuck at its head.
         let their_wish = neighbour.wish * per_speed;
@@ -217,12 +241,15 @@ fn add_soft_planes<L: Lanes>(
         let relative = planned - (neighbour.velocity + (neighbour.wish - neighbour.velocity) * their_intent);
         let relative = relative + relative.right().times(BIAS);
         let room = room(contact, own_activity + their_wish.length_squared());
-        let Escape { normal, depth } = escape(offset, squared, room, relative, horizon_rate, parting_rate);
         // Opposite for the two of a pair, so that their shares add up to the whole dodge.
         let behind = (own_wish + their_wish).dot(towards);
         let extra = (behind * (L::splat(COURTESY) + alike)).clamp(L::splat(-0.5), L::splat(0.5));
         let share = L::select(neighbour.is_mutual, L::splat(0.5) + extra, L::one());
-        soft.push(Plane { normal, offset: normal.dot(planned) + share * depth }.only(neighbour.exists));
+        for (column, value) in
+            encounter.iter_mut().zip([planned.x, planned.y, relative.x, relative.y, room, share])
+        {
+            column.set(0, value);
+        }
 
         let (ahead, along) = (towards.dot(heading), their_wish.dot(heading));
         let is_ahead = neighbour.exists & ahead.gt(L::zero());

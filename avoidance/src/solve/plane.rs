@@ -52,6 +52,12 @@ impl Planes {
 
     #[inline(always)]
     pub fn push<L: Lanes>(&mut self, plane: Plane<L>) {
+        self.push_if(plane, true);
+    }
+
+    /// Without a branch.
+    #[inline(always)]
+    pub fn push_if<L: Lanes>(&mut self, plane: Plane<L>, is_wanted: bool) {
         if self.len == self.columns.len() {
             self.grow();
         }
@@ -59,7 +65,7 @@ impl Planes {
         x.set(0, plane.normal.x);
         y.set(0, plane.normal.y);
         offset.set(0, plane.offset);
-        self.len += 1;
+        self.len += usize::from(is_wanted);
     }
 
     #[cold]
