@@ -20,7 +20,7 @@ pub(crate) const NO_AGENT: u32 = u32::MAX;
 const LOOSEST: f32 = 1.35;
 
 /// How far ahead of the reading the source is told what comes.
-const LEAVES_AHEAD: usize = 2;
+const LEAVES_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 struct LoadReport {

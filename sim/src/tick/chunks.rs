@@ -7,6 +7,9 @@ use super::company::{self, Response};
 use crate::state::{ASLEEP, CHUNK, Columns, Outbox, Rows, Traits};
 use crate::{AgentId, Event, profiler};
 
+/// How far ahead a pass over the rows asks them into the cache. That goes past the end of its chunk, into the next.
+pub(super) const ROWS_AHEAD: usize = 32;
+
 bitflags! {
     /// What steering tells the hand-off about a row, which then need not read the row again.
     #[derive(Clone, Copy)]

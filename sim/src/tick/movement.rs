@@ -1,9 +1,10 @@
 //! The `move` phase: positions advance by the velocities of the last step.
 
 use glam::Vec3;
+use prefetch_index::prefetch_index;
 use throng_nav::Location;
 
-use super::chunks::{self, Shortlist};
+use super::chunks::{self, ROWS_AHEAD, Shortlist};
 use super::{Step, links};
 use crate::Crowd;
 use crate::frame::limited;
@@ -22,6 +23,8 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
         let mut rows = rows.squared();
         let mut others = Shortlist::new();
         for index in 0..rows.ids.len() {
+            prefetch_index(&rows.walkers, index + ROWS_AHEAD);
+            prefetch_index(&rows.footings, index + ROWS_AHEAD);
             let mut row = rows.row(index);
             if *row.velocity != Vec3::ZERO && !row.footing.is(Traits::HOST_MOVES.union(Traits::ON_LINK)) {
                 let ground = Ground { nav, profile: profiles.get(row.footing.profile) };

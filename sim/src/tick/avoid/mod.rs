@@ -6,7 +6,7 @@ mod source;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::chunks::{Chunk, Cues, Shortlist};
+use super::chunks::{Chunk, Cues, ROWS_AHEAD, Shortlist};
 use super::company::{Company, is_held_up};
 use super::{Step, accelerate};
 use crate::Crowd;
@@ -15,9 +15,6 @@ use crate::profiler::zone;
 use crate::state::{ASLEEP, CHUNK, Marks, Mode, Traits};
 pub(crate) use solvers::Avoiders;
 pub(super) use source::describe;
-
-/// How many rows ahead an answer is asked into the cache.
-const ROWS_AHEAD: usize = 32;
 
 /// How many others can touch an agent of their size.
 const MOST_TOUCHING: usize = 6;

@@ -4,9 +4,10 @@ mod stride;
 mod walls;
 
 use glam::Vec3;
+use prefetch_index::prefetch_index;
 use throng_nav::{NavMesh, PolygonId};
 
-use super::chunks::{self, Chunk, Cues, Shortlist};
+use super::chunks::{self, Chunk, Cues, ROWS_AHEAD, Shortlist};
 use super::{Step, company, corners, heading, lanes, pace, posts};
 use crate::frame::{greater, lesser, limited};
 use crate::profiler::zone;
@@ -57,12 +58,15 @@ fn steer_chunk(
         let is_open = chunk.outlines.is_empty() && first + 4 <= rows.ids.len();
         let strode = if is_open { stride::stride_on(&mut rows, first, profiles, step.dt) } else { 0 };
         for index in first..rows.ids.len().min(first + 4) {
+            prefetch_index(&rows.walkers, index + ROWS_AHEAD);
+            prefetch_index(&rows.footings, index + ROWS_AHEAD);
             traits |= rows.footings[index].traits;
             courses.set(index, rows.velocities[index], &rows.footings[index]);
             let sleeps = (rows.calms[index] >= ASLEEP) & (rows.wishes[index].wall_count == 0);
             others.push_if(index, (strode >> (index - first) & 1 == 0) & !sleeps);
         }
     }
+    others.iter().for_each(|index| prefetch_index(&rows.deferences, index));
     nav.prefetch(others.iter().map(|index| rows.footings[index].polygon));
     for index in others.iter() {
         let ground = Ground { nav, profile: profiles.get(rows.footings[index].profile) };
