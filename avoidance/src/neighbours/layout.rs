@@ -22,6 +22,9 @@ const LOOSEST: f32 = 1.35;
 /// How far ahead of the reading the source is told what comes.
 const LEAVES_AHEAD: usize = 4;
 
+/// The cache lines of a leaf's columns, and of its bodies.
+const LINES_IN_LEAF: usize = size_of::<Leaf>() / 64;
+
 #[derive(Clone, Copy, Default)]
 struct LoadReport {
     summary: Summary,
@@ -340,6 +343,10 @@ impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
             if label.is_stale || !members[child].iter().all(is_unchanged) {
                 for &member in members.get(child + LEAVES_AHEAD).into_iter().flatten() {
                     source.prepare(member as usize);
+                }
+                for line in 0..LINES_IN_LEAF {
+                    prefetch_index(&leaf.x.0, (2 * LINES_IN_LEAF + line) * LEAF);
+                    prefetch_index(&*bodies, 2 * (LEAF + line));
                 }
                 let lifts = lifts.get_mut(child * LEAF..).unwrap_or_default();
                 report.has_left |= load_leaf(label, leaf, bodies, lifts, &members[child], source, kinds);

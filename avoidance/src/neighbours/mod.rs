@@ -79,7 +79,7 @@ impl Neighbours {
     #[inline(always)]
     pub fn prefetch_for_solve(&self, layout: &Layout, leaf: usize) {
         let Some(columns) = self.slots.get(leaf * self.stride..(leaf + 1) * self.stride) else { return };
-        for column in columns.iter().rev().take(5) {
+        for column in columns.iter().rev().take(4) {
             column.bits().iter().for_each(|&slot| prefetch_index(&layout.bodies, slot as usize));
         }
         self.prefetch_lists(leaf + 1);
