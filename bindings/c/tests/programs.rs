@@ -36,7 +36,7 @@ fn run(name: &str, [compiler, language @ ..]: [&str; 4], linking: Linking) -> St
         Linking::Shared => compile
             .arg("-L")
             .arg(libraries)
-            .arg("-lthrong_c")
+            .args(["-lthrong_c", "-lm"])
             .arg(format!("-Wl,-rpath,{}", libraries.display())),
         Linking::Static => {
             let cpp_runtime = if cfg!(target_vendor = "apple") { "-lc++" } else { "-lstdc++" };
@@ -80,4 +80,9 @@ fn c_and_rust_agree_on_the_hash_of_every_step() {
 #[test]
 fn calls_do_what_they_say_and_refuse_bad_arguments() {
     run("calls", C, Linking::Shared);
+}
+
+#[test]
+fn orders_and_edits_take_effect() {
+    run("orders", C, Linking::Shared);
 }

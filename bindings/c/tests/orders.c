@@ -1,0 +1,304 @@
+// Orders to one agent and edits under its feet, each in a crowd of its own.
+#include <math.h>
+
+#include "check.h"
+
+enum { WATER = 3 };
+static const float PI = 3.14159265f;
+static ThrongMeshData islands;
+static ThrongCrowd crowd;
+static ThrongSurfaceId surface;
+static ThrongAgentId agent;
+
+static int is_near(ThrongVec3 point, float x, float z) {
+  return fabsf(point.x - x) < 0.3f && fabsf(point.z - z) < 0.3f;
+}
+
+static ThrongAgentState now(void) { return state_of(crowd, agent); }
+
+static void run(int steps) {
+  while (steps--) OK(throng_crowd_step(crowd, 1.0f / 30));
+}
+
+static ThrongAgentId spawn(float x, float z) {
+  ThrongAgentId spawned;
+  OK(throng_agent_spawn(crowd, at(x, 0, z), NULL, NULL, &spawned));
+  return spawned;
+}
+
+static ThrongAgentSettings settings_now(void) {
+  ThrongAgentSettings settings = {.size = sizeof settings};
+  OK(throng_agent_get_settings(crowd, agent, &settings));
+  return settings;
+}
+
+// The large island has a pillar at (5, 0) and water beyond z = 6. The small one starts at x = 13.
+static void bake_two_islands(void) {
+  ThrongLevel level;
+  OK(throng_level_create(&level));
+  OK(throng_level_add_box(level, at(-10, -1, -10), at(10, 0, 10), THRONG_AREA_WALKABLE));
+  OK(throng_level_add_box(level, at(4, 0, -1), at(6, 1.5f, 1), THRONG_AREA_NOT_WALKABLE));
+  OK(throng_level_add_box(level, at(13, -1, -10), at(20, 0, 10), THRONG_AREA_WALKABLE));
+  OK(throng_level_mark_area(level, at(-10, -1, 6), at(10, 1, 10), WATER));
+  OK(throng_level_bake(level, NULL, &islands));
+  OK(throng_level_destroy(level));
+}
+
+static void accept_only_complete_routes(void) {
+  FAILS(UNREACHABLE, throng_agent_set_destination_strict(crowd, agent, at(16, 0, 0), 0));
+  FAILS(UNREACHABLE, throng_agent_set_destination_strict(crowd, agent, at(8, 0, 0), 1));
+  FAILS(OFF_MESH, throng_agent_set_destination_strict(crowd, agent, at(99, 0, 0), 0));
+  FAILS(INVALID_ARGUMENT, throng_agent_set_destination_strict(crowd, agent, at(NAN, 0, 0), 0));
+  CHECK(!now().has_destination);
+  OK(throng_agent_set_destination_strict(crowd, agent, at(-5, 0, 0), 1));
+  OK(throng_agent_set_destination_strict(crowd, agent, at(8, 0, 0), 0));
+  CHECK(now().path_status == THRONG_PATH_COMPLETE && now().remaining_distance > 8.2f);
+  run(180);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 8, 0));
+}
+
+static void follow_another_agent(void) {
+  ThrongAgentId leader = spawn(-4, 0);
+  FAILS(WRONG_STATE, throng_agent_follow(crowd, agent, agent));
+  FAILS(STALE_HANDLE, throng_agent_follow(crowd, agent, 0));
+  OK(throng_agent_follow(crowd, agent, leader));
+  OK(throng_agent_set_destination(crowd, leader, at(-7, 0, -7)));
+  run(240);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && hypotf(now().position.x + 7, now().position.z + 7) < 2);
+  OK(throng_agent_remove(crowd, leader));
+  FAILS(STALE_HANDLE, throng_agent_follow(crowd, agent, leader));
+}
+
+static void brake_when_the_path_is_reset(void) {
+  OK(throng_agent_set_destination(crowd, agent, at(-9, 0, 0)));
+  run(30);
+  OK(throng_agent_reset_path(crowd, agent));
+  CHECK(!now().has_destination && now().remaining_distance == -1 && now().velocity.x < -3);
+  run(60);
+  CHECK(now().status == THRONG_STATUS_IDLE && now().velocity.x == 0 && now().position.x > -5);
+}
+
+static void override_the_route_with_a_velocity(void) {
+  OK(throng_agent_set_destination(crowd, agent, at(-5, 0, 0)));
+  OK(throng_agent_set_velocity(crowd, agent, at(0, 0, -2)));
+  FAILS(INVALID_ARGUMENT, throng_agent_set_velocity(crowd, agent, at(INFINITY, 0, 0)));
+  run(30);
+  CHECK(is_near(now().velocity, 0, -2) && is_near(now().desired_velocity, 0, -2));
+  OK(throng_agent_clear_velocity(crowd, agent));
+  run(150);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, -5, 0));
+}
+
+static void slide_and_place(void) {
+  OK(throng_agent_set_destination(crowd, agent, at(-5, 0, 0)));
+  OK(throng_agent_move_by(crowd, agent, at(1, 0, -2)));
+  CHECK(is_near(now().position, 1, -2));
+  OK(throng_agent_move_by(crowd, agent, at(0, 0, -20)));
+  CHECK(fabsf(now().position.x - 1) < 0.3f && now().position.z > -10 && now().position.z < -9);
+  OK(throng_agent_set_position(crowd, agent, at(8, 0, 0)));
+  FAILS(INVALID_ARGUMENT, throng_agent_move_by(crowd, agent, at(NAN, 0, 0)));
+  FAILS(INVALID_ARGUMENT, throng_agent_set_position(crowd, agent, at(NAN, 0, 0)));
+  FAILS(OFF_MESH, throng_agent_set_position(crowd, agent, at(99, 0, 0)));
+  CHECK(is_near(now().position, 8, 0));
+  run(240);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, -5, 0));
+}
+
+static void move_the_body_from_the_host(void) {
+  ThrongAgentSettings settings = settings_now();
+  settings.body = THRONG_BODY_HOST;
+  OK(throng_agent_set_settings(crowd, agent, &settings));
+  OK(throng_agent_set_destination(crowd, agent, at(-5, 0, 0)));
+  run(30);
+  CHECK(now().position.x == 0 && now().velocity.x < -1);
+  for (int step = 0; step < 150; step++) {
+    ThrongVec3 from = now().position, velocity = now().velocity;
+    ThrongVec3 to = at(from.x + velocity.x / 30, from.y, from.z + velocity.z / 30);
+    OK(throng_agent_set_position(crowd, agent, to));
+    run(1);
+  }
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, -5, 0));
+  OK(throng_agent_set_position(crowd, agent, at(99, 0, 0)));
+  CHECK(now().position.x == 99 && !now().on_mesh);
+}
+
+static void turn(void) {
+  OK(throng_agent_set_heading(crowd, agent, 1));
+  FAILS(INVALID_ARGUMENT, throng_agent_set_heading(crowd, agent, NAN));
+  run(5);
+  CHECK(now().heading == 1);
+  OK(throng_agent_set_heading(crowd, agent, 1.5f * PI));
+  CHECK(fabsf(now().heading + PI / 2) < 1e-4f);
+}
+
+static void disable_and_enable(void) {
+  OK(throng_agent_set_destination(crowd, agent, at(-9, 0, 0)));
+  run(10);
+  OK(throng_agent_set_enabled(crowd, agent, 0));
+  CHECK(!now().enabled && !now().has_destination && now().velocity.x == 0);
+  FAILS(WRONG_STATE, throng_agent_set_destination(crowd, agent, at(-9, 0, 0)));
+  FAILS(WRONG_STATE, throng_agent_set_velocity(crowd, agent, at(1, 0, 0)));
+  OK(throng_agent_set_enabled(crowd, agent, 1));
+  CHECK(now().enabled && now().status == THRONG_STATUS_IDLE);
+  OK(throng_agent_set_destination(crowd, agent, at(-9, 0, 0)));
+  run(150);
+  CHECK(is_near(now().position, -9, 0));
+}
+
+static void keep_out_of_the_water(void) {
+  ThrongFilter dry;
+  OK(throng_filter_init(&dry, sizeof dry));
+  dry.area_mask &= ~(1u << WATER);
+  OK(throng_agent_set_filter(crowd, agent, &dry));
+  ThrongAgentSettings settings = settings_now();
+  OK(throng_agent_set_settings(crowd, agent, &settings));
+  dry.agent_type = 7;
+  FAILS(OFF_MESH, throng_agent_set_filter(crowd, agent, &dry));
+  dry.area_costs[WATER] = 0.5f;
+  FAILS(INVALID_ARGUMENT, throng_agent_set_filter(crowd, agent, &dry));
+  OK(throng_filter_init(&dry, sizeof dry));
+  dry.snap_horizontal = 2;
+  FAILS(INVALID_ARGUMENT, throng_agent_set_filter(crowd, agent, &dry));
+  dry.size = 0;
+  FAILS(STRUCT_SIZE, throng_agent_set_filter(crowd, agent, &dry));
+  OK(throng_agent_set_velocity(crowd, agent, at(0, 0, 3)));
+  run(120);
+  CHECK(is_near(now().position, 0, 6));
+  OK(throng_agent_set_filter(crowd, agent, NULL));
+  run(60);
+  CHECK(now().position.z > 8);
+}
+
+static void abort_and_complete_a_link(void) {
+  ThrongLink link;
+  ThrongLinkId bridge;
+  OK(throng_link_init(&link, sizeof link));
+  link.from = at(9, 0, -5);
+  link.to = at(14, 0, -5);
+  OK(throng_link_add(crowd, &link, &bridge));
+  ThrongAgentSettings settings = settings_now();
+  settings.auto_traverse_links = 0;
+  OK(throng_agent_set_settings(crowd, agent, &settings));
+  FAILS(WRONG_STATE, throng_agent_abort_link(crowd, agent));
+
+  OK(throng_agent_set_destination(crowd, agent, at(17, 0, -5)));
+  run(180);
+  CHECK(now().status == THRONG_STATUS_ON_LINK && now().link == bridge);
+  FAILS(WRONG_STATE, throng_agent_move_by(crowd, agent, at(1, 0, 0)));
+  OK(throng_agent_set_position(crowd, agent, at(11.5f, 1, -5)));
+  CHECK(now().position.x == 11.5f && now().position.y == 1);
+  OK(throng_agent_abort_link(crowd, agent));
+  CHECK(now().link == 0 && now().on_mesh && !now().has_destination && is_near(now().position, 9, -5));
+
+  OK(throng_agent_set_destination(crowd, agent, at(17, 0, -5)));
+  run(30);
+  OK(throng_agent_complete_link(crowd, agent));
+  CHECK(is_near(now().position, 14, -5));
+  run(90);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 17, -5));
+}
+
+// How far the agent leaves the straight line from the origin to (-9, 0).
+static float widest_swerve(void) {
+  float widest = 0;
+  OK(throng_agent_warp(crowd, agent, at(0, 0, 0)));
+  OK(throng_agent_set_destination(crowd, agent, at(-9, 0, 0)));
+  for (int step = 0; step < 240; step++) {
+    run(1);
+    widest = fmaxf(widest, fabsf(now().position.z));
+  }
+  CHECK(now().status == THRONG_STATUS_ARRIVED);
+  return widest;
+}
+
+static void move_an_obstacle_into_the_way(void) {
+  ThrongObstacle disc;
+  ThrongObstacleId id;
+  OK(throng_obstacle_init(&disc, sizeof disc));
+  disc.center = at(-5, 0, -8);
+  OK(throng_obstacle_add(crowd, &disc, &id));
+  CHECK(widest_swerve() < 0.1f);
+  disc.center.z = 0.2f;
+  disc.radius = 1;
+  OK(throng_obstacle_set(crowd, id, &disc));
+  FAILS(NULL_POINTER, throng_obstacle_set(crowd, id, NULL));
+  disc.radius = -1;
+  FAILS(INVALID_ARGUMENT, throng_obstacle_set(crowd, id, &disc));
+  CHECK(widest_swerve() > 1.2f);
+  disc.radius = 1;
+  OK(throng_obstacle_remove(crowd, id));
+  FAILS(STALE_HANDLE, throng_obstacle_set(crowd, id, &disc));
+}
+
+static void move_and_turn_the_surface(void) {
+  ThrongQuat quarter_turn = {0, sinf(PI / 4), 0, cosf(PI / 4)}, zero = {0, 0, 0, 0};
+  ThrongHit hit = {.size = sizeof hit};
+  OK(throng_surface_set_pose(crowd, surface, at(100, 5, 0), quarter_turn));
+  FAILS(INVALID_ARGUMENT, throng_surface_set_pose(crowd, surface, at(0, 0, 0), zero));
+  FAILS(INVALID_ARGUMENT, throng_surface_set_pose(crowd, surface, at(NAN, 0, 0), quarter_turn));
+  FAILS(OFF_MESH, throng_query_sample(crowd, at(0, 0, 0), 1, NULL, &hit));
+  // The turn takes +Z, where the water is, to +X.
+  OK(throng_query_sample(crowd, at(108, 5, 0), 1, NULL, &hit));
+  CHECK(hit.area == WATER && hit.distance < 0.3f);
+  OK(throng_surface_set_enabled(crowd, surface, 0));
+  FAILS(OFF_MESH, throng_query_sample(crowd, at(108, 5, 0), 1, NULL, &hit));
+  OK(throng_surface_remove(crowd, surface));
+  FAILS(STALE_HANDLE, throng_surface_set_pose(crowd, surface, at(0, 0, 0), quarter_turn));
+}
+
+static void refuse_a_removed_agent(void) {
+  ThrongAgentId heir;
+  ThrongVec3 point = at(1, 0, 0);
+  OK(throng_agent_remove(crowd, agent));
+  heir = spawn(0, 0);
+  FAILS(STALE_HANDLE, throng_agent_abort_link(crowd, agent));
+  FAILS(STALE_HANDLE, throng_agent_clear_velocity(crowd, agent));
+  FAILS(STALE_HANDLE, throng_agent_follow(crowd, agent, heir));
+  FAILS(STALE_HANDLE, throng_agent_move_by(crowd, agent, point));
+  FAILS(STALE_HANDLE, throng_agent_reset_path(crowd, agent));
+  FAILS(STALE_HANDLE, throng_agent_set_destination_strict(crowd, agent, point, 0));
+  FAILS(STALE_HANDLE, throng_agent_set_enabled(crowd, agent, 0));
+  FAILS(STALE_HANDLE, throng_agent_set_filter(crowd, agent, NULL));
+  FAILS(STALE_HANDLE, throng_agent_set_heading(crowd, agent, 1));
+  FAILS(STALE_HANDLE, throng_agent_set_position(crowd, agent, point));
+  FAILS(STALE_HANDLE, throng_agent_set_velocity(crowd, agent, point));
+}
+
+static void walk_without_a_mesh(void) {
+  FAILS(NULL_POINTER, throng_crowd_create_without_mesh(NULL));
+  OK(throng_crowd_create_without_mesh(&crowd));
+  OK(throng_surface_add(crowd, islands, 1, &surface));
+  agent = spawn(500, 500);
+  OK(throng_agent_set_destination(crowd, agent, at(503, 0, 504)));
+  run(120);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 503, 504));
+  OK(throng_crowd_destroy(crowd));
+}
+
+static void on_the_islands(void (*test)(void)) {
+  OK(throng_crowd_create(&crowd));
+  OK(throng_surface_add(crowd, islands, 1, &surface));
+  agent = spawn(0, 0);
+  test();
+  OK(throng_crowd_destroy(crowd));
+}
+
+int main(void) {
+  bake_two_islands();
+  on_the_islands(accept_only_complete_routes);
+  on_the_islands(follow_another_agent);
+  on_the_islands(brake_when_the_path_is_reset);
+  on_the_islands(override_the_route_with_a_velocity);
+  on_the_islands(slide_and_place);
+  on_the_islands(move_the_body_from_the_host);
+  on_the_islands(turn);
+  on_the_islands(disable_and_enable);
+  on_the_islands(keep_out_of_the_water);
+  on_the_islands(abort_and_complete_a_link);
+  on_the_islands(move_an_obstacle_into_the_way);
+  on_the_islands(move_and_turn_the_surface);
+  on_the_islands(refuse_a_removed_agent);
+  walk_without_a_mesh();
+  OK(throng_mesh_data_destroy(islands));
+  return 0;
+}
