@@ -262,7 +262,7 @@ typedef struct ThrongFilter {
   uint32_t route_layers;
   // How far beside the mesh a point may be, in metres. With both -1, the default, the bake decides.
   float snap_horizontal;
-  // How far above or below the mesh a point may be, in metres; -1.
+  // How far above or below the mesh a point may be, in metres; -1. Set both distances or neither.
   float snap_vertical;
   // What a metre of each area costs, from 1 to a million; 0, for the crowd's cost.
   float area_costs[32];
@@ -512,6 +512,7 @@ ThrongResult throng_agent_follow(ThrongCrowd crowd, ThrongAgentId agent, ThrongA
 ThrongResult throng_agent_reset_path(ThrongCrowd crowd, ThrongAgentId agent);
 
 // Sets the velocity that it desires in place of its route's, in metres per second. Avoidance still applies.
+// It holds until it is changed or cleared, or until a new destination, a halt or a pause.
 ThrongResult throng_agent_set_velocity(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 velocity);
 
 // Lets its route steer it again.
@@ -610,7 +611,7 @@ ThrongResult throng_crowd_flush_carving(ThrongCrowd crowd);
 // Makes an empty crowd. Give it a mesh with `throng_surface_add`.
 ThrongResult throng_crowd_create(ThrongCrowd *crowd);
 
-// Makes an empty crowd on an endless plane.
+// Makes an empty crowd on an endless plane. Its agents ignore any surface that is added.
 ThrongResult throng_crowd_create_without_mesh(ThrongCrowd *crowd);
 
 // Frees a crowd and all that is in it.
@@ -792,6 +793,7 @@ ThrongResult throng_surface_add(ThrongCrowd crowd,
                                 ThrongSurfaceId *surface);
 
 // Moves and turns a surface. The position is in metres.
+// Its agents are not carried along: they take the nearest ground.
 ThrongResult throng_surface_set_pose(ThrongCrowd crowd,
                                      ThrongSurfaceId surface,
                                      struct ThrongVec3 position,

@@ -138,6 +138,7 @@ pub extern "C" fn throng_agent_reset_path(crowd: ThrongCrowd, agent: ThrongAgent
 }
 
 /// Sets the velocity that it desires in place of its route's, in metres per second. Avoidance still applies.
+/// It holds until it is changed or cleared, or until a new destination, a halt or a pause.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_agent_set_velocity(
     crowd: ThrongCrowd,

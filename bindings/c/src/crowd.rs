@@ -55,7 +55,7 @@ pub extern "C" fn throng_crowd_create(crowd: Option<&mut MaybeUninit<ThrongCrowd
     guard(|| give("crowd", crowd, || Ok(CROWDS.insert(Crowd::new(NavMesh::new())))))
 }
 
-/// Makes an empty crowd on an endless plane.
+/// Makes an empty crowd on an endless plane. Its agents ignore any surface that is added.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_create_without_mesh(
     crowd: Option<&mut MaybeUninit<ThrongCrowd>>,

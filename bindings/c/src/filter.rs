@@ -20,7 +20,7 @@ pub struct ThrongFilter {
     pub route_layers: u32,
     /// How far beside the mesh a point may be, in metres. With both -1, the default, the bake decides.
     pub snap_horizontal: f32,
-    /// How far above or below the mesh a point may be, in metres; -1.
+    /// How far above or below the mesh a point may be, in metres; -1. Set both distances or neither.
     pub snap_vertical: f32,
     /// What a metre of each area costs, from 1 to a million; 0, for the crowd's cost.
     pub area_costs: [f32; 32],

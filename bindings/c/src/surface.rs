@@ -28,6 +28,7 @@ pub extern "C" fn throng_surface_add(
 }
 
 /// Moves and turns a surface. The position is in metres.
+/// Its agents are not carried along: they take the nearest ground.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_surface_set_pose(
     crowd: ThrongCrowd,
