@@ -44,7 +44,7 @@ handle!(
 );
 handle!(
     /// A carver of a [`NavMesh`](crate::NavMesh). Stale once the carver is removed.
-    CarveId
+    CarverId
 );
 handle!(
     /// A polygon. Stale once its tile is rebuilt or unloaded, or its surface moved or switched off.

@@ -43,7 +43,7 @@ pub use data::NavMeshData;
 pub use data::{DetourBaseline, DetourPath};
 pub use error::{BakeError, DataError, EditError, InvalidValue, LevelError, QueryError};
 pub use filter::NavMeshQueryFilter;
-pub use ids::{AgentType, CarveId, LinkId, PolygonId, SurfaceId};
+pub use ids::{AgentType, CarverId, LinkId, PolygonId, SurfaceId};
 pub use level::{Level, NavMeshBuildSource, NavMeshModifier, NavMeshModifierVolume};
 pub use mesh::{CarveMode, Carver, NavMesh, NavMeshLink, NavMeshSurface, NavMeshTriangle};
 pub use query::{Location, NavMeshHit, RegionSampler, Sight};

@@ -48,6 +48,6 @@ pub use stats::{Phase, Stats, Timings};
 pub use status::{AgentStatus, LinkCrossing};
 pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Simd};
 pub use throng_nav::{
-    self as nav, AgentType, CarveId, Level, LinkId, NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshHit,
+    self as nav, AgentType, CarverId, Level, LinkId, NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshHit,
     NavMeshLink, NavMeshPath, NavMeshQueryFilter, PathStatus, Pose, SurfaceId, Volume,
 };

@@ -4,7 +4,7 @@
 //! each agent and one for each obstacle), the snapshot's bytes, and a CRC-32 of all before it.
 
 use anyhow::{Context, Result, ensure};
-use throng::{AgentId, CarveId, ObstacleId, Snapshot};
+use throng::{AgentId, CarverId, ObstacleId, Snapshot};
 
 use super::{Member, Simulation, Standing};
 use crate::setup::{Barrier, Setup};
@@ -61,7 +61,7 @@ impl Simulation<'_> {
             self.obstacles.iter_mut().zip(&self.setup.obstacles).zip(obstacles)
         {
             *standing = present(word).map(|bits| match obstacle.barrier {
-                Barrier::Carved(_) => Standing::Carved(CarveId::from_bits(bits)),
+                Barrier::Carved(_) => Standing::Carved(CarverId::from_bits(bits)),
                 Barrier::Avoided(_) => Standing::Avoided(ObstacleId::from_bits(bits)),
             });
         }

@@ -5,7 +5,7 @@ mod checkpoint;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use throng::{AgentId, CarveId, Crowd, CrowdSettings, EventKind, Movement, ObstacleId};
+use throng::{AgentId, CarverId, Crowd, CrowdSettings, EventKind, Movement, ObstacleId};
 
 use crate::body::{Body, STATUS_NAMES};
 use crate::random::Random;
@@ -38,7 +38,7 @@ struct Member {
 
 #[derive(Clone, Copy)]
 enum Standing {
-    Carved(CarveId),
+    Carved(CarverId),
     Avoided(ObstacleId),
 }
 

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
 use bevy_transform::helper::TransformHelper;
 use throng::nav::Carver;
-use throng::{CarveId, Crowd, LinkId, Obstacle, ObstacleId, ObstacleShape, Outline};
+use throng::{CarverId, Crowd, LinkId, Obstacle, ObstacleId, ObstacleShape, Outline};
 
 use crate::messages::report;
 use crate::space::{place_point, place_pose};
@@ -32,7 +32,7 @@ pub enum NavMeshObstacle {
 pub(crate) enum Handle {
     Link(LinkId),
     Obstacle(ObstacleId),
-    Carver(CarveId),
+    Carver(CarverId),
 }
 
 impl Handle {

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use throng::nav::{CarveMode, Carver, Volume};
-use throng::{CarveId, Vec3};
+use throng::{CarverId, Vec3};
 
 use crate::crowd::{CROWDS, edit_mesh};
 use crate::error::{Outcome, ThrongResult, guard, invalid};
@@ -106,14 +106,14 @@ pub unsafe extern "C" fn throng_carver_set(
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
-        edit_mesh(crowd, |mesh| mesh.set_carver(CarveId::from_bits(id), carver))
+        edit_mesh(crowd, |mesh| mesh.set_carver(CarverId::from_bits(id), carver))
     })
 }
 
 /// Takes a carver out for good. The steps that follow close its hole.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_carver_remove(crowd: ThrongCrowd, id: ThrongCarverId) -> ThrongResult {
-    guard(|| edit_mesh(crowd, |mesh| mesh.remove_carver(CarveId::from_bits(id)).map(drop)))
+    guard(|| edit_mesh(crowd, |mesh| mesh.remove_carver(CarverId::from_bits(id)).map(drop)))
 }
 
 /// Does all outstanding carving now, so that queries see it without a step.

@@ -11,7 +11,7 @@ use crate::data::BakedTile;
 use crate::error::{InvalidValue, require, within};
 use crate::level::Effect;
 use crate::math::flat;
-use crate::{Bounds, CarveId, DataError, EditError, Pose, Volume};
+use crate::{Bounds, CarverId, DataError, EditError, Pose, Volume};
 
 /// When a carver that has moved cuts its hole again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,30 +110,30 @@ impl NavMesh {
     ///
     /// # Errors
     /// If the volume is malformed or concave, or a setting is out of range.
-    pub fn add_carver(&mut self, carver: impl Into<Carver>) -> Result<CarveId, EditError> {
+    pub fn add_carver(&mut self, carver: impl Into<Carver>) -> Result<CarverId, EditError> {
         let carver = carver.into();
         carver.validate()?;
         let carving = Carving::new(carver);
         self.carvers_waiting |= carving.is_waiting();
         self.soil(carving.hole());
-        Ok(CarveId(Arc::make_mut(&mut self.carvers).insert(carving)))
+        Ok(CarverId(Arc::make_mut(&mut self.carvers).insert(carving)))
     }
 
     /// A carver, unless the handle is stale.
-    pub fn carver(&self, id: CarveId) -> Option<&Carver> {
+    pub fn carver(&self, id: CarverId) -> Option<&Carver> {
         self.carvers.get(id.0).map(|carving| &carving.carver)
     }
 
     /// Every carver.
-    pub fn carvers(&self) -> impl Iterator<Item = (CarveId, &Carver)> {
-        self.carvers.iter().map(|(key, carving)| (CarveId(key), &carving.carver))
+    pub fn carvers(&self) -> impl Iterator<Item = (CarverId, &Carver)> {
+        self.carvers.iter().map(|(key, carving)| (CarverId(key), &carving.carver))
     }
 
     /// Changes a carver. A move by less than its threshold leaves the hole where it is.
     ///
     /// # Errors
     /// If the handle is stale, or for the reasons of [`add_carver`](Self::add_carver).
-    pub fn set_carver(&mut self, id: CarveId, carver: impl Into<Carver>) -> Result<(), EditError> {
+    pub fn set_carver(&mut self, id: CarverId, carver: impl Into<Carver>) -> Result<(), EditError> {
         let carver = carver.into();
         carver.validate()?;
         let carving = Arc::make_mut(&mut self.carvers).get_mut(id.0).ok_or(EditError::Stale)?;
@@ -156,7 +156,7 @@ impl NavMesh {
     ///
     /// # Errors
     /// If the handle is stale or the pose invalid.
-    pub fn move_carver(&mut self, id: CarveId, pose: Pose) -> Result<(), EditError> {
+    pub fn move_carver(&mut self, id: CarverId, pose: Pose) -> Result<(), EditError> {
         let mut carver = self.carver(id).ok_or(EditError::Stale)?.clone();
         carver.volume.pose = pose;
         self.set_carver(id, carver)
@@ -166,7 +166,7 @@ impl NavMesh {
     ///
     /// # Errors
     /// If the handle is stale.
-    pub fn remove_carver(&mut self, id: CarveId) -> Result<Carver, EditError> {
+    pub fn remove_carver(&mut self, id: CarverId) -> Result<Carver, EditError> {
         let carving = Arc::make_mut(&mut self.carvers).remove(id.0).ok_or(EditError::Stale)?;
         self.soil(carving.hole());
         Ok(carving.carver)

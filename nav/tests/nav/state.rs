@@ -24,7 +24,7 @@ pub fn observe(nav: &NavMesh) -> String {
 /// One random change, then a tick.
 pub fn stir(nav: &mut NavMesh, random: &mut Seeded) {
     let mut pick = |ids: Vec<u64>| ids.get(random.below(ids.len().max(1))).copied().unwrap_or(0);
-    let carver = CarveId::from_bits(pick(nav.carvers().map(|(id, _)| id.to_bits()).collect()));
+    let carver = CarverId::from_bits(pick(nav.carvers().map(|(id, _)| id.to_bits()).collect()));
     let link = LinkId::from_bits(pick(nav.links().map(|(id, _)| id.to_bits()).collect()));
     let surface = SurfaceId::from_bits(pick(nav.surfaces().map(|(id, _)| id.to_bits()).collect()));
     let (point, volume) = (random.point(55.0), Volume::cuboid(random.point(55.0), [3.0; 3]));

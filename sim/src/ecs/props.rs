@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use hecs::{Entity, World};
-use throng_nav::{CarveId, LinkId, NavMeshLink, Pose};
+use throng_nav::{CarverId, LinkId, NavMeshLink, Pose};
 
 use super::mirror::{Entry, Mirror};
 use super::{ComponentError, NavMeshObstacle, Problems, space};
@@ -11,7 +11,7 @@ use crate::{Crowd, CrowdError, Obstacle, ObstacleId, ObstacleShape, Outline};
 #[derive(Clone, Copy)]
 enum Placed {
     Avoided(ObstacleId),
-    Carved(CarveId),
+    Carved(CarverId),
 }
 
 impl Placed {

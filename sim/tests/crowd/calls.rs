@@ -143,7 +143,7 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
     let (from, to) = (random.place(crowd), random.place(crowd));
     let mesh = crowd.nav_mesh_mut();
     let link = random.handle(mesh.links().map(|(id, _)| id), LinkId::from_bits);
-    let carver = random.handle(mesh.carvers().map(|(id, _)| id), CarveId::from_bits);
+    let carver = random.handle(mesh.carvers().map(|(id, _)| id), CarverId::from_bits);
     let surface = random.handle(mesh.surfaces().map(|(id, _)| id), SurfaceId::from_bits);
     let mut new_link =
         NavMeshLink::new(from, to).with_width(random.pick(&[0.0, 2.0])).with_two_way(random.one_in(2));

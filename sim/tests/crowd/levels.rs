@@ -2,7 +2,7 @@
 
 use throng::nav::{NavMeshBuildSource, Volume};
 use throng::{
-    AgentSettings, CarveId, Crowd, Level, LinkId, NavMesh, NavMeshBuildSettings, NavMeshLink, Vec3,
+    AgentSettings, CarverId, Crowd, Level, LinkId, NavMesh, NavMeshBuildSettings, NavMeshLink, Vec3,
 };
 
 use crate::trial::{Trial, at, open_floor};
@@ -106,11 +106,11 @@ impl Trial {
     }
 
     /// Carves a box that stands on `center`.
-    pub fn carve(&mut self, center: Vec3, width: f32, depth: f32) -> CarveId {
+    pub fn carve(&mut self, center: Vec3, width: f32, depth: f32) -> CarverId {
         self.crowd.nav_mesh_mut().add_carver(Volume::cuboid(center + Vec3::Y, [width, 3.0, depth])).unwrap()
     }
 
-    pub fn uncarve(&mut self, carver: CarveId) {
+    pub fn uncarve(&mut self, carver: CarverId) {
         self.crowd.nav_mesh_mut().remove_carver(carver).unwrap();
     }
 
