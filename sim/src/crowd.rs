@@ -3,57 +3,17 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use throng_avoidance::{AvoidanceError, Simd};
 use throng_nav::{NavMesh, PolygonId};
 
-use crate::error::{check_range, check_vector};
+use crate::error::check_vector;
 use crate::state::{
     Deference, Footing, Ground, Heading, NewRow, Order, Request, State, Traits, Walker, Wish,
 };
 use crate::tick::Scratch;
 use crate::{
-    AgentId, AgentSettings, CrowdError, Event, Movement, NavMeshAgent, NavMeshAgentMut, Stats, Timings,
-    profiler,
+    AgentId, AgentSettings, CrowdError, CrowdSettings, Event, Movement, NavMeshAgent, NavMeshAgentMut,
+    Timings, profiler,
 };
-
-const MOST_THREADS: usize = 1024;
-
-/// How a crowd does its work.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct CrowdSettings {
-    /// `None` shares the current rayon pool, 1 stays on the calling thread, and more starts a pool of its own.
-    /// It never changes a result.
-    pub threads: Option<usize>,
-    /// `None` takes the widest that the CPU has. It never changes a result.
-    pub simd: Option<Simd>,
-    /// The most search work in one step, in node expansions. With `None` it grows with the queue, so that
-    /// any number of orders is routed in about thirty steps.
-    pub search_budget: Option<u32>,
-}
-
-impl CrowdSettings {
-    /// Sets [`threads`](Self::threads).
-    #[must_use]
-    pub fn with_threads(mut self, threads: usize) -> Self {
-        self.threads = Some(threads);
-        self
-    }
-
-    /// Sets [`simd`](Self::simd).
-    #[must_use]
-    pub fn with_simd(mut self, simd: Simd) -> Self {
-        self.simd = Some(simd);
-        self
-    }
-
-    /// Sets [`search_budget`](Self::search_budget).
-    #[must_use]
-    pub fn with_search_budget(mut self, search_budget: u32) -> Self {
-        self.search_budget = Some(search_budget);
-        self
-    }
-}
 
 /// Agents, their mesh and their obstacles, stepped together.
 pub struct Crowd {
@@ -102,42 +62,6 @@ impl Crowd {
         let mut crowd = Self::new(NavMesh::new());
         crowd.state.rest.has_mesh = false;
         crowd
-    }
-
-    /// Changes how it does its work, from the next step on.
-    pub fn configure(&mut self, settings: &CrowdSettings) -> Result<(), CrowdError> {
-        if let Some(simd) = settings.simd.filter(|simd| !simd.is_supported()) {
-            return Err(AvoidanceError::UnsupportedSimd(simd).into());
-        }
-        check_range("threads", settings.threads.unwrap_or(1) as f32, 1.0, MOST_THREADS as f32)?;
-        check_range("search_budget", settings.search_budget.unwrap_or(1) as f32, 1.0, u32::MAX as f32)?;
-        if settings.threads != self.settings.threads {
-            let start = |threads| {
-                rayon::ThreadPoolBuilder::new()
-                    .num_threads(threads)
-                    .thread_name(|index| format!("throng-{index}"))
-                    .build()
-            };
-            let pool = settings.threads.filter(|&threads| threads > 1).map(start).transpose();
-            self.pool = pool.map_err(|error| CrowdError::Threads(error.to_string()))?.map(Arc::new);
-        }
-        self.settings = settings.clone();
-        Ok(())
-    }
-
-    /// How it does its work.
-    pub fn settings(&self) -> &CrowdSettings {
-        &self.settings
-    }
-
-    /// The instruction set in use.
-    pub fn simd(&self) -> Simd {
-        self.settings.simd.unwrap_or_else(Simd::best)
-    }
-
-    /// The threads that a step can use. Small crowds use one.
-    pub fn threads(&self) -> usize {
-        self.settings.threads.unwrap_or_else(rayon::current_num_threads)
     }
 
     /// The mesh, for queries.
@@ -285,43 +209,5 @@ impl Crowd {
     /// The number of steps taken.
     pub fn tick(&self) -> u64 {
         self.state.rest.tick
-    }
-
-    /// How long each phase of the last step took.
-    pub fn timings(&self) -> Timings {
-        self.timings
-    }
-
-    /// Counts of work and memory. It looks at every agent.
-    pub fn stats(&self) -> Stats {
-        let State { agents, rest } = &self.state;
-        Stats {
-            infeasible_agents: self.scratch.avoiders.infeasible_count(),
-            memory_bytes: agents.memory_bytes()
-                + rest.slots.memory_bytes()
-                + rest.profiles.memory_bytes()
-                + rest.searches.memory_bytes()
-                + self.scratch.memory_bytes()
-                + self.events.capacity() * size_of::<Event>(),
-            ..rest.searches.stats(rest.outbox.searches.len())
-        }
-    }
-
-    /// A hash of every agent's handle, position, velocity, heading, status and remaining distance.
-    /// Two runs that agree on it after each step have not diverged.
-    pub fn state_hash(&self) -> u64 {
-        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-        let mut mix = |word: u64| hash = (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        for agent in self.state.rest.slots.rows().map(|row| NavMeshAgent::new(self, row)) {
-            mix(agent.id().to_bits());
-            mix(agent.status() as u64);
-            let scalars = [agent.heading(), agent.remaining_distance().unwrap_or(-1.0)];
-            for value in
-                agent.position().to_array().into_iter().chain(agent.velocity().to_array()).chain(scalars)
-            {
-                mix(value.to_bits().into());
-            }
-        }
-        hash ^ hash >> 32
     }
 }

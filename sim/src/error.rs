@@ -29,7 +29,7 @@ pub enum CrowdError {
     /// A point is too far from the mesh.
     #[error(transparent)]
     Query(#[from] QueryError),
-    /// A time step, an outline or a SIMD level cannot be used.
+    /// An outline or a SIMD level cannot be used.
     #[error(transparent)]
     Avoidance(#[from] AvoidanceError),
     /// A strict route does not exist.
@@ -56,8 +56,8 @@ pub enum CrowdError {
     #[error("the snapshot has format version {0}, which is newer than this release reads")]
     NewerSnapshot(u32),
     /// The snapshot was taken on another mesh.
-    #[error("the snapshot was taken on another navigation mesh")]
-    SnapshotOfAnotherMesh,
+    #[error("the snapshot was taken on another navigation mesh: {0}")]
+    SnapshotOfAnotherMesh(&'static str),
 }
 
 pub(crate) fn check_range(name: &'static str, value: f32, min: f32, max: f32) -> Result<f32, CrowdError> {

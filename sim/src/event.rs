@@ -32,4 +32,10 @@ pub enum EventKind {
     Blocked,
     /// It is no longer blocked, whatever the reason.
     Unblocked,
+    /// The agent that it follows has come within its range.
+    TargetInRange(AgentId),
+    /// That agent is no longer its target within range, whatever the reason.
+    TargetOutOfRange(AgentId),
+    /// The agent that it followed was removed. It goes on to where that was.
+    TargetLost(AgentId),
 }

@@ -21,12 +21,14 @@ mod agent;
 mod crowd;
 #[cfg(feature = "hecs")]
 pub mod ecs;
+mod engine;
 mod error;
 mod event;
 mod frame;
 mod hand_off;
 mod obstacle;
 mod profiler;
+mod selection;
 mod settings;
 mod snapshot;
 mod state;
@@ -35,7 +37,8 @@ mod status;
 mod tick;
 
 pub use agent::{NavMeshAgent, NavMeshAgentMut, StrictRoute};
-pub use crowd::{Crowd, CrowdSettings};
+pub use crowd::Crowd;
+pub use engine::CrowdSettings;
 pub use error::CrowdError;
 pub use event::{Event, EventKind};
 pub use glam::{Quat, Vec3};
@@ -48,6 +51,7 @@ pub use stats::{Phase, Stats, Timings};
 pub use status::{AgentStatus, LinkCrossing};
 pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Simd};
 pub use throng_nav::{
-    self as nav, AgentType, CarverId, Level, LinkId, NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshHit,
-    NavMeshLink, NavMeshPath, NavMeshQueryFilter, PathStatus, Pose, SurfaceId, Volume,
+    self as nav, AgentType, BakeError, Bounds, Carver, CarverId, EditError, Level, LinkId, Location, NavMesh,
+    NavMeshBuildSettings, NavMeshData, NavMeshHit, NavMeshLink, NavMeshPath, NavMeshQueryFilter, PathStatus,
+    Pose, QueryError, SurfaceId, Volume,
 };

@@ -69,7 +69,7 @@ impl From<CrowdError> for Failure {
             CrowdError::Threads(_) => ThrongResult::System,
             CrowdError::DamagedSnapshot(_)
             | CrowdError::NewerSnapshot(_)
-            | CrowdError::SnapshotOfAnotherMesh => ThrongResult::BadData,
+            | CrowdError::SnapshotOfAnotherMesh(_) => ThrongResult::BadData,
             _ => ThrongResult::InvalidArgument,
         };
         code.because(error)

@@ -113,7 +113,7 @@ impl NavMesh {
         Some(self.hit(point, spot.at, spot.point, None))
     }
 
-    /// The point nearest to `target` that can be reached from a polygon, and how many tiles and polygons
+    /// The point nearest to `target` that can be reached from a polygon, and how many polygons
     /// that took a look at.
     pub(crate) fn nearest_reachable(
         &self,
@@ -132,18 +132,22 @@ impl NavMesh {
         // Widening from a far target would go through most of the mesh before it came to a small island.
         let shares = &topology.shares[topology.island_of(zone)];
         let spot = if shares.len() <= SMALL_ISLAND {
-            let mut found = None;
-            for share in shares.iter().filter(|share| zones.contains(share.zone)) {
-                let surface = self.surface_at(&self.tiles[share.tile as usize]);
-                if surface.suits(filter) {
-                    self.improve_in(
-                        share.tile,
-                        surface.frame.local(target),
-                        probe(EVERYWHERE),
-                        &allowed,
-                        &mut found,
-                    );
+            let slots = || {
+                let reachable = shares.iter().filter(|share| zones.contains(share.zone));
+                reachable.filter_map(|share| {
+                    let tile = &self.tiles[share.tile as usize];
+                    let surface = Some(self.surface_at(tile)).filter(|surface| surface.suits(filter))?;
+                    let local = surface.frame.local(target);
+                    Some((share.tile, local, tile.shape.as_ref()?.bounds.gap(local).length()))
+                })
+            };
+            let least = slots().map(|(.., gap)| gap).fold(EVERYWHERE, min);
+            let (mut found, mut further) = (None, 0.25);
+            while found.is_none() && further < 4.0 * EVERYWHERE {
+                for (slot, local, _) in slots() {
+                    self.improve_in(slot, local, probe(least + further), &allowed, &mut found);
                 }
+                further *= 4.0;
             }
             found
         } else {

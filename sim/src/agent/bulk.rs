@@ -1,10 +1,12 @@
 //! Orders for many agents in one call.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use super::destination::Lookups;
 use crate::error::check_vector;
-use crate::{AgentId, Crowd, CrowdError, NavMeshAgentMut};
+use crate::{AgentId, Crowd, CrowdError, NavMeshAgent, NavMeshAgentMut};
 
 /// How far down the list an agent is asked into the cache.
 const ORDERS_AHEAD: usize = 6;
@@ -43,6 +45,36 @@ impl Crowd {
             }
         }
         Ok(())
+    }
+
+    /// A player's order to a selection. Sends the agents to `point`, or to the nearest ground if it is in a wall,
+    /// and resumes those that were stopped. Returns how many it sent: those that are removed or disabled, or have
+    /// no ground at all, are left out.
+    pub fn send_group(
+        &mut self,
+        agents: impl IntoIterator<Item = AgentId>,
+        point: impl Into<Vec3>,
+    ) -> Result<usize, CrowdError> {
+        let point = check_vector("destination", point)?;
+        let mut goals = BTreeMap::new();
+        let order = |agent: NavMeshAgent<'_>| {
+            let (footing, ground) = (agent.footing(), agent.ground());
+            let nearest =
+                || ground.nav.relocate(point, &ground.profile.settings.filter).map(|goal| goal.position);
+            let goal = *goals.entry(footing.profile).or_insert_with(|| {
+                if ground.locate(footing, point).is_ok() { Some(point) } else { nearest() }
+            });
+            Some((agent.id(), goal.filter(|_| agent.is_enabled())?))
+        };
+        let orders: Vec<_> =
+            agents.into_iter().filter_map(|id| self.agent(id).ok()).filter_map(order).collect();
+        self.set_destinations(orders.iter().copied())?;
+        for &(agent, _) in &orders {
+            if self.agent(agent)?.is_stopped() {
+                self.agent_mut(agent)?.resume();
+            }
+        }
+        Ok(orders.len())
     }
 
     /// [`set_velocity`](NavMeshAgentMut::set_velocity) for each pair. If one is refused, none is set.

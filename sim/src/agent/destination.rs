@@ -3,9 +3,9 @@
 use glam::Vec3;
 use throng_nav::{Corner, Location, NavMeshPath, PathStatus, PolygonId, QueryError};
 
-use crate::error::check_vector;
+use crate::error::{check_range, check_vector};
 use crate::state::{Footing, Ground, Marks, Mode, Request, Traits};
-use crate::tick::{follow_target, still_joins};
+use crate::tick::{Quarry, follow_target, still_joins};
 use crate::{AgentId, CrowdError, NavMeshAgent, NavMeshAgentMut};
 
 const OFF_MESH: CrowdError = CrowdError::WrongState("the agent is not on the mesh");
@@ -209,21 +209,34 @@ impl NavMeshAgentMut<'_> {
     /// Makes another agent its destination, until it is given a new one. It arrives when the two nearly
     /// touch, and sets off again when the other does. If the other is removed, it goes to where that was.
     pub fn follow(&mut self, target: AgentId) -> Result<(), CrowdError> {
+        self.pursue(target, 0.0)
+    }
+
+    /// As [`follow`](Self::follow), for an attack: it gets within `range` metres of the other, centre to centre,
+    /// also while that moves, and stops a little inside that. Its stopping distance does not count, and a range
+    /// at which the two would nearly touch is the least. [`TargetInRange`](crate::EventKind::TargetInRange)
+    /// tells when; arriving does not, as it may do that behind other followers.
+    pub fn follow_within(&mut self, target: AgentId, range: f32) -> Result<(), CrowdError> {
+        self.pursue(target, check_range("range", range, 1e-3, 1e6)?)
+    }
+
+    fn pursue(&mut self, target: AgentId, range: f32) -> Result<(), CrowdError> {
         self.require_enabled()?;
         let (agent, other) = (self.view(), self.crowd.agent(target)?);
         if agent.id() == target {
             return Err(CrowdError::WrongState("an agent cannot follow itself"));
         }
-        if agent.order().target == target {
+        if (agent.order().target, agent.order().range) == (target, range) {
             return Ok(());
         }
-        let (id, other) = (agent.id(), *other.footing());
+        let (id, quarry) = (agent.id(), Quarry { footing: *other.footing(), velocity: other.velocity() });
+        let other = quarry.footing;
         let unknown = Location { position: other.foot, polygon: PolygonId::NONE };
         let (mut row, ground, outbox) = self.edit();
         row.aim_at(ground, Request::Nothing, unknown, outbox);
-        row.order.target = target;
+        (row.order.target, row.order.range) = (target, range);
         row.await_route(outbox);
-        follow_target(&mut row, ground, &other, outbox);
+        follow_target(&mut row, ground, &quarry, outbox);
         if !row.walker.is(Marks::LISTED) {
             row.walker.marks.insert(Marks::LISTED);
             self.crowd.state.rest.followers.push(id);

@@ -117,6 +117,13 @@ impl<'a> NavMeshAgent<'a> {
         Some(self.order().target).filter(|&target| self.crowd.contains(target))
     }
 
+    /// Whether the agent that it follows was within its range at the last step or order, in a straight line,
+    /// whatever is between them. Without a [range](crate::NavMeshAgentMut::follow_within) of its own, that is one
+    /// radius more than where it stops.
+    pub fn is_target_in_range(&self) -> bool {
+        self.walker().is(Marks::IN_RANGE) && self.target().is_some()
+    }
+
     /// The corners still to come, the route's end last.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + use<'a> {
         self.crowd.state.agents.routes[self.row].iter().rev().map(|corner| corner.position)

@@ -37,11 +37,12 @@ impl Mesh {
 }
 
 /// A crowd at one moment: agents, routes, searches, obstacles, links and carving, but not the baked mesh
-/// or the [`CrowdSettings`](crate::CrowdSettings).
+/// or those [`CrowdSettings`](crate::CrowdSettings) that change no result.
 #[derive(Clone)]
 pub struct Snapshot {
     state: State,
     events: Vec<Event>,
+    search_budget: Option<u32>,
     mesh: Mesh,
 }
 
@@ -73,6 +74,7 @@ impl Snapshot {
         VERSION.write(&mut bytes);
         self.state.write(&mut bytes);
         self.events.write(&mut bytes);
+        self.search_budget.write(&mut bytes);
         self.mesh.state().write(&mut bytes);
         crc32fast::hash(&bytes).write(&mut bytes);
         bytes
@@ -94,9 +96,10 @@ impl Snapshot {
         let snapshot = Self {
             state: Record::read(reader)?,
             events: Record::read(reader)?,
+            search_budget: Record::read(reader)?,
             mesh: Mesh::State(Record::read(reader)?),
         };
-        if !reader.0.is_empty() || !snapshot.state.is_sound() {
+        if !reader.0.is_empty() || snapshot.search_budget == Some(0) || !snapshot.state.is_sound() {
             return Err(Damage("its parts do not fit together").into());
         }
         Ok(snapshot)
@@ -123,9 +126,17 @@ impl State {
                 ]
                 .into_iter()
                 .all(is_in_range)
-                && [walker.beyond, walker.stop, walker.swerve, heading.yaw, heading.turn_rate]
-                    .iter()
-                    .all(|value| value.abs() <= 1e9)
+                && [
+                    walker.beyond,
+                    walker.room,
+                    order.range,
+                    walker.stop,
+                    walker.swerve,
+                    heading.yaw,
+                    heading.turn_rate,
+                ]
+                .iter()
+                .all(|value| value.abs() <= 1e9)
                 && (0.0..=1e4).contains(&footing.speed)
                 && footing.up.is_normalized()
                 && [footing.foot, agents.positions[row], order.goal.position, order.post, order.drive]
@@ -160,6 +171,7 @@ impl Crowd {
         Snapshot {
             state: self.state.clone(),
             events: self.events.clone(),
+            search_budget: self.settings.search_budget,
             mesh: Mesh::Whole(self.nav.clone(), self.mark.clone()),
         }
     }
@@ -168,7 +180,17 @@ impl Crowd {
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.copy_from(&self.state);
         snapshot.events.clone_from(&self.events);
+        snapshot.search_budget = self.settings.search_budget;
         snapshot.mesh = Mesh::Whole(self.nav.clone(), self.mark.clone());
+    }
+
+    /// A crowd that goes on from a saved game. `nav_mesh` must hold the baked data that the snapshot's did;
+    /// for a crowd that had no mesh, pass an empty one.
+    pub fn from_snapshot(nav_mesh: NavMesh, snapshot: &Snapshot) -> Result<Self, CrowdError> {
+        let is_meshless = !snapshot.state.rest.has_mesh && nav_mesh.surfaces().next().is_none();
+        let mut crowd = if is_meshless { Self::without_mesh() } else { Self::new(nav_mesh) };
+        crowd.restore(snapshot)?;
+        Ok(crowd)
     }
 
     /// Goes back to a snapshot. Handles that were valid then are valid again; those made since may come
@@ -176,7 +198,9 @@ impl Crowd {
     /// the baked data that the snapshot's did.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), CrowdError> {
         if snapshot.state.rest.has_mesh != self.state.rest.has_mesh {
-            return Err(CrowdError::SnapshotOfAnotherMesh);
+            let why =
+                if self.state.rest.has_mesh { "its crowd had no mesh" } else { "this crowd has no mesh" };
+            return Err(CrowdError::SnapshotOfAnotherMesh(why));
         }
         self.nav = match &snapshot.mesh {
             Mesh::Whole(nav, mark)
@@ -185,7 +209,9 @@ impl Crowd {
                 nav.clone()
             }
             mesh => self.nav.with_state(&mesh.state()).map_err(|error| match error {
-                DataError::OtherMesh => CrowdError::SnapshotOfAnotherMesh,
+                DataError::OtherMesh => {
+                    CrowdError::SnapshotOfAnotherMesh("the level or the settings of the bake differ")
+                }
                 error => CrowdError::DamagedSnapshot(error.to_string()),
             })?,
         };
@@ -193,6 +219,7 @@ impl Crowd {
         self.state.agents.calms.fill(0);
         self.state.rest.searches.revive(&self.nav);
         self.events.clone_from(&snapshot.events);
+        self.settings.search_budget = snapshot.search_budget;
         self.scratch.avoiders.forget();
         self.scratch.planner.unload();
         Ok(())

@@ -5,7 +5,7 @@ use throng_avoidance::{AvoidanceLayers, Keep, Outline};
 use throng_nav::{Corner, Jam, LinkId, Location, NavMeshQueryFilter, PolygonId, SurfaceId};
 
 use super::{Damage, Reader, Record, choice, record};
-use crate::{Body, Event, EventKind, LinkCrossing, Movement, ObstacleShape, Preset};
+use crate::{AgentId, Body, Event, EventKind, LinkCrossing, Movement, ObstacleShape, Preset};
 
 choice!(Preset { Default = 0, Pedestrian = 1, Orca = 2 });
 choice!(Movement { Walk = 0, Free = 1, Fly = 2 });
@@ -55,6 +55,10 @@ const PLAIN_EVENTS: [EventKind; 7] = [
 const LINK_ENTERED: u8 = 100;
 const LINK_LEFT: u8 = 101;
 
+const TARGET_EVENTS: [fn(AgentId) -> EventKind; 3] =
+    [EventKind::TargetInRange, EventKind::TargetOutOfRange, EventKind::TargetLost];
+const FIRST_OF_TARGET: u8 = 0xc0;
+
 impl Record for EventKind {
     fn write(&self, out: &mut Vec<u8>) {
         match self {
@@ -66,6 +70,13 @@ impl Record for EventKind {
                 out.push(LINK_LEFT);
                 link.write(out);
             }
+            Self::TargetInRange(target) | Self::TargetOutOfRange(target) | Self::TargetLost(target) => {
+                out.push(
+                    FIRST_OF_TARGET
+                        + TARGET_EVENTS.iter().take_while(|kind| kind(*target) != *self).count() as u8,
+                );
+                target.write(out);
+            }
             plain => out.push(PLAIN_EVENTS.iter().take_while(|&kind| kind != plain).count() as u8),
         }
     }
@@ -74,6 +85,11 @@ impl Record for EventKind {
         match u8::read(reader)? {
             LINK_ENTERED => Record::read(reader).map(Self::LinkEntered),
             LINK_LEFT => Record::read(reader).map(Self::LinkLeft),
+            byte @ FIRST_OF_TARGET.. => {
+                let kind =
+                    TARGET_EVENTS.get(usize::from(byte - FIRST_OF_TARGET)).ok_or(Damage("unknown event"))?;
+                Record::read(reader).map(kind)
+            }
             plain => PLAIN_EVENTS.get(usize::from(plain)).copied().ok_or(Damage("unknown event")),
         }
     }

@@ -114,6 +114,8 @@ bitflags! {
         const WANTS_ROUTE = 1 << 11;
         /// That search should avoid the jam ahead.
         const JAMMED = 1 << 12;
+        /// The agent that it follows is within its range.
+        const IN_RANGE = 1 << 13;
 
         const PARTIAL = 1 << 16;
         const LAST_LEG = 1 << 17;
@@ -156,7 +158,7 @@ pub(crate) struct Walker {
 
     /// Metres to walk before it looks past the corner again.
     pub look_again: f32,
-    /// The remaining distance when it last made progress.
+    /// The remaining distance when it last made progress. In a group at rest, how far out it may stand.
     pub milestone: f32,
     /// Seconds since then.
     pub stalled: f32,
@@ -293,6 +295,8 @@ pub(crate) struct Order {
     /// Metres that the destination has moved since the last search.
     pub drift: f32,
     pub target: AgentId,
+    /// Metres from its target that it has to get within, or 0 if it only follows.
+    pub range: f32,
     /// The host's velocity.
     pub drive: Vec3,
     /// Changes whenever a search under way becomes useless.
@@ -305,7 +309,7 @@ pub(crate) struct Order {
     pub surface: Option<SurfaceId>,
 }
 
-record!(Order { goal, drift, target, drive, ticket, post, returns, last_return, surface });
+record!(Order { goal, drift, target, range, drive, ticket, post, returns, last_return, surface });
 
 impl Order {
     pub const NOBODY: AgentId = AgentId(Key::NONE);
@@ -314,6 +318,7 @@ impl Order {
         goal: Location { position: Vec3::ZERO, polygon: PolygonId::NONE },
         drift: 0.0,
         target: Self::NOBODY,
+        range: 0.0,
         drive: Vec3::ZERO,
         ticket: 0,
         post: Vec3::ZERO,

@@ -25,6 +25,7 @@ impl Row<'_> {
 
     pub fn drop_destination(&mut self, outbox: &mut Outbox) {
         self.drop_route(Mode::Idle, outbox);
+        self.set_in_range(false, outbox);
         self.walker.marks.remove(Marks::OF_DESTINATION | Marks::FAILED);
         self.order.ticket = self.order.ticket.wrapping_add(1);
         (self.order.target, *self.request) = (Order::NOBODY, Request::Nothing);
@@ -40,6 +41,15 @@ impl Row<'_> {
         if self.walker.is(Marks::BLOCKED) {
             self.walker.marks.remove(Marks::BLOCKED);
             outbox.emit(*self.id, EventKind::Unblocked);
+        }
+    }
+
+    #[inline]
+    pub fn set_in_range(&mut self, is_in_range: bool, outbox: &mut Outbox) {
+        if is_in_range != self.walker.is(Marks::IN_RANGE) {
+            self.walker.marks.toggle(Marks::IN_RANGE);
+            let kind = if is_in_range { EventKind::TargetInRange } else { EventKind::TargetOutOfRange };
+            outbox.emit(*self.id, kind(self.order.target));
         }
     }
 
@@ -176,8 +186,11 @@ impl Row<'_> {
 
     /// Whether an agent that had arrived is still there, now that its destination is `goal`.
     fn is_content_with(&self, goal: Vec3) -> bool {
-        let slack =
-            if self.order.target == Order::NOBODY { self.footing.tolerance() } else { self.footing.radius };
+        let slack = match self.order.target {
+            Order::NOBODY => self.footing.tolerance(),
+            _ if self.order.range > 0.0 && !self.walker.is(Marks::IN_RANGE) => self.footing.tolerance(),
+            _ => self.footing.radius,
+        };
         self.footing.foot.distance(goal) <= self.walker.stop + slack
             || (self.walker.is(Marks::CROWDED_OUT) && self.order.drift <= self.footing.radius)
     }
@@ -218,7 +231,9 @@ impl Row<'_> {
             self.walker.marks.remove(Marks::WANTS_ROUTE | Marks::JAMMED | Marks::DEFERS);
             self.order.drift = 0.0;
         }
-        if !is_crowded_out {
+        if is_crowded_out {
+            self.walker.milestone = self.walker.remaining(self.footing.foot);
+        } else {
             self.take_post();
         }
         outbox.emit(*self.id, if is_partial { EventKind::PartialRouteEnded } else { EventKind::Arrived });

@@ -213,7 +213,11 @@ impl Company<'_> {
         }
         let end = self.routes[row].first()?.position;
         if theirs.mode == Mode::Done && end.distance(theirs.corner) <= contact * 0.5 {
-            return Some(Response::JoinGroup(other as u32));
+            // Only someone further in can keep an agent from the middle, where there may be room by now.
+            let is_further_in = end.distance_squared(self.footings[other].foot)
+                < end.distance_squared(self.footings[row].foot);
+            return (is_further_in || !walker.is(Marks::LISTED | Marks::DEFERS))
+                .then_some(Response::JoinGroup(other as u32));
         }
         let is_covered =
             walker.is(Marks::LAST_LEG) && end.distance(self.footings[other].foot) < contact * 1.15;

@@ -20,6 +20,9 @@ const ROUNDING: f32 = 0.6;
 const SHUFFLE: f32 = 0.6;
 const SHUFFLE_SECONDS: f32 = 0.4;
 
+/// In summed radii: further than this from everyone, a member is not held out by the others.
+const APART: f32 = 2.0;
+
 /// Sums over the members in centimetres from the destination. They are whole numbers, so their order cannot matter.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Group {
@@ -112,12 +115,24 @@ pub(super) fn admit(crowd: &mut Crowd) {
         }
     }
     for index in 0..agents.len() {
+        let is_alone = || {
+            let own = &agents.footings[index];
+            let nearest =
+                crowd.scratch.avoiders.neighbours(own, index).next().map(|other| &agents.footings[other]);
+            nearest.is_none_or(|other| other.foot.distance(own.foot) > (own.radius + other.radius) * APART)
+        };
+        let is_alone = agents.walkers[index].mode == Mode::Done
+            && groups.find(agents.walkers[index].corner).is_some()
+            && is_alone();
         let row = agents.row(index);
         let is_free = row.walker.mode == Mode::Done && !row.walker.is(Marks::STOPPED | Marks::DRIVEN);
         if is_free
             && rest.profiles.get(row.footing.profile).is_sociable()
             && let Some(group) = groups.find(row.walker.corner)
         {
+            // Whatever made it settle for a place further out is gone if nobody is near it.
+            let allowed = if is_alone || row.walker.is(Marks::HAS_POST) { 0.0 } else { row.walker.milestone };
+            row.walker.milestone = greater(allowed, group.radius_with(row.footing.radius) + row.walker.stop);
             // Whoever got to the very spot first stops insisting on it.
             row.walker.marks.remove(Marks::HAS_POST | Marks::RETURNING);
             row.walker.marks.insert(Marks::CROWDED_OUT);

@@ -18,15 +18,14 @@ mod steer;
 
 use std::time::Instant;
 
-use throng_avoidance::Solver;
-
+use crate::error::check_range;
 use crate::profiler::{self, zone};
 use crate::{Crowd, CrowdError, Phase};
 use avoid::Avoiders;
 use chunks::Chunk;
 pub(crate) use links::{Crossing, still_joins};
 pub(crate) use pace::accelerate;
-pub(crate) use plan::{SearchQueue, follow_target, with_search};
+pub(crate) use plan::{Quarry, SearchQueue, follow_target, with_search};
 
 /// Below this much work, waking another thread costs more than it saves.
 const SMALLEST_PARALLEL_CROWD: usize = 1024;
@@ -85,9 +84,9 @@ macro_rules! phase {
 }
 
 impl Crowd {
-    /// Advances every agent by `dt` seconds, which must be between 0.000001 and 1000.
+    /// Advances every agent by `dt` seconds, which must be between 0.000001 and 1000. A paused game takes no step.
     pub fn step(&mut self, dt: f32) -> Result<(), CrowdError> {
-        Solver::check_time_step(dt)?;
+        check_range("dt", dt, 1e-6, 1e3)?;
         if std::mem::replace(&mut self.scratch.last_dt, dt) != dt {
             // Sleepers keep the walls that they could reach in a step of the old length.
             self.state.agents.calms.fill(0);

@@ -34,13 +34,26 @@ pub(super) fn desire(row: &mut Row<'_>, ground: Ground<'_>, outbox: &mut Outbox,
     if row.walker.is(Marks::RETURNING) {
         return walk_back(row, ground, step.dt);
     }
-    if is_away(row, ground) {
+    if has_been_carried_off(row, ground) {
+        row.walker.marks.insert(Marks::DEFERS);
+        row.await_route(outbox);
+    } else if is_away(row, ground) {
         wait_to_return(row, ground, outbox, step);
     } else if row.walker.mode == Mode::Idle && !row.walker.is(Marks::HAS_POST) && *row.velocity == Vec3::ZERO
     {
         row.take_post();
     }
     Vec3::ZERO
+}
+
+/// One who arrived as part of a group has no post, but has arrived no longer once it is well outside the group.
+#[inline(always)]
+fn has_been_carried_off(row: &Row<'_>, ground: Ground<'_>) -> bool {
+    row.walker.mode == Mode::Done
+        && row.walker.is(Marks::CROWDED_OUT)
+        && !row.walker.is(Marks::HAS_POST | Marks::STOPPED | Marks::DRIVEN)
+        && ground.profile.settings.holds_post
+        && row.walker.remaining(row.footing.foot) > row.walker.milestone + row.footing.radius * FAR_AWAY
 }
 
 fn wait_to_return(row: &mut Row<'_>, ground: Ground<'_>, outbox: &mut Outbox, step: Step) {

@@ -227,3 +227,26 @@ fn route_layers_and_avoidance_layers_have_nothing_to_do_with_each_other() {
             && trial.agent(pair[0]).corners().eq(trial.agent(pair[1]).corners())
     );
 }
+
+/// Near an outline, agents are steered one by one instead of four at a time.
+#[test]
+fn an_outline_that_nobody_avoids_changes_no_bit() {
+    let run = |has_outline: bool| {
+        let mut trial =
+            Trial::new(floor(&[rectangle(-20.0, -20.0, 20.0, 20.0), rectangle(-2.0, -6.0, 1.0, 5.0)], 0.5));
+        for side in [-1.0, 1.0] {
+            for place in 0..40 {
+                let start = at(side * 13.0 - 4.0 + (place % 8) as f32 * 1.2, (place / 8) as f32 * 1.2 - 3.0);
+                trial.send(start, at(side * -14.0, 1.0), &walker());
+            }
+        }
+        if has_outline {
+            let outline =
+                Outline::new([at(-19.0, -19.0), at(19.0, -19.0), at(0.0, 19.0)], 2.0, Keep::Out).unwrap();
+            trial.crowd.add_obstacle(&Obstacle::outline(outline).with_layers(AvoidanceLayers::NONE)).unwrap();
+        }
+        trial.run_for(25.0);
+        trial.crowd.state_hash()
+    };
+    assert_eq!(run(true), run(false));
+}

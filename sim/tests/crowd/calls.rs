@@ -192,6 +192,7 @@ fn give_order(crowd: &mut Crowd, random: &mut Random) -> Outcome {
             let path = crowd.nav_mesh().find_path(position + nudge, point, &Default::default())?;
             return Ok(crowd.agent_mut(id)?.set_path(&path)?);
         }
+        3 => return Ok(crowd.send_group([id, other, id], point).map(drop)?),
         _ => {}
     }
     let mut agent = crowd.agent_mut(id)?;
@@ -219,6 +220,7 @@ fn give_order(crowd: &mut Crowd, random: &mut Random) -> Outcome {
         24 => agent.complete_link()?,
         25 => agent.abort_link()?,
         26 | 27 => agent.set_destination(destination.unwrap_or(point) + nudge)?,
+        28 => agent.follow_within(other, random.number(0.1, 6.0))?,
         _ => agent.set_destination(point)?,
     }
     Ok(())

@@ -18,5 +18,6 @@ mod pedestrians;
 mod properties;
 mod replay;
 mod snapshots;
+mod strategy;
 mod terrain;
 mod trial;

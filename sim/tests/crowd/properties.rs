@@ -35,6 +35,7 @@ fn check_body(crowd: &Crowd, agent: NavMeshAgent<'_>) {
 struct Belief {
     is_blocked: bool,
     is_on_link: bool,
+    is_in_range: bool,
 }
 
 fn check_events(agent: NavMeshAgent<'_>, before: AgentStatus, events: &[EventKind], belief: &mut Belief) {
@@ -45,11 +46,14 @@ fn check_events(agent: NavMeshAgent<'_>, before: AgentStatus, events: &[EventKin
             }
             EventKind::LinkEntered(_) => (&mut belief.is_on_link, true),
             EventKind::LinkLeft(_) => (&mut belief.is_on_link, false),
+            EventKind::TargetInRange(_) => (&mut belief.is_in_range, true),
+            EventKind::TargetOutOfRange(_) => (&mut belief.is_in_range, false),
             _ => continue,
         };
         assert_ne!(std::mem::replace(flag, value), value, "{events:?} {agent:?}");
     }
     assert_eq!((belief.is_blocked, belief.is_on_link), (agent.is_blocked(), agent.is_on_link()), "{agent:?}");
+    assert_eq!(belief.is_in_range, agent.is_target_in_range(), "{agent:?}");
     let status = agent.status();
     let is_announced = match status {
         _ if status == before => true,

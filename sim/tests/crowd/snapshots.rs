@@ -102,7 +102,7 @@ fn a_snapshot_of_another_mesh_is_refused_and_changes_nothing() {
         trial.run_for(1.0);
         let before = trial.crowd.snapshot().to_bytes();
         for snapshot in [&snapshot, &Snapshot::from_bytes(&snapshot.to_bytes()).unwrap()] {
-            assert_eq!(trial.crowd.restore(snapshot), Err(CrowdError::SnapshotOfAnotherMesh));
+            assert!(matches!(trial.crowd.restore(snapshot), Err(CrowdError::SnapshotOfAnotherMesh(_))));
         }
         assert!(trial.crowd.snapshot().to_bytes() == before);
     }

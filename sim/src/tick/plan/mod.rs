@@ -19,7 +19,7 @@ use crate::state::{Ground, Marks, Mode, Outbox, Profiles, Row, State, Traits};
 use crate::{AgentId, Crowd, Stats};
 use desk::{Desk, Job};
 use fields::Fields;
-pub(crate) use follow::follow_target;
+pub(crate) use follow::{Quarry, follow_target};
 
 const DESKS: usize = 16;
 
