@@ -3,8 +3,11 @@
 mod carve;
 mod changes;
 mod cut;
+mod join;
+mod lanes;
 mod link;
 mod readout;
+mod rebuild;
 mod state;
 mod stitch;
 mod surface;
@@ -20,13 +23,14 @@ use self::carve::Carving;
 pub use self::carve::{CarveMode, Carver};
 use self::changes::ChangeLog;
 pub(crate) use self::cut::Cutter;
+pub(crate) use self::lanes::Lane;
 pub use self::link::NavMeshLink;
 pub use self::readout::NavMeshTriangle;
 pub(crate) use self::stitch::TileShape;
 pub use self::surface::NavMeshSurface;
 pub(crate) use self::surface::Surface;
 pub(crate) use self::tile::{Edge, Polygon, Tile};
-pub(crate) use self::topology::{Lane, Topology};
+pub(crate) use self::topology::Topology;
 use crate::error::{valid_area, within};
 use crate::ids::{MAX_SALT, Place, Slots};
 use crate::math::{flat, magnitude, max, raised, weld_distance};
@@ -263,7 +267,7 @@ impl NavMesh {
             let beside = surface.slots_beside(shape.baked.cell);
             let neighbours: Vec<_> =
                 beside.filter_map(|slot| Some((slot, &**tiles[slot as usize].shape.as_ref()?))).collect();
-            let mut joined = tile::join(slot, shape, &neighbours, surface.settings().step());
+            let mut joined = join::join(slot, shape, &neighbours, surface.settings().step());
             if self.has_landmarks {
                 joined.look_up_landmarks(shape, surface.public.data.landmarks());
             }

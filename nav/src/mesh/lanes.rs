@@ -1,0 +1,85 @@
+//! Where links attach to polygons.
+
+use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+use super::NavMesh;
+use crate::ids::Place;
+use crate::query::Spot;
+use crate::{AgentType, LinkId, NavMeshLink, NavMeshQueryFilter};
+
+/// A wide link is crossed along one of several lanes, about this many metres apart.
+const LANE_SPACING: f32 = 0.5;
+const MAX_LANES_PER_SIDE: f32 = 8.0;
+
+/// One way across a link, from a point of one polygon to a point of another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lane {
+    pub link: LinkId,
+    /// The entry and the exit.
+    pub ends: [(Place, Vec2); 2],
+    pub length: f32,
+    pub area: u8,
+    pub cost: Option<f32>,
+    route_layers: u32,
+}
+
+impl Lane {
+    /// Whether the filter allows the link and the ground at the given end.
+    pub fn is_open(&self, nav: &NavMesh, filter: &NavMeshQueryFilter, end: usize) -> bool {
+        let at = self.ends[end].0;
+        let allowed = filter.allows(self.area) && self.route_layers & filter.route_layers != 0;
+        allowed && filter.allows(nav.area(at)) && nav.surface_at(nav.tile(at)).suits(filter)
+    }
+}
+
+/// The lanes of every link that can be used, in order of their entries.
+pub(super) fn attach_links(nav: &NavMesh) -> Vec<Lane> {
+    let mut types: Vec<AgentType> =
+        nav.surfaces.iter().map(|(_, surface)| surface.settings().agent_type).collect();
+    types.sort_unstable();
+    types.dedup();
+    let mut lanes = Vec::new();
+    for (id, link) in nav.links().filter(|(_, link)| link.enabled && link.area != crate::area::NOT_WALKABLE) {
+        for &agent_type in types.iter().filter(|&&kind| link.agent_type.is_none_or(|only| only == kind)) {
+            let filter = NavMeshQueryFilter::default().with_agent_type(agent_type);
+            let per_side = (link.width * 0.5 / LANE_SPACING).ceil().clamp(0.0, MAX_LANES_PER_SIDE) as i32;
+            let across = across(nav, link, &filter) * (link.width * 0.5 / per_side.max(1) as f32);
+            for offset in (-per_side..=per_side).map(|lane| across * lane as f32) {
+                let exits = anchors(nav, link.to + offset, &filter);
+                for entry in anchors(nav, link.from + offset, &filter) {
+                    for exit in &exits {
+                        let ends = [&entry, exit].map(|spot| (spot.at, spot.point));
+                        let [a, b] = ends.map(|(at, point)| nav.location(at, point).position);
+                        let NavMeshLink { area, cost, route_layers, .. } = *link;
+                        let lane = Lane { link: id, ends, length: a.distance(b), area, cost, route_layers };
+                        lanes.push(lane);
+                        lanes.extend(link.two_way.then_some(Lane { ends: [ends[1], ends[0]], ..lane }));
+                    }
+                }
+            }
+        }
+    }
+    lanes.sort_by_key(|lane| lane.ends[0].0);
+    lanes
+}
+
+/// The unit vector along a link's width.
+fn across(nav: &NavMesh, link: &NavMeshLink, filter: &NavMeshQueryFilter) -> Vec3 {
+    let start = (link.width > 0.0).then(|| anchors(nav, link.from, filter).first().copied()).flatten();
+    let axes = start.map_or(glam::Mat3::IDENTITY, |spot| nav.frame(nav.tile(spot.at)).axes);
+    (link.to - link.from).cross(axes.y_axis).try_normalize().unwrap_or(axes.x_axis)
+}
+
+/// The nearest polygon, or one on each surface where several lie on top of each other.
+fn anchors(nav: &NavMesh, point: Vec3, filter: &NavMeshQueryFilter) -> SmallVec<[Spot; 2]> {
+    const TIE: f32 = 0.01;
+    let surfaces =
+        nav.surfaces.iter().filter(|(_, surface)| surface.settings().agent_type == filter.agent_type);
+    let mut spots: SmallVec<[Spot; 2]> =
+        surfaces.filter_map(|(_, surface)| nav.snap_to(surface, point, filter)).collect();
+    let distance = |spot: &Spot| nav.location(spot.at, spot.point).position.distance(point);
+    let nearest = spots.iter().map(distance).fold(f32::INFINITY, crate::math::min);
+    spots.retain(|spot| distance(spot) <= nearest + TIE);
+    spots
+}
