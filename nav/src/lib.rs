@@ -24,6 +24,7 @@ pub mod area;
 mod bake;
 mod codec;
 mod data;
+mod envelope;
 mod error;
 mod ffi;
 mod filter;

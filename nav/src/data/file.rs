@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{BakedTile, Face, Floor, Heights, MAX_CORNERS, NavMeshData, TileGrid, tile_set};
-use crate::codec::{Codec, Envelope, Reader, fields, read_file, write_file};
+use crate::codec::{Codec, Reader, fields};
+use crate::envelope::{Envelope, read_file, write_file};
 use crate::error::{DataError, valid_area, valid_pose};
 use crate::limits::{MAX_COORDINATE, MAX_TILE_POLYGONS, MAX_TILES};
 use crate::math::{flat, magnitude, plan_area, weld_distance};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::surface::TileEntry;
 use super::{Carving, ChangeLog, Cutter, NavMesh, Surface, Tile, TileShape};
-use crate::codec::{Codec, Envelope, Reader};
+use crate::codec::{Codec, Reader};
+use crate::envelope::Envelope;
 use crate::error::{valid_pose, within};
 use crate::ids::{MAX_SALT, Slots};
 use crate::limits::MAX_TILES;

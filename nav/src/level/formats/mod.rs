@@ -76,7 +76,7 @@ impl Level {
         std::fs::metadata(path).map_err(unreadable)?;
         let parse =
             parser(path).map_err(|cause| LevelError::UnknownFormat { path: path.to_owned(), cause })?;
-        let bytes = crate::codec::read_file(path).map_err(unreadable)?;
+        let bytes = crate::envelope::read_file(path).map_err(unreadable)?;
         let sources = if bytes.trim_ascii().is_empty() {
             Err(Fault::new("the file is empty"))
         } else if bytes.starts_with(b"version https://git-lfs") {
