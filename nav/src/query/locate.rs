@@ -173,7 +173,7 @@ impl NavMesh {
             .or_else(|| self.nearest_on(surface, point, probe, &allowed))
     }
 
-    fn surfaces_for(&self, filter: &NavMeshQueryFilter) -> impl Iterator<Item = &Surface> {
+    pub(super) fn surfaces_for(&self, filter: &NavMeshQueryFilter) -> impl Iterator<Item = &Surface> {
         self.surfaces.iter().map(|(_, surface)| surface).filter(|surface| surface.suits(filter))
     }
 

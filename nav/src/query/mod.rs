@@ -1,6 +1,7 @@
 //! Questions about points, straight walks and walls.
 
 mod locate;
+mod pick;
 mod random;
 mod slide;
 mod walk;
@@ -21,7 +22,7 @@ pub struct Location {
     pub polygon: PolygonId,
 }
 
-/// What a sample, raycast or search for an edge found.
+/// What a sample, pick, raycast or search for an edge found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavMeshHit {
@@ -35,7 +36,7 @@ pub struct NavMeshHit {
     pub area: u8,
     /// The polygon that the point is in.
     pub polygon: PolygonId,
-    /// Whether the point is at a wall: false for a sample, and for a ray that met none.
+    /// Whether the point is at a wall: false for a sample or a pick, and for a raycast that met none.
     pub blocked: bool,
 }
 

@@ -69,6 +69,9 @@ impl NavMesh {
     /// Walks in a straight line along the surface, from `from` toward the point above or below `to`,
     /// until it gets there or meets a wall. [`NavMeshHit::blocked`] tells which.
     ///
+    /// It follows the ground, up slopes too. For a ray through the air, as from a camera, use
+    /// [`pick`](Self::pick).
+    ///
     /// # Errors
     /// If a point is not finite, or `from` is too far from the mesh.
     pub fn raycast(

@@ -8,6 +8,7 @@ mod flat_levels;
 mod levels;
 mod links;
 mod paths;
+mod picking;
 mod queries;
 mod real_data;
 mod routes;
