@@ -35,16 +35,18 @@ pub struct Carver {
     pub move_threshold: f32,
     /// How long it must stand, in seconds, under [`CarveMode::WhenStationary`]. Default 0.5.
     pub stationary_time: f32,
+    /// Whether it cuts at all. Its stationary time passes either way. Default true.
+    pub enabled: bool,
 }
 
 impl From<Volume> for Carver {
     fn from(volume: Volume) -> Self {
-        Self { volume, mode: CarveMode::default(), move_threshold: 0.1, stationary_time: 0.5 }
+        Self { volume, mode: CarveMode::default(), move_threshold: 0.1, stationary_time: 0.5, enabled: true }
     }
 }
 
 impl Carver {
-    setters!(with_mode(mode: CarveMode), with_move_threshold(move_threshold: f32), with_stationary_time(stationary_time: f32));
+    setters!(with_mode(mode: CarveMode), with_move_threshold(move_threshold: f32), with_stationary_time(stationary_time: f32), with_enabled(enabled: bool));
 
     fn validate(&self) -> Result<(), InvalidValue> {
         within("move_threshold", self.move_threshold, 0.0, 1e6)?;
@@ -59,11 +61,11 @@ pub(super) struct Carving {
     /// Where the carver was when it last counted as moved. This is what is cut.
     anchor: Volume,
     anchor_bounds: Bounds,
-    /// The seconds left until it has stood long enough; `None` once it cuts.
+    /// The seconds left until it has stood long enough; `None` once it has.
     wait: Option<f32>,
 }
 
-fields!(Carver { volume, mode, move_threshold, stationary_time });
+fields!(Carver { volume, mode, move_threshold, stationary_time, enabled });
 fields!(Carving { carver, anchor, anchor_bounds, wait });
 
 impl Codec for CarveMode {
@@ -98,8 +100,12 @@ impl Carving {
         within("a carver's wait", self.wait.unwrap_or(0.0), 0.0, 1e4)
     }
 
+    fn cuts(&self) -> bool {
+        self.carver.enabled && !self.is_waiting()
+    }
+
     fn hole(&self) -> Option<Volume> {
-        self.wait.is_none().then(|| self.anchor.clone())
+        self.cuts().then(|| self.anchor.clone())
     }
 }
 
@@ -123,7 +129,7 @@ impl NavMesh {
         self.carvers.get(id.0).map(|carving| &carving.carver)
     }
 
-    /// Every carver.
+    /// Every carver, whether or not it is enabled.
     pub fn carvers(&self) -> impl Iterator<Item = (CarverId, &Carver)> {
         self.carvers.iter().map(|(key, carving)| (CarverId(key), &carving.carver))
     }
@@ -140,7 +146,10 @@ impl NavMesh {
         let moved = carver.volume.outline.len() != carving.anchor.outline.len()
             || carver.volume.corners().zip(carving.anchor.corners()).any(strays);
         if !moved && carver.mode == carving.carver.mode {
+            let switched = carver.enabled != carving.carver.enabled && !carving.is_waiting();
+            let hole = switched.then(|| carving.anchor.clone());
             carving.carver = carver;
+            self.soil(hole);
             return Ok(());
         }
         let old = std::mem::replace(carving, Carving::new(carver)).hole();
@@ -159,6 +168,14 @@ impl NavMesh {
         let mut carver = self.carver(id).ok_or(EditError::Stale)?.clone();
         carver.volume.pose = pose;
         self.set_carver(id, carver)
+    }
+
+    /// Switches a carver's hole on or off, as when a door shuts or opens. [`Carver::enabled`] reads it back.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_carver_enabled(&mut self, id: CarverId, enabled: bool) -> Result<(), EditError> {
+        self.set_carver(id, self.carver(id).ok_or(EditError::Stale)?.clone().with_enabled(enabled))
     }
 
     /// Removes a carver, which restores exactly the polygons that it cut.
@@ -200,7 +217,7 @@ impl NavMesh {
         let cutting = self
             .carvers
             .iter()
-            .filter(|(_, carving)| !carving.is_waiting() && carving.anchor_bounds.intersects(&near));
+            .filter(|(_, carving)| carving.cuts() && carving.anchor_bounds.intersects(&near));
         let cutters = cutting.filter_map(|(_, carving)| {
             Cutter::new(&carving.anchor, Effect::Obstacle, &surface.frame, settings)
         });

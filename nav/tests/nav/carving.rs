@@ -179,3 +179,41 @@ fn many_overlapping_carvers_leave_a_sound_mesh() {
 fn many_overlapping_carvers_leave_a_sound_mesh_for_many_seeds() {
     carve_at_random(30..1500);
 }
+
+#[test]
+fn a_door_opens_and_shuts_by_its_switch() {
+    let mut nav = bake(&wall_with_doors(&[(0.0, 2.0)]));
+    let is_open = |nav: &mut NavMesh| {
+        nav.flush();
+        connects(nav, [-5.0, 0.0, 0.0], [5.0, 0.0, 0.0])
+    };
+    let whole = shape_of(&nav);
+    let door = nav.add_carver(Carver::from(crate_at(0.0)).with_enabled(false)).unwrap();
+    assert!(nav.pending_tiles() == 0 && is_open(&mut nav));
+    nav.set_carver_enabled(door, true).unwrap();
+    assert!(nav.carver(door).unwrap().enabled && !is_open(&mut nav));
+    nav.set_carver_enabled(door, true).unwrap();
+    assert_eq!(nav.pending_tiles(), 0);
+
+    nav.set_carver_enabled(door, false).unwrap();
+    let mut restored = nav.with_state(&crate::state::state_of(&nav)).unwrap();
+    assert!(!restored.carver(door).unwrap().enabled && is_open(&mut restored));
+    nav.move_carver(door, Pose::at([9.0, 1.0, 0.0])).unwrap();
+    assert!(is_open(&mut nav) && shape_of(&nav) == whole);
+    nav.set_carver_enabled(door, true).unwrap();
+    assert!(is_open(&mut nav) && !covers(&nav, [9.0, 0.0, 0.0]));
+    nav.remove_carver(door).unwrap();
+    assert_eq!(nav.set_carver_enabled(door, true), Err(EditError::Stale));
+}
+
+#[test]
+fn a_carver_counts_its_stationary_time_while_it_is_off() {
+    let mut nav = bake(&floor(20.0));
+    let carver = Carver::from(crate_at(0.0)).with_mode(CarveMode::WhenStationary).with_enabled(false);
+    let id = nav.add_carver(carver).unwrap();
+    nav.update(1.0);
+    assert!(covers(&nav, [0.0; 3]));
+    nav.set_carver_enabled(id, true).unwrap();
+    nav.flush();
+    assert!(!covers(&nav, [0.0; 3]));
+}

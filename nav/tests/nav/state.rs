@@ -30,7 +30,7 @@ pub fn stir(nav: &mut NavMesh, random: &mut Seeded) {
     let (point, volume) = (random.point(55.0), Volume::cuboid(random.point(55.0), [3.0; 3]));
     let copy = nav.surface(surface).unwrap().clone().with_pose(Pose::at(point + Vec3::Y * 9.0));
     // Refusals are part of the history too.
-    let _ = match random.below(16) {
+    let _ = match random.below(17) {
         0..=2 => nav.add_carver(volume).map(drop),
         3 => nav.add_carver(Carver::from(volume).with_mode(CarveMode::WhenStationary)).map(drop),
         4 | 5 => nav.move_carver(carver, Pose::at(point)),
@@ -45,6 +45,7 @@ pub fn stir(nav: &mut NavMesh, random: &mut Seeded) {
         ),
         13 if nav.surfaces().count() < 3 => nav.add_surface(copy).map(drop),
         14 if nav.surfaces().count() > 1 => nav.remove_surface(surface).map(drop),
+        15 => nav.set_carver_enabled(carver, random.below(2) == 0),
         _ => nav.set_area_cost(area::JUMP, random.between(1.0, 3.0)),
     };
     nav.update(0.1);
