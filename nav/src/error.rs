@@ -200,8 +200,18 @@ pub enum QueryError {
     #[error("a coordinate or distance is not a usable number")]
     NotFinite,
     /// No polygon that the filter allows is near enough to this point.
-    #[error("({}, {}, {}) is too far from the mesh", .0.x, .0.y, .0.z)]
-    OffMesh(Vec3),
+    #[error("({}, {}, {}) is too far from the mesh: {}", .point.x, .point.y, .point.z, off_mesh_advice(.snap_distance, .nearest))]
+    #[non_exhaustive]
+    OffMesh {
+        /// What was asked about, in world space.
+        point: Vec3,
+        /// How far from the mesh a point may be, in metres along and across a surface: the filter's
+        /// distances, or else the widest of its surfaces. `None` if no enabled surface suits the filter.
+        snap_distance: Option<(f32, f32)>,
+        /// The nearest ground within 50 m that the filter allows, if it was looked for: see
+        /// [`NavMesh::explain`](crate::NavMesh::explain).
+        nearest: Option<Vec3>,
+    },
     /// A strict path was asked for, and the target cannot be reached.
     #[error("the target cannot be reached")]
     Unreachable,
@@ -213,4 +223,16 @@ pub enum QueryError {
         /// The caller's limit.
         limit: usize,
     },
+}
+
+fn off_mesh_advice(snap_distance: &Option<(f32, f32)>, nearest: &Option<Vec3>) -> String {
+    let Some((along, across)) = snap_distance else {
+        return "no enabled surface has the filter's agent type and route layers".into();
+    };
+    let nearest =
+        nearest.map(|Vec3 { x, y, z }| format!("; the nearest ground is at ({x:.2}, {y:.2}, {z:.2})"));
+    format!(
+        "the snap distance is {along:.2} m beside it and {across:.2} m above or below{}",
+        nearest.unwrap_or_default()
+    )
 }

@@ -79,7 +79,7 @@ impl From<CrowdError> for Failure {
 impl From<QueryError> for Failure {
     fn from(error: QueryError) -> Self {
         let code = match error {
-            QueryError::OffMesh(_) => ThrongResult::OffMesh,
+            QueryError::OffMesh { .. } => ThrongResult::OffMesh,
             QueryError::Unreachable | QueryError::TooManyCorners { .. } => ThrongResult::Unreachable,
             _ => ThrongResult::InvalidArgument,
         };

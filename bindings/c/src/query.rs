@@ -56,11 +56,11 @@ unsafe fn find_hit(
     crowd: ThrongCrowd,
     filter: *const ThrongFilter,
     hit: *mut ThrongHit,
-    query: impl FnOnce(&NavMesh, &NavMeshQueryFilter) -> Result<NavMeshHit, QueryError>,
+    query: impl FnOnce(&NavMesh, &NavMeshQueryFilter) -> Outcome<NavMeshHit>,
 ) -> Outcome {
     // SAFETY: the caller passes null or a struct that is as long as its `size` says.
     let filter = unsafe { read_filter(filter) }?;
-    let found = CROWDS.read(crowd, |crowd| Ok(query(crowd.nav_mesh(), &filter)?))?;
+    let found = CROWDS.read(crowd, |crowd| query(crowd.nav_mesh(), &filter))?;
     let found = ThrongHit {
         size: size_of::<ThrongHit>() as u32,
         position: found.position.into(),
@@ -109,10 +109,17 @@ pub unsafe extern "C" fn throng_query_sample(
             return Err(invalid("max_distance", max_distance, "zero or more"));
         }
         let point = Vec3::from(point);
-        let miss = if point.is_finite() { QueryError::OffMesh(point) } else { QueryError::NotFinite };
+        if !point.is_finite() {
+            return Err(QueryError::NotFinite.into());
+        }
+        let miss = || {
+            ThrongResult::OffMesh.because(format_args!("there is no mesh within {max_distance} m of {point}"))
+        };
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         unsafe {
-            find_hit(crowd, filter, hit, |mesh, filter| mesh.sample(point, max_distance, filter).ok_or(miss))
+            find_hit(crowd, filter, hit, |mesh, filter| {
+                mesh.sample(point, max_distance, filter).ok_or_else(miss)
+            })
         }
     })
 }
@@ -127,7 +134,11 @@ pub unsafe extern "C" fn throng_query_raycast(
     hit: *mut ThrongHit,
 ) -> ThrongResult {
     // SAFETY: the caller passes null or a struct that is as long as its `size` says.
-    guard(|| unsafe { find_hit(crowd, filter, hit, |mesh, filter| mesh.raycast(from, to, filter)) })
+    guard(|| unsafe {
+        find_hit(crowd, filter, hit, |mesh, filter| {
+            Ok(mesh.raycast(from, to, filter).map_err(|error| mesh.explain(error, filter))?)
+        })
+    })
 }
 
 /// Finds the nearest wall of the floor that `point` is on.
@@ -139,7 +150,11 @@ pub unsafe extern "C" fn throng_query_nearest_edge(
     hit: *mut ThrongHit,
 ) -> ThrongResult {
     // SAFETY: the caller passes null or a struct that is as long as its `size` says.
-    guard(|| unsafe { find_hit(crowd, filter, hit, |mesh, filter| mesh.nearest_edge(point, filter)) })
+    guard(|| unsafe {
+        find_hit(crowd, filter, hit, |mesh, filter| {
+            Ok(mesh.nearest_edge(point, filter).map_err(|error| mesh.explain(error, filter))?)
+        })
+    })
 }
 
 /// Picks a point of the mesh, evenly by area. The same seed gives the same point.

@@ -14,6 +14,9 @@ use crate::{NavMesh, NavMeshQueryFilter, QueryError, SurfaceId};
 /// Farther than any two points of a mesh can be apart, in metres.
 const EVERYWHERE: f32 = 8.0 * MAX_COORDINATE;
 
+/// How far an error looks for ground to point to, in metres.
+const EXPLAINED_RANGE: f32 = 50.0;
+
 /// An island of no more patches than this is searched tile by tile.
 const SMALL_ISLAND: usize = 128;
 
@@ -45,7 +48,8 @@ impl NavMesh {
     /// [snap distance](NavMeshQueryFilter::with_snap_distance).
     ///
     /// # Errors
-    /// If the point is not finite, or too far from every polygon that the filter allows.
+    /// If the point is not finite, or too far from every polygon that the filter allows. A
+    /// failure is cheap; [`explain`](Self::explain) adds the nearest ground to it.
     pub fn locate(
         &self,
         point: impl Into<Vec3>,
@@ -56,7 +60,28 @@ impl NavMesh {
             return Err(QueryError::NotFinite);
         }
         let spot = best(self.surfaces_for(filter).filter_map(|surface| self.snap_to(surface, point, filter)));
-        spot.map(|spot| self.location(spot.at, spot.point)).ok_or(QueryError::OffMesh(point))
+        spot.map(|spot| self.location(spot.at, spot.point)).ok_or_else(|| self.off_mesh(point, filter))
+    }
+
+    /// Adds the nearest ground within 50 m to a [`QueryError::OffMesh`] that came from this filter.
+    /// Any other error comes back as it is.
+    ///
+    /// [`find_path`](Self::find_path) and [`find_strict_path`](Self::find_strict_path) do this
+    /// themselves. The other queries do not, as the search costs far more than they do.
+    #[must_use]
+    pub fn explain(&self, mut error: QueryError, filter: &NavMeshQueryFilter) -> QueryError {
+        if let QueryError::OffMesh { point, nearest, .. } = &mut error {
+            *nearest = self.sample(*point, EXPLAINED_RANGE, filter).map(|hit| hit.position);
+        }
+        error
+    }
+
+    #[cold]
+    fn off_mesh(&self, point: Vec3, filter: &NavMeshQueryFilter) -> QueryError {
+        let surfaces = self.surfaces_for(filter).filter(|surface| surface.public.enabled);
+        let reaches = surfaces.map(|surface| filter.snap_distance.unwrap_or_else(|| surface.snap_distance()));
+        let snap_distance = reaches.reduce(|a, b| (max(a.0, b.0), max(a.1, b.1)));
+        QueryError::OffMesh { point, snap_distance, nearest: None }
     }
 
     /// Puts a point back on the mesh after a change: at the nearest point of its own floor, however

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use glam::Vec3;
 
 use super::{Corner, PathStatus, RouteSearch};
-use crate::{NavMesh, NavMeshQueryFilter, QueryError};
+use crate::{Location, NavMesh, NavMeshQueryFilter, QueryError};
 
 /// A straightened path. Every point of it is on the mesh.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl NavMesh {
         filter: &NavMeshQueryFilter,
     ) -> Result<NavMeshPath, QueryError> {
         thread_local!(static SEARCH: RefCell<RouteSearch> = RefCell::default());
-        let (from, to) = (self.locate(from, filter)?, self.locate(to, filter)?);
+        let (from, to) = (self.locate_end(from, filter)?, self.locate_end(to, filter)?);
         // Taken out rather than borrowed, since rayon may run another query on this thread meanwhile.
         let mut search = SEARCH.take();
         search.begin(self, from, to, filter, &[]);
@@ -79,7 +79,7 @@ impl NavMesh {
         max_corners: Option<usize>,
     ) -> Result<NavMeshPath, QueryError> {
         let (from, to) = (from.into(), to.into());
-        if !self.is_reachable(self.locate(from, filter)?, self.locate(to, filter)?, filter) {
+        if !self.is_reachable(self.locate_end(from, filter)?, self.locate_end(to, filter)?, filter) {
             return Err(QueryError::Unreachable);
         }
         let path = self.find_path(from, to, filter)?;
@@ -90,5 +90,13 @@ impl NavMesh {
             }
             _ => Ok(path),
         }
+    }
+
+    fn locate_end(
+        &self,
+        point: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+    ) -> Result<Location, QueryError> {
+        self.locate(point, filter).map_err(|error| self.explain(error, filter))
     }
 }

@@ -14,14 +14,36 @@ fn a_point_must_be_within_the_snap_distance() {
     assert_at(nav.locate([5.3, 0.0, 0.0], &any()).unwrap().position, [4.5, LIFT, 0.0], 1e-3);
     assert!(nav.locate([0.0, 1.05, 0.0], &any()).is_ok() && nav.locate([0.0, -0.9, 0.0], &any()).is_ok());
     for far in [[5.36, 0.0, 0.0], [5.2, 0.0, 5.2], [0.0, 1.12, 0.0], [0.0, -0.95, 0.0], [1e30; 3]] {
-        assert_eq!(nav.locate(far, &any()), Err(QueryError::OffMesh(far.into())));
-        assert_eq!(nav.find_path([0.0; 3], far, &any()), Err(QueryError::OffMesh(far.into())));
+        let error = nav.locate(far, &any()).unwrap_err();
+        assert!(matches!(error, QueryError::OffMesh { point, .. } if point == far.into()));
+        assert_eq!(nav.find_path([0.0; 3], far, &any()), Err(nav.explain(error, &any())));
     }
     assert_eq!(nav.locate([f32::NAN; 3], &any()), Err(QueryError::NotFinite));
     let path =
         nav.find_path([0.0; 3], [7.0, 2.0, 0.0], &any().with_snap_distance(3.0, 3.0).unwrap()).unwrap();
     assert_at(path.corners()[1].position, [4.5, LIFT, 0.0], 1e-3);
     assert!(any().with_snap_distance(-1.0, 1.0).is_err());
+}
+
+#[test]
+fn a_point_off_the_mesh_is_told_the_snap_distance_and_the_nearest_ground() {
+    let nav = bake(Level::new().add_box([-5.0, 9.0, -5.0], [5.0, 10.0, 5.0]));
+    let error = nav.locate([1.0, 0.0, 2.0], &any()).unwrap_err();
+    let brief =
+        "(1, 0, 2) is too far from the mesh: the snap distance is 0.83 m beside it and 1.00 m above or below";
+    assert_eq!(error.to_string(), brief);
+    let explained = nav.explain(error, &any());
+    assert_eq!(explained.to_string(), format!("{brief}; the nearest ground is at (1.00, 10.08, 2.00)"));
+    assert_eq!(nav.find_strict_path([1.0, 0.0, 2.0], [0.0, 10.0, 0.0], &any(), None), Err(explained));
+    assert_eq!(nav.explain(QueryError::NotFinite, &any()), QueryError::NotFinite);
+
+    let far = nav.find_path([0.0, -41.0, 0.0], [0.0; 3], &any().with_snap_distance(2.0, 3.0).unwrap());
+    assert!(matches!(far, Err(QueryError::OffMesh { snap_distance: Some((2.0, 3.0)), nearest: None, .. })));
+    let other_type = any().with_agent_type(AgentType(3));
+    assert_says(
+        nav.locate([0.0, 10.0, 0.0], &other_type).unwrap_err(),
+        &["no enabled surface", "agent type"],
+    );
 }
 
 #[test]

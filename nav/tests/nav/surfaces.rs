@@ -96,7 +96,7 @@ fn each_size_of_agent_uses_the_gaps_that_it_fits() {
                 |point: Vec3| Vec2::new(point.x.abs() - 0.1, point.z - 6.25).max(Vec2::ZERO).length();
             assert!(points.map(to_wall).all(|distance| distance >= 0.85));
         }
-        assert!(matches!(path(0, 6.0), Err(QueryError::OffMesh(_))));
+        assert!(matches!(path(0, 6.0), Err(QueryError::OffMesh { .. })));
     }
 }
 
