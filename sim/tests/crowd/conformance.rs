@@ -255,7 +255,7 @@ fn the_queries_give_what_the_geometry_says() {
     assert_at(snapped.corners().last().unwrap().position, on(19.5, 1.0), 2e-3);
     assert!(mesh.find_path(to, on(12.0, 1.0) + Vec3::Y * 0.95, any).is_ok());
     for beyond in [at(20.4, 1.0), on(12.0, 1.0) + Vec3::Y * 1.05] {
-        assert!(matches!(mesh.find_path(to, beyond, any), Err(QueryError::OffMesh(_))));
+        assert!(matches!(mesh.find_path(to, beyond, any), Err(QueryError::OffMesh { .. })));
     }
 
     let above_the_hole = on(1.0, 2.0) + Vec3::Y * 1.5;
