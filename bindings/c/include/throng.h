@@ -1,7 +1,8 @@
 // Throng: very large crowds of navigation agents. Metres and seconds, Y up, right-handed.
 //
 // - A call that fails changes no object, and `throng_last_error` says why.
-// - A handle is never 0. A stale one is refused; destroying 0 does nothing.
+// - Each kind of handle is a struct of its own: compare their `bits`, which are never 0 for a live one. A
+//   stale one is refused; destroying a zeroed one does nothing.
 // - Set a struct's `size` to its `sizeof`, also where a call fills it. The `_init` calls do that and set the
 //   defaults, which each field gives after a semicolon. Flags are 0 or 1.
 // - A call with `buffer`, `capacity` and `count` sets the count and copies every item or none. A null buffer
@@ -184,7 +185,10 @@ typedef uint32_t ThrongResult;
 #endif // __cplusplus
 
 // Agents with their mesh and obstacles.
-typedef uint64_t ThrongCrowd;
+typedef struct ThrongCrowd {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongCrowd;
 
 // A point or a direction. Y is up.
 typedef struct ThrongVec3 {
@@ -269,10 +273,16 @@ typedef struct ThrongFilter {
 } ThrongFilter;
 
 // An agent of one crowd.
-typedef uint64_t ThrongAgentId;
+typedef struct ThrongAgentId {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongAgentId;
 
 // A link of one crowd.
-typedef uint64_t ThrongLinkId;
+typedef struct ThrongLinkId {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongLinkId;
 
 // An agent as it is now.
 typedef struct ThrongAgentState {
@@ -281,7 +291,7 @@ typedef struct ThrongAgentState {
   // A `THRONG_STATUS_` constant.
   uint32_t status;
   // The link that it is crossing, or 0.
-  ThrongLinkId link;
+  struct ThrongLinkId link;
   // Metres.
   struct ThrongVec3 position;
   // What the next step applies, or the host should, in metres per second.
@@ -331,10 +341,16 @@ typedef struct ThrongBakeSettings {
 } ThrongBakeSettings;
 
 // Geometry to bake.
-typedef uint64_t ThrongLevel;
+typedef struct ThrongLevel {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongLevel;
 
 // A baked mesh, which any number of crowds can use as a surface.
-typedef uint64_t ThrongMeshData;
+typedef struct ThrongMeshData {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongMeshData;
 
 // A rotation as a quaternion; (0, 0, 0, 1) is none.
 typedef struct ThrongQuat {
@@ -369,7 +385,10 @@ typedef struct ThrongCarver {
 } ThrongCarver;
 
 // A carver of one crowd.
-typedef uint64_t ThrongCarverId;
+typedef struct ThrongCarverId {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongCarverId;
 
 // How a crowd does its work. Every default is 0.
 typedef struct ThrongCrowdSettings {
@@ -390,9 +409,9 @@ typedef struct ThrongEvent {
   // A `THRONG_EVENT_` constant. Skip those that you do not know.
   uint32_t kind;
   // To whom.
-  ThrongAgentId agent;
+  struct ThrongAgentId agent;
   // The link that it entered or left, or 0.
-  ThrongLinkId link;
+  struct ThrongLinkId link;
   // On entering a link, where it leaves the mesh, in metres.
   struct ThrongVec3 from;
   // On entering a link, where it lands, in metres.
@@ -446,7 +465,10 @@ typedef struct ThrongObstacle {
 } ThrongObstacle;
 
 // An obstacle of one crowd.
-typedef uint64_t ThrongObstacleId;
+typedef struct ThrongObstacleId {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongObstacleId;
 
 // A point that a query found on the mesh.
 typedef struct ThrongHit {
@@ -465,113 +487,131 @@ typedef struct ThrongHit {
 } ThrongHit;
 
 // A crowd at one moment.
-typedef uint64_t ThrongSnapshot;
+typedef struct ThrongSnapshot {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongSnapshot;
 
 // A surface of one crowd.
-typedef uint64_t ThrongSurfaceId;
+typedef struct ThrongSurfaceId {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongSurfaceId;
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
 // Adds an agent at rest, on the mesh near `position`. Null settings stand for the defaults.
-ThrongResult throng_agent_spawn(ThrongCrowd crowd,
+ThrongResult throng_agent_spawn(struct ThrongCrowd crowd,
                                 struct ThrongVec3 position,
                                 const struct ThrongAgentSettings *settings,
                                 const struct ThrongFilter *filter,
-                                ThrongAgentId *agent);
+                                struct ThrongAgentId *agent);
 
 // Takes an agent out for good.
-ThrongResult throng_agent_remove(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_remove(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Sends it to a point. It is pending until its search is done. An unreachable point gives a partial route.
-ThrongResult throng_agent_set_destination(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 point);
+ThrongResult throng_agent_set_destination(struct ThrongCrowd crowd,
+                                          struct ThrongAgentId agent,
+                                          struct ThrongVec3 point);
 
 // Searches at once, and accepts only a complete route of at most `max_corners` corners; 0 is no limit.
-ThrongResult throng_agent_set_destination_strict(ThrongCrowd crowd,
-                                                 ThrongAgentId agent,
+ThrongResult throng_agent_set_destination_strict(struct ThrongCrowd crowd,
+                                                 struct ThrongAgentId agent,
                                                  struct ThrongVec3 point,
                                                  size_t max_corners);
 
 // Sends each of `count` agents to its point. If one order is refused, none is given.
-ThrongResult throng_crowd_set_destinations(ThrongCrowd crowd,
-                                           const ThrongAgentId *agents,
+ThrongResult throng_crowd_set_destinations(struct ThrongCrowd crowd,
+                                           const struct ThrongAgentId *agents,
                                            const struct ThrongVec3 *points,
                                            size_t count);
 
 // `throng_agent_set_velocity` for each of `count` agents. If one is refused, none is set.
-ThrongResult throng_crowd_set_velocities(ThrongCrowd crowd,
-                                         const ThrongAgentId *agents,
+ThrongResult throng_crowd_set_velocities(struct ThrongCrowd crowd,
+                                         const struct ThrongAgentId *agents,
                                          const struct ThrongVec3 *velocities,
                                          size_t count);
 
 // Makes another agent its destination, until it is given a new one.
-ThrongResult throng_agent_follow(ThrongCrowd crowd, ThrongAgentId agent, ThrongAgentId target);
+ThrongResult throng_agent_follow(struct ThrongCrowd crowd,
+                                 struct ThrongAgentId agent,
+                                 struct ThrongAgentId target);
 
 // Drops its destination and route. It brakes to rest.
-ThrongResult throng_agent_reset_path(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_reset_path(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Sets the velocity that it desires in place of its route's, in metres per second. Avoidance still applies.
 // It holds until it is changed or cleared, or until a new destination, a halt or a pause.
-ThrongResult throng_agent_set_velocity(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 velocity);
+ThrongResult throng_agent_set_velocity(struct ThrongCrowd crowd,
+                                       struct ThrongAgentId agent,
+                                       struct ThrongVec3 velocity);
 
 // Lets its route steer it again.
-ThrongResult throng_agent_clear_velocity(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_clear_velocity(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Brakes to rest and keeps the route.
-ThrongResult throng_agent_pause(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_pause(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Stops at once and keeps the route.
-ThrongResult throng_agent_halt(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_halt(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Goes on after a halt or a pause.
-ThrongResult throng_agent_resume(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_resume(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Puts it at rest on the mesh at a point, and drops its destination.
-ThrongResult throng_agent_warp(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 point);
+ThrongResult throng_agent_warp(struct ThrongCrowd crowd, struct ThrongAgentId agent, struct ThrongVec3 point);
 
 // Moves it by `offset` metres, sliding along walls, and keeps its route.
-ThrongResult throng_agent_move_by(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 offset);
+ThrongResult throng_agent_move_by(struct ThrongCrowd crowd,
+                                  struct ThrongAgentId agent,
+                                  struct ThrongVec3 offset);
 
 // Tells it where its body is now, in metres, and keeps its destination.
-ThrongResult throng_agent_set_position(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongVec3 position);
+ThrongResult throng_agent_set_position(struct ThrongCrowd crowd,
+                                       struct ThrongAgentId agent,
+                                       struct ThrongVec3 position);
 
 // Turns it to face `radians` from +Z towards +X.
-ThrongResult throng_agent_set_heading(ThrongCrowd crowd, ThrongAgentId agent, float radians);
+ThrongResult throng_agent_set_heading(struct ThrongCrowd crowd, struct ThrongAgentId agent, float radians);
 
 // Disabling stops it, drops its destination and takes it out of avoidance.
-ThrongResult throng_agent_set_enabled(ThrongCrowd crowd, ThrongAgentId agent, uint32_t enabled);
+ThrongResult throng_agent_set_enabled(struct ThrongCrowd crowd, struct ThrongAgentId agent, uint32_t enabled);
 
 // Puts it at the far end of the link that it is on, to go on with its route.
-ThrongResult throng_agent_complete_link(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_complete_link(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Puts it back where it entered its link, and drops its destination.
-ThrongResult throng_agent_abort_link(ThrongCrowd crowd, ThrongAgentId agent);
+ThrongResult throng_agent_abort_link(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
 // Sets the defaults of a `THRONG_PRESET_` constant. `size` is the struct's `sizeof`.
 ThrongResult throng_agent_settings_init(struct ThrongAgentSettings *settings, size_t size, uint32_t preset);
 
 // Reads an agent's settings.
-ThrongResult throng_agent_get_settings(ThrongCrowd crowd,
-                                       ThrongAgentId agent,
+ThrongResult throng_agent_get_settings(struct ThrongCrowd crowd,
+                                       struct ThrongAgentId agent,
                                        struct ThrongAgentSettings *settings);
 
 // Replaces an agent's settings, and keeps its filter.
-ThrongResult throng_agent_set_settings(ThrongCrowd crowd,
-                                       ThrongAgentId agent,
+ThrongResult throng_agent_set_settings(struct ThrongCrowd crowd,
+                                       struct ThrongAgentId agent,
                                        const struct ThrongAgentSettings *settings);
 
 // Replaces an agent's filter. It is put on the mesh that the filter allows, and searches again.
-ThrongResult throng_agent_set_filter(ThrongCrowd crowd,
-                                     ThrongAgentId agent,
+ThrongResult throng_agent_set_filter(struct ThrongCrowd crowd,
+                                     struct ThrongAgentId agent,
                                      const struct ThrongFilter *filter);
 
 // Reads an agent.
-ThrongResult throng_agent_get_state(ThrongCrowd crowd, ThrongAgentId agent, struct ThrongAgentState *state);
+ThrongResult throng_agent_get_state(struct ThrongCrowd crowd,
+                                    struct ThrongAgentId agent,
+                                    struct ThrongAgentState *state);
 
 // Copies out the corners still to come, in metres, the route's end last.
-ThrongResult throng_agent_corners(ThrongCrowd crowd,
-                                  ThrongAgentId agent,
+ThrongResult throng_agent_corners(struct ThrongCrowd crowd,
+                                  struct ThrongAgentId agent,
                                   struct ThrongVec3 *buffer,
                                   size_t capacity,
                                   size_t *count);
@@ -580,99 +620,109 @@ ThrongResult throng_agent_corners(ThrongCrowd crowd,
 ThrongResult throng_bake_settings_init(struct ThrongBakeSettings *settings, size_t size);
 
 // Bakes a level on all cores. Null settings stand for the defaults.
-ThrongResult throng_level_bake(ThrongLevel level,
+ThrongResult throng_level_bake(struct ThrongLevel level,
                                const struct ThrongBakeSettings *settings,
-                               ThrongMeshData *data);
+                               struct ThrongMeshData *data);
 
 // Frees baked data. Surfaces made from them stay.
-ThrongResult throng_mesh_data_destroy(ThrongMeshData data);
+ThrongResult throng_mesh_data_destroy(struct ThrongMeshData data);
 
 // Copies out baked data as the bytes of a `.navmesh` file.
-ThrongResult throng_mesh_data_to_bytes(ThrongMeshData data, uint8_t *buffer, size_t capacity, size_t *count);
+ThrongResult throng_mesh_data_to_bytes(struct ThrongMeshData data,
+                                       uint8_t *buffer,
+                                       size_t capacity,
+                                       size_t *count);
 
 // Reads the bytes of a `.navmesh` file.
-ThrongResult throng_mesh_data_from_bytes(const uint8_t *bytes, size_t count, ThrongMeshData *data);
+ThrongResult throng_mesh_data_from_bytes(const uint8_t *bytes, size_t count, struct ThrongMeshData *data);
 
 // Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_carver_init(struct ThrongCarver *carver, size_t size);
 
 // Adds a carver. The steps that follow cut its hole, a few tiles in each.
-ThrongResult throng_carver_add(ThrongCrowd crowd, const struct ThrongCarver *carver, ThrongCarverId *id);
+ThrongResult throng_carver_add(struct ThrongCrowd crowd,
+                               const struct ThrongCarver *carver,
+                               struct ThrongCarverId *id);
 
 // Moves a carver, or changes anything else about it.
-ThrongResult throng_carver_set(ThrongCrowd crowd, ThrongCarverId id, const struct ThrongCarver *carver);
+ThrongResult throng_carver_set(struct ThrongCrowd crowd,
+                               struct ThrongCarverId id,
+                               const struct ThrongCarver *carver);
 
 // Takes a carver out for good. The steps that follow close its hole.
-ThrongResult throng_carver_remove(ThrongCrowd crowd, ThrongCarverId id);
+ThrongResult throng_carver_remove(struct ThrongCrowd crowd, struct ThrongCarverId id);
 
 // Does all outstanding carving now, so that queries see it without a step.
-ThrongResult throng_crowd_flush_carving(ThrongCrowd crowd);
+ThrongResult throng_crowd_flush_carving(struct ThrongCrowd crowd);
 
 // Makes an empty crowd. Give it a mesh with `throng_surface_add`.
-ThrongResult throng_crowd_create(ThrongCrowd *crowd);
+ThrongResult throng_crowd_create(struct ThrongCrowd *crowd);
 
 // Makes an empty crowd on an endless plane. Its agents ignore any surface that is added.
-ThrongResult throng_crowd_create_without_mesh(ThrongCrowd *crowd);
+ThrongResult throng_crowd_create_without_mesh(struct ThrongCrowd *crowd);
 
 // Frees a crowd and all that is in it.
-ThrongResult throng_crowd_destroy(ThrongCrowd crowd);
+ThrongResult throng_crowd_destroy(struct ThrongCrowd crowd);
 
 // Changes how it does its work, from the next step on.
-ThrongResult throng_crowd_configure(ThrongCrowd crowd, const struct ThrongCrowdSettings *settings);
+ThrongResult throng_crowd_configure(struct ThrongCrowd crowd, const struct ThrongCrowdSettings *settings);
 
 // Advances every agent by `dt` seconds, from 0.000001 to 1000.
-ThrongResult throng_crowd_step(ThrongCrowd crowd, float dt);
+ThrongResult throng_crowd_step(struct ThrongCrowd crowd, float dt);
 
 // The number of steps taken.
-ThrongResult throng_crowd_tick(ThrongCrowd crowd, uint64_t *tick);
+ThrongResult throng_crowd_tick(struct ThrongCrowd crowd, uint64_t *tick);
 
 // A hash of every agent. Two runs that agree on it after each step have not diverged.
-ThrongResult throng_crowd_state_hash(ThrongCrowd crowd, uint64_t *hash);
+ThrongResult throng_crowd_state_hash(struct ThrongCrowd crowd, uint64_t *hash);
 
 // Copies out every agent's handle. Steps and removals change the order, in the same way on every run.
-ThrongResult throng_crowd_ids(ThrongCrowd crowd, ThrongAgentId *buffer, size_t capacity, size_t *count);
+ThrongResult throng_crowd_ids(struct ThrongCrowd crowd,
+                              struct ThrongAgentId *buffer,
+                              size_t capacity,
+                              size_t *count);
 
 // Copies out every position, in metres, in the order of `throng_crowd_ids`.
-ThrongResult throng_crowd_positions(ThrongCrowd crowd,
+ThrongResult throng_crowd_positions(struct ThrongCrowd crowd,
                                     struct ThrongVec3 *buffer,
                                     size_t capacity,
                                     size_t *count);
 
 // Copies out every velocity, in metres per second, in the order of `throng_crowd_ids`.
-ThrongResult throng_crowd_velocities(ThrongCrowd crowd,
+ThrongResult throng_crowd_velocities(struct ThrongCrowd crowd,
                                      struct ThrongVec3 *buffer,
                                      size_t capacity,
                                      size_t *count);
 
 // Copies out every heading, in radians from +Z towards +X, in the order of `throng_crowd_ids`.
-ThrongResult throng_crowd_headings(ThrongCrowd crowd, float *buffer, size_t capacity, size_t *count);
+ThrongResult throng_crowd_headings(struct ThrongCrowd crowd, float *buffer, size_t capacity, size_t *count);
 
 // Why the last call that failed on this thread did, in UTF-8. Never null. Valid until the next one fails.
 const char *throng_last_error(void);
 
 // How many events the last step, and the calls before it, gave.
-ThrongResult throng_crowd_event_count(ThrongCrowd crowd, size_t *count);
+ThrongResult throng_crowd_event_count(struct ThrongCrowd crowd, size_t *count);
 
 // Reads one of them. They are sorted by agent and then by time.
-ThrongResult throng_crowd_event(ThrongCrowd crowd, size_t index, struct ThrongEvent *event);
+ThrongResult throng_crowd_event(struct ThrongCrowd crowd, size_t index, struct ThrongEvent *event);
 
 // Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_filter_init(struct ThrongFilter *filter, size_t size);
 
 // Makes an empty level. What is added to it is checked when it is baked.
-ThrongResult throng_level_create(ThrongLevel *level);
+ThrongResult throng_level_create(struct ThrongLevel *level);
 
 // Frees a level. What was baked from it stays.
-ThrongResult throng_level_destroy(ThrongLevel level);
+ThrongResult throng_level_destroy(struct ThrongLevel level);
 
 // Adds a solid box from its lowest and highest corners, in metres.
-ThrongResult throng_level_add_box(ThrongLevel level,
+ThrongResult throng_level_add_box(struct ThrongLevel level,
                                   struct ThrongVec3 min,
                                   struct ThrongVec3 max,
                                   uint32_t area);
 
 // Adds triangles in world space, three indices each. For a floor, `(b - a) x (c - a)` points up.
-ThrongResult throng_level_add_triangles(ThrongLevel level,
+ThrongResult throng_level_add_triangles(struct ThrongLevel level,
                                         const struct ThrongVec3 *vertices,
                                         size_t vertex_count,
                                         const uint32_t *indices,
@@ -680,7 +730,7 @@ ThrongResult throng_level_add_triangles(ThrongLevel level,
                                         uint32_t area);
 
 // Gives the ground inside a box this area. The corners are in metres.
-ThrongResult throng_level_mark_area(ThrongLevel level,
+ThrongResult throng_level_mark_area(struct ThrongLevel level,
                                     struct ThrongVec3 min,
                                     struct ThrongVec3 max,
                                     uint32_t area);
@@ -689,41 +739,43 @@ ThrongResult throng_level_mark_area(ThrongLevel level,
 ThrongResult throng_link_init(struct ThrongLink *link, size_t size);
 
 // Adds a link.
-ThrongResult throng_link_add(ThrongCrowd crowd, const struct ThrongLink *link, ThrongLinkId *id);
+ThrongResult throng_link_add(struct ThrongCrowd crowd,
+                             const struct ThrongLink *link,
+                             struct ThrongLinkId *id);
 
 // Moves a link, switches it, or changes anything else about it.
-ThrongResult throng_link_set(ThrongCrowd crowd, ThrongLinkId id, const struct ThrongLink *link);
+ThrongResult throng_link_set(struct ThrongCrowd crowd, struct ThrongLinkId id, const struct ThrongLink *link);
 
 // Takes a link out for good.
-ThrongResult throng_link_remove(ThrongCrowd crowd, ThrongLinkId id);
+ThrongResult throng_link_remove(struct ThrongCrowd crowd, struct ThrongLinkId id);
 
 // Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_obstacle_init(struct ThrongObstacle *obstacle, size_t size);
 
 // Adds a disc or a sphere.
-ThrongResult throng_obstacle_add(ThrongCrowd crowd,
+ThrongResult throng_obstacle_add(struct ThrongCrowd crowd,
                                  const struct ThrongObstacle *obstacle,
-                                 ThrongObstacleId *id);
+                                 struct ThrongObstacleId *id);
 
 // Adds a static outline that rises `height` metres. Walkers stay outside it, or with `keep_in` inside.
-ThrongResult throng_obstacle_add_outline(ThrongCrowd crowd,
+ThrongResult throng_obstacle_add_outline(struct ThrongCrowd crowd,
                                          const struct ThrongVec3 *points,
                                          size_t count,
                                          float height,
                                          uint32_t keep_in,
                                          uint32_t layers,
-                                         ThrongObstacleId *id);
+                                         struct ThrongObstacleId *id);
 
 // Moves an obstacle, or changes anything else about it.
-ThrongResult throng_obstacle_set(ThrongCrowd crowd,
-                                 ThrongObstacleId id,
+ThrongResult throng_obstacle_set(struct ThrongCrowd crowd,
+                                 struct ThrongObstacleId id,
                                  const struct ThrongObstacle *obstacle);
 
 // Takes an obstacle out for good.
-ThrongResult throng_obstacle_remove(ThrongCrowd crowd, ThrongObstacleId id);
+ThrongResult throng_obstacle_remove(struct ThrongCrowd crowd, struct ThrongObstacleId id);
 
 // Finds a path and copies out its corners, both ends included. `status` gets a `THRONG_PATH_` constant.
-ThrongResult throng_query_path(ThrongCrowd crowd,
+ThrongResult throng_query_path(struct ThrongCrowd crowd,
                                struct ThrongVec3 from,
                                struct ThrongVec3 to,
                                const struct ThrongFilter *filter,
@@ -733,80 +785,82 @@ ThrongResult throng_query_path(ThrongCrowd crowd,
                                uint32_t *status);
 
 // Finds the nearest point of the mesh within `max_distance` metres, or fails with `THRONG_RESULT_OFF_MESH`.
-ThrongResult throng_query_sample(ThrongCrowd crowd,
+ThrongResult throng_query_sample(struct ThrongCrowd crowd,
                                  struct ThrongVec3 point,
                                  float max_distance,
                                  const struct ThrongFilter *filter,
                                  struct ThrongHit *hit);
 
 // Finds where a straight walk ends.
-ThrongResult throng_query_raycast(ThrongCrowd crowd,
+ThrongResult throng_query_raycast(struct ThrongCrowd crowd,
                                   struct ThrongVec3 from,
                                   struct ThrongVec3 to,
                                   const struct ThrongFilter *filter,
                                   struct ThrongHit *hit);
 
 // Finds the nearest wall of the floor that `point` is on.
-ThrongResult throng_query_nearest_edge(ThrongCrowd crowd,
+ThrongResult throng_query_nearest_edge(struct ThrongCrowd crowd,
                                        struct ThrongVec3 point,
                                        const struct ThrongFilter *filter,
                                        struct ThrongHit *hit);
 
 // Picks a point of the mesh, evenly by area. The same seed gives the same point.
-ThrongResult throng_query_random_point(ThrongCrowd crowd,
+ThrongResult throng_query_random_point(struct ThrongCrowd crowd,
                                        uint64_t seed,
                                        const struct ThrongFilter *filter,
                                        struct ThrongVec3 *point);
 
 // Copies out the whole mesh for drawing: three vertices for each triangle, in metres.
-ThrongResult throng_query_triangles(ThrongCrowd crowd,
+ThrongResult throng_query_triangles(struct ThrongCrowd crowd,
                                     struct ThrongVec3 *buffer,
                                     size_t capacity,
                                     size_t *count);
 
 // Copies a crowd's agents, routes, obstacles, links and carving, but not its baked data or settings.
-ThrongResult throng_snapshot_create(ThrongCrowd crowd, ThrongSnapshot *snapshot);
+ThrongResult throng_snapshot_create(struct ThrongCrowd crowd, struct ThrongSnapshot *snapshot);
 
 // Takes a new snapshot in the memory of an old one, which is faster.
-ThrongResult throng_snapshot_update(ThrongCrowd crowd, ThrongSnapshot snapshot);
+ThrongResult throng_snapshot_update(struct ThrongCrowd crowd, struct ThrongSnapshot snapshot);
 
 // Goes back to a snapshot, bit for bit. Handles that were valid then are valid again; those made since may
 // come to name something else. The crowd must hold the same baked data.
-ThrongResult throng_snapshot_restore(ThrongCrowd crowd, ThrongSnapshot snapshot);
+ThrongResult throng_snapshot_restore(struct ThrongCrowd crowd, struct ThrongSnapshot snapshot);
 
 // Frees a snapshot.
-ThrongResult throng_snapshot_destroy(ThrongSnapshot snapshot);
+ThrongResult throng_snapshot_destroy(struct ThrongSnapshot snapshot);
 
 // Copies out a snapshot in a versioned, checksummed format that is the same on every platform.
-ThrongResult throng_snapshot_to_bytes(ThrongSnapshot snapshot,
+ThrongResult throng_snapshot_to_bytes(struct ThrongSnapshot snapshot,
                                       uint8_t *buffer,
                                       size_t capacity,
                                       size_t *count);
 
 // Reads what `throng_snapshot_to_bytes` wrote, in this release or an earlier one.
-ThrongResult throng_snapshot_from_bytes(const uint8_t *bytes, size_t count, ThrongSnapshot *snapshot);
+ThrongResult throng_snapshot_from_bytes(const uint8_t *bytes, size_t count, struct ThrongSnapshot *snapshot);
 
 // Adds baked data, where they were baked. Filters that share a bit with `route_layers` use them; pass 1.
-ThrongResult throng_surface_add(ThrongCrowd crowd,
-                                ThrongMeshData data,
+ThrongResult throng_surface_add(struct ThrongCrowd crowd,
+                                struct ThrongMeshData data,
                                 uint32_t route_layers,
-                                ThrongSurfaceId *surface);
+                                struct ThrongSurfaceId *surface);
 
 // Moves and turns a surface. The position is in metres.
 // Its agents are not carried along: they take the nearest ground.
-ThrongResult throng_surface_set_pose(ThrongCrowd crowd,
-                                     ThrongSurfaceId surface,
+ThrongResult throng_surface_set_pose(struct ThrongCrowd crowd,
+                                     struct ThrongSurfaceId surface,
                                      struct ThrongVec3 position,
                                      struct ThrongQuat rotation);
 
 // Shows a surface to agents and queries, or hides it.
-ThrongResult throng_surface_set_enabled(ThrongCrowd crowd, ThrongSurfaceId surface, uint32_t enabled);
+ThrongResult throng_surface_set_enabled(struct ThrongCrowd crowd,
+                                        struct ThrongSurfaceId surface,
+                                        uint32_t enabled);
 
 // Takes a surface out for good.
-ThrongResult throng_surface_remove(ThrongCrowd crowd, ThrongSurfaceId surface);
+ThrongResult throng_surface_remove(struct ThrongCrowd crowd, struct ThrongSurfaceId surface);
 
 // Sets what a metre of an area costs on every surface, from 1 to a million.
-ThrongResult throng_crowd_set_area_cost(ThrongCrowd crowd, uint32_t area, float cost);
+ThrongResult throng_crowd_set_area_cost(struct ThrongCrowd crowd, uint32_t area, float cost);
 
 #ifdef __cplusplus
 }  // extern "C"

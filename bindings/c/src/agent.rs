@@ -17,7 +17,7 @@ pub fn read_agent(
     agent: ThrongAgentId,
     read: impl FnOnce(NavMeshAgent<'_>) -> Outcome,
 ) -> Outcome {
-    CROWDS.read(crowd, |crowd| read(crowd.agent(AgentId::from_bits(agent))?))
+    CROWDS.read(crowd, |crowd| read(crowd.agent(agent.into())?))
 }
 
 pub fn order(
@@ -25,7 +25,7 @@ pub fn order(
     agent: ThrongAgentId,
     call: impl FnOnce(&mut NavMeshAgentMut<'_>) -> Outcome,
 ) -> ThrongResult {
-    guard(|| CROWDS.write(crowd, |crowd| call(&mut crowd.agent_mut(AgentId::from_bits(agent))?)))
+    guard(|| CROWDS.write(crowd, |crowd| call(&mut crowd.agent_mut(agent.into())?)))
 }
 
 /// An order that a live agent never refuses.
@@ -41,7 +41,7 @@ fn plain_order(
 }
 
 fn pairs(agents: &[ThrongAgentId], vectors: &[ThrongVec3]) -> impl Iterator<Item = (AgentId, ThrongVec3)> {
-    agents.iter().zip(vectors).map(|(&agent, &vector)| (AgentId::from_bits(agent), vector))
+    agents.iter().zip(vectors).map(|(&agent, &vector)| (agent.into(), vector))
 }
 
 /// Adds an agent at rest, on the mesh near `position`. Null settings stand for the defaults.
@@ -57,14 +57,14 @@ pub unsafe extern "C" fn throng_agent_spawn(
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let settings =
             unsafe { growable::read_or_default("settings", settings)?.to_rust(read_filter(filter)?) }?;
-        give("agent", agent, || CROWDS.write(crowd, |crowd| Ok(crowd.spawn(position, &settings)?.to_bits())))
+        give("agent", agent, || CROWDS.write(crowd, |crowd| Ok(crowd.spawn(position, &settings)?.into())))
     })
 }
 
 /// Takes an agent out for good.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_agent_remove(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
-    guard(|| CROWDS.write(crowd, |crowd| Ok(crowd.remove(AgentId::from_bits(agent))?)))
+    guard(|| CROWDS.write(crowd, |crowd| Ok(crowd.remove(agent.into())?)))
 }
 
 /// Sends it to a point. It is pending until its search is done. An unreachable point gives a partial route.
@@ -128,7 +128,7 @@ pub extern "C" fn throng_agent_follow(
     agent: ThrongAgentId,
     target: ThrongAgentId,
 ) -> ThrongResult {
-    order(crowd, agent, |agent| Ok(agent.follow(AgentId::from_bits(target))?))
+    order(crowd, agent, |agent| Ok(agent.follow(target.into())?))
 }
 
 /// Drops its destination and route. It brakes to rest.

@@ -86,7 +86,7 @@ pub unsafe extern "C" fn throng_agent_get_state(
             let now = ThrongAgentState {
                 size: size_of::<ThrongAgentState>() as u32,
                 status: constant(agent.status(), &STATUSES),
-                link: agent.link().map_or(0, |crossing| crossing.link.to_bits()),
+                link: agent.link().map(|crossing| crossing.link.into()).unwrap_or_default(),
                 position: agent.position().into(),
                 velocity: agent.velocity().into(),
                 desired_velocity: agent.desired_velocity().into(),

@@ -11,7 +11,7 @@ use crate::memory::{array, fill, give};
 use crate::registry::Registry;
 use crate::values::{ThrongLevel, ThrongMeshData, narrow, unless_zero};
 
-pub static MESH_DATA: Registry<NavMeshData> = Registry::new("baked mesh");
+pub static MESH_DATA: Registry<ThrongMeshData, NavMeshData> = Registry::new("baked mesh");
 
 /// The agent that a mesh is baked for, and how finely.
 #[repr(C)]

@@ -2,8 +2,8 @@
 
 use std::mem::MaybeUninit;
 
+use throng::Vec3;
 use throng::nav::{CarveMode, Carver, Volume};
-use throng::{CarverId, Vec3};
 
 use crate::crowd::{CROWDS, edit_mesh};
 use crate::error::{Outcome, ThrongResult, guard, invalid};
@@ -92,7 +92,7 @@ pub unsafe extern "C" fn throng_carver_add(
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
-        give("id", id, || Ok(edit_mesh(crowd, |mesh| mesh.add_carver(carver))?.to_bits()))
+        give("id", id, || Ok(edit_mesh(crowd, |mesh| mesh.add_carver(carver))?.into()))
     })
 }
 
@@ -106,14 +106,14 @@ pub unsafe extern "C" fn throng_carver_set(
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
-        edit_mesh(crowd, |mesh| mesh.set_carver(CarverId::from_bits(id), carver))
+        edit_mesh(crowd, |mesh| mesh.set_carver(id.into(), carver))
     })
 }
 
 /// Takes a carver out for good. The steps that follow close its hole.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_carver_remove(crowd: ThrongCrowd, id: ThrongCarverId) -> ThrongResult {
-    guard(|| edit_mesh(crowd, |mesh| mesh.remove_carver(CarverId::from_bits(id)).map(drop)))
+    guard(|| edit_mesh(crowd, |mesh| mesh.remove_carver(id.into()).map(drop)))
 }
 
 /// Does all outstanding carving now, so that queries see it without a step.

@@ -10,7 +10,7 @@ use crate::memory::{fill, give};
 use crate::registry::Registry;
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, choose, unless_zero};
 
-pub static CROWDS: Registry<Crowd> = Registry::new("crowd");
+pub static CROWDS: Registry<ThrongCrowd, Crowd> = Registry::new("crowd");
 
 /// The widest instruction set that the CPU has.
 pub const THRONG_SIMD_BEST: u32 = 0;
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn throng_crowd_ids(
     guard(|| {
         CROWDS.read(crowd, |crowd| {
             // SAFETY: the caller passes null or an array that is as long as it says.
-            unsafe { fill(crowd.ids().iter().map(|id| id.to_bits()), buffer, capacity, count) }
+            unsafe { fill(crowd.ids().iter().map(|&id| id.into()), buffer, capacity, count) }
         })
     })
 }

@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_code_and_retires_only_its_object() {
-        let numbers = Registry::new("number");
+        let numbers = Registry::<u64, _>::new("number");
         let (broken, sound) = (numbers.insert(1), numbers.insert(2));
         assert_eq!(guard(|| numbers.write(broken, |number| panic!("at {number}"))), ThrongResult::Panic);
         assert_eq!(MESSAGE.with_borrow(CString::clone).to_str(), Ok("a bug in Throng: at 1"));

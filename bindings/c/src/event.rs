@@ -52,17 +52,17 @@ unsafe impl Growable for ThrongEvent {}
 
 impl From<Event> for ThrongEvent {
     fn from(event: Event) -> Self {
-        let (mut link, mut ends) = (0, [ThrongVec3::default(); 2]);
+        let (mut link, mut ends) = (ThrongLinkId::default(), [ThrongVec3::default(); 2]);
         let kind = match event.kind {
             EventKind::RouteReady => THRONG_EVENT_ROUTE_READY,
             EventKind::RouteFailed => THRONG_EVENT_ROUTE_FAILED,
             EventKind::CornerReached => THRONG_EVENT_CORNER_REACHED,
             EventKind::LinkEntered(crossing) => {
-                (link, ends) = (crossing.link.to_bits(), [crossing.from.into(), crossing.to.into()]);
+                (link, ends) = (crossing.link.into(), [crossing.from.into(), crossing.to.into()]);
                 THRONG_EVENT_LINK_ENTERED
             }
             EventKind::LinkLeft(left) => {
-                link = left.to_bits();
+                link = left.into();
                 THRONG_EVENT_LINK_LEFT
             }
             EventKind::Arrived => THRONG_EVENT_ARRIVED,
@@ -72,7 +72,7 @@ impl From<Event> for ThrongEvent {
             _ => u32::MAX,
         };
         let [from, to] = ends;
-        Self { size: size_of::<Self>() as u32, kind, agent: event.agent.to_bits(), link, from, to }
+        Self { size: size_of::<Self>() as u32, kind, agent: event.agent.into(), link, from, to }
     }
 }
 

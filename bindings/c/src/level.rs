@@ -19,7 +19,7 @@ pub const THRONG_AREA_NOT_WALKABLE: u32 = 1;
 /// The default area of links.
 pub const THRONG_AREA_JUMP: u32 = 2;
 
-pub static LEVELS: Registry<Level> = Registry::new("level");
+pub static LEVELS: Registry<ThrongLevel, Level> = Registry::new("level");
 
 fn add_source(level: ThrongLevel, source: NavMeshBuildSource, area: u32) -> Outcome {
     LEVELS.write(level, |level| {

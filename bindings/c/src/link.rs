@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use throng::{AgentType, LinkId, NavMeshLink};
+use throng::{AgentType, NavMeshLink};
 
 use crate::crowd::edit_mesh;
 use crate::error::{Outcome, ThrongResult, guard};
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn throng_link_add(
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let link = unsafe { growable::read("link", link) }?.to_rust()?;
-        give("id", id, || Ok(edit_mesh(crowd, |mesh| mesh.add_link(link))?.to_bits()))
+        give("id", id, || Ok(edit_mesh(crowd, |mesh| mesh.add_link(link))?.into()))
     })
 }
 
@@ -115,12 +115,12 @@ pub unsafe extern "C" fn throng_link_set(
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let link = unsafe { growable::read("link", link) }?.to_rust()?;
-        edit_mesh(crowd, |mesh| mesh.set_link(LinkId::from_bits(id), link))
+        edit_mesh(crowd, |mesh| mesh.set_link(id.into(), link))
     })
 }
 
 /// Takes a link out for good.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_link_remove(crowd: ThrongCrowd, id: ThrongLinkId) -> ThrongResult {
-    guard(|| edit_mesh(crowd, |mesh| mesh.remove_link(LinkId::from_bits(id)).map(drop)))
+    guard(|| edit_mesh(crowd, |mesh| mesh.remove_link(id.into()).map(drop)))
 }

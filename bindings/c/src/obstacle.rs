@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use throng::{AvoidanceLayers, Keep, Obstacle, ObstacleId, Outline};
+use throng::{AvoidanceLayers, Keep, Obstacle, Outline};
 
 use crate::crowd::CROWDS;
 use crate::error::{Outcome, ThrongResult, guard, invalid};
@@ -64,7 +64,7 @@ impl ThrongObstacle {
 }
 
 fn add(crowd: ThrongCrowd, obstacle: &Obstacle, id: Option<&mut MaybeUninit<ThrongObstacleId>>) -> Outcome {
-    give("id", id, || CROWDS.write(crowd, |crowd| Ok(crowd.add_obstacle(obstacle)?.to_bits())))
+    give("id", id, || CROWDS.write(crowd, |crowd| Ok(crowd.add_obstacle(obstacle)?.into())))
 }
 
 /// Sets the defaults. `size` is the struct's `sizeof`.
@@ -115,12 +115,12 @@ pub unsafe extern "C" fn throng_obstacle_set(
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let obstacle = unsafe { growable::read("obstacle", obstacle) }?.to_rust()?;
-        CROWDS.write(crowd, |crowd| Ok(crowd.set_obstacle(ObstacleId::from_bits(id), &obstacle)?))
+        CROWDS.write(crowd, |crowd| Ok(crowd.set_obstacle(id.into(), &obstacle)?))
     })
 }
 
 /// Takes an obstacle out for good.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_obstacle_remove(crowd: ThrongCrowd, id: ThrongObstacleId) -> ThrongResult {
-    guard(|| CROWDS.write(crowd, |crowd| Ok(crowd.remove_obstacle(ObstacleId::from_bits(id))?)))
+    guard(|| CROWDS.write(crowd, |crowd| Ok(crowd.remove_obstacle(id.into())?)))
 }

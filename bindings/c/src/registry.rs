@@ -1,6 +1,7 @@
 //! The objects that callers hold by number.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -10,37 +11,39 @@ use crate::error::{Failure, Outcome, ThrongResult};
 static NEXT_HANDLE: AtomicU64 = AtomicU64::new(1);
 
 /// Each object has its own lock, so a long step holds up no other crowd.
-pub struct Registry<T> {
+pub struct Registry<H, T> {
+    handle: PhantomData<H>,
     kind: &'static str,
     objects: RwLock<BTreeMap<u64, Arc<RwLock<T>>>>,
 }
 
-impl<T> Registry<T> {
+impl<H: From<u64> + Into<u64>, T> Registry<H, T> {
     pub const fn new(kind: &'static str) -> Self {
-        Self { kind, objects: RwLock::new(BTreeMap::new()) }
+        Self { handle: PhantomData, kind, objects: RwLock::new(BTreeMap::new()) }
     }
 
-    pub fn insert(&self, object: T) -> u64 {
+    pub fn insert(&self, object: T) -> H {
         let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
         self.objects
             .write()
             .unwrap_or_else(PoisonError::into_inner)
             .insert(handle, Arc::new(RwLock::new(object)));
-        handle
+        handle.into()
     }
 
     /// Like `free`, it accepts 0.
-    pub fn remove(&self, handle: u64) -> Outcome {
+    pub fn remove(&self, handle: H) -> Outcome {
+        let handle = handle.into();
         let removed = self.objects.write().unwrap_or_else(PoisonError::into_inner).remove(&handle);
         if removed.is_some() || handle == 0 { Ok(()) } else { Err(self.stale(handle)) }
     }
 
-    pub fn read<R>(&self, handle: u64, call: impl FnOnce(&T) -> Outcome<R>) -> Outcome<R> {
-        call(&*self.find(handle)?.read().map_err(|_| self.poisoned())?)
+    pub fn read<R>(&self, handle: H, call: impl FnOnce(&T) -> Outcome<R>) -> Outcome<R> {
+        call(&*self.find(handle.into())?.read().map_err(|_| self.poisoned())?)
     }
 
-    pub fn write<R>(&self, handle: u64, call: impl FnOnce(&mut T) -> Outcome<R>) -> Outcome<R> {
-        call(&mut *self.find(handle)?.write().map_err(|_| self.poisoned())?)
+    pub fn write<R>(&self, handle: H, call: impl FnOnce(&mut T) -> Outcome<R>) -> Outcome<R> {
+        call(&mut *self.find(handle.into())?.write().map_err(|_| self.poisoned())?)
     }
 
     fn find(&self, handle: u64) -> Outcome<Arc<RwLock<T>>> {

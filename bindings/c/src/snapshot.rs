@@ -11,7 +11,7 @@ use crate::registry::Registry;
 use crate::values::{ThrongCrowd, ThrongSnapshot};
 
 /// A call that holds both locks takes the crowd's first.
-static SNAPSHOTS: Registry<Snapshot> = Registry::new("snapshot");
+static SNAPSHOTS: Registry<ThrongSnapshot, Snapshot> = Registry::new("snapshot");
 
 /// Copies a crowd's agents, routes, obstacles, links and carving, but not its baked data or settings.
 #[unsafe(no_mangle)]

@@ -2,7 +2,6 @@
 
 use std::mem::MaybeUninit;
 
-use throng::SurfaceId;
 use throng::nav::NavMeshSurface;
 
 use crate::bake::MESH_DATA;
@@ -22,7 +21,7 @@ pub extern "C" fn throng_surface_add(
     guard(|| {
         give("surface", surface, || {
             let surface = MESH_DATA.read(data, |data| Ok(NavMeshSurface::from(data.clone())))?;
-            Ok(edit_mesh(crowd, |mesh| mesh.add_surface(surface.with_route_layers(route_layers)))?.to_bits())
+            Ok(edit_mesh(crowd, |mesh| mesh.add_surface(surface.with_route_layers(route_layers)))?.into())
         })
     })
 }
@@ -36,11 +35,7 @@ pub extern "C" fn throng_surface_set_pose(
     position: ThrongVec3,
     rotation: ThrongQuat,
 ) -> ThrongResult {
-    guard(|| {
-        edit_mesh(crowd, |mesh| {
-            mesh.set_surface_pose(SurfaceId::from_bits(surface), pose(position, rotation))
-        })
-    })
+    guard(|| edit_mesh(crowd, |mesh| mesh.set_surface_pose(surface.into(), pose(position, rotation))))
 }
 
 /// Shows a surface to agents and queries, or hides it.
@@ -50,13 +45,13 @@ pub extern "C" fn throng_surface_set_enabled(
     surface: ThrongSurfaceId,
     enabled: u32,
 ) -> ThrongResult {
-    guard(|| edit_mesh(crowd, |mesh| mesh.set_surface_enabled(SurfaceId::from_bits(surface), enabled != 0)))
+    guard(|| edit_mesh(crowd, |mesh| mesh.set_surface_enabled(surface.into(), enabled != 0)))
 }
 
 /// Takes a surface out for good.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_surface_remove(crowd: ThrongCrowd, surface: ThrongSurfaceId) -> ThrongResult {
-    guard(|| edit_mesh(crowd, |mesh| mesh.remove_surface(SurfaceId::from_bits(surface)).map(drop)))
+    guard(|| edit_mesh(crowd, |mesh| mesh.remove_surface(surface.into()).map(drop)))
 }
 
 /// Sets what a metre of an area costs on every surface, from 1 to a million.

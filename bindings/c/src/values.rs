@@ -1,28 +1,101 @@
-//! Handles and small values.
+//! Handles and small values. Each kind of handle is a struct of its own, so that C cannot mix them up.
 
-use throng::Vec3;
 use throng::nav::Pose;
+use throng::{AgentId, CarverId, LinkId, ObstacleId, SurfaceId, Vec3};
 
 use crate::error::{Outcome, invalid};
 
 /// Geometry to bake.
-pub type ThrongLevel = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongLevel {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// A baked mesh, which any number of crowds can use as a surface.
-pub type ThrongMeshData = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongMeshData {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// Agents with their mesh and obstacles.
-pub type ThrongCrowd = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongCrowd {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// A crowd at one moment.
-pub type ThrongSnapshot = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongSnapshot {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// An agent of one crowd.
-pub type ThrongAgentId = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongAgentId {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// An obstacle of one crowd.
-pub type ThrongObstacleId = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongObstacleId {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// A carver of one crowd.
-pub type ThrongCarverId = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongCarverId {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// A link of one crowd.
-pub type ThrongLinkId = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongLinkId {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// A surface of one crowd.
-pub type ThrongSurfaceId = u64;
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongSurfaceId {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
+/// Converts each handle to and from what it stands for, given with the two ways between that and bits.
+macro_rules! handles {
+    ($from_bits:ident, $to_bits:ident: $($handle:ident as $id:ident),+) => {$(
+        impl From<$id> for $handle {
+            fn from(id: $id) -> Self {
+                Self { bits: $id::$to_bits(id) }
+            }
+        }
+
+        impl From<$handle> for $id {
+            fn from(handle: $handle) -> Self {
+                Self::$from_bits(handle.bits)
+            }
+        }
+    )+};
+}
+handles!(from, from: ThrongLevel as u64, ThrongMeshData as u64, ThrongCrowd as u64, ThrongSnapshot as u64);
+handles!(from_bits, to_bits: ThrongAgentId as AgentId, ThrongObstacleId as ObstacleId, ThrongCarverId as CarverId,
+    ThrongLinkId as LinkId, ThrongSurfaceId as SurfaceId);
 
 /// A point or a direction. Y is up.
 #[derive(Default)]

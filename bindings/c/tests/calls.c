@@ -29,7 +29,7 @@ static void bake_a_floor(void) {
   OK(throng_bake_settings_init(&settings, sizeof settings));
   settings.radius = 1;
   OK(throng_level_bake(level, &settings, &data));
-  FAILS(STALE_HANDLE, throng_crowd_step(level, 0.1f));
+  FAILS(STALE_HANDLE, throng_crowd_step((ThrongCrowd){level.bits}, 0.1f));
   OK(throng_level_destroy(level));
   FAILS(STALE_HANDLE, throng_level_destroy(level));
 
@@ -173,14 +173,14 @@ static void pass_null_and_stale_arguments(ThrongAgentId agent) {
   FAILS(NULL_POINTER, throng_agent_set_settings(crowd, agent, NULL));
   FAILS(INVALID_ARGUMENT, throng_crowd_step(crowd, NAN));
   FAILS(INVALID_ARGUMENT, throng_crowd_event(crowd, 99, &event));
-  FAILS(STALE_HANDLE, throng_agent_pause(crowd, 0));
+  FAILS(STALE_HANDLE, throng_agent_pause(crowd, (ThrongAgentId){0}));
   OK(throng_agent_remove(crowd, agent));
   FAILS(STALE_HANDLE, throng_agent_pause(crowd, agent));
   OK(throng_surface_remove(crowd, surface));
   FAILS(STALE_HANDLE, throng_surface_set_enabled(crowd, surface, 1));
   OK(throng_crowd_destroy(crowd));
   FAILS(STALE_HANDLE, throng_crowd_step(crowd, 0.1f));
-  OK(throng_crowd_destroy(0));
+  OK(throng_crowd_destroy((ThrongCrowd){0}));
 }
 
 int main(void) {

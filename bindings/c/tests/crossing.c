@@ -5,6 +5,7 @@
 
 enum { AGENTS = 8, STEPS = 800, SAVED_STEP = 100 };
 static const float DT = 1.0f / 32;
+static const ThrongLinkId NO_LINK = {0};
 
 static ThrongMeshData bake(void) {
   ThrongLevel level;
@@ -88,7 +89,7 @@ static int count_events(ThrongCrowd crowd, uint32_t kind, ThrongLinkId link) {
   OK(throng_crowd_event_count(crowd, &count));
   for (size_t index = 0; index < count; index++) {
     OK(throng_crowd_event(crowd, index, &event));
-    found += event.kind == kind && event.link == link;
+    found += event.kind == kind && event.link.bits == link.bits;
   }
   return found;
 }
@@ -134,7 +135,7 @@ int main(void) {
     printf("%016" PRIx64 "\n", hash);
     check_arrays(crowd);
     jumps += count_events(crowd, THRONG_EVENT_LINK_ENTERED, jump);
-    arrivals += count_events(crowd, THRONG_EVENT_ARRIVED, 0);
+    arrivals += count_events(crowd, THRONG_EVENT_ARRIVED, NO_LINK);
     if (step == SAVED_STEP) OK(throng_snapshot_update(crowd, saved));
   }
   CHECK(jumps == AGENTS);

@@ -60,7 +60,7 @@ static void accept_only_complete_routes(void) {
 static void follow_another_agent(void) {
   ThrongAgentId leader = spawn(-4, 0);
   FAILS(WRONG_STATE, throng_agent_follow(crowd, agent, agent));
-  FAILS(STALE_HANDLE, throng_agent_follow(crowd, agent, 0));
+  FAILS(STALE_HANDLE, throng_agent_follow(crowd, agent, (ThrongAgentId){0}));
   OK(throng_agent_follow(crowd, agent, leader));
   OK(throng_agent_set_destination(crowd, leader, at(-7, 0, -7)));
   run(240);
@@ -183,12 +183,12 @@ static void abort_and_complete_a_link(void) {
 
   OK(throng_agent_set_destination(crowd, agent, at(17, 0, -5)));
   run(180);
-  CHECK(now().status == THRONG_STATUS_ON_LINK && now().link == bridge);
+  CHECK(now().status == THRONG_STATUS_ON_LINK && now().link.bits == bridge.bits);
   FAILS(WRONG_STATE, throng_agent_move_by(crowd, agent, at(1, 0, 0)));
   OK(throng_agent_set_position(crowd, agent, at(11.5f, 1, -5)));
   CHECK(now().position.x == 11.5f && now().position.y == 1);
   OK(throng_agent_abort_link(crowd, agent));
-  CHECK(now().link == 0 && now().on_mesh && !now().has_destination && is_near(now().position, 9, -5));
+  CHECK(now().link.bits == 0 && now().on_mesh && !now().has_destination && is_near(now().position, 9, -5));
 
   OK(throng_agent_set_destination(crowd, agent, at(17, 0, -5)));
   run(30);

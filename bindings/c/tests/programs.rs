@@ -86,3 +86,16 @@ fn calls_do_what_they_say_and_refuse_bad_arguments() {
 fn orders_and_edits_take_effect() {
     run("orders", C, Linking::Shared);
 }
+
+#[test]
+fn a_handle_of_another_kind_does_not_compile() {
+    for [compiler, language @ ..] in [C, CPP] {
+        let compiles = |handle: &str| {
+            let mut compile = Command::new(compiler);
+            compile.current_dir(env!("CARGO_MANIFEST_DIR")).args(language).arg(format!("-DHANDLE={handle}"));
+            compile.args(["-fsyntax-only", "-Iinclude", "tests/mix_up.c"]).output().unwrap().status.success()
+        };
+        assert!(compiles("ThrongAgentId"));
+        assert_eq!(["ThrongLinkId", "ThrongCrowd", "uint64_t"].map(compiles), [false; 3]);
+    }
+}
