@@ -278,6 +278,16 @@ typedef struct ThrongAgentId {
   uint64_t bits;
 } ThrongAgentId;
 
+// Options for `throng_agent_set_destination_strict`.
+typedef struct ThrongStrictRoute {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A route with more corners than this, its end included, is refused; 0, for no limit.
+  uint32_t max_corners;
+  // Whether success also zeroes the velocity; 0.
+  uint32_t from_rest;
+} ThrongStrictRoute;
+
 // A link of one crowd.
 typedef struct ThrongLinkId {
   // Opaque; 0 for none.
@@ -461,7 +471,7 @@ typedef struct ThrongObstacle {
   // Each step moves it by this, in metres per second; 0.
   struct ThrongVec3 velocity;
   // The avoidance layers that it is on; 1.
-  uint32_t layers;
+  uint32_t avoidance_layers;
 } ThrongObstacle;
 
 // An obstacle of one crowd.
@@ -517,11 +527,14 @@ ThrongResult throng_agent_set_destination(struct ThrongCrowd crowd,
                                           struct ThrongAgentId agent,
                                           struct ThrongVec3 point);
 
-// Searches at once, and accepts only a complete route of at most `max_corners` corners; 0 is no limit.
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_strict_route_init(struct ThrongStrictRoute *options, size_t size);
+
+// Searches at once, and accepts only a complete route. Null options stand for the defaults.
 ThrongResult throng_agent_set_destination_strict(struct ThrongCrowd crowd,
                                                  struct ThrongAgentId agent,
                                                  struct ThrongVec3 point,
-                                                 size_t max_corners);
+                                                 const struct ThrongStrictRoute *options);
 
 // Sends each of `count` agents to its point. If one order is refused, none is given.
 ThrongResult throng_crowd_set_destinations(struct ThrongCrowd crowd,
@@ -551,6 +564,12 @@ ThrongResult throng_agent_set_velocity(struct ThrongCrowd crowd,
 
 // Lets its route steer it again.
 ThrongResult throng_agent_clear_velocity(struct ThrongCrowd crowd, struct ThrongAgentId agent);
+
+// Replaces the velocity that it has, in metres per second and up to its top speed, as after a teleport.
+// The next step applies it as it is.
+ThrongResult throng_agent_force_velocity(struct ThrongCrowd crowd,
+                                         struct ThrongAgentId agent,
+                                         struct ThrongVec3 velocity);
 
 // Brakes to rest and keeps the route.
 ThrongResult throng_agent_pause(struct ThrongCrowd crowd, struct ThrongAgentId agent);
@@ -610,11 +629,11 @@ ThrongResult throng_agent_get_state(struct ThrongCrowd crowd,
                                     struct ThrongAgentState *state);
 
 // Copies out the corners still to come, in metres, the route's end last.
-ThrongResult throng_agent_corners(struct ThrongCrowd crowd,
-                                  struct ThrongAgentId agent,
-                                  struct ThrongVec3 *buffer,
-                                  size_t capacity,
-                                  size_t *count);
+ThrongResult throng_agent_get_corners(struct ThrongCrowd crowd,
+                                      struct ThrongAgentId agent,
+                                      struct ThrongVec3 *buffer,
+                                      size_t capacity,
+                                      size_t *count);
 
 // Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_bake_settings_init(struct ThrongBakeSettings *settings, size_t size);
@@ -655,6 +674,9 @@ ThrongResult throng_carver_remove(struct ThrongCrowd crowd, struct ThrongCarverI
 // Does all outstanding carving now, so that queries see it without a step.
 ThrongResult throng_crowd_flush_carving(struct ThrongCrowd crowd);
 
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_crowd_settings_init(struct ThrongCrowdSettings *settings, size_t size);
+
 // Makes an empty crowd. Give it a mesh with `throng_surface_add`.
 ThrongResult throng_crowd_create(struct ThrongCrowd *crowd);
 
@@ -671,40 +693,43 @@ ThrongResult throng_crowd_configure(struct ThrongCrowd crowd, const struct Thron
 ThrongResult throng_crowd_step(struct ThrongCrowd crowd, float dt);
 
 // The number of steps taken.
-ThrongResult throng_crowd_tick(struct ThrongCrowd crowd, uint64_t *tick);
+ThrongResult throng_crowd_get_step_count(struct ThrongCrowd crowd, uint64_t *count);
 
 // A hash of every agent. Two runs that agree on it after each step have not diverged.
-ThrongResult throng_crowd_state_hash(struct ThrongCrowd crowd, uint64_t *hash);
+ThrongResult throng_crowd_get_state_hash(struct ThrongCrowd crowd, uint64_t *hash);
 
 // Copies out every agent's handle. Steps and removals change the order, in the same way on every run.
-ThrongResult throng_crowd_ids(struct ThrongCrowd crowd,
-                              struct ThrongAgentId *buffer,
-                              size_t capacity,
-                              size_t *count);
+ThrongResult throng_crowd_get_ids(struct ThrongCrowd crowd,
+                                  struct ThrongAgentId *buffer,
+                                  size_t capacity,
+                                  size_t *count);
 
-// Copies out every position, in metres, in the order of `throng_crowd_ids`.
-ThrongResult throng_crowd_positions(struct ThrongCrowd crowd,
-                                    struct ThrongVec3 *buffer,
-                                    size_t capacity,
-                                    size_t *count);
+// Copies out every position, in metres, in the order of `throng_crowd_get_ids`.
+ThrongResult throng_crowd_get_positions(struct ThrongCrowd crowd,
+                                        struct ThrongVec3 *buffer,
+                                        size_t capacity,
+                                        size_t *count);
 
-// Copies out every velocity, in metres per second, in the order of `throng_crowd_ids`.
-ThrongResult throng_crowd_velocities(struct ThrongCrowd crowd,
-                                     struct ThrongVec3 *buffer,
-                                     size_t capacity,
-                                     size_t *count);
+// Copies out every velocity, in metres per second, in the order of `throng_crowd_get_ids`.
+ThrongResult throng_crowd_get_velocities(struct ThrongCrowd crowd,
+                                         struct ThrongVec3 *buffer,
+                                         size_t capacity,
+                                         size_t *count);
 
-// Copies out every heading, in radians from +Z towards +X, in the order of `throng_crowd_ids`.
-ThrongResult throng_crowd_headings(struct ThrongCrowd crowd, float *buffer, size_t capacity, size_t *count);
+// Copies out every heading, in radians from +Z towards +X, in the order of `throng_crowd_get_ids`.
+ThrongResult throng_crowd_get_headings(struct ThrongCrowd crowd,
+                                       float *buffer,
+                                       size_t capacity,
+                                       size_t *count);
 
 // Why the last call that failed on this thread did, in UTF-8. Never null. Valid until the next one fails.
 const char *throng_last_error(void);
 
 // How many events the last step, and the calls before it, gave.
-ThrongResult throng_crowd_event_count(struct ThrongCrowd crowd, size_t *count);
+ThrongResult throng_crowd_get_event_count(struct ThrongCrowd crowd, size_t *count);
 
 // Reads one of them. They are sorted by agent and then by time.
-ThrongResult throng_crowd_event(struct ThrongCrowd crowd, size_t index, struct ThrongEvent *event);
+ThrongResult throng_crowd_get_event(struct ThrongCrowd crowd, size_t index, struct ThrongEvent *event);
 
 // Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_filter_init(struct ThrongFilter *filter, size_t size);
@@ -763,7 +788,7 @@ ThrongResult throng_obstacle_add_outline(struct ThrongCrowd crowd,
                                          size_t count,
                                          float height,
                                          uint32_t keep_in,
-                                         uint32_t layers,
+                                         uint32_t avoidance_layers,
                                          struct ThrongObstacleId *id);
 
 // Moves an obstacle, or changes anything else about it.

@@ -8,7 +8,7 @@ use crate::agent_settings::ThrongAgentSettings;
 use crate::crowd::CROWDS;
 use crate::error::{Outcome, ThrongResult, guard};
 use crate::filter::{ThrongFilter, read_filter};
-use crate::growable;
+use crate::growable::{self, Growable};
 use crate::memory::{array, give};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, unless_zero};
 
@@ -77,17 +77,52 @@ pub extern "C" fn throng_agent_set_destination(
     order(crowd, agent, |agent| Ok(agent.set_destination(point)?))
 }
 
-/// Searches at once, and accepts only a complete route of at most `max_corners` corners; 0 is no limit.
+/// Options for `throng_agent_set_destination_strict`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongStrictRoute {
+    /// `sizeof` this struct.
+    pub size: u32,
+    /// A route with more corners than this, its end included, is refused; 0, for no limit.
+    pub max_corners: u32,
+    /// Whether success also zeroes the velocity; 0.
+    pub from_rest: u32,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
+unsafe impl Growable for ThrongStrictRoute {}
+
+impl Default for ThrongStrictRoute {
+    fn default() -> Self {
+        Self { size: size_of::<Self>() as u32, max_corners: 0, from_rest: 0 }
+    }
+}
+
+/// Sets the defaults. `size` is the struct's `sizeof`.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_agent_set_destination_strict(
+pub unsafe extern "C" fn throng_strict_route_init(
+    options: *mut ThrongStrictRoute,
+    size: usize,
+) -> ThrongResult {
+    // SAFETY: the caller passes null or `size` bytes to write.
+    guard(|| unsafe { growable::write_sized("options", options, size, ThrongStrictRoute::default()) })
+}
+
+/// Searches at once, and accepts only a complete route. Null options stand for the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_agent_set_destination_strict(
     crowd: ThrongCrowd,
     agent: ThrongAgentId,
     point: ThrongVec3,
-    max_corners: usize,
+    options: *const ThrongStrictRoute,
 ) -> ThrongResult {
-    let mut options = StrictRoute::default();
-    options.max_corners = unless_zero(max_corners);
-    order(crowd, agent, |agent| Ok(agent.set_destination_strict(point, options)?))
+    order(crowd, agent, |agent| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let given = unsafe { growable::read_or_default("options", options) }?;
+        let mut options = StrictRoute::default().with_from_rest(given.from_rest != 0);
+        options.max_corners = unless_zero(given.max_corners as usize);
+        Ok(agent.set_destination_strict(point, options)?)
+    })
 }
 
 /// Sends each of `count` agents to its point. If one order is refused, none is given.
@@ -152,6 +187,17 @@ pub extern "C" fn throng_agent_set_velocity(
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_agent_clear_velocity(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
     plain_order(crowd, agent, |agent| agent.clear_velocity())
+}
+
+/// Replaces the velocity that it has, in metres per second and up to its top speed, as after a teleport.
+/// The next step applies it as it is.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_force_velocity(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    velocity: ThrongVec3,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.force_velocity(velocity)?))
 }
 
 /// Brakes to rest and keeps the route.

@@ -106,7 +106,7 @@ pub unsafe extern "C" fn throng_agent_get_state(
 
 /// Copies out the corners still to come, in metres, the route's end last.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_agent_corners(
+pub unsafe extern "C" fn throng_agent_get_corners(
     crowd: ThrongCrowd,
     agent: ThrongAgentId,
     buffer: *mut ThrongVec3,

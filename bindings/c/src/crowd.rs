@@ -32,7 +32,6 @@ const SIMD_LEVELS: [(u32, Option<Simd>); 5] = [
 ];
 
 /// How a crowd does its work. Every default is 0.
-#[derive(Default)]
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ThrongCrowdSettings {
@@ -48,6 +47,22 @@ pub struct ThrongCrowdSettings {
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
 unsafe impl Growable for ThrongCrowdSettings {}
+
+impl Default for ThrongCrowdSettings {
+    fn default() -> Self {
+        Self { size: size_of::<Self>() as u32, threads: 0, simd: THRONG_SIMD_BEST, search_budget: 0 }
+    }
+}
+
+/// Sets the defaults. `size` is the struct's `sizeof`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_settings_init(
+    settings: *mut ThrongCrowdSettings,
+    size: usize,
+) -> ThrongResult {
+    // SAFETY: the caller passes null or `size` bytes to write.
+    guard(|| unsafe { growable::write_sized("settings", settings, size, ThrongCrowdSettings::default()) })
+}
 
 /// Makes an empty crowd. Give it a mesh with `throng_surface_add`.
 #[unsafe(no_mangle)]
@@ -94,13 +109,16 @@ pub extern "C" fn throng_crowd_step(crowd: ThrongCrowd, dt: f32) -> ThrongResult
 
 /// The number of steps taken.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_tick(crowd: ThrongCrowd, tick: Option<&mut MaybeUninit<u64>>) -> ThrongResult {
-    guard(|| give("tick", tick, || CROWDS.read(crowd, |crowd| Ok(crowd.tick()))))
+pub extern "C" fn throng_crowd_get_step_count(
+    crowd: ThrongCrowd,
+    count: Option<&mut MaybeUninit<u64>>,
+) -> ThrongResult {
+    guard(|| give("count", count, || CROWDS.read(crowd, |crowd| Ok(crowd.tick()))))
 }
 
 /// A hash of every agent. Two runs that agree on it after each step have not diverged.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_state_hash(
+pub extern "C" fn throng_crowd_get_state_hash(
     crowd: ThrongCrowd,
     hash: Option<&mut MaybeUninit<u64>>,
 ) -> ThrongResult {
@@ -109,7 +127,7 @@ pub extern "C" fn throng_crowd_state_hash(
 
 /// Copies out every agent's handle. Steps and removals change the order, in the same way on every run.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_ids(
+pub unsafe extern "C" fn throng_crowd_get_ids(
     crowd: ThrongCrowd,
     buffer: *mut ThrongAgentId,
     capacity: usize,
@@ -123,9 +141,9 @@ pub unsafe extern "C" fn throng_crowd_ids(
     })
 }
 
-/// Copies out every position, in metres, in the order of `throng_crowd_ids`.
+/// Copies out every position, in metres, in the order of `throng_crowd_get_ids`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_positions(
+pub unsafe extern "C" fn throng_crowd_get_positions(
     crowd: ThrongCrowd,
     buffer: *mut ThrongVec3,
     capacity: usize,
@@ -141,9 +159,9 @@ pub unsafe extern "C" fn throng_crowd_positions(
     })
 }
 
-/// Copies out every velocity, in metres per second, in the order of `throng_crowd_ids`.
+/// Copies out every velocity, in metres per second, in the order of `throng_crowd_get_ids`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_velocities(
+pub unsafe extern "C" fn throng_crowd_get_velocities(
     crowd: ThrongCrowd,
     buffer: *mut ThrongVec3,
     capacity: usize,
@@ -159,9 +177,9 @@ pub unsafe extern "C" fn throng_crowd_velocities(
     })
 }
 
-/// Copies out every heading, in radians from +Z towards +X, in the order of `throng_crowd_ids`.
+/// Copies out every heading, in radians from +Z towards +X, in the order of `throng_crowd_get_ids`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_headings(
+pub unsafe extern "C" fn throng_crowd_get_headings(
     crowd: ThrongCrowd,
     buffer: *mut f32,
     capacity: usize,

@@ -78,7 +78,7 @@ impl From<Event> for ThrongEvent {
 
 /// How many events the last step, and the calls before it, gave.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_event_count(
+pub extern "C" fn throng_crowd_get_event_count(
     crowd: ThrongCrowd,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> ThrongResult {
@@ -87,7 +87,7 @@ pub extern "C" fn throng_crowd_event_count(
 
 /// Reads one of them. They are sorted by agent and then by time.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_event(
+pub unsafe extern "C" fn throng_crowd_get_event(
     crowd: ThrongCrowd,
     index: usize,
     event: *mut ThrongEvent,

@@ -32,7 +32,7 @@ pub struct ThrongObstacle {
     /// Each step moves it by this, in metres per second; 0.
     pub velocity: ThrongVec3,
     /// The avoidance layers that it is on; 1.
-    pub layers: u32,
+    pub avoidance_layers: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -47,7 +47,7 @@ impl Default for ThrongObstacle {
             radius: 0.5,
             height: 2.0,
             velocity: ThrongVec3::default(),
-            layers: AvoidanceLayers::DEFAULT.0,
+            avoidance_layers: AvoidanceLayers::DEFAULT.0,
         }
     }
 }
@@ -59,7 +59,7 @@ impl ThrongObstacle {
             THRONG_OBSTACLE_SPHERE => Obstacle::sphere(self.center, self.radius),
             other => return Err(invalid("shape", other, "one of its constants")),
         };
-        Ok(obstacle.with_velocity(self.velocity).with_layers(AvoidanceLayers(self.layers)))
+        Ok(obstacle.with_velocity(self.velocity).with_layers(AvoidanceLayers(self.avoidance_layers)))
     }
 }
 
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn throng_obstacle_add_outline(
     count: usize,
     height: f32,
     keep_in: u32,
-    layers: u32,
+    avoidance_layers: u32,
     id: Option<&mut MaybeUninit<ThrongObstacleId>>,
 ) -> ThrongResult {
     guard(|| {
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn throng_obstacle_add_outline(
         let points = unsafe { array("points", points, count) }?;
         let keep = if keep_in == 0 { Keep::Out } else { Keep::In };
         let outline = Outline::new(points.iter().copied(), height, keep)?;
-        add(crowd, &Obstacle::outline(outline.with_layers(AvoidanceLayers(layers))), id)
+        add(crowd, &Obstacle::outline(outline.with_layers(AvoidanceLayers(avoidance_layers))), id)
     })
 }
 

@@ -111,7 +111,7 @@ static void give_orders(ThrongAgentId agent) {
   OK(throng_crowd_set_destinations(crowd, &agent, &goal, 1));
   CHECK(state_of(crowd, agent).status == THRONG_STATUS_PENDING);
   run(10);
-  OK(throng_agent_corners(crowd, agent, &corner, 1, &count));
+  OK(throng_agent_get_corners(crowd, agent, &corner, 1, &count));
   CHECK(count == 1 && near(corner.x, 5));
   OK(throng_agent_halt(crowd, agent));
   CHECK(state_of(crowd, agent).status == THRONG_STATUS_STOPPED);
@@ -165,14 +165,14 @@ static void pass_null_and_stale_arguments(ThrongAgentId agent) {
   ThrongEvent event = {.size = sizeof event};
   size_t count;
   FAILS(NULL_POINTER, throng_agent_spawn(crowd, at(0, 0, 0), NULL, NULL, NULL));
-  FAILS(BUFFER_TOO_SMALL, throng_crowd_positions(crowd, &position, 0, &count));
+  FAILS(BUFFER_TOO_SMALL, throng_crowd_get_positions(crowd, &position, 0, &count));
   CHECK(count == 1);
-  FAILS(NULL_POINTER, throng_crowd_positions(crowd, NULL, 1, &count));
-  FAILS(NULL_POINTER, throng_crowd_positions(crowd, &position, 1, NULL));
+  FAILS(NULL_POINTER, throng_crowd_get_positions(crowd, NULL, 1, &count));
+  FAILS(NULL_POINTER, throng_crowd_get_positions(crowd, &position, 1, NULL));
   FAILS(NULL_POINTER, throng_agent_get_state(crowd, agent, NULL));
   FAILS(NULL_POINTER, throng_agent_set_settings(crowd, agent, NULL));
   FAILS(INVALID_ARGUMENT, throng_crowd_step(crowd, NAN));
-  FAILS(INVALID_ARGUMENT, throng_crowd_event(crowd, 99, &event));
+  FAILS(INVALID_ARGUMENT, throng_crowd_get_event(crowd, 99, &event));
   FAILS(STALE_HANDLE, throng_agent_pause(crowd, (ThrongAgentId){0}));
   OK(throng_agent_remove(crowd, agent));
   FAILS(STALE_HANDLE, throng_agent_pause(crowd, agent));

@@ -68,10 +68,10 @@ static void check_arrays(ThrongCrowd crowd) {
   ThrongVec3 positions[AGENTS], velocities[AGENTS];
   float headings[AGENTS];
   size_t count;
-  OK(throng_crowd_ids(crowd, ids, AGENTS, &count));
-  OK(throng_crowd_positions(crowd, positions, AGENTS, &count));
-  OK(throng_crowd_velocities(crowd, velocities, AGENTS, &count));
-  OK(throng_crowd_headings(crowd, headings, AGENTS, &count));
+  OK(throng_crowd_get_ids(crowd, ids, AGENTS, &count));
+  OK(throng_crowd_get_positions(crowd, positions, AGENTS, &count));
+  OK(throng_crowd_get_velocities(crowd, velocities, AGENTS, &count));
+  OK(throng_crowd_get_headings(crowd, headings, AGENTS, &count));
   CHECK(count == AGENTS);
   for (size_t row = 0; row < count; row++) {
     ThrongAgentState state = state_of(crowd, ids[row]);
@@ -86,9 +86,9 @@ static int count_events(ThrongCrowd crowd, uint32_t kind, ThrongLinkId link) {
   int found = 0;
   ThrongEvent event;
   event.size = sizeof event;
-  OK(throng_crowd_event_count(crowd, &count));
+  OK(throng_crowd_get_event_count(crowd, &count));
   for (size_t index = 0; index < count; index++) {
-    OK(throng_crowd_event(crowd, index, &event));
+    OK(throng_crowd_get_event(crowd, index, &event));
     found += event.kind == kind && event.link.bits == link.bits;
   }
   return found;
@@ -106,14 +106,18 @@ static uint64_t replay(ThrongMeshData data, ThrongSnapshot saved) {
   free(bytes);
 
   ThrongCrowd crowd = crowd_on(data);
-  ThrongCrowdSettings settings = {sizeof settings, 1, THRONG_SIMD_SCALAR, 0};
+  ThrongCrowdSettings settings;
+  OK(throng_crowd_settings_init(&settings, sizeof settings));
+  CHECK(settings.size == sizeof settings && settings.threads == 0 && settings.simd == THRONG_SIMD_BEST);
+  settings.threads = 1;
+  settings.simd = THRONG_SIMD_SCALAR;
   OK(throng_crowd_configure(crowd, &settings));
   OK(throng_snapshot_restore(crowd, loaded));
   uint64_t tick, hash;
-  OK(throng_crowd_tick(crowd, &tick));
+  OK(throng_crowd_get_step_count(crowd, &tick));
   CHECK(tick == SAVED_STEP);
   for (; tick < STEPS; tick++) OK(throng_crowd_step(crowd, DT));
-  OK(throng_crowd_state_hash(crowd, &hash));
+  OK(throng_crowd_get_state_hash(crowd, &hash));
   OK(throng_snapshot_destroy(loaded));
   OK(throng_crowd_destroy(crowd));
   return hash;
@@ -131,7 +135,7 @@ int main(void) {
   int jumps = 0, arrivals = 0;
   for (int step = 1; step <= STEPS; step++) {
     OK(throng_crowd_step(crowd, DT));
-    OK(throng_crowd_state_hash(crowd, &hash));
+    OK(throng_crowd_get_state_hash(crowd, &hash));
     printf("%016" PRIx64 "\n", hash);
     check_arrays(crowd);
     jumps += count_events(crowd, THRONG_EVENT_LINK_ENTERED, jump);

@@ -45,16 +45,33 @@ static void bake_two_islands(void) {
 }
 
 static void accept_only_complete_routes(void) {
-  FAILS(UNREACHABLE, throng_agent_set_destination_strict(crowd, agent, at(16, 0, 0), 0));
-  FAILS(UNREACHABLE, throng_agent_set_destination_strict(crowd, agent, at(8, 0, 0), 1));
-  FAILS(OFF_MESH, throng_agent_set_destination_strict(crowd, agent, at(99, 0, 0), 0));
-  FAILS(INVALID_ARGUMENT, throng_agent_set_destination_strict(crowd, agent, at(NAN, 0, 0), 0));
+  ThrongStrictRoute straight;
+  OK(throng_strict_route_init(&straight, sizeof straight));
+  straight.max_corners = 1;
+  FAILS(UNREACHABLE, throng_agent_set_destination_strict(crowd, agent, at(16, 0, 0), NULL));
+  FAILS(UNREACHABLE, throng_agent_set_destination_strict(crowd, agent, at(8, 0, 0), &straight));
+  FAILS(OFF_MESH, throng_agent_set_destination_strict(crowd, agent, at(99, 0, 0), NULL));
+  FAILS(INVALID_ARGUMENT, throng_agent_set_destination_strict(crowd, agent, at(NAN, 0, 0), NULL));
   CHECK(!now().has_destination);
-  OK(throng_agent_set_destination_strict(crowd, agent, at(-5, 0, 0), 1));
-  OK(throng_agent_set_destination_strict(crowd, agent, at(8, 0, 0), 0));
+  OK(throng_agent_set_destination_strict(crowd, agent, at(-5, 0, 0), &straight));
+  OK(throng_agent_set_destination_strict(crowd, agent, at(8, 0, 0), NULL));
   CHECK(now().path_status == THRONG_PATH_COMPLETE && now().remaining_distance > 8.2f);
   run(180);
   CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 8, 0));
+}
+
+static void force_a_velocity_and_start_from_rest(void) {
+  ThrongStrictRoute options;
+  OK(throng_strict_route_init(&options, sizeof options));
+  FAILS(INVALID_ARGUMENT, throng_agent_force_velocity(crowd, agent, at(NAN, 0, 0)));
+  OK(throng_agent_force_velocity(crowd, agent, at(0, 0, -9)));
+  OK(throng_agent_set_destination_strict(crowd, agent, at(-5, 0, 0), &options));
+  CHECK(is_near(now().velocity, 0, -3.5f));
+  options.from_rest = 1;
+  OK(throng_agent_set_destination_strict(crowd, agent, at(-5, 0, 0), &options));
+  CHECK(now().velocity.z == 0);
+  options.size = 0;
+  FAILS(STRUCT_SIZE, throng_agent_set_destination_strict(crowd, agent, at(-5, 0, 0), &options));
 }
 
 static void follow_another_agent(void) {
@@ -215,6 +232,7 @@ static void move_an_obstacle_into_the_way(void) {
   ThrongObstacle disc;
   ThrongObstacleId id;
   OK(throng_obstacle_init(&disc, sizeof disc));
+  CHECK(disc.avoidance_layers == settings_now().avoidance_layers);
   disc.center = at(-5, 0, -8);
   OK(throng_obstacle_add(crowd, &disc, &id));
   CHECK(widest_swerve() < 0.1f);
@@ -256,7 +274,7 @@ static void refuse_a_removed_agent(void) {
   FAILS(STALE_HANDLE, throng_agent_follow(crowd, agent, heir));
   FAILS(STALE_HANDLE, throng_agent_move_by(crowd, agent, point));
   FAILS(STALE_HANDLE, throng_agent_reset_path(crowd, agent));
-  FAILS(STALE_HANDLE, throng_agent_set_destination_strict(crowd, agent, point, 0));
+  FAILS(STALE_HANDLE, throng_agent_set_destination_strict(crowd, agent, point, NULL));
   FAILS(STALE_HANDLE, throng_agent_set_enabled(crowd, agent, 0));
   FAILS(STALE_HANDLE, throng_agent_set_filter(crowd, agent, NULL));
   FAILS(STALE_HANDLE, throng_agent_set_heading(crowd, agent, 1));
@@ -286,6 +304,7 @@ static void on_the_islands(void (*test)(void)) {
 int main(void) {
   bake_two_islands();
   on_the_islands(accept_only_complete_routes);
+  on_the_islands(force_a_velocity_and_start_from_rest);
   on_the_islands(follow_another_agent);
   on_the_islands(brake_when_the_path_is_reset);
   on_the_islands(override_the_route_with_a_velocity);
