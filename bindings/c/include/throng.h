@@ -392,6 +392,8 @@ typedef struct ThrongCarver {
   float move_threshold;
   // Seconds; 0.5.
   float stationary_time;
+  // Whether it cuts at all; 1.
+  uint32_t enabled;
 } ThrongCarver;
 
 // A carver of one crowd.
@@ -668,6 +670,12 @@ ThrongResult throng_carver_set(struct ThrongCrowd crowd,
                                struct ThrongCarverId id,
                                const struct ThrongCarver *carver);
 
+// Switches a carver's hole on or off, as when a door shuts or opens. The steps that follow change the mesh.
+ThrongResult throng_carver_set_enabled(struct ThrongCrowd crowd, struct ThrongCarverId id, uint32_t enabled);
+
+// Reads a carver's switch.
+ThrongResult throng_carver_get_enabled(struct ThrongCrowd crowd, struct ThrongCarverId id, uint32_t *enabled);
+
 // Takes a carver out for good. The steps that follow close its hole.
 ThrongResult throng_carver_remove(struct ThrongCrowd crowd, struct ThrongCarverId id);
 
@@ -816,7 +824,16 @@ ThrongResult throng_query_sample(struct ThrongCrowd crowd,
                                  const struct ThrongFilter *filter,
                                  struct ThrongHit *hit);
 
-// Finds where a straight walk ends.
+// Finds the first point at which a ray in three dimensions, such as a click from a camera, meets the mesh
+// within `max_distance` metres, which may be infinite. A miss fails with `THRONG_RESULT_OFF_MESH`.
+ThrongResult throng_query_pick(struct ThrongCrowd crowd,
+                               struct ThrongVec3 origin,
+                               struct ThrongVec3 direction,
+                               float max_distance,
+                               const struct ThrongFilter *filter,
+                               struct ThrongHit *hit);
+
+// Finds where a straight walk along the ground ends. For a ray from a camera, use `throng_query_pick`.
 ThrongResult throng_query_raycast(struct ThrongCrowd crowd,
                                   struct ThrongVec3 from,
                                   struct ThrongVec3 to,

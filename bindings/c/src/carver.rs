@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use throng::Vec3;
-use throng::nav::{CarveMode, Carver, Volume};
+use throng::nav::{CarveMode, Carver, EditError, Volume};
 
 use crate::crowd::{CROWDS, edit_mesh};
 use crate::error::{Outcome, ThrongResult, guard, invalid};
@@ -36,6 +36,8 @@ pub struct ThrongCarver {
     pub move_threshold: f32,
     /// Seconds; 0.5.
     pub stationary_time: f32,
+    /// Whether it cuts at all; 1.
+    pub enabled: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -53,6 +55,7 @@ impl Default for ThrongCarver {
             only_when_stationary: 0,
             move_threshold: carver.move_threshold,
             stationary_time: carver.stationary_time,
+            enabled: carver.enabled.into(),
         }
     }
 }
@@ -71,7 +74,8 @@ impl ThrongCarver {
         Ok(Carver::from(volume.with_pose(pose(self.center, self.rotation)))
             .with_mode(mode)
             .with_move_threshold(self.move_threshold)
-            .with_stationary_time(self.stationary_time))
+            .with_stationary_time(self.stationary_time)
+            .with_enabled(self.enabled != 0))
     }
 }
 
@@ -107,6 +111,32 @@ pub unsafe extern "C" fn throng_carver_set(
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
         edit_mesh(crowd, |mesh| mesh.set_carver(id.into(), carver))
+    })
+}
+
+/// Switches a carver's hole on or off, as when a door shuts or opens. The steps that follow change the mesh.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_carver_set_enabled(
+    crowd: ThrongCrowd,
+    id: ThrongCarverId,
+    enabled: u32,
+) -> ThrongResult {
+    guard(|| edit_mesh(crowd, |mesh| mesh.set_carver_enabled(id.into(), enabled != 0)))
+}
+
+/// Reads a carver's switch.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_carver_get_enabled(
+    crowd: ThrongCrowd,
+    id: ThrongCarverId,
+    enabled: Option<&mut MaybeUninit<u32>>,
+) -> ThrongResult {
+    guard(|| {
+        give("enabled", enabled, || {
+            CROWDS.read(crowd, |crowd| {
+                Ok(crowd.nav_mesh().carver(id.into()).ok_or(EditError::Stale)?.enabled.into())
+            })
+        })
     })
 }
 

@@ -73,6 +73,22 @@ unsafe fn find_hit(
     unsafe { growable::write("hit", hit, found) }
 }
 
+pub fn check_distance(name: &str, metres: f32) -> Outcome {
+    if metres >= 0.0 { Ok(()) } else { Err(invalid(name, metres, "zero or more")) }
+}
+
+/// Tells a ray that is no ray from one that misses, which Rust's queries do not.
+pub fn check_ray(origin: ThrongVec3, direction: ThrongVec3, max_distance: f32) -> Outcome {
+    let (origin, direction) = (Vec3::from(origin), Vec3::from(direction));
+    if !origin.is_finite() {
+        return Err(invalid("origin", origin, "finite"));
+    }
+    if !direction.is_finite() || direction == Vec3::ZERO {
+        return Err(invalid("direction", direction, "finite and not zero"));
+    }
+    check_distance("max_distance", max_distance)
+}
+
 /// Finds a path and copies out its corners, both ends included. `status` gets a `THRONG_PATH_` constant.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_query_path(
@@ -105,9 +121,7 @@ pub unsafe extern "C" fn throng_query_sample(
     hit: *mut ThrongHit,
 ) -> ThrongResult {
     guard(|| {
-        if max_distance < 0.0 || max_distance.is_nan() {
-            return Err(invalid("max_distance", max_distance, "zero or more"));
-        }
+        check_distance("max_distance", max_distance)?;
         let point = Vec3::from(point);
         if !point.is_finite() {
             return Err(QueryError::NotFinite.into());
@@ -124,7 +138,30 @@ pub unsafe extern "C" fn throng_query_sample(
     })
 }
 
-/// Finds where a straight walk ends.
+/// Finds the first point at which a ray in three dimensions, such as a click from a camera, meets the mesh
+/// within `max_distance` metres, which may be infinite. A miss fails with `THRONG_RESULT_OFF_MESH`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_query_pick(
+    crowd: ThrongCrowd,
+    origin: ThrongVec3,
+    direction: ThrongVec3,
+    max_distance: f32,
+    filter: *const ThrongFilter,
+    hit: *mut ThrongHit,
+) -> ThrongResult {
+    guard(|| {
+        check_ray(origin, direction, max_distance)?;
+        let miss = || ThrongResult::OffMesh.because("the ray does not meet the mesh");
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        unsafe {
+            find_hit(crowd, filter, hit, |mesh, filter| {
+                mesh.pick(origin, direction, max_distance, filter).ok_or_else(miss)
+            })
+        }
+    })
+}
+
+/// Finds where a straight walk along the ground ends. For a ray from a camera, use `throng_query_pick`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_query_raycast(
     crowd: ThrongCrowd,

@@ -55,6 +55,14 @@ static void query(void) {
   FAILS(INVALID_ARGUMENT, throng_query_sample(crowd, at(NAN, 0, 0), 2, NULL, &hit));
   OK(throng_query_raycast(crowd, at(0, 0, 0), at(0, 0, 20), &dry, &hit));
   CHECK(hit.blocked && near(hit.position.z, 7));
+  FAILS(OFF_MESH, throng_query_raycast(crowd, at(0, -10, 0), at(1, 0, 0), NULL, &hit));
+  CHECK(strstr(throng_last_error(), "the nearest ground is at") != NULL);
+  OK(throng_query_pick(crowd, at(0, 6, 0), at(0, -3, 4), INFINITY, NULL, &hit));
+  CHECK(hit.area == WATER && near(hit.position.z, 7.8f) && near(hit.distance, 9.8f));
+  FAILS(OFF_MESH, throng_query_pick(crowd, at(0, 6, 0), at(0, -3, 4), INFINITY, &dry, &hit));
+  FAILS(OFF_MESH, throng_query_pick(crowd, at(0, 6, 0), at(0, -3, 4), 9, NULL, &hit));
+  FAILS(INVALID_ARGUMENT, throng_query_pick(crowd, at(0, 6, 0), at(0, 0, 0), 9, NULL, &hit));
+  FAILS(INVALID_ARGUMENT, throng_query_pick(crowd, at(0, 6, 0), at(0, -1, 0), NAN, NULL, &hit));
   OK(throng_query_nearest_edge(crowd, at(7, 0, 0), NULL, &hit));
   CHECK(near(hit.position.x, 8.7f));
   ThrongVec3 point;
@@ -86,6 +94,14 @@ static void shut_and_bridge(void) {
   OK(throng_crowd_flush_carving(crowd));
   CHECK(path_across() == THRONG_PATH_PARTIAL);
 
+  for (uint32_t shut = 0; shut < 2; shut++) {
+    uint32_t enabled;
+    OK(throng_carver_set_enabled(crowd, door, shut));
+    OK(throng_carver_get_enabled(crowd, door, &enabled));
+    OK(throng_crowd_flush_carving(crowd));
+    CHECK(enabled == shut && path_across() == (shut ? THRONG_PATH_PARTIAL : THRONG_PATH_COMPLETE));
+  }
+
   ThrongLink link;
   ThrongLinkId bridge;
   OK(throng_link_init(&link, sizeof link));
@@ -101,6 +117,8 @@ static void shut_and_bridge(void) {
 
   OK(throng_carver_remove(crowd, door));
   FAILS(STALE_HANDLE, throng_carver_remove(crowd, door));
+  FAILS(STALE_HANDLE, throng_carver_set_enabled(crowd, door, 1));
+  FAILS(STALE_HANDLE, throng_carver_get_enabled(crowd, door, &carver.enabled));
   OK(throng_crowd_flush_carving(crowd));
   CHECK(path_across() == THRONG_PATH_COMPLETE);
 }
