@@ -113,6 +113,15 @@
 // It is no longer blocked.
 #define THRONG_EVENT_UNBLOCKED 8
 
+// The agent that it follows has come within its range.
+#define THRONG_EVENT_TARGET_IN_RANGE 9
+
+// That agent is no longer its target within range, whatever the reason.
+#define THRONG_EVENT_TARGET_OUT_OF_RANGE 10
+
+// The agent that it followed was removed. It goes on to where that was.
+#define THRONG_EVENT_TARGET_LOST 11
+
 // Ordinary ground. Areas 3 to 31 are free for the game's own use.
 #define THRONG_AREA_WALKABLE 0
 
@@ -422,6 +431,8 @@ typedef struct ThrongEvent {
   uint32_t kind;
   // To whom.
   struct ThrongAgentId agent;
+  // In a `THRONG_EVENT_TARGET_` event the agent that it follows or followed, or else 0.
+  struct ThrongAgentId target;
   // The link that it entered or left, or 0.
   struct ThrongLinkId link;
   // On entering a link, where it leaves the mesh, in metres.
@@ -544,6 +555,15 @@ ThrongResult throng_crowd_set_destinations(struct ThrongCrowd crowd,
                                            const struct ThrongVec3 *points,
                                            size_t count);
 
+// A player's order to `count` agents. Sends them to `point`, or to the nearest ground if it is in a wall,
+// and resumes those that were stopped. `sent` does not count those that are removed, disabled or have no
+// ground at all, which are left out.
+ThrongResult throng_crowd_send_group(struct ThrongCrowd crowd,
+                                     const struct ThrongAgentId *agents,
+                                     size_t count,
+                                     struct ThrongVec3 point,
+                                     size_t *sent);
+
 // `throng_agent_set_velocity` for each of `count` agents. If one is refused, none is set.
 ThrongResult throng_crowd_set_velocities(struct ThrongCrowd crowd,
                                          const struct ThrongAgentId *agents,
@@ -554,6 +574,13 @@ ThrongResult throng_crowd_set_velocities(struct ThrongCrowd crowd,
 ThrongResult throng_agent_follow(struct ThrongCrowd crowd,
                                  struct ThrongAgentId agent,
                                  struct ThrongAgentId target);
+
+// Follows for an attack: it gets within `range` metres of the other, centre to centre, also while that
+// moves. `THRONG_EVENT_TARGET_IN_RANGE` tells when; arriving does not.
+ThrongResult throng_agent_follow_within(struct ThrongCrowd crowd,
+                                        struct ThrongAgentId agent,
+                                        struct ThrongAgentId target,
+                                        float range);
 
 // Drops its destination and route. It brakes to rest.
 ThrongResult throng_agent_reset_path(struct ThrongCrowd crowd, struct ThrongAgentId agent);
@@ -629,6 +656,11 @@ ThrongResult throng_agent_set_filter(struct ThrongCrowd crowd,
 ThrongResult throng_agent_get_state(struct ThrongCrowd crowd,
                                     struct ThrongAgentId agent,
                                     struct ThrongAgentState *state);
+
+// Whether the agent that it follows was within its range at the last step or order, in a straight line.
+ThrongResult throng_agent_get_target_in_range(struct ThrongCrowd crowd,
+                                              struct ThrongAgentId agent,
+                                              uint32_t *in_range);
 
 // Copies out the corners still to come, in metres, the route's end last.
 ThrongResult throng_agent_get_corners(struct ThrongCrowd crowd,
@@ -857,6 +889,33 @@ ThrongResult throng_query_triangles(struct ThrongCrowd crowd,
                                     struct ThrongVec3 *buffer,
                                     size_t capacity,
                                     size_t *count);
+
+// Copies out the agents whose positions are within `distance` metres of `point`, in the order of
+// `throng_crowd_get_ids`. It looks at every agent.
+ThrongResult throng_crowd_get_agents_near(struct ThrongCrowd crowd,
+                                          struct ThrongVec3 point,
+                                          float distance,
+                                          struct ThrongAgentId *buffer,
+                                          size_t capacity,
+                                          size_t *count);
+
+// Copies out the agents whose positions are in the box from `min` to `max`, in metres, in the order of
+// `throng_crowd_get_ids`. It looks at every agent.
+ThrongResult throng_crowd_get_agents_in(struct ThrongCrowd crowd,
+                                        struct ThrongVec3 min,
+                                        struct ThrongVec3 max,
+                                        struct ThrongAgentId *buffer,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Finds the first agent that a ray, such as a click from a camera, meets within `max_distance` metres, and
+// the metres to it. Walls do not stop the ray. If it meets nobody, the handle is 0 and the distance -1.
+ThrongResult throng_crowd_pick(struct ThrongCrowd crowd,
+                               struct ThrongVec3 origin,
+                               struct ThrongVec3 direction,
+                               float max_distance,
+                               struct ThrongAgentId *agent,
+                               float *distance);
 
 // Copies a crowd's agents, routes, obstacles, links and carving, but not its baked data or settings.
 ThrongResult throng_snapshot_create(struct ThrongCrowd crowd, struct ThrongSnapshot *snapshot);

@@ -140,6 +140,24 @@ pub unsafe extern "C" fn throng_crowd_set_destinations(
     })
 }
 
+/// A player's order to `count` agents. Sends them to `point`, or to the nearest ground if it is in a wall,
+/// and resumes those that were stopped. `sent` does not count those that are removed, disabled or have no
+/// ground at all, which are left out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_send_group(
+    crowd: ThrongCrowd,
+    agents: *const ThrongAgentId,
+    count: usize,
+    point: ThrongVec3,
+    sent: Option<&mut MaybeUninit<usize>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        let agents = unsafe { array("agents", agents, count) }?.iter().map(|&agent| agent.into());
+        give("sent", sent, || CROWDS.write(crowd, |crowd| Ok(crowd.send_group(agents, point)?)))
+    })
+}
+
 /// `throng_agent_set_velocity` for each of `count` agents. If one is refused, none is set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_set_velocities(
@@ -164,6 +182,18 @@ pub extern "C" fn throng_agent_follow(
     target: ThrongAgentId,
 ) -> ThrongResult {
     order(crowd, agent, |agent| Ok(agent.follow(target.into())?))
+}
+
+/// Follows for an attack: it gets within `range` metres of the other, centre to centre, also while that
+/// moves. `THRONG_EVENT_TARGET_IN_RANGE` tells when; arriving does not.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_follow_within(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    target: ThrongAgentId,
+    range: f32,
+) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.follow_within(target.into(), range)?))
 }
 
 /// Drops its destination and route. It brakes to rest.

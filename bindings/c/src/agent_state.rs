@@ -7,7 +7,7 @@ use throng::AgentStatus;
 use crate::agent::read_agent;
 use crate::error::{ThrongResult, guard};
 use crate::growable::{self, Growable};
-use crate::memory::fill;
+use crate::memory::{fill, give};
 use crate::query::{THRONG_PATH_NONE, path_status};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongLinkId, ThrongVec3, constant};
 
@@ -101,6 +101,18 @@ pub unsafe extern "C" fn throng_agent_get_state(
             // SAFETY: the caller passes null or a struct that is as long as its `size` says.
             unsafe { growable::write("state", state, now) }
         })
+    })
+}
+
+/// Whether the agent that it follows was within its range at the last step or order, in a straight line.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_get_target_in_range(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    in_range: Option<&mut MaybeUninit<u32>>,
+) -> ThrongResult {
+    guard(|| {
+        read_agent(crowd, agent, |agent| give("in_range", in_range, || Ok(agent.is_target_in_range().into())))
     })
 }
 

@@ -28,6 +28,12 @@ pub const THRONG_EVENT_PARTIAL_ROUTE_ENDED: u32 = 6;
 pub const THRONG_EVENT_BLOCKED: u32 = 7;
 /// It is no longer blocked.
 pub const THRONG_EVENT_UNBLOCKED: u32 = 8;
+/// The agent that it follows has come within its range.
+pub const THRONG_EVENT_TARGET_IN_RANGE: u32 = 9;
+/// That agent is no longer its target within range, whatever the reason.
+pub const THRONG_EVENT_TARGET_OUT_OF_RANGE: u32 = 10;
+/// The agent that it followed was removed. It goes on to where that was.
+pub const THRONG_EVENT_TARGET_LOST: u32 = 11;
 
 /// Something that happened to one agent.
 #[repr(C)]
@@ -39,6 +45,8 @@ pub struct ThrongEvent {
     pub kind: u32,
     /// To whom.
     pub agent: ThrongAgentId,
+    /// In a `THRONG_EVENT_TARGET_` event the agent that it follows or followed, or else 0.
+    pub target: ThrongAgentId,
     /// The link that it entered or left, or 0.
     pub link: ThrongLinkId,
     /// On entering a link, where it leaves the mesh, in metres.
@@ -53,6 +61,7 @@ unsafe impl Growable for ThrongEvent {}
 impl From<Event> for ThrongEvent {
     fn from(event: Event) -> Self {
         let (mut link, mut ends) = (ThrongLinkId::default(), [ThrongVec3::default(); 2]);
+        let mut target = ThrongAgentId::default();
         let kind = match event.kind {
             EventKind::RouteReady => THRONG_EVENT_ROUTE_READY,
             EventKind::RouteFailed => THRONG_EVENT_ROUTE_FAILED,
@@ -69,10 +78,22 @@ impl From<Event> for ThrongEvent {
             EventKind::PartialRouteEnded => THRONG_EVENT_PARTIAL_ROUTE_ENDED,
             EventKind::Blocked => THRONG_EVENT_BLOCKED,
             EventKind::Unblocked => THRONG_EVENT_UNBLOCKED,
+            EventKind::TargetInRange(other) => {
+                target = other.into();
+                THRONG_EVENT_TARGET_IN_RANGE
+            }
+            EventKind::TargetOutOfRange(other) => {
+                target = other.into();
+                THRONG_EVENT_TARGET_OUT_OF_RANGE
+            }
+            EventKind::TargetLost(other) => {
+                target = other.into();
+                THRONG_EVENT_TARGET_LOST
+            }
             _ => u32::MAX,
         };
         let [from, to] = ends;
-        Self { size: size_of::<Self>() as u32, kind, agent: event.agent.into(), link, from, to }
+        Self { size: size_of::<Self>() as u32, kind, agent: event.agent.into(), target, link, from, to }
     }
 }
 

@@ -21,6 +21,7 @@ mod memory;
 mod obstacle;
 mod query;
 mod registry;
+mod selection;
 mod snapshot;
 mod surface;
 mod values;

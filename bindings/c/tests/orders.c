@@ -86,6 +86,72 @@ static void follow_another_agent(void) {
   FAILS(STALE_HANDLE, throng_agent_follow(crowd, agent, leader));
 }
 
+static void select_agents(void) {
+  ThrongAgentId other = spawn(-4, 0), found[2];
+  size_t count;
+  float distance;
+  OK(throng_crowd_get_agents_near(crowd, at(-5, 0, 0), 2, found, 2, &count));
+  CHECK(count == 1 && found[0].bits == other.bits);
+  FAILS(BUFFER_TOO_SMALL, throng_crowd_get_agents_near(crowd, at(-5, 0, 0), 6, found, 1, &count));
+  CHECK(count == 2);
+  FAILS(INVALID_ARGUMENT, throng_crowd_get_agents_near(crowd, at(0, 0, 0), -1, found, 2, &count));
+  OK(throng_crowd_get_agents_in(crowd, at(-1, -INFINITY, -1), at(1, INFINITY, 1), found, 2, &count));
+  CHECK(count == 1 && found[0].bits == agent.bits);
+  FAILS(INVALID_ARGUMENT, throng_crowd_get_agents_in(crowd, at(1, 1, 1), at(-1, -1, -1), found, 2, &count));
+  OK(throng_crowd_pick(crowd, at(-9, 1, 0), at(2, 0, 0), INFINITY, found, &distance));
+  CHECK(found[0].bits == other.bits && fabsf(distance - 4.5f) < 1e-3f);
+  OK(throng_crowd_pick(crowd, at(-9, 1, 0), at(2, 0, 0), 4, found, &distance));
+  CHECK(found[0].bits == 0 && distance == -1);
+  FAILS(INVALID_ARGUMENT, throng_crowd_pick(crowd, at(NAN, 1, 0), at(2, 0, 0), 4, found, &distance));
+  FAILS(NULL_POINTER, throng_crowd_pick(crowd, at(-9, 1, 0), at(2, 0, 0), 4, found, NULL));
+}
+
+static void send_a_group_beyond_the_mesh(void) {
+  ThrongAgentId group[] = {agent, spawn(-4, 0), spawn(-4, 4)};
+  size_t sent;
+  OK(throng_agent_halt(crowd, agent));
+  OK(throng_agent_remove(crowd, group[2]));
+  FAILS(INVALID_ARGUMENT, throng_crowd_send_group(crowd, group, 3, at(NAN, 0, 0), &sent));
+  FAILS(NULL_POINTER, throng_crowd_send_group(crowd, group, 3, at(0, 0, -30), NULL));
+  CHECK(!now().has_destination);
+  OK(throng_crowd_send_group(crowd, group, 3, at(0, 0, -30), &sent));
+  CHECK(sent == 2 && is_near(now().destination, 0, -9.4f));
+  run(180);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && now().position.z < -8);
+}
+
+// Takes steps, and counts the agent's events of one kind about `target`.
+static int events_in(int steps, uint32_t kind, ThrongAgentId target) {
+  ThrongEvent event = {.size = sizeof event};
+  int found = 0;
+  while (steps--) {
+    size_t count;
+    run(1);
+    OK(throng_crowd_get_event_count(crowd, &count));
+    while (count--) {
+      OK(throng_crowd_get_event(crowd, count, &event));
+      found += event.kind == kind && event.agent.bits == agent.bits && event.target.bits == target.bits;
+    }
+  }
+  return found;
+}
+
+static void attack_from_a_range(void) {
+  ThrongAgentId enemy = spawn(-8, 0);
+  uint32_t in_range;
+  FAILS(INVALID_ARGUMENT, throng_agent_follow_within(crowd, agent, enemy, -1));
+  OK(throng_agent_follow_within(crowd, agent, enemy, 4));
+  OK(throng_agent_get_target_in_range(crowd, agent, &in_range));
+  CHECK(!in_range && events_in(90, THRONG_EVENT_TARGET_IN_RANGE, enemy) == 1);
+  OK(throng_agent_get_target_in_range(crowd, agent, &in_range));
+  CHECK(in_range && now().position.x < -4 && now().position.x > -5);
+  OK(throng_agent_warp(crowd, enemy, at(8, 0, -8)));
+  CHECK(events_in(2, THRONG_EVENT_TARGET_OUT_OF_RANGE, enemy) == 1);
+  OK(throng_agent_remove(crowd, enemy));
+  CHECK(events_in(2, THRONG_EVENT_TARGET_LOST, enemy) == 1);
+  FAILS(STALE_HANDLE, throng_agent_get_target_in_range(crowd, enemy, &in_range));
+}
+
 static void brake_when_the_path_is_reset(void) {
   OK(throng_agent_set_destination(crowd, agent, at(-9, 0, 0)));
   run(30);
@@ -306,6 +372,9 @@ int main(void) {
   on_the_islands(accept_only_complete_routes);
   on_the_islands(force_a_velocity_and_start_from_rest);
   on_the_islands(follow_another_agent);
+  on_the_islands(select_agents);
+  on_the_islands(send_a_group_beyond_the_mesh);
+  on_the_islands(attack_from_a_range);
   on_the_islands(brake_when_the_path_is_reset);
   on_the_islands(override_the_route_with_a_velocity);
   on_the_islands(slide_and_place);
