@@ -26,6 +26,12 @@ const COURTESY: f32 = 0.4;
 /// Seconds without progress after which a claim moves everyone that it touches.
 const URGENT: f32 = 2.0;
 
+/// Seconds without progress after which whoever a claim has not moved is cornered, though by others and not by walls.
+const HOPELESS: f32 = 10.0;
+
+/// Seconds for which one way out is tried after that.
+const SPELL: f32 = 1.5;
+
 /// Seconds for which a cornered agent has right of way.
 const BREAKING_OUT: f32 = 6.0;
 
@@ -41,7 +47,7 @@ pub(super) enum Response {
     JoinGroup(u32),
     /// Someone who will not move stands on its destination.
     StopShort,
-    /// Only walls keep it from backing off.
+    /// It cannot back off.
     Cornered,
 }
 
@@ -148,12 +154,10 @@ impl Company<'_> {
         let Some((_, leader, presser)) = claim else { return };
         let is_pinned =
             walker.is(Marks::YIELDS) && walker.mode == Mode::Walking && safe.length() < footing.speed * 0.1;
-        if is_pinned
-            && touching == 1
-            && leader == presser
-            && self.walkers[leader].stalled > URGENT
-            && !self.walkers[leader].is(Marks::CORNERED)
-        {
+        let waited = self.walkers[leader].stalled;
+        let has_no_way_back =
+            is_pinned && leader == presser && waited > if touching == 1 { URGENT } else { HOPELESS };
+        if has_no_way_back && !self.walkers[leader].is(Marks::CORNERED) {
             return responses.push((row as u32, Response::Cornered));
         }
         responses.extend(self.give_way(row, leader, presser).map(|response| (row as u32, response)));
@@ -286,6 +290,13 @@ impl Company<'_> {
     fn way_back(&self, row: usize, leader: usize, presser: usize, is_in_one_lane: bool) -> Vec3 {
         let footing = &self.footings[row];
         let away = footing.flatten(footing.foot - self.footings[presser].foot).normalize_or_zero();
+        // The way back may lead into a hollow corner, so in the end every other spell tries one to the side.
+        let spell = (self.walkers[leader].stalled / SPELL) as u32;
+        if self.walkers[leader].stalled > HOPELESS && spell % 2 == 1 {
+            let draw = (spell ^ self.ids[row].0.slot << 16).wrapping_mul(0x9e37_79b9) >> 30;
+            let (back, aside) = [(0.7, 0.7), (0.7, -0.7), (0.0, 1.0), (0.0, -1.0)][draw as usize];
+            return away * back + away.cross(footing.up) * aside;
+        }
         let own_way = self.way(row);
         if self.walkers[row].mode == Mode::Walking && own_way.dot(self.way(leader)) > 0.0 {
             // Both want to go the same way, so it falls in behind.

@@ -120,3 +120,22 @@ fn a_bad_time_step_is_refused_and_a_long_one_is_harmless() {
         assert!(trial.agent(agent).position().x <= 5.001);
     }
 }
+
+#[test]
+fn a_point_far_under_the_floor_is_told_where_that_is() {
+    let mut trial = open();
+    let (agent, below) = (trial.stand(at(0.0, 0.0), &walker()), Vec3::new(3.0, -10.0, 4.0));
+    let errors = [
+        trial.crowd.spawn(below, &walker()).map(drop),
+        trial.order(agent).set_destination(below),
+        trial.order(agent).set_destination_strict(below, Default::default()),
+        trial.order(agent).warp(below),
+        trial.order(agent).set_position(below),
+    ];
+    for error in errors {
+        let Err(CrowdError::Query(throng::QueryError::OffMesh { nearest: Some(nearest), .. })) = error else {
+            panic!("{error:?}")
+        };
+        assert!(nearest.distance(at(3.0, 4.0)) < 0.2, "{nearest}");
+    }
+}

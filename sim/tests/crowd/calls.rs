@@ -176,6 +176,7 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
             let copy = mesh.surfaces().last().ok_or("none")?.0;
             mesh.remove_surface(copy)?;
         }
+        16 if random.one_in(2) => mesh.set_carver_enabled(carver, random.one_in(2))?,
         _ => mesh.invalidate(Bounds::new(from, to)),
     }
     Ok(())

@@ -13,6 +13,7 @@ mod levels;
 mod links;
 mod mesh_changes;
 mod motion;
+mod nooks;
 mod orders;
 mod pedestrians;
 mod properties;
