@@ -19,5 +19,6 @@ examples! {
     host_physics prints "HostBody",
     avoidance_alone prints "they passed",
     links_and_doors prints "LinkEntered",
+    strategy_game prints "the saved game went the same way",
     hecs_world prints "delivered at [8.0",
 }

@@ -90,7 +90,8 @@ impl Crowd {
             Some(
                 self.nav
                     .locate(position, &settings.filter)
-                    .or_else(|_| self.nav.locate(foot, &settings.filter))?,
+                    .or_else(|_| self.nav.locate(foot, &settings.filter))
+                    .map_err(|error| self.nav.explain(error, &settings.filter))?,
             )
         } else {
             None

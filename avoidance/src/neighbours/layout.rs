@@ -96,18 +96,18 @@ impl Layout {
     #[inline(always)]
     pub fn prefetch_for_search(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
-            prefetch_index(&columns.bottom.0, 0);
-            prefetch_index(&columns.radius.0, 0);
-            prefetch_index(&columns.kinds, 0);
+            prefetch_index(columns.bottom.0, 0);
+            prefetch_index(columns.radius.0, 0);
+            prefetch_index(columns.kinds, 0);
         }
     }
 
     #[inline(always)]
     pub fn prefetch_for_solve(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
-            prefetch_index(&columns.max_speed.0, 0);
-            prefetch_index(&columns.wish_z.0, 0);
-            prefetch_index(&columns.kinds, 0);
+            prefetch_index(columns.max_speed.0, 0);
+            prefetch_index(columns.wish_z.0, 0);
+            prefetch_index(columns.kinds, 0);
             (0..LEAF).step_by(2).for_each(|lane| prefetch_index(&self.bodies, leaf * LEAF + lane));
         }
     }
@@ -345,8 +345,8 @@ impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
                     source.prepare(member as usize);
                 }
                 for line in 0..LINES_IN_LEAF {
-                    prefetch_index(&leaf.x.0, (2 * LINES_IN_LEAF + line) * LEAF);
-                    prefetch_index(&*bodies, 2 * (LEAF + line));
+                    prefetch_index(leaf.x.0, (2 * LINES_IN_LEAF + line) * LEAF);
+                    prefetch_index(*bodies, 2 * (LEAF + line));
                 }
                 let lifts = lifts.get_mut(child * LEAF..).unwrap_or_default();
                 report.has_left |= load_leaf(label, leaf, bodies, lifts, &members[child], source, kinds);

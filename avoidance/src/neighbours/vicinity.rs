@@ -37,8 +37,8 @@ impl Vicinity {
         let Some(count) = layout.boxes.leaves_in::<L>(&region, false, &mut self.leaves) else { return };
         for (place, &leaf) in self.leaves[..count].iter().enumerate() {
             let columns = &layout.leaves[leaf as usize];
-            prefetch_index(&columns.x.0, 0);
-            prefetch_index(&columns.y.0, 0);
+            prefetch_index(columns.x.0, 0);
+            prefetch_index(columns.y.0, 0);
             self.nodes[place / LEAF].set_child(place % LEAF, &layout.boxes.leaf(leaf as usize));
         }
         (self.region, self.count) = (region, count);

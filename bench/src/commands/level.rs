@@ -1,4 +1,4 @@
-//! The level and the bake settings that `bake` and `paths` share.
+//! The level and the bake settings that the commands share.
 
 use std::path::PathBuf;
 
@@ -7,10 +7,9 @@ use throng_nav::{NavMeshBuildSettings, NavMeshData};
 
 use crate::scene::{Bake, Geometry, Positive, Surface};
 
+/// How a level file's coordinates are meant.
 #[derive(clap::Args)]
-pub struct LevelArguments {
-    /// An .obj, .gltf, .glb, .map or .wkt level, or a baked .navmesh or .bin
-    pub level: PathBuf,
+pub struct Axes {
     /// Multiply the level's coordinates: 0.01 for centimetres
     #[arg(long)]
     scale: Option<Positive>,
@@ -20,6 +19,23 @@ pub struct LevelArguments {
     /// The level's faces are wound clockwise
     #[arg(long)]
     flip: bool,
+}
+
+impl Axes {
+    /// What is given here replaces what `surface` says.
+    pub fn apply(&self, surface: &mut Surface) {
+        surface.scale = self.scale.or(surface.scale);
+        surface.z_up |= self.z_up;
+        surface.flip |= self.flip;
+    }
+}
+
+#[derive(clap::Args)]
+pub struct LevelArguments {
+    /// An .obj, .gltf, .glb, .map or .wkt level, or a baked .navmesh or .bin
+    pub level: PathBuf,
+    #[command(flatten)]
+    axes: Axes,
     #[command(flatten)]
     bake: Bake,
 }
@@ -27,13 +43,13 @@ pub struct LevelArguments {
 impl LevelArguments {
     /// Metres to one unit of the level file.
     pub fn scale(&self) -> f32 {
-        self.scale.map_or(1.0, |scale| scale.0)
+        self.axes.scale.map_or(1.0, |scale| scale.0)
     }
 
     /// Bakes the level, or loads it if it is baked already.
     pub fn mesh(&self) -> Result<NavMeshData> {
-        let Self { scale, z_up, flip, .. } = *self;
-        let surface = Surface { file: Some(self.level.clone()), scale, z_up, flip, ..Surface::default() };
+        let mut surface = Surface { file: Some(self.level.clone()), ..Surface::default() };
+        self.axes.apply(&mut surface);
         Geometry::load(&surface)?
             .bake(&self.bake.settings(NavMeshBuildSettings::default()))
             .with_context(|| self.level.display().to_string())

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
 
 use super::{Location, NavMeshHit};
 use crate::ids::Place;
@@ -166,13 +167,16 @@ impl NavMesh {
                     Some((share.tile, local, tile.shape.as_ref()?.bounds.gap(local).length()))
                 })
             };
-            let least = slots().map(|(.., gap)| gap).fold(EVERYWHERE, min);
-            let (mut found, mut further) = (None, 0.25);
+            // The nearest tile's answer rules most of the others out.
+            let mut slots: SmallVec<[_; SMALL_ISLAND]> = slots().collect();
+            slots.sort_unstable_by_key(|&(slot, _, gap)| (gap.to_bits(), slot));
+            let (least, mut found, mut further) =
+                (slots.first().map_or(EVERYWHERE, |first| first.2), None, 0.25);
             while found.is_none() && further < 4.0 * EVERYWHERE {
-                for (slot, local, _) in slots() {
+                for &(slot, local, _) in &slots {
                     self.improve_in(slot, local, probe(least + further), &allowed, &mut found);
                 }
-                further *= 4.0;
+                further *= 2.0;
             }
             found
         } else {

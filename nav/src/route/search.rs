@@ -9,6 +9,9 @@ use crate::{Location, NavMesh, NavMeshQueryFilter};
 /// Edges that can be walked or pulled taut in the time of one expansion.
 pub(super) const STEPS_PER_WORK: u32 = 4;
 
+/// Polygons whose zones can be looked up in that time.
+const LOOKS_PER_WORK: u32 = 12;
+
 /// Up to this many metres, trying the straight line costs less than asking the landmarks about it.
 const NEAR: f32 = 30.0;
 
@@ -123,7 +126,7 @@ impl RouteSearch {
             let (spot, looks) = nav.nearest_reachable(start, to.position, filter);
             to = spot.map_or(from, |spot| nav.location(spot.at, spot.point));
             status = PathStatus::Partial;
-            self.owed += 8 + looks / STEPS_PER_WORK;
+            self.owed += 8 + looks / LOOKS_PER_WORK;
         }
         let (at, origin) = (to.polygon.place(), nav.frame(tile).plan(from.position));
         let (surface, point) = (nav.tile(at).surface, nav.frame(nav.tile(at)).plan(to.position));

@@ -53,7 +53,7 @@ impl Lookups {
         if let Some(&(.., location)) = self.0.iter().flatten().find(is_known) {
             return Ok(location);
         }
-        let location = ground.locate(footing, point)?;
+        let location = ground.locate(footing, point).map_err(|error| ground.explain(error))?;
         if let Some(free) = self.0.iter_mut().find(|entry| entry.is_none()) {
             *free = Some((point, footing.profile, location));
         }
@@ -145,8 +145,10 @@ impl NavMeshAgentMut<'_> {
         self.require_enabled()?;
         self.require_off_link()?;
         let (footing, ground) = (self.view().footing(), self.view().ground());
-        let (start, goal) =
-            (ground.current(footing, self.view().order()).ok_or(OFF_MESH)?, ground.locate(footing, point)?);
+        let (start, goal) = (
+            ground.current(footing, self.view().order()).ok_or(OFF_MESH)?,
+            ground.locate(footing, point).map_err(|error| ground.explain(error))?,
+        );
         let mut corners = if footing.is(Traits::USES_MESH) {
             crate::tick::with_search(|search| {
                 search.begin(ground.nav, start, goal, &ground.profile.settings.filter, &[]);

@@ -75,7 +75,10 @@ impl NavMeshAgentMut<'_> {
         let (footing, ground) = (self.view().footing(), self.view().ground());
         let below = point - footing.up * ground.profile.settings.base_offset;
         let first_try = if footing.is(Traits::USES_MESH) { point } else { below };
-        let location = ground.locate(footing, first_try).or_else(|_| ground.locate(footing, below))?;
+        let location = ground
+            .locate(footing, first_try)
+            .or_else(|_| ground.locate(footing, below))
+            .map_err(|error| ground.explain(error))?;
         self.leave_link();
         let (mut row, ground, outbox) = self.edit();
         row.drop_destination(outbox);
@@ -129,7 +132,7 @@ impl NavMeshAgentMut<'_> {
             Err(_) if is_hosts => {
                 ground.slide(footing, footing.location(), point - footing.foot).unwrap_or(footing.location())
             }
-            found => found?,
+            found => found.map_err(|error| ground.explain(error))?,
         };
         let (mut row, ground, outbox) = self.edit();
         if shifted.is_some() && distance <= row.footing.radius {

@@ -24,7 +24,12 @@ impl NavMeshAgentMut<'_> {
         }
         let moved = if footing.is(Traits::USES_MESH) && settings.filter != old.filter {
             self.require_off_link()?;
-            Some(self.crowd.nav.locate(footing.foot, &settings.filter)?)
+            Some(
+                self.crowd
+                    .nav
+                    .locate(footing.foot, &settings.filter)
+                    .map_err(|error| self.crowd.nav.explain(error, &settings.filter))?,
+            )
         } else {
             None
         };

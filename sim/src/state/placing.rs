@@ -26,6 +26,12 @@ impl Ground<'_> {
         }
     }
 
+    /// For an error that goes back to the host: adds where the nearest ground is.
+    #[cold]
+    pub fn explain(self, error: QueryError) -> QueryError {
+        self.nav.explain(error, &self.profile.settings.filter)
+    }
+
     /// Where `point` is, if it is a short straight walk from `from`. That is cheaper than looking it up, and keeps the floor.
     #[inline]
     pub fn shift(self, footing: &Footing, from: Location, point: Vec3) -> Option<Location> {

@@ -37,15 +37,8 @@ pub struct Arguments {
     /// Replace the radius under [agent], in metres
     #[arg(long)]
     radius: Option<Positive>,
-    /// Replace the scale of the level: 0.01 for centimetres
-    #[arg(long)]
-    scale: Option<Positive>,
-    /// The level has Z up
-    #[arg(long)]
-    z_up: bool,
-    /// The level's faces are wound clockwise
-    #[arg(long)]
-    flip: bool,
+    #[command(flatten)]
+    axes: super::level::Axes,
     #[command(flatten)]
     engine: EngineArguments,
     /// Print the results as one JSON object
@@ -65,11 +58,7 @@ impl Arguments {
     fn scene(&self) -> Result<Scene> {
         let mut scene = Scene::open(&self.input, self.agents, self.seed)?;
         scene.agent.radius = self.radius.or(scene.agent.radius);
-        if let Some(level) = &mut scene.level {
-            level.scale = self.scale.or(level.scale);
-            level.z_up |= self.z_up;
-            level.flip |= self.flip;
-        }
+        scene.level.iter_mut().for_each(|level| self.axes.apply(level));
         Ok(self.preset.into_iter().fold(scene, Scene::with_preset))
     }
 }
