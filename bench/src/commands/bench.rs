@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     agents: Option<usize>,
     /// Ticks in each of the three timed turns
-    #[arg(long, value_name = "N", default_value = "10")]
+    #[arg(long, value_name = "N", default_value = "32")]
     ticks: NonZeroU64,
     #[command(flatten)]
     engine: EngineArguments,

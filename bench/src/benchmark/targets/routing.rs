@@ -145,18 +145,17 @@ pub fn repeated_orders(conditions: &Conditions) -> Result<Vec<TargetRow>> {
             pack[1..].iter().try_for_each(|&chaser| simulation.crowd.agent_mut(chaser)?.follow(pack[0]))?;
         }
         speed::warm_up(&mut simulation)?;
-        anyhow::Ok((simulation, agents, f64::INFINITY))
+        anyhow::Ok((simulation, agents, 0.0))
     };
     let mut runs = [start(false)?, start(false)?, start(true)?];
-    for _ in 0..TURNS {
-        for ((simulation, agents, best), resends) in runs.iter_mut().zip([false, true, false]) {
-            let tick =
-                |_| ordered_tick(simulation, |crowd| if resends { send(crowd, agents) } else { Ok(()) });
-            *best = best.min((0..3 * TURN_TICKS).map(tick).sum::<Result<f64>>()?);
+    // The differences are small beside the machine's noise, so the runs take turns at every tick.
+    for _ in 0..TURNS as u64 * 3 * TURN_TICKS {
+        for ((simulation, agents, total), resends) in runs.iter_mut().zip([false, true, false]) {
+            *total += ordered_tick(simulation, |crowd| if resends { send(crowd, agents) } else { Ok(()) })?;
         }
     }
     let [once, resent, chased] =
-        runs.map(|(simulation, _, best)| (best, format!("{:016x}", simulation.crowd.state_hash())));
+        runs.map(|(simulation, _, total)| (total, format!("{:016x}", simulation.crowd.state_hash())));
     Ok(vec![
         TargetRow::new(
             "same destination every tick against once",

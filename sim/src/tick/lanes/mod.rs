@@ -84,65 +84,72 @@ fn walk_of(footing: &Footing, walker: &Walker, profiles: &Profiles) -> Option<Wa
     Some(Walk { position, direction: ahead / greater(distance, 1e-6), distance, class })
 }
 
+fn walking(agents: &Columns) -> impl Iterator<Item = usize> {
+    let walks = |walker: &Walker| walker.mode == Mode::Walking && !walker.is(Marks::STOPPED | Marks::DRIVEN);
+    // Sleepers do not walk, and are quicker to tell.
+    (0..agents.len()).filter(move |&row| agents.calms[row] == 0 && walks(&agents.walkers[row]))
+}
+
+/// Returns false if nobody walks.
+fn fill_flows(flows: &mut Flows, agents: &Columns, profiles: &Profiles) -> bool {
+    zone!("flows task");
+    let (mut count, mut millimetres, mut lowest) = (0, 0, f32::MAX);
+    for footing in walking(agents).map(|row| &agents.footings[row]) {
+        (count, millimetres) = (count + 1, millimetres + (footing.radius * 1e3) as u64);
+        lowest = lesser(lowest, profiles.get(footing.profile).settings.height);
+    }
+    if count == 0 {
+        return false;
+    }
+    flows.clear(greater((millimetres / count) as f32, 1.0) * 1e-3 * CELL, lowest);
+    for row in walking(agents) {
+        let (footing, walker) = (&agents.footings[row], &agents.walkers[row]);
+        let Some(walk) = walk_of(footing, walker, profiles) else { continue };
+        let direction = turned(walk.direction, Vec3::Y, walker.swerve);
+        let progress = agents.velocities[row].dot(agents.wishes[row].velocity);
+        let briskness = lesser(progress / greater(footing.speed * footing.speed, 1e-6), 1.0);
+        let slowness = (1.0 - briskness / BRISK).clamp(0.0, 1.0);
+        let cell = flows.enter(walk.position, walk.class);
+        cell.flow = [cell.flow[0] + direction.x, cell.flow[1] + direction.z];
+        cell.held_up += slowness;
+        cell.held_flow = [
+            cell.held_flow[0] + walk.direction.x * slowness,
+            cell.held_flow[1] + walk.direction.z * slowness,
+        ];
+    }
+    true
+}
+
+fn fill_berths(berths: &mut Berths, agents: &Columns, profiles: &Profiles, nav: &NavMesh) {
+    zone!("berths task");
+    berths.clear();
+    // A route's length is quicker to read than a walker, and most routes in the open have no corner.
+    for (row, route) in
+        agents.routes.iter().enumerate().filter(|(row, route)| agents.calms[*row] == 0 && route.len() > 1)
+    {
+        let footing = &agents.footings[row];
+        let Some(walk) = walk_of(footing, &agents.walkers[row], profiles) else { continue };
+        if let [.., sooner, _, _, _, later] = &agents.routes[row..agents.len().min(row + ROWS_AHEAD)] {
+            (1..=CORNERS_AHEAD + 1)
+                .step_by(2)
+                .for_each(|back| prefetch_index(later, later.len().wrapping_sub(back)));
+            berths.prepare(sooner, walk.class);
+        }
+        berths.add(footing, route, walk.class, nav, &profiles.get(footing.profile).settings.filter);
+    }
+    berths.close();
+}
+
 impl Survey {
     pub fn memory_bytes(&self) -> usize {
         self.flows.memory_bytes() + self.berths.memory_bytes()
     }
 
     /// Returns false if nobody walks.
-    fn fill(&mut self, agents: &Columns, profiles: &Profiles, nav: &NavMesh) -> bool {
-        let walking = || {
-            let walks =
-                |walker: &Walker| walker.mode == Mode::Walking && !walker.is(Marks::STOPPED | Marks::DRIVEN);
-            // Sleepers do not walk, and are quicker to tell.
-            (0..agents.len()).filter(move |&row| agents.calms[row] == 0 && walks(&agents.walkers[row]))
-        };
-        let (mut count, mut millimetres, mut lowest) = (0, 0, f32::MAX);
-        for footing in walking().map(|row| &agents.footings[row]) {
-            (count, millimetres) = (count + 1, millimetres + (footing.radius * 1e3) as u64);
-            lowest = lesser(lowest, profiles.get(footing.profile).settings.height);
-        }
-        if count == 0 {
-            return false;
-        }
-        self.flows.clear(greater((millimetres / count) as f32, 1.0) * 1e-3 * CELL, lowest);
-        self.berths.clear();
-        for row in walking() {
-            let (footing, walker) = (&agents.footings[row], &agents.walkers[row]);
-            let Some(walk) = walk_of(footing, walker, profiles) else { continue };
-            let direction = turned(walk.direction, Vec3::Y, walker.swerve);
-            let briskness = lesser(
-                agents.velocities[row].dot(agents.wishes[row].velocity)
-                    / greater(footing.speed * footing.speed, 1e-6),
-                1.0,
-            );
-            let slowness = (1.0 - briskness / BRISK).clamp(0.0, 1.0);
-            let cell = self.flows.enter(walk.position, walk.class);
-            cell.flow = [cell.flow[0] + direction.x, cell.flow[1] + direction.z];
-            cell.held_up += slowness;
-            cell.held_flow = [
-                cell.held_flow[0] + walk.direction.x * slowness,
-                cell.held_flow[1] + walk.direction.z * slowness,
-            ];
-            if !walker.is(Marks::LAST_LEG) {
-                if let [.., sooner, _, _, _, later] = &agents.routes[row..agents.len().min(row + ROWS_AHEAD)]
-                {
-                    (1..=CORNERS_AHEAD + 1)
-                        .step_by(2)
-                        .for_each(|back| prefetch_index(later, later.len().wrapping_sub(back)));
-                    self.berths.prepare(sooner, walk.class);
-                }
-                self.berths.add(
-                    footing,
-                    &agents.routes[row],
-                    walk.class,
-                    nav,
-                    &profiles.get(footing.profile).settings.filter,
-                );
-            }
-        }
-        self.berths.close();
-        true
+    fn fill(&mut self, agents: &Columns, profiles: &Profiles, nav: &NavMesh, parallel: bool) -> bool {
+        let mut flows = || fill_flows(&mut self.flows, agents, profiles);
+        let mut berths = || fill_berths(&mut self.berths, agents, profiles, nav);
+        if parallel { rayon::join(flows, berths).0 } else { (flows(), berths()).0 }
     }
 
     /// How many come along `direction` and how many are tangled there, as far as the walker goes that way.
@@ -172,7 +179,7 @@ pub(super) fn choose(crowd: &mut Crowd, step: Step) {
     zone!("lanes");
     let (State { agents, rest }, survey) = (&mut crowd.state, &mut crowd.scratch.lanes);
     let profiles = &rest.profiles;
-    if !survey.fill(agents, profiles, &crowd.nav) {
+    if !survey.fill(agents, profiles, &crowd.nav, step.parallel) {
         return;
     }
     let survey = &*survey;

@@ -12,8 +12,9 @@ pub(super) struct Table<T, const SPREAD: usize> {
 
 impl<T: Copy + Default, const SPREAD: usize> Table<T, SPREAD> {
     pub fn clear(&mut self) {
-        self.entries.fill((0, T::default()));
-        self.used = 0;
+        if std::mem::take(&mut self.used) > 0 {
+            self.entries.fill((0, T::default()));
+        }
     }
 
     pub fn memory_bytes(&self) -> usize {
