@@ -62,13 +62,14 @@ pub fn two_threads(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     right.resume(&saved)?;
     let throughput =
         |simulation: &mut Simulation| anyhow::Ok(1.0 / speed::time_turn(simulation, TURN_TICKS)?.whole());
-    let (mut together, mut apart) = (0.0_f64, 0.0_f64);
-    for _ in 0..TURNS {
-        together = together.max(throughput(&mut shared)?);
-        apart = apart.max(std::thread::scope(|scope| {
+    let (mut together, mut apart) = (0.0, 0.0);
+    // Both cores are seldom quiet at once, so this sums the turns and does not take the best.
+    for _ in 0..3 * TURNS {
+        together += throughput(&mut shared)?;
+        apart += std::thread::scope(|scope| {
             let other = scope.spawn(|| throughput(&mut right));
             anyhow::Ok(throughput(&mut left)? + other.join().map_err(|_| anyhow!("the second run failed"))??)
-        })?);
+        })?;
     }
     let hash = format!("{:016x}", shared.crowd.state_hash());
     Ok(vec![

@@ -11,7 +11,7 @@ use crate::state::Footing;
 
 /// Traffic at a corner counts those who are due there within this many seconds, among their next few corners.
 const FORESIGHT: f32 = 15.0;
-pub(super) const CORNERS_AHEAD: usize = 4;
+const CORNERS_AHEAD: usize = 4;
 
 /// The ground that a walker takes in a brisk stream, in squared radii.
 const ELBOW_ROOM: f32 = 30.0;
@@ -50,6 +50,12 @@ fn key(corner: Vec3, class: u64) -> u64 {
     hash | 1
 }
 
+/// Whether a walker's next corner is near enough to count it there.
+#[inline(always)]
+pub(super) fn is_due(footing: &Footing, corner: Vec3) -> bool {
+    footing.foot.distance(corner) < footing.speed * FORESIGHT
+}
+
 impl Berths {
     pub fn clear(&mut self) {
         self.all.clear();
@@ -61,17 +67,6 @@ impl Berths {
         for (key, traffic) in self.all.iter().filter(|(_, traffic)| traffic.room.is_some()) {
             *self.busy.entry(key) = traffic;
         }
-    }
-
-    /// Asks for what [`add`](Self::add) will read and write for this route.
-    #[inline]
-    pub fn prepare(&self, route: &[Corner], class: u64) {
-        route
-            .iter()
-            .skip(1)
-            .rev()
-            .take(CORNERS_AHEAD)
-            .for_each(|corner| self.all.prepare(key(corner.position, class)));
     }
 
     pub fn memory_bytes(&self) -> usize {

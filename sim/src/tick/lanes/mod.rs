@@ -10,19 +10,17 @@ use throng_nav::NavMesh;
 mod berths;
 mod flows;
 mod table;
-use super::{Step, chunks};
+use super::Step;
+use super::chunks::{self, Shortlist};
 use crate::Crowd;
 use crate::frame::{Frame, greater, lesser};
 use crate::profiler::zone;
-use crate::state::{Columns, Footing, Marks, Mode, Profiles, State, Traits, Walker};
-use berths::{Berths, CORNERS_AHEAD};
+use crate::state::{CHUNK, Columns, Footing, Marks, Mode, Profiles, State, Traits, Walker};
+use berths::Berths;
 use flows::Flows;
 
 /// The side of a cell, in mean radii.
 const CELL: f32 = 5.0;
-
-/// How many rows ahead a route is asked into the cache.
-const ROWS_AHEAD: usize = 10;
 
 /// How many cells ahead a walker looks.
 const SAMPLES: [f32; 5] = [1.0, 2.5, 4.5, 7.0, 10.0];
@@ -123,19 +121,26 @@ fn fill_flows(flows: &mut Flows, agents: &Columns, profiles: &Profiles) -> bool 
 fn fill_berths(berths: &mut Berths, agents: &Columns, profiles: &Profiles, nav: &NavMesh) {
     zone!("berths task");
     berths.clear();
-    // A route's length is quicker to read than a walker, and most routes in the open have no corner.
-    for (row, route) in
-        agents.routes.iter().enumerate().filter(|(row, route)| agents.calms[*row] == 0 && route.len() > 1)
-    {
-        let footing = &agents.footings[row];
-        let Some(walk) = walk_of(footing, &agents.walkers[row], profiles) else { continue };
-        if let [.., sooner, _, _, _, later] = &agents.routes[row..agents.len().min(row + ROWS_AHEAD)] {
-            (1..=CORNERS_AHEAD + 1)
-                .step_by(2)
-                .for_each(|back| prefetch_index(later, later.len().wrapping_sub(back)));
-            berths.prepare(sooner, walk.class);
+    for first in (0..agents.len()).step_by(CHUNK) {
+        let mut near = Shortlist::new();
+        for row in first..agents.len().min(first + CHUNK) {
+            let has_corner = agents.calms[row] == 0 && agents.routes[row].len() > 1;
+            near.push_if(
+                row - first,
+                has_corner && berths::is_due(&agents.footings[row], agents.walkers[row].corner),
+            );
         }
-        berths.add(footing, route, walk.class, nav, &profiles.get(footing.profile).settings.filter);
+        let rows = near.iter().map(|index| first + index);
+        // Routes lie anywhere in memory, with the next corners last.
+        for route in rows.clone().map(|row| &agents.routes[row]) {
+            [1, 3].into_iter().for_each(|back| prefetch_index(route, route.len().wrapping_sub(back)));
+        }
+        for row in rows {
+            let (footing, route) = (&agents.footings[row], &agents.routes[row]);
+            if let Some(walk) = walk_of(footing, &agents.walkers[row], profiles) {
+                berths.add(footing, route, walk.class, nav, &profiles.get(footing.profile).settings.filter);
+            }
+        }
     }
     berths.close();
 }

@@ -1,7 +1,5 @@
 //! A hash table that is filled and read within one step, and keeps its memory for the next.
 
-use prefetch_index::prefetch_index;
-
 /// Open addressing. A key is a hash that is never 0, and whose high bits are well mixed.
 #[derive(Default)]
 pub(super) struct Table<T, const SPREAD: usize> {
@@ -26,19 +24,9 @@ impl<T: Copy + Default, const SPREAD: usize> Table<T, SPREAD> {
     }
 
     #[inline(always)]
-    fn first_try(entries: &[(u64, T)], key: u64) -> usize {
-        (key >> ((entries.len() as u64).leading_zeros() + 1).min(63)) as usize
-    }
-
-    #[inline(always)]
-    pub fn prepare(&self, key: u64) {
-        prefetch_index(&self.entries, Self::first_try(&self.entries, key));
-    }
-
-    #[inline(always)]
     fn place(entries: &[(u64, T)], key: u64) -> usize {
         let mask = entries.len() - 1;
-        let mut index = Self::first_try(entries, key);
+        let mut index = (key >> (mask as u64).leading_zeros()) as usize;
         while (entries[index & mask].0 != key) & (entries[index & mask].0 != 0) {
             index += 1;
         }

@@ -31,7 +31,7 @@ pub(super) fn run(state: &mut State, nav: &NavMesh, step: Step) {
         // Followers are near row order, and the end of each one's route is somewhere else in memory.
         if let Some(route) = agents.routes.get(index + ROWS_AHEAD) {
             prefetch_index(route, 0);
-            prefetch_index(route, 1);
+            prefetch_index(route, 2);
         }
         let target = rest
             .slots
