@@ -57,6 +57,10 @@ pub(super) struct Fields(Vec<Shared>);
 record!(Fields { 0 });
 
 impl Fields {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

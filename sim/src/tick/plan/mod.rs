@@ -25,13 +25,16 @@ const DESKS: usize = 16;
 
 /// The automatic budget: at least this much work, and enough to clear the queue in this many steps.
 const LEAST_BUDGET: u64 = 20_000;
-const STEPS_TO_CLEAR: u64 = 25;
+const STEPS_TO_CLEAR: u64 = 24;
 
 /// What a search is expected to cost before any has been done.
 const FIRST_GUESS: u64 = 100;
 
 /// The most jobs that are taken off the queue at a time.
 const LARGEST_ROUND: usize = 4096;
+
+/// In new orders.
+const ARMY: usize = 4 * LARGEST_ROUND;
 
 /// How far down the queue an agent is asked into the cache.
 const JOBS_AHEAD: usize = 6;
@@ -149,7 +152,12 @@ pub(super) fn run(crowd: &mut Crowd, step: Step) {
     if queue.len() == 0 {
         return;
     }
+    let had_fields = !queue.fields.is_empty();
     fields::add_for_shared_goals(state, nav, newcomers, &mut planner.goals, is_automatic);
+    // Taking an army's orders and waking it is enough for one step.
+    if is_automatic && newcomers >= ARMY && !had_fields && !state.rest.searches.fields.is_empty() {
+        return;
+    }
     if !fields::build(&mut state.rest.searches, nav, is_automatic, step.parallel) {
         return;
     }
