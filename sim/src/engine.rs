@@ -19,7 +19,7 @@ pub struct CrowdSettings {
     /// `None` takes the widest that the CPU has. It never changes a result.
     pub simd: Option<Simd>,
     /// The most search work in one step, in node expansions. With `None` it grows with the queue, so that
-    /// any number of orders is routed in about thirty steps. It changes results, so a snapshot holds it.
+    /// any number of orders is routed within about thirty steps. It changes results, so a snapshot holds it.
     pub search_budget: Option<u32>,
 }
 

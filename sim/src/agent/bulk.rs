@@ -8,34 +8,38 @@ use super::destination::Lookups;
 use crate::error::check_vector;
 use crate::{AgentId, Crowd, CrowdError, NavMeshAgent, NavMeshAgentMut};
 
-/// How far down the list an agent is asked into the cache.
-const ORDERS_AHEAD: usize = 6;
+const MANY_ORDERS: usize = 4096;
 
 impl Crowd {
     /// [`set_destination`](NavMeshAgentMut::set_destination) for each pair. If one is refused, none is given.
+    /// Thousands of new orders are queued in the order of [`ids`](Self::ids), and fewer as they come.
     pub fn set_destinations<P: Into<Vec3>>(
         &mut self,
         orders: impl IntoIterator<Item = (AgentId, P)>,
     ) -> Result<(), CrowdError> {
-        let (mut changes, mut is_ordered, mut lookups) = (Vec::new(), Vec::new(), Lookups::default());
+        let (mut changes, mut is_ordered) = (Vec::new(), Vec::new());
         let has_watches = !self.state.rest.watches.is_empty();
         for (agent, point) in orders {
             let (agent, point) = (self.agent(agent)?, point.into());
-            let is_repeat = agent.is_bound_for(point);
-            if is_repeat && is_ordered.get(agent.row) != Some(&true) && !has_watches {
-                continue;
+            if !agent.is_bound_for(point) || is_ordered.get(agent.row) == Some(&true) || has_watches {
+                is_ordered.resize(self.len(), false);
+                changes.push((agent.row as u32, point, !std::mem::replace(&mut is_ordered[agent.row], true)));
             }
-            is_ordered.resize(self.len(), false);
-            let is_first = !std::mem::replace(&mut is_ordered[agent.row], true);
-            let destination = (!is_repeat).then(|| agent.understand(point, &mut lookups)).transpose()?;
-            // A second order to one agent was understood against a destination that the first replaces.
-            changes.push((agent.row, point, destination.filter(|_| is_first)));
         }
-        for (place, &(row, point, destination)) in changes.iter().enumerate() {
-            if let Some(&(coming, ..)) = changes.get(place + ORDERS_AHEAD) {
-                self.state.agents.prepare(coming);
-            }
-            let mut agent = NavMeshAgentMut::new(self, row);
+        // In the order of the rows, both this and the searches read memory from end to end.
+        if changes.len() >= MANY_ORDERS {
+            changes.sort_by_key(|&(row, ..)| row);
+        }
+        let (mut destinations, mut lookups) = (Vec::with_capacity(changes.len()), Lookups::default());
+        for &(row, point, is_first) in &changes {
+            let agent = NavMeshAgent::new(self, row as usize);
+            let destination =
+                (!agent.is_bound_for(point)).then(|| agent.understand(point, &mut lookups)).transpose()?;
+            // A second order to one agent was understood against a destination that the first replaces.
+            destinations.push(destination.filter(|_| is_first));
+        }
+        for ((row, point, _), destination) in changes.into_iter().zip(destinations) {
+            let mut agent = NavMeshAgentMut::new(self, row as usize);
             if let Some(destination) = destination {
                 agent.note_target(point, true);
                 agent.head_for(destination);

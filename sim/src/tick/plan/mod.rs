@@ -25,7 +25,7 @@ const DESKS: usize = 16;
 
 /// The automatic budget: at least this much work, and enough to clear the queue in this many steps.
 const LEAST_BUDGET: u64 = 20_000;
-const STEPS_TO_CLEAR: u64 = 24;
+const STEPS_TO_CLEAR: u64 = 20;
 
 /// What a search is expected to cost before any has been done.
 const FIRST_GUESS: u64 = 100;
