@@ -1,5 +1,6 @@
 //! Copies of a crowd's whole state, for rollback and saved games.
 
+mod packed;
 mod record;
 mod types;
 
@@ -10,6 +11,7 @@ use throng_nav::{DataError, NavMesh};
 
 use crate::state::{Mode, State, Traits};
 use crate::{Crowd, CrowdError, Event};
+use packed::Packed;
 pub(crate) use record::{Damage, Reader, Record, choice, flags, record};
 
 const MAGIC: [u8; 8] = *b"THRONGSS";
@@ -40,7 +42,7 @@ impl Mesh {
 /// or those [`CrowdSettings`](crate::CrowdSettings) that change no result.
 #[derive(Clone)]
 pub struct Snapshot {
-    state: State,
+    packed: Packed,
     events: Vec<Event>,
     search_budget: Option<u32>,
     mesh: Mesh,
@@ -50,7 +52,7 @@ impl std::fmt::Debug for Snapshot {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter
             .debug_struct("Snapshot")
-            .field("agents", &self.state.agents.len())
+            .field("agents", &self.packed.state.agents.len())
             .field("tick", &self.tick())
             .finish_non_exhaustive()
     }
@@ -65,14 +67,16 @@ impl From<Damage> for CrowdError {
 impl Snapshot {
     /// The number of steps that the crowd had taken.
     pub fn tick(&self) -> u64 {
-        self.state.rest.tick
+        self.packed.state.rest.tick
     }
 
     /// The snapshot in a versioned, checksummed format that is the same on every platform.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
         VERSION.write(&mut bytes);
-        self.state.write(&mut bytes);
+        let mut state = State::default();
+        self.packed.unpack_into(&mut state);
+        state.write(&mut bytes);
         self.events.write(&mut bytes);
         self.search_budget.write(&mut bytes);
         self.mesh.state().write(&mut bytes);
@@ -93,13 +97,14 @@ impl Snapshot {
             0 => return Err(Damage("it has no version").into()),
             version => return Err(CrowdError::NewerSnapshot(version)),
         }
+        let state = State::read(reader)?;
         let snapshot = Self {
-            state: Record::read(reader)?,
+            packed: Packed::of(&state),
             events: Record::read(reader)?,
             search_budget: Record::read(reader)?,
             mesh: Mesh::State(Record::read(reader)?),
         };
-        if !reader.0.is_empty() || snapshot.search_budget == Some(0) || !snapshot.state.is_sound() {
+        if !reader.0.is_empty() || snapshot.search_budget == Some(0) || !state.is_sound() {
             return Err(Damage("its parts do not fit together").into());
         }
         Ok(snapshot)
@@ -158,18 +163,13 @@ impl State {
             && rest.searches.is_sound()
             && (0..agents.len()).all(is_row_sound)
     }
-
-    fn copy_from(&mut self, source: &Self) {
-        self.agents.clone_from(&source.agents);
-        self.rest.clone_from(&source.rest);
-    }
 }
 
 impl Crowd {
     /// A copy of the state, from which [`restore`](Self::restore) goes on bit for bit.
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
-            state: self.state.clone(),
+            packed: Packed::of(&self.state),
             events: self.events.clone(),
             search_budget: self.settings.search_budget,
             mesh: Mesh::Whole(self.nav.clone(), self.mark.clone()),
@@ -178,7 +178,7 @@ impl Crowd {
 
     /// Like [`snapshot`](Self::snapshot), and faster, as it reuses an old one's memory.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
-        snapshot.state.copy_from(&self.state);
+        snapshot.packed.pack(&self.state);
         snapshot.events.clone_from(&self.events);
         snapshot.search_budget = self.settings.search_budget;
         snapshot.mesh = Mesh::Whole(self.nav.clone(), self.mark.clone());
@@ -187,7 +187,7 @@ impl Crowd {
     /// A crowd that goes on from a saved game. `nav_mesh` must hold the baked data that the snapshot's did;
     /// for a crowd that had no mesh, pass an empty one.
     pub fn from_snapshot(nav_mesh: NavMesh, snapshot: &Snapshot) -> Result<Self, CrowdError> {
-        let is_meshless = !snapshot.state.rest.has_mesh && nav_mesh.surfaces().next().is_none();
+        let is_meshless = !snapshot.packed.state.rest.has_mesh && nav_mesh.surfaces().next().is_none();
         let mut crowd = if is_meshless { Self::without_mesh() } else { Self::new(nav_mesh) };
         crowd.restore(snapshot)?;
         Ok(crowd)
@@ -197,7 +197,7 @@ impl Crowd {
     /// to name other agents. Unless this crowd took the snapshot and kept it in memory, its mesh must hold
     /// the baked data that the snapshot's did.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), CrowdError> {
-        if snapshot.state.rest.has_mesh != self.state.rest.has_mesh {
+        if snapshot.packed.state.rest.has_mesh != self.state.rest.has_mesh {
             let why =
                 if self.state.rest.has_mesh { "its crowd had no mesh" } else { "this crowd has no mesh" };
             return Err(CrowdError::SnapshotOfAnotherMesh(why));
@@ -215,7 +215,7 @@ impl Crowd {
                 error => CrowdError::DamagedSnapshot(error.to_string()),
             })?,
         };
-        self.state.copy_from(&snapshot.state);
+        snapshot.packed.unpack_into(&mut self.state);
         self.state.agents.calms.fill(0);
         self.state.rest.searches.revive(&self.nav);
         self.events.clone_from(&snapshot.events);

@@ -71,6 +71,13 @@ macro_rules! columns {
                 }
             }
 
+            /// Copies every column but the routes, whose rows own memory.
+            pub fn copy_plain_from(&mut self, source: &Self) {
+                $(if !std::mem::needs_drop::<$kind>() {
+                    self.$column.clone_from(&source.$column);
+                })+
+            }
+
             pub fn is_rectangular(&self) -> bool {
                 $(self.$column.len() == self.len())&&+
             }
@@ -78,16 +85,6 @@ macro_rules! columns {
             pub fn memory_bytes(&self) -> usize {
                 let corners: usize = self.routes.iter().map(Vec::capacity).sum();
                 corners * size_of::<Corner>() $(+ self.$column.capacity() * size_of::<$kind>())+
-            }
-        }
-
-        impl Clone for Columns {
-            fn clone(&self) -> Self {
-                Self { $($column: self.$column.clone(),)+ }
-            }
-
-            fn clone_from(&mut self, source: &Self) {
-                $(self.$column.clone_from(&source.$column);)+
             }
         }
 

@@ -22,7 +22,7 @@ use crate::obstacle::Obstacles;
 use crate::snapshot::record;
 use crate::tick::{Crossing, SearchQueue};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct State {
     pub agents: Columns,
     pub rest: Rest,
