@@ -8,7 +8,7 @@ use crate::support::Folder;
 fn a_slowdown_against_saved_results_fails() {
     let folder = Folder::with(&[]);
     let results = folder.json("bench plaza --agents 50 --save a.json");
-    assert_eq!(results["speed"][0]["hash"], folder.json("run plaza --agents 50 --ticks 90")["hash"]);
+    assert_eq!(results["speed"][0]["hash"], folder.json("run plaza --agents 50 --ticks 156")["hash"]);
     let save_with_time = |nanoseconds: f64| {
         let mut saved: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
         saved["speed"]
