@@ -115,21 +115,18 @@ pub(super) fn admit(crowd: &mut Crowd) {
         }
     }
     for index in 0..agents.len() {
-        let is_alone = || {
-            let own = &agents.footings[index];
-            let nearest =
-                crowd.scratch.avoiders.neighbours(own, index).next().map(|other| &agents.footings[other]);
-            nearest.is_none_or(|other| other.foot.distance(own.foot) > (own.radius + other.radius) * APART)
-        };
-        let is_alone = agents.walkers[index].mode == Mode::Done
-            && groups.find(agents.walkers[index].corner).is_some()
-            && is_alone();
-        let row = agents.row(index);
-        let is_free = row.walker.mode == Mode::Done && !row.walker.is(Marks::STOPPED | Marks::DRIVEN);
+        let (footing, walker) = (&agents.footings[index], &agents.walkers[index]);
+        let is_free = walker.mode == Mode::Done && !walker.is(Marks::STOPPED | Marks::DRIVEN);
         if is_free
-            && rest.profiles.get(row.footing.profile).is_sociable()
-            && let Some(group) = groups.find(row.walker.corner)
+            && rest.profiles.get(footing.profile).is_sociable()
+            && let Some(group) = groups.find(walker.corner)
         {
+            let nearest =
+                crowd.scratch.avoiders.neighbours(footing, index).next().map(|other| &agents.footings[other]);
+            let is_alone = nearest.is_none_or(|other| {
+                other.foot.distance(footing.foot) > (footing.radius + other.radius) * APART
+            });
+            let row = agents.row(index);
             // Whatever made it settle for a place further out is gone if nobody is near it.
             let allowed = if is_alone || row.walker.is(Marks::HAS_POST) { 0.0 } else { row.walker.milestone };
             row.walker.milestone = greater(allowed, group.radius_with(row.footing.radius) + row.walker.stop);
