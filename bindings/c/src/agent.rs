@@ -2,31 +2,15 @@
 
 use std::mem::MaybeUninit;
 
-use throng::{AgentId, NavMeshAgent, NavMeshAgentMut, StrictRoute};
+use throng::{AgentId, NavMeshAgentMut, StrictRoute};
 
 use crate::agent_settings::ThrongAgentSettings;
-use crate::crowd::CROWDS;
-use crate::error::{Outcome, ThrongResult, guard};
+use crate::crowd::{CROWDS, order};
+use crate::error::{ThrongResult, guard};
 use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};
 use crate::memory::{array, give};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, unless_zero};
-
-pub fn read_agent(
-    crowd: ThrongCrowd,
-    agent: ThrongAgentId,
-    read: impl FnOnce(NavMeshAgent<'_>) -> Outcome,
-) -> Outcome {
-    CROWDS.read(crowd, |crowd| read(crowd.agent(agent.into())?))
-}
-
-pub fn order(
-    crowd: ThrongCrowd,
-    agent: ThrongAgentId,
-    call: impl FnOnce(&mut NavMeshAgentMut<'_>) -> Outcome,
-) -> ThrongResult {
-    guard(|| CROWDS.write(crowd, |crowd| call(&mut crowd.agent_mut(agent.into())?)))
-}
 
 /// An order that a live agent never refuses.
 fn plain_order(

@@ -2,7 +2,7 @@
 
 use throng::{AgentSettings, AvoidanceLayers, Body, Movement, NavMeshQueryFilter, Preset};
 
-use crate::agent::{order, read_agent};
+use crate::crowd::{order, read_agent};
 use crate::error::{Outcome, ThrongResult, guard};
 use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use throng::AgentStatus;
 
-use crate::agent::read_agent;
+use crate::crowd::read_agent;
 use crate::error::{ThrongResult, guard};
 use crate::growable::{self, Growable};
 use crate::memory::{fill, give};

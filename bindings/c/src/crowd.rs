@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use throng::{Crowd, CrowdSettings, NavMesh, Simd};
+use throng::{Crowd, CrowdSettings, NavMesh, NavMeshAgent, NavMeshAgentMut, Simd};
 
 use crate::error::{Failure, Outcome, ThrongResult, guard};
 use crate::growable::{self, Growable};
@@ -198,4 +198,20 @@ where
     Failure: From<E>,
 {
     CROWDS.write(crowd, |crowd| Ok(edit(crowd.nav_mesh_mut())?))
+}
+
+pub fn read_agent(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    read: impl FnOnce(NavMeshAgent<'_>) -> Outcome,
+) -> Outcome {
+    CROWDS.read(crowd, |crowd| read(crowd.agent(agent.into())?))
+}
+
+pub fn order(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    call: impl FnOnce(&mut NavMeshAgentMut<'_>) -> Outcome,
+) -> ThrongResult {
+    guard(|| CROWDS.write(crowd, |crowd| call(&mut crowd.agent_mut(agent.into())?)))
 }

@@ -147,20 +147,3 @@ pub fn guard(call: impl FnOnce() -> Outcome) -> ThrongResult {
 pub extern "C" fn throng_last_error() -> *const c_char {
     MESSAGE.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::registry::Registry;
-
-    #[test]
-    fn a_panic_becomes_a_code_and_retires_only_its_object() {
-        let numbers = Registry::<u64, _>::new("number");
-        let (broken, sound) = (numbers.insert(1), numbers.insert(2));
-        assert_eq!(guard(|| numbers.write(broken, |number| panic!("at {number}"))), ThrongResult::Panic);
-        assert_eq!(MESSAGE.with_borrow(CString::clone).to_str(), Ok("a bug in Throng: at 1"));
-        assert_eq!(guard(|| numbers.read(broken, |_| Ok(()))), ThrongResult::Panic);
-        assert_eq!(guard(|| numbers.read(sound, |_| Ok(()))), ThrongResult::Ok);
-        assert_eq!(guard(|| numbers.remove(broken)), ThrongResult::Ok);
-    }
-}

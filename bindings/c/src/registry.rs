@@ -59,3 +59,23 @@ impl<H: From<u64> + Into<u64>, T> Registry<H, T> {
         ThrongResult::Panic.because(format_args!("an earlier bug left this {} unusable", self.kind))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use super::*;
+    use crate::error::{guard, throng_last_error};
+
+    #[test]
+    fn a_panic_becomes_a_code_and_retires_only_its_object() {
+        let numbers = Registry::<u64, _>::new("number");
+        let (broken, sound) = (numbers.insert(1), numbers.insert(2));
+        assert_eq!(guard(|| numbers.write(broken, |number| panic!("at {number}"))), ThrongResult::Panic);
+        // SAFETY: the message is never null, and lasts until the next call fails.
+        assert_eq!(unsafe { CStr::from_ptr(throng_last_error()) }, c"a bug in Throng: at 1");
+        assert_eq!(guard(|| numbers.read(broken, |_| Ok(()))), ThrongResult::Panic);
+        assert_eq!(guard(|| numbers.read(sound, |_| Ok(()))), ThrongResult::Ok);
+        assert_eq!(guard(|| numbers.remove(broken)), ThrongResult::Ok);
+    }
+}
