@@ -3,7 +3,7 @@
 mod bench;
 mod errors;
 mod files;
-mod real_levels;
+mod real_data;
 mod replay;
 mod run;
 mod support;

@@ -1,26 +1,23 @@
 //! Crowds on real levels, found at `$THRONG_DATA` or in `../shared/data` beside the checkout.
+//! `./dev test --long` leaves modules of this name out where there are no data.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use throng::{NavMesh, NavMeshData, NavMeshQueryFilter};
 
 use crate::support::Folder;
 
-fn data_file(test: &str, name: &str) -> Option<PathBuf> {
+fn data_file(name: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
-    let found =
-        std::env::var_os("THRONG_DATA").map_or_else(beside, PathBuf::from).join(name).canonicalize().ok();
-    if found.is_none() {
-        // Not `eprintln!`, which the test harness would swallow.
-        std::io::stderr().write_all(format!("skipped: {test} needs {name}\n").as_bytes()).unwrap();
-    }
-    found
+    let path = std::env::var_os("THRONG_DATA").map_or_else(beside, PathBuf::from).join(name);
+    path.canonicalize().unwrap_or_else(|_| {
+        panic!("{} is missing: set THRONG_DATA to the folder of the real data", path.display())
+    })
 }
 
 /// Agents stay on the mesh, and after `seconds` at least `share` of them have arrived somewhere.
-fn wander(test: &str, level: &str, within: &str, agents: u64, seconds: u32, share: f64) {
-    let Some(level) = data_file(test, level) else { return };
+fn wander(level: &str, within: &str, agents: u64, seconds: u32, share: f64) {
+    let level = data_file(level);
     let scene = format!(
         "duration = {seconds}\n[level]\nfile = 'a.navmesh'\n\
          [[group]]\ncount = {agents}\nto = 'random'\non_arrival = 'wander'\n{within}"
@@ -37,11 +34,11 @@ fn wander(test: &str, level: &str, within: &str, agents: u64, seconds: u32, shar
 }
 
 macro_rules! wandering_tests {
-    ($($(#[$attribute:meta])* $name:ident: $($argument:expr),*;)*) => {$(
+    ($($name:ident: $($argument:expr),*;)*) => {$(
         #[test]
-        $(#[$attribute])*
+        #[ignore = "needs the real data"]
         fn $name() {
-            wander(stringify!($name), $($argument),*);
+            wander($($argument),*);
         }
     )*};
 }
@@ -51,8 +48,6 @@ wandering_tests! {
     agents_cross_the_test_level: "levels/nav_test.obj", "", 200, 240, 0.9;
     agents_cross_hills_far_from_the_origin: "levels/undulating.obj", "", 200, 240, 0.9;
     agents_cross_a_level_with_floors: "levels/zdm2.glb", "", 200, 240, 0.9;
-    #[ignore = "slow; ./dev test --long runs it"]
     agents_cross_the_town: "levels/truck_town/town_model.gltf", "within = { min = [-60, -10, -60], max = [60, 20, 60] }", 200, 240, 0.9;
-    #[ignore = "slow; ./dev test --long runs it"]
     twenty_thousand_cross_berlin: "movingai/Berlin_0_512.map", "", 20_000, 300, 0.5;
 }

@@ -1,4 +1,4 @@
-//! Levels and benchmark maps that other people made. Without the data, these tests are skipped.
+//! Levels and benchmark maps that other people made. See `real_file` for how these tests are run.
 
 use crate::support::*;
 
@@ -14,9 +14,8 @@ fn column(triangles: &[[Vec3; 3]], point: Vec3) -> Vec<(f32, bool)> {
 }
 
 /// `ends` are points on floors that a walker can get between.
-fn check_level(test: &str, file: &str, ends: [[f32; 3]; 2]) {
-    let Some(path) = real_file(test, file) else { return };
-    let level = Level::load(path).unwrap();
+fn check_level(file: &str, ends: [[f32; 3]; 2]) {
+    let level = Level::load(real_file(file)).unwrap();
     assert_eq!(Baker::new(&level, &settings()).suspicion(), None);
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -51,54 +50,39 @@ fn check_level(test: &str, file: &str, ends: [[f32; 3]; 2]) {
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn the_dungeon_bakes_onto_its_floors() {
-    check_level(
-        "the_dungeon_bakes_onto_its_floors",
-        "levels/dungeon.obj",
-        [[-10.5, 0.1, -1.5], [19.6, 19.6, -81.0]],
-    );
+    check_level("levels/dungeon.obj", [[-10.5, 0.1, -1.5], [19.6, 19.6, -81.0]]);
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn the_test_yard_bakes_onto_its_floors() {
-    check_level(
-        "the_test_yard_bakes_onto_its_floors",
-        "levels/nav_test.obj",
-        [[57.9, -3.8, -8.0], [43.1, 7.8, 16.2]],
-    );
+    check_level("levels/nav_test.obj", [[57.9, -3.8, -8.0], [43.1, 7.8, 16.2]]);
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn far_terrain_bakes_onto_its_hills() {
-    check_level(
-        "far_terrain_bakes_onto_its_hills",
-        "levels/undulating.obj",
-        [[5033.2, -3.1, 5012.4], [5045.7, 3.1, 5086.3]],
-    );
+    check_level("levels/undulating.obj", [[5033.2, -3.1, 5012.4], [5045.7, 3.1, 5086.3]]);
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn the_arena_bakes_onto_its_floors() {
-    check_level(
-        "the_arena_bakes_onto_its_floors",
-        "levels/zdm2.glb",
-        [[-22.3, -8.3, -9.5], [-21.9, 1.3, 6.9]],
-    );
+    check_level("levels/zdm2.glb", [[-22.3, -8.3, -9.5], [-21.9, 1.3, 6.9]]);
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn the_town_bakes_onto_its_ground() {
-    check_level(
-        "the_town_bakes_onto_its_ground",
-        "levels/truck_town/town_model.gltf",
-        [[-99.6, 0.1, -71.1], [-20.3, 5.3, 15.4]],
-    );
+    check_level("levels/truck_town/town_model.gltf", [[-99.6, 0.1, -71.1], [-20.3, 5.3, 15.4]]);
 }
 
 /// Checks every `stride`-th query of a scenario against its length over eight neighbours.
-fn check_map(test: &str, name: &str, stride: usize, mean_limit: f32) {
-    let Some(map) = real_file(test, &format!("movingai/{name}.map")) else { return };
-    let Some(scenario) = real_file(test, &format!("movingai/{name}.map.scen")) else { return };
+fn check_map(name: &str, stride: usize, mean_limit: f32) {
+    let map = real_file(&format!("movingai/{name}.map"));
+    let scenario = real_file(&format!("movingai/{name}.map.scen"));
     let nav = NavMesh::bake(&Level::load(map).unwrap(), &settings().with_radius(0.25)).unwrap();
     let mut shares = Vec::new();
     for line in std::fs::read_to_string(scenario).unwrap().lines().skip(1).step_by(stride) {
@@ -114,21 +98,25 @@ fn check_map(test: &str, name: &str, stride: usize, mean_limit: f32) {
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn paths_through_a_city_are_short() {
-    check_map("paths_through_a_city_are_short", "Berlin_0_512", 1, 0.97);
+    check_map("Berlin_0_512", 1, 0.97);
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn paths_over_a_strategy_map_are_short() {
-    check_map("paths_over_a_strategy_map_are_short", "Aurora", 1, 0.96);
+    check_map("Aurora", 1, 0.96);
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn paths_through_many_rooms_are_short() {
-    check_map("paths_through_many_rooms_are_short", "8room_000", 1, 0.99);
+    check_map("8room_000", 1, 0.99);
 }
 
 #[test]
+#[ignore = "needs the real data"]
 fn paths_through_a_maze_are_whole() {
-    check_map("paths_through_a_maze_are_whole", "maze512-1-0", 20, 1.0);
+    check_map("maze512-1-0", 20, 1.0);
 }

@@ -1,6 +1,5 @@
 //! Small levels and checks that many tests share.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 pub use glam::{Quat, Vec2, Vec3};
@@ -155,15 +154,16 @@ pub fn assert_walkable(nav: &NavMesh, from: Location, corners: &[Corner], filter
     }
 }
 
-/// A file of the real test data, or `None`, with a note on standard error, if it is absent.
-pub fn real_file(test: &str, name: &str) -> Option<PathBuf> {
+/// A file of the real test data, at `$THRONG_DATA` or in `../shared/data` beside the checkout.
+///
+/// A test that calls this is `#[ignore]`d and lies in a module named `real_data`, by which
+/// `./dev test --long` leaves it out where there are no data.
+#[track_caller]
+pub fn real_file(name: &str) -> PathBuf {
     let beside = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
     let path = std::env::var_os("THRONG_DATA").map_or_else(beside, PathBuf::from).join(name);
-    if !path.exists() {
-        // Not `eprintln!`, which the test harness would swallow.
-        std::io::stderr().write_all(format!("skipped: {test} needs {name}\n").as_bytes()).unwrap();
-    }
-    path.exists().then_some(path)
+    assert!(path.exists(), "{} is missing: set THRONG_DATA to the folder of the real data", path.display());
+    path
 }
 
 /// Loads a level from a file with this name and these contents.
