@@ -4,6 +4,7 @@ mod bench;
 mod errors;
 mod files;
 mod real_data;
+mod released;
 mod replay;
 mod run;
 mod support;

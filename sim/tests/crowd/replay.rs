@@ -1,7 +1,7 @@
 //! The same bits on every run, thread count, SIMD level, build profile and processor.
 //!
 //! After a deliberate change of behaviour, `THRONG_REPIN=1 cargo test -p throng --test crowd pinned`
-//! writes the files in `tests/data` anew.
+//! writes `tests/data/hashes.txt` anew, and no other file.
 
 use std::path::PathBuf;
 
@@ -136,51 +136,27 @@ impl Scene {
     }
 }
 
-/// The contents of a pinned file, which are `fresh` if they are being written anew.
-fn pinned(name: &str, fresh: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
-    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name);
-    if std::env::var_os("THRONG_REPIN").is_some() {
-        std::fs::write(&path, fresh()).unwrap();
-    }
-    std::fs::read(path).unwrap()
-}
-
-#[track_caller]
-fn assert_pinned(name: &str, text: String) {
-    let expected = String::from_utf8(pinned(name, || text.clone().into_bytes())).unwrap();
-    assert_eq!(
-        text,
-        expected.replace('\r', ""),
-        "if behaviour was meant to change, run this with THRONG_REPIN=1"
-    );
-}
-
 #[test]
 fn scenes_give_their_pinned_hashes() {
     let line = |scene: &Scene| {
         format!("{} {:016x}\n", scene.name, scene.run(&mut scene.crowd(2, Simd::best()), scene.ticks, |_| {}))
     };
-    assert_pinned("hashes.txt", SCENES.iter().map(line).collect());
+    let hashes: String = SCENES.iter().map(line).collect();
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/data/hashes.txt");
+    if std::env::var_os("THRONG_REPIN").is_some() {
+        std::fs::write(&path, &hashes).unwrap();
+    }
+    let pinned = std::fs::read_to_string(path).unwrap().replace('\r', "");
+    assert_eq!(hashes, pinned, "if behaviour was meant to change, run this with THRONG_REPIN=1");
 }
 
 #[test]
 fn a_pinned_snapshot_of_the_first_format_still_loads_and_goes_on() {
-    let level = || NavMeshData::bake(&platforms(), &Default::default()).unwrap().to_bytes();
-    let mesh = NavMesh::from(NavMeshData::from_bytes(&pinned("v1.navmesh", level)).unwrap());
-    let bytes = pinned("v1.snapshot", || {
-        let mut trial = Trial::new(mesh.clone());
-        trial.crowd.nav_mesh_mut().add_link(NavMeshLink::new(at(-2.25, 0.0), at(2.25, 0.0))).unwrap();
-        trial.crowd.add_obstacle(&Obstacle::disc(at(-8.0, 3.0), 0.5, 2.0)).unwrap();
-        trial.carve(at(5.0, 0.0), 1.0, 1.0);
-        trial.send(at(-3.0, 0.0), at(8.0, 0.5), &walker());
-        trial.send(at(0.0, 5.0), Vec3::Y * 4.0, &walker().with_movement(Movement::Fly));
-        trial.run_for(1.0);
-        trial.send(at(-8.0, -2.0), at(8.0, -3.0), &walker());
-        trial.crowd.snapshot().to_bytes()
-    });
+    let mesh = NavMesh::from(NavMeshData::from_bytes(include_bytes!("../data/v1.navmesh")).unwrap());
+    let bytes = include_bytes!("../data/v1.snapshot");
     assert_eq!(bytes[8..12], 1_u32.to_le_bytes());
     let mut trial = Trial::new(mesh);
-    trial.crowd.restore(&Snapshot::from_bytes(&bytes).unwrap()).unwrap();
+    trial.crowd.restore(&Snapshot::from_bytes(bytes).unwrap()).unwrap();
     let statuses: Vec<_> = trial.crowd.agents().map(|agent| agent.status()).collect();
     assert_eq!(statuses, [AgentStatus::OnLink, AgentStatus::Moving, AgentStatus::Pending]);
     assert_eq!(
