@@ -7,6 +7,7 @@ use crate::{Agent, AvoidanceError, AvoidanceLayers, MAX_MAGNITUDE, Wall};
 /// Which side of an [`Outline`] agents stay on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias("Side", "Containment", "KeepOut", "KeepIn"))]
 pub enum Keep {
     /// Outside: a pillar.
     Out,

@@ -8,7 +8,7 @@ use crate::{Agent, MAX_NEIGHBOURS, Model, Space};
 /// Where empty slots stand: out of every range, yet with a finite square.
 pub(crate) const FAR: f32 = 1e18;
 
-/// The bits of a standing that hold the agent's flags.
+/// The bits of [`Body::rank_and_flags`] that hold the agent's flags.
 pub(crate) const FLAGS: u32 = 0xff;
 
 /// All that a walker needs to know of a neighbour, in half a cache line.
@@ -22,16 +22,16 @@ pub(crate) struct Body {
     pub wish: [f32; 2],
     pub radius: f32,
     /// Its kind's rank, and its [`FLAGS`].
-    pub standing: u32,
+    pub rank_and_flags: u32,
 }
 
 impl Body {
     pub const EMPTY: Self =
-        Self { x: FAR, y: FAR, velocity: [0.0; 2], wish: [0.0; 2], radius: 1.0, standing: 0 };
+        Self { x: FAR, y: FAR, velocity: [0.0; 2], wish: [0.0; 2], radius: 1.0, rank_and_flags: 0 };
 }
 
 /// What a sphere needs to know besides: z, velocity z and wish z.
-pub(crate) type Lift = [Quad; 2];
+pub(crate) type Vertical = [Quad; 2];
 
 /// The settings that many agents share.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -158,6 +158,7 @@ impl Solver {
 
     /// A hint that the [`safe_velocity`](Self::safe_velocity) of `index`, which may be past the end, will soon be asked for.
     #[inline]
+    #[doc(hidden)]
     pub fn prepare(&self, index: usize) {
         if let Some(&slot) = self.layout.slot_of.get(index) {
             prefetch_index(&self.answers, slot as usize);
@@ -166,6 +167,7 @@ impl Solver {
 
     /// As [`prepare`](Self::prepare), for its [`neighbours`](Self::neighbours).
     #[inline]
+    #[doc(hidden)]
     pub fn prepare_neighbours(&self, index: usize) {
         if let Some((leaf, _)) = self.place(index) {
             self.neighbours.prefetch_lists(leaf);
@@ -182,6 +184,7 @@ impl Solver {
     /// The [flags](crate::Motion::flags) of all those neighbours of a [`Model::Crowd`](crate::Model::Crowd) agent
     /// that were within 1.4 times their summed radii in the last step.
     #[inline]
+    #[doc(hidden)]
     pub fn flags_beside(&self, index: usize) -> u8 {
         self.answer(index).map_or(0, Answer::flags_beside)
     }
@@ -202,6 +205,7 @@ impl Solver {
     }
 
     /// Follows a `swap_remove` on a list of `count` agents, which saves sorting them again.
+    #[doc(hidden)]
     pub fn swap_remove(&mut self, index: usize, count: usize) {
         if index < count && self.layout.slot_of.len() <= count {
             self.layout.slot_of.resize(count, NO_AGENT);
@@ -210,6 +214,7 @@ impl Solver {
     }
 
     /// Follows a reordering in which the agent at `old_indices[i]` moved to `i`, which saves sorting them again.
+    #[doc(hidden)]
     pub fn renumber(&mut self, old_indices: &[u32]) {
         self.layout.renumber(old_indices);
     }

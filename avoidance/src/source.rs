@@ -7,6 +7,7 @@ use crate::{Agent, Wall};
 /// What differs from agent to agent and from step to step. The fields are those of [`Agent`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("AgentState", "Kinematics"))]
 pub struct Motion {
     /// Metres.
     pub position: Vec3,
@@ -19,13 +20,14 @@ pub struct Motion {
     /// Metres per second.
     pub max_speed: f32,
     /// The [kind](AgentSource::kind) that holds its other settings.
+    #[doc(alias("profile", "archetype"))]
     pub kind: u32,
     /// A number below 2³¹, unique to the agent, that breaks ties. Results do not depend on the indices
     /// as long as the keys stay.
     pub key: u32,
     /// Whether it has any [walls](AgentSource::walls).
     pub has_walls: bool,
-    /// Bits of your own that those beside it are told. See [`Solver::flags_beside`](crate::Solver::flags_beside).
+    /// Bits that the `throng` crate passes between agents that touch. They change no velocity.
     pub flags: u8,
 }
 
@@ -63,6 +65,7 @@ pub trait AgentSource: Sync {
     fn kind_count(&self) -> usize;
 
     /// The settings that the agents of one kind share. The fields that [`Motion`] has are not read.
+    #[doc(alias("profile", "archetype"))]
     fn kind(&self, kind: usize) -> Agent;
 
     /// The walls that the agent could reach within its wall time horizon.

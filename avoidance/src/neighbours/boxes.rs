@@ -34,7 +34,7 @@ impl Bounds {
     }
 
     /// Half the perimeter on the ground.
-    pub fn girth(&self) -> f32 {
+    pub fn extent(&self) -> f32 {
         if self.is_empty() { 0.0 } else { self.max[0] - self.min[0] + self.max[1] - self.min[1] }
     }
 }

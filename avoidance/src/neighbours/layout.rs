@@ -4,12 +4,12 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::boxes::{Boxes, Node};
-use super::leaf::{Label, Leaf, NO_KIND, load_leaf};
+use super::leaf::{Leaf, LeafHeader, NO_KIND, load_leaf};
 use super::order::{self, Item};
 use super::summary::Summary;
 use super::{Found, GROUP, LEAF};
 use crate::lanes::{Kernel, Lanes, Quad, dispatch};
-use crate::records::{Body, Kind, Lift};
+use crate::records::{Body, Kind, Vertical};
 use crate::tasks::{Workers, zone};
 use crate::{AgentSource, Space};
 
@@ -47,12 +47,12 @@ pub(crate) struct Layout {
     pub space: Space,
     /// The agent's index in each slot, for a whole number of groups.
     pub members: Vec<[u32; LEAF]>,
-    pub labels: Vec<Label>,
+    pub headers: Vec<LeafHeader>,
     pub leaves: Vec<Leaf>,
     /// By slot.
     pub bodies: Vec<Body>,
     /// By slot; empty on flat ground.
-    pub lifts: Vec<Lift>,
+    pub verticals: Vec<Vertical>,
     pub kinds: Vec<Kind>,
     pub boxes: Boxes,
     pub summary: Summary,
@@ -60,7 +60,7 @@ pub(crate) struct Layout {
     pub slot_of: Vec<u32>,
     /// Slots from here on have not been filled since the last sort.
     used: usize,
-    seated: usize,
+    occupied: usize,
     items: Vec<Item>,
     new_indices: Vec<u32>,
 }
@@ -83,7 +83,7 @@ impl Layout {
     #[inline(always)]
     pub fn settings<L: Lanes>(&self, leaf: usize, first: usize, part: usize) -> [L; 8] {
         let (table, kinds): (&[[Quad; 4]], _) = (bytemuck::cast_slice(&self.kinds), &self.leaves[leaf].kinds);
-        if !self.labels[leaf].is_uniform {
+        if !self.headers[leaf].is_uniform {
             return L::gather(table, &kinds[first..], part);
         }
         let (kind, mut settings) = (&table[kinds[0] as usize], [L::zero(); 8]);
@@ -140,17 +140,17 @@ impl Layout {
         self.kinds.clear();
         self.kinds.push(Kind::nobody());
         self.kinds.extend((0..source.kind_count()).map(|kind| Kind::new(&source.kind(kind), self.space)));
-        self.seat_newcomers(source);
+        self.assign_slots(source);
         let report = self.load(source, workers);
         if report.has_left {
-            self.unseat_leavers();
+            self.free_slots();
         }
         let leaves = self.used.div_ceil(LEAF) as f32;
-        if report.growth > LOOSEST * leaves || self.seated as f32 * LOOSEST < self.used as f32 {
+        if report.growth > LOOSEST * leaves || self.occupied as f32 * LOOSEST < self.used as f32 {
             self.sort(found, workers);
             self.load(source, workers);
-            for label in &mut self.labels {
-                label.girth_when_sorted = label.bounds.girth();
+            for header in &mut self.headers {
+                header.extent_when_sorted = header.bounds.extent();
             }
         }
         self.boxes.refit();
@@ -160,7 +160,7 @@ impl Layout {
         let slot = self.slot_of.swap_remove(index);
         if slot != NO_AGENT {
             self.set_member(slot as usize, NO_AGENT);
-            self.seated -= 1;
+            self.occupied -= 1;
         }
         if let Some(&moved) = self.slot_of.get(index).filter(|&&slot| slot != NO_AGENT) {
             self.set_member(moved as usize, index as u32);
@@ -179,13 +179,13 @@ impl Layout {
         }
         self.slot_of.clear();
         self.slot_of.resize(old_indices.len(), NO_AGENT);
-        self.seated = 0;
+        self.occupied = 0;
         for (place, member) in self.members.as_flattened_mut().iter_mut().enumerate() {
             if *member != NO_AGENT {
                 *member = new_indices[*member as usize];
                 match self.slot_of.get_mut(*member as usize) {
-                    Some(slot) => (*slot, self.seated) = (place as u32, self.seated + 1),
-                    None => self.labels[place / LEAF].is_stale = true,
+                    Some(slot) => (*slot, self.occupied) = (place as u32, self.occupied + 1),
+                    None => self.headers[place / LEAF].is_stale = true,
                 }
             }
         }
@@ -193,22 +193,23 @@ impl Layout {
 
     fn set_member(&mut self, slot: usize, index: u32) {
         self.members.as_flattened_mut()[slot] = index;
-        self.labels[slot / LEAF].is_stale = true;
+        self.headers[slot / LEAF].is_stale = true;
     }
 
     fn resize(&mut self, slots: usize) {
         let groups = slots.div_ceil(GROUP).max(1);
         self.members.resize(groups * LEAF, [NO_AGENT; LEAF]);
-        self.labels.resize(groups * LEAF, Label::EMPTY);
+        self.headers.resize(groups * LEAF, LeafHeader::EMPTY);
         self.leaves.resize(groups * LEAF, Leaf::EMPTY);
         self.bodies.resize(groups * GROUP, Body::EMPTY);
-        self.lifts.resize(if self.space == Space::Flat { 0 } else { groups * GROUP }, Lift::default());
+        self.verticals
+            .resize(if self.space == Space::Flat { 0 } else { groups * GROUP }, Vertical::default());
         self.boxes.resize(groups);
     }
 
-    fn seat_newcomers(&mut self, source: &impl AgentSource) {
+    fn assign_slots(&mut self, source: &impl AgentSource) {
         let first_free = self.used;
-        if self.seated < self.slot_of.len() {
+        if self.occupied < self.slot_of.len() {
             for (index, slot) in self.slot_of.iter_mut().enumerate() {
                 if *slot == NO_AGENT && source.motion(index).is_some() {
                     *slot = self.used as u32;
@@ -218,7 +219,7 @@ impl Layout {
         }
         self.resize(self.used);
         if self.used > first_free {
-            self.seated += self.used - first_free;
+            self.occupied += self.used - first_free;
             for index in 0..self.slot_of.len() {
                 let slot = self.slot_of[index] as usize;
                 if (first_free..self.used).contains(&slot) {
@@ -228,13 +229,13 @@ impl Layout {
         }
     }
 
-    fn unseat_leavers(&mut self) {
+    fn free_slots(&mut self) {
         for slot in 0..self.used {
             let member = self.member(slot);
             if member != NO_AGENT && !self.is_filled(slot) {
                 self.slot_of[member as usize] = NO_AGENT;
                 self.members.as_flattened_mut()[slot] = NO_AGENT;
-                self.seated -= 1;
+                self.occupied -= 1;
             }
         }
     }
@@ -242,13 +243,13 @@ impl Layout {
     fn load(&mut self, source: &impl AgentSource, workers: Workers) -> LoadReport {
         let (members, kinds) = (&self.members, &self.kinds);
         let groups = (
-            self.labels.par_chunks_mut(LEAF),
+            self.headers.par_chunks_mut(LEAF),
             self.leaves.par_chunks_mut(LEAF),
             self.bodies.par_chunks_mut(GROUP),
             &mut self.boxes.levels[0],
         );
         let groups = groups.into_par_iter().enumerate();
-        let load = |(number, (labels, leaves, bodies, node)), lifts| {
+        let load = |(number, (headers, leaves, bodies, node)), verticals| {
             let (members, mut report) = (&members[number * LEAF..], LoadReport::default());
             dispatch(
                 workers.simd,
@@ -256,10 +257,10 @@ impl Layout {
                     source,
                     kinds,
                     members,
-                    labels,
+                    headers,
                     leaves,
                     bodies,
-                    lifts,
+                    verticals,
                     node,
                     report: &mut report,
                 },
@@ -270,8 +271,11 @@ impl Layout {
             let reports = groups.with_min_len(workers.groups_per_task).map(|group| load(group, &mut []));
             reports.reduce(LoadReport::default, LoadReport::merged)
         } else {
-            let groups = groups.zip(self.lifts.par_chunks_mut(GROUP)).with_min_len(workers.groups_per_task);
-            groups.map(|(group, lifts)| load(group, lifts)).reduce(LoadReport::default, LoadReport::merged)
+            let groups =
+                groups.zip(self.verticals.par_chunks_mut(GROUP)).with_min_len(workers.groups_per_task);
+            groups
+                .map(|(group, verticals)| load(group, verticals))
+                .reduce(LoadReport::default, LoadReport::merged)
         };
         self.summary = report.summary;
         report
@@ -293,7 +297,7 @@ impl Layout {
         order::sort(&mut items, workers.is_parallel());
         self.used = items.len();
         self.members.clear();
-        self.labels.clear();
+        self.headers.clear();
         self.resize(items.len());
         found.clear();
         found.resize(self.leaves.len(), Found::UNKNOWN);
@@ -307,10 +311,10 @@ impl Layout {
 
     pub fn memory_bytes(&self) -> usize {
         self.bodies.capacity() * size_of::<Body>()
-            + self.lifts.capacity() * size_of::<Lift>()
+            + self.verticals.capacity() * size_of::<Vertical>()
             + self.kinds.capacity() * size_of::<Kind>()
             + self.members.capacity() * size_of::<[u32; LEAF]>()
-            + self.labels.capacity() * size_of::<Label>()
+            + self.headers.capacity() * size_of::<LeafHeader>()
             + self.leaves.capacity() * size_of::<Leaf>()
             + (self.slot_of.capacity() + self.new_indices.capacity()) * size_of::<u32>()
             + self.items.capacity() * size_of::<Item>()
@@ -323,10 +327,10 @@ struct LoadGroup<'a, S> {
     kinds: &'a [Kind],
     /// This group's, and on to the end.
     members: &'a [[u32; LEAF]],
-    labels: &'a mut [Label],
+    headers: &'a mut [LeafHeader],
     leaves: &'a mut [Leaf],
     bodies: &'a mut [Body],
-    lifts: &'a mut [Lift],
+    verticals: &'a mut [Vertical],
     node: &'a mut Node,
     report: &'a mut LoadReport,
 }
@@ -335,12 +339,12 @@ impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         zone!("load task");
-        let Self { source, kinds, members, labels, leaves, bodies, lifts, node, report } = self;
+        let Self { source, kinds, members, headers, leaves, bodies, verticals, node, report } = self;
         node.stirred = 0;
-        let seats = labels.iter_mut().zip(&mut *leaves).zip(bodies.as_chunks_mut().0);
-        for (child, ((label, leaf), bodies)) in seats.enumerate() {
+        let children = headers.iter_mut().zip(&mut *leaves).zip(bodies.as_chunks_mut().0);
+        for (child, ((header, leaf), bodies)) in children.enumerate() {
             let is_unchanged = |&member: &u32| member == NO_AGENT || source.is_unchanged(member as usize);
-            if label.is_stale || !members[child].iter().all(is_unchanged) {
+            if header.is_stale || !members[child].iter().all(is_unchanged) {
                 for &member in members.get(child + LEAVES_AHEAD).into_iter().flatten() {
                     source.prepare(member as usize);
                 }
@@ -348,23 +352,23 @@ impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
                     prefetch_index(leaf.x.0, (2 * LINES_IN_LEAF + line) * LEAF);
                     prefetch_index(*bodies, 2 * (LEAF + line));
                 }
-                let lifts = lifts.get_mut(child * LEAF..).unwrap_or_default();
-                report.has_left |= load_leaf(label, leaf, bodies, lifts, &members[child], source, kinds);
+                let verticals = verticals.get_mut(child * LEAF..).unwrap_or_default();
+                report.has_left |= load_leaf(header, leaf, bodies, verticals, &members[child], source, kinds);
                 node.stirred |= 1 << child;
             }
         }
         // A pass of its own, as columns cannot be read in lanes straight after they were written one by one.
-        for (child, (label, leaf)) in labels.iter_mut().zip(&*leaves).enumerate() {
-            let mut bounds = label.bounds;
+        for (child, (header, leaf)) in headers.iter_mut().zip(&*leaves).enumerate() {
+            let mut bounds = header.bounds;
             if node.stirred >> child & 1 != 0 {
-                label.describe::<L>(leaf, kinds);
+                header.describe::<L>(leaf, kinds);
                 // The box keeps the old positions for one step, so that those left behind wake up too.
-                bounds.include(&label.bounds);
+                bounds.include(&header.bounds);
             }
             node.set_child(child, &bounds);
-            report.summary = report.summary.merged(label.summary);
-            if !label.bounds.is_empty() {
-                report.growth += label.growth();
+            report.summary = report.summary.merged(header.summary);
+            if !header.bounds.is_empty() {
+                report.growth += header.growth();
             }
         }
     }

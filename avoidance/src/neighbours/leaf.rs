@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{LEAF, NO_AGENT};
 use crate::AgentSource;
 use crate::lanes::{Column, Lanes};
-use crate::records::{Body, FAR, Kind, Lift};
+use crate::records::{Body, FAR, Kind, Vertical};
 
 /// One stretched leaf counts as grown by no more than this factor.
 const WORST_GROWTH: f32 = 16.0;
@@ -42,7 +42,7 @@ impl Leaf {
 
 /// What holds for a leaf as a whole.
 #[derive(Clone, Copy)]
-pub(crate) struct Label {
+pub(crate) struct LeafHeader {
     pub has_walls: bool,
     /// Whether every slot is of one kind.
     pub is_uniform: bool,
@@ -50,32 +50,32 @@ pub(crate) struct Label {
     pub(super) is_stale: bool,
     pub(super) bounds: Bounds,
     pub(super) summary: Summary,
-    pub(super) girth_when_sorted: f32,
+    pub(super) extent_when_sorted: f32,
 }
 
-impl Label {
+impl LeafHeader {
     pub const EMPTY: Self = Self {
         has_walls: false,
         is_uniform: true,
         is_stale: true,
         bounds: Bounds::EMPTY,
         summary: Summary::NOBODY,
-        girth_when_sorted: 0.0,
+        extent_when_sorted: 0.0,
     };
 
     pub(super) fn growth(&self) -> f32 {
-        ((self.bounds.girth() + 1e-3) / (self.girth_when_sorted + 1e-3)).min(WORST_GROWTH)
+        ((self.bounds.extent() + 1e-3) / (self.extent_when_sorted + 1e-3)).min(WORST_GROWTH)
     }
 }
 
-/// Copies the members in, and returns whether one of them has left. `lifts` is empty on flat ground.
+/// Copies the members in, and returns whether one of them has left. `verticals` is empty on flat ground.
 /// It is not inlined, so that the compiler knows that what it writes is no part of the source.
 #[inline(never)]
 pub(super) fn load_leaf(
-    label: &mut Label,
+    header: &mut LeafHeader,
     leaf: &mut Leaf,
     bodies: &mut [Body; LEAF],
-    lifts: &mut [Lift],
+    verticals: &mut [Vertical],
     members: &[u32; LEAF],
     source: &impl AgentSource,
     kinds: &[Kind],
@@ -91,22 +91,23 @@ pub(super) fn load_leaf(
         };
         let [x, bottom, y] = motion.position.to_array();
         let (velocity, wish, radius) = (motion.velocity, motion.desired_velocity, motion.radius);
-        let standing = kind.rank | u32::from(motion.flags);
-        *body = Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, standing };
+        let rank_and_flags = kind.rank | u32::from(motion.flags);
+        *body =
+            Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, rank_and_flags };
         (leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]) = (x, y, bottom);
         (leaf.radius.0[lane], leaf.max_speed.0[lane]) = (radius, motion.max_speed);
         (leaf.wish_z.0[lane], leaf.kinds[lane], leaf.keys[lane]) = (wish.y, motion.kind + 1, motion.key);
-        if let Some(lift) = lifts.get_mut(lane) {
-            lift[0] = [bottom, velocity.y, wish.y, 0.0];
+        if let Some(vertical) = verticals.get_mut(lane) {
+            vertical[0] = [bottom, velocity.y, wish.y, 0.0];
         }
         has_walls |= motion.has_walls;
     }
 
-    (label.has_walls, label.is_stale) = (has_walls, false);
+    (header.has_walls, header.is_stale) = (has_walls, false);
     has_left
 }
 
-impl Label {
+impl LeafHeader {
     /// Works out what holds for the agents that `leaf` has now.
     #[inline(always)]
     pub(super) fn describe<L: Lanes>(&mut self, leaf: &Leaf, kinds: &[Kind]) {

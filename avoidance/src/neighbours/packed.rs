@@ -182,7 +182,7 @@ fn search_with<L: Lanes, const N: usize>(
 ) -> bool {
     let layout = probe.layout;
     let last_reach = found.reach.get::<L>(probe.first);
-    let from_density = L::splat(layout.boxes.leaf(probe.leaf).girth() * 0.3);
+    let from_density = L::splat(layout.boxes.leaf(probe.leaf).extent() * 0.3);
     let from_last_step =
         last_reach + L::splat(2.0 * layout.summary.top_speed * dt).min(last_reach.times(MOST_GROWTH - 1.0));
     let mut reach = L::select(last_reach.lt(L::zero()), from_density, from_last_step);

@@ -100,10 +100,10 @@ impl<'a, L: Lanes> Probe<'a, L> {
         if !(tests.heights | tests.layers_or_ranks) {
             return tests;
         }
-        let labels = &self.layout.labels;
-        let mut summary = labels[self.leaf].summary;
+        let headers = &self.layout.headers;
+        let mut summary = headers[self.leaf].summary;
         for &leaf in leaves {
-            summary = summary.merged(labels[leaf as usize].summary);
+            summary = summary.merged(headers[leaf as usize].summary);
         }
         Tests { sizes: tests.sizes, ..Tests::among(self.layout.space, &summary) }
     }

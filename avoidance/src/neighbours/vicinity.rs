@@ -31,7 +31,7 @@ impl Vicinity {
     pub fn survey<L: Lanes>(&mut self, layout: &Layout, group: usize, reach: f32) {
         let bounds = layout.boxes.group(group);
         let mut region = Region { min: [-FAR; 3], max: [FAR; 3], ordinary_radius: 0.0 };
-        for axis in 0..if layout.lifts.is_empty() { 2 } else { 3 } {
+        for axis in 0..if layout.verticals.is_empty() { 2 } else { 3 } {
             (region.min[axis], region.max[axis]) = (bounds.min[axis] - reach, bounds.max[axis] + reach);
         }
         let Some(count) = layout.boxes.leaves_in::<L>(&region, false, &mut self.leaves) else { return };

@@ -50,14 +50,18 @@ pub(super) struct Neighbour<L: Lanes> {
     pub contact: L,
     /// Whether the neighbour avoids the agent too.
     pub is_mutual: L::Mask,
-    standing: L,
+    rank_and_flags: L,
 }
 
 impl<L: Lanes> Neighbour<L> {
     /// `flags`, and in its low bits the neighbour's too if it all but touches the agent.
     #[inline(always)]
     pub fn add_flags(&self, flags: L, distance: L) -> L {
-        L::select(self.exists & distance.le(self.contact.times(BESIDE)), flags.bit_or(self.standing), flags)
+        L::select(
+            self.exists & distance.le(self.contact.times(BESIDE)),
+            flags.bit_or(self.rank_and_flags),
+            flags,
+        )
     }
 }
 
@@ -66,10 +70,10 @@ impl<'a, L: Lanes> Batch<'a, L> {
     pub fn new(layout: &'a Layout, neighbours: &'a Neighbours, leaf: usize, first: usize, dt: f32) -> Self {
         let (bodies, columns) = (&layout.body_table()[leaf * LEAF + first..], &layout.leaves[leaf]);
         let [x, y, velocity_x, velocity_y] = L::transpose(bodies, 0);
-        let [wish_x, wish_y, radius, standing] = L::transpose(bodies, 1);
+        let [wish_x, wish_y, radius, rank_and_flags] = L::transpose(bodies, 1);
         let [acceleration, time_horizon, time_gap, wall_time_horizon, is_orca, ..] =
             layout.settings::<L>(leaf, first, Kind::LIMITS);
-        let rank = standing.bit_and(L::splat_bits(!FLAGS));
+        let rank = rank_and_flags.bit_and(L::splat_bits(!FLAGS));
         let counts = &neighbours.found[leaf].count;
         Self {
             layout,
@@ -108,9 +112,9 @@ impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
         let slots = self.slots(rank);
-        let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, standing] =
+        let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, rank_and_flags] =
             L::gather(self.layout.body_table(), slots, 0);
-        let mut is_mutual = !standing.int_lt(self.rank);
+        let mut is_mutual = !rank_and_flags.int_lt(self.rank);
         if let Some(layers) = self.layers {
             is_mutual = is_mutual & layers.shares_a_bit(masks_of(self.layout, slots).get(0));
         }
@@ -122,7 +126,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             wish: V2::new(wish_x, wish_y),
             contact: self.radius + radius,
             is_mutual,
-            standing,
+            rank_and_flags,
         }
     }
 

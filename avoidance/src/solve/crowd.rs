@@ -31,7 +31,7 @@ pub(super) const BIAS: f32 = 0.05;
 const SIDESTEP: f32 = 0.4;
 const SHARPEST_SIDESTEP: f32 = 0.7;
 /// How much more than half of the dodge a walker takes for one who stands.
-const COURTESY: f32 = 0.35;
+const EXTRA_DODGE_SHARE: f32 = 0.35;
 /// The headway gained by being one body's width off the line of whoever is ahead, in such widths:
 /// a fixed part, and a part for each second of time gap.
 const OFF_LINE: [f32; 2] = [0.11, 0.57];
@@ -243,7 +243,7 @@ fn weigh_up<L: Lanes>(
         let room = room(contact, own_activity + their_wish.length_squared());
         // Opposite for the two of a pair, so that their shares add up to the whole dodge.
         let behind = (own_wish + their_wish).dot(towards);
-        let extra = (behind * (L::splat(COURTESY) + alike)).clamp(L::splat(-0.5), L::splat(0.5));
+        let extra = (behind * (L::splat(EXTRA_DODGE_SHARE) + alike)).clamp(L::splat(-0.5), L::splat(0.5));
         let share = L::select(neighbour.is_mutual, L::splat(0.5) + extra, L::one());
         for (column, value) in
             encounter.iter_mut().zip([planned.x, planned.y, relative.x, relative.y, room, share])

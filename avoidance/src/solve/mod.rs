@@ -132,7 +132,7 @@ impl Kernel for SolveGroup<'_> {
             }
             layout.prefetch_for_solve(leaf + 2);
             neighbours.prefetch_for_solve(layout, leaf + 1);
-            if layout.labels[leaf].has_walls {
+            if layout.headers[leaf].has_walls {
                 load_walls(&layout.members[leaf], &mut scratch.walls);
             } else {
                 scratch.walls.clear();

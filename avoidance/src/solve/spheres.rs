@@ -35,7 +35,8 @@ pub(super) struct Scratch {
 
 #[inline(always)]
 pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Choice<L> {
-    let [height, velocity_z, ..] = L::transpose(&batch.layout.lifts[batch.leaf * LEAF + batch.first..], 0);
+    let [height, velocity_z, ..] =
+        L::transpose(&batch.layout.verticals[batch.leaf * LEAF + batch.first..], 0);
     let current = V3::new(batch.velocity.x, batch.velocity.y, velocity_z);
     let wish = V3::new(batch.wish.x, batch.wish.y, batch.wish_z);
     let flags = add_half_spaces(batch, height, current, wish, scratch);
@@ -91,7 +92,7 @@ fn add_half_spaces<L: Lanes>(
     let (mut firm, mut flags) = (L::one(), L::zero());
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
-        let [their_height, velocity_z, wish_z, ..] = L::gather(&batch.layout.lifts, batch.slots(rank), 0);
+        let [their_height, velocity_z, wish_z, ..] = L::gather(&batch.layout.verticals, batch.slots(rank), 0);
         let their_velocity = V3::new(neighbour.velocity.x, neighbour.velocity.y, velocity_z);
         let their_wish = V3::new(neighbour.wish.x, neighbour.wish.y, wish_z);
         let mut offset = V3::new(neighbour.offset.x, neighbour.offset.y, their_height - height);
