@@ -12,5 +12,6 @@ pub mod scene;
 pub mod setup;
 pub mod simulation;
 pub mod table;
+mod text;
 pub mod timing;
 pub mod view;

@@ -1,22 +1,23 @@
 //! Seeded random numbers that are the same on every platform.
 
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
 /// SplitMix64 (Steele, Lea and Flood, 2014).
 #[derive(Clone, Debug)]
-pub struct Random(u64);
+pub struct Random(SplitMix64);
 
 impl Random {
     /// A sequence fixed by `keys`, such as a scene's seed, an agent and its trip. Keying every
     /// draw this way leaves no generator state to save.
     pub fn keyed(keys: &[u64]) -> Self {
-        keys.iter().fold(Self(0), |mut random, key| Self(random.bits() ^ key))
+        let seeded = |seed| Self(SplitMix64::seed_from_u64(seed));
+        keys.iter().fold(seeded(0), |mut random, key| seeded(random.bits() ^ key))
     }
 
     /// 64 random bits.
     pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        self.0.next_u64()
     }
 
     /// A number from `low` up to `high`.

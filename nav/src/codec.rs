@@ -193,6 +193,6 @@ pub(crate) fn digest(bytes: &[u8]) -> u64 {
     bytes.chunks(8).fold(bytes.len() as u64, |hash, chunk| {
         let mut word = [0; 8];
         word[..chunk.len()].copy_from_slice(chunk);
-        crate::math::mix(hash ^ u64::from_le_bytes(word)).wrapping_add(0x9e37_79b9_7f4a_7c15)
+        crate::math::mix(hash ^ u64::from_le_bytes(word)).wrapping_add(crate::math::GOLDEN_STEP)
     })
 }

@@ -144,13 +144,16 @@ pub(crate) fn round_corner(from: Vec2, to: Vec2, halfway: Vec2, emit: &mut impl 
     }
 }
 
+/// 2^64 over the golden ratio: the step of SplitMix64, whose output function is [`mix`].
+pub(crate) const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// SplitMix64: the seeded numbers behind random points.
 pub(crate) struct Random(pub u64);
 
 impl Random {
     /// Uniform in `0..1`.
     pub fn unit(&mut self) -> f64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        self.0 = self.0.wrapping_add(GOLDEN_STEP);
         (mix(self.0) >> 11) as f64 / (1u64 << 53) as f64
     }
 }

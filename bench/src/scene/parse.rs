@@ -5,11 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Scene;
+use crate::text::decode;
 
 /// Reads the scene at `path`. Level files in it are relative to its folder.
 pub fn read(path: &Path) -> Result<Scene> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let mut scene = parse(&decode(&bytes), &path.display().to_string())?;
+    let source = path.display().to_string();
+    let mut scene = parse(&decode(&bytes).context(source.clone())?, &source)?;
     if scene.name.is_empty() {
         scene.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     }
@@ -18,18 +20,6 @@ pub fn read(path: &Path) -> Result<Scene> {
         *file = path.parent().unwrap_or(Path::new("")).join(&file);
     }
     Ok(scene)
-}
-
-/// Text as editors save it: UTF-16 with its mark, or UTF-8 with stray bytes in comments.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&body.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
-    };
-    match bytes {
-        [0xff, 0xfe, body @ ..] => utf16(body, u16::from_le_bytes),
-        [0xfe, 0xff, body @ ..] => utf16(body, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, body @ ..] | body => String::from_utf8_lossy(body).into_owned(),
-    }
 }
 
 /// Parses scene text. `source` names it in errors.
@@ -117,12 +107,5 @@ mod tests {
         assert!(error("[agent]\nspeed = nan").starts_with("a.toml:2:9: `speed`: must be a finite number"));
         assert!(error("[[group]]\nat = [\n[0, 0, 0],\n[1, 2]]").contains("`at`: a point is [x, y, z]"));
         assert!(error("[[exit]]\nmin = [1, 0, 0]\nmax = [0, 1, 1]").contains("lies above max"));
-    }
-
-    #[test]
-    fn marks_and_stray_bytes_are_read_through() {
-        assert_eq!(decode(b"\xef\xbb\xbfseed = 2"), "seed = 2");
-        assert_eq!(decode(b"\xff\xfed\0t\0"), "dt");
-        assert_eq!(parse(&decode(b"# caf\xe9\r\nseed = 2\r\n"), "a.toml").unwrap().seed, 2);
     }
 }

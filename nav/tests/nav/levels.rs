@@ -49,7 +49,7 @@ pub fn glb() -> Vec<u8> {
 fn text_levels_read_the_same_however_they_were_saved() {
     for (ending, text) in [("obj", OBJ), ("map", MAP), ("wkt", WKT)] {
         let clean = triangles(&load(&format!("level.{ending}"), text).unwrap());
-        let variants: [Vec<u8>; 8] = [
+        let variants: [Vec<u8>; 10] = [
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
             format!("\u{feff}{text}").into(),
@@ -58,10 +58,22 @@ fn text_levels_read_the_same_however_they_were_saved() {
             text.trim_end().into(),
             [b"# caf\xe9\n", text.as_bytes()].concat(),
             format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            text.replace('\n', "\n\u{feff}").into(),
         ];
         for (index, variant) in variants.iter().enumerate() {
             let level = load(&format!("LEVEL.{}", ending.to_uppercase()), variant).unwrap();
             assert_eq!(triangles(&level), clean, "variant {index} of .{ending}");
+        }
+    }
+}
+
+#[test]
+fn utf_16_without_its_mark_is_refused() {
+    for (name, text) in [("a.obj", OBJ), ("a.map", MAP), ("a.wkt", WKT), ("a.gltf", "{}")] {
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
+            assert_says(load(name, bytes).unwrap_err(), &[name, "byte-order mark", "save it as UTF-8"]);
         }
     }
 }

@@ -7,6 +7,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::Vec3;
 use throng_nav::limits::MAX_FILE_BYTES;
 
+use crate::text::decode;
+
 const COLUMNS: [&str; 6] = ["sx", "sy", "sz", "gx", "gy", "gz"];
 
 #[derive(Debug, PartialEq)]
@@ -30,26 +32,13 @@ pub fn read(path: &Path, cell_width: f32) -> Result<Vec<Query>> {
     ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, too_large());
     let mut bytes = Vec::new();
     ensure!(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES, too_large());
-    let text = decode(&bytes);
+    let text = decode(&bytes)?;
     ensure!(!text.trim().is_empty(), "the file is empty");
     let is_scenario = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scen"));
     let queries =
         if is_scenario || is_version_line(&text) { scenario(&text, cell_width) } else { table(&text) }?;
     ensure!(!queries.is_empty(), "the file holds no query");
     Ok(queries)
-}
-
-/// UTF-8 or UTF-16, with `\n` ending every line.
-fn decode(bytes: &[u8]) -> String {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, _, 0, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, _, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    text.replace(['\u{feff}', '\x1a'], "").replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn is_version_line(text: &str) -> bool {
@@ -210,6 +199,7 @@ mod tests {
     fn a_fault_is_named_with_its_line() {
         let cases = [
             ("q.csv", "", "empty"),
+            ("q.csv", "s\0x\0,\0", "byte-order mark"),
             ("q.csv", "1,2,3,4,5,6\n", "expected a header"),
             ("q.csv", "sx,sy,sz,gx,gy,gz\n", "no query"),
             ("q.csv", "sx,sz,gx,gz\n1,2,3,4\n", "line 1: there is no column `sy`"),
@@ -230,7 +220,7 @@ mod tests {
             for (at, byte) in (0..clean.len()).flat_map(|at| b"\0\n\r\"#;, 9\xff".map(|byte| (at, byte))) {
                 let mut bytes = clean.as_bytes().to_vec();
                 bytes[at] = byte;
-                let text = decode(&bytes);
+                let Ok(text) = decode(&bytes) else { continue };
                 let queries = table(&text).into_iter().chain(scenario(&text, 1.0)).flatten();
                 assert!(queries.into_iter().all(|query| query.start.is_finite() && query.goal.is_finite()));
             }

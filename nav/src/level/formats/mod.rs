@@ -48,13 +48,13 @@ fn parser(path: &Path) -> Result<Parser, String> {
     #[allow(unreachable_patterns, reason = "a format's second arm is for builds without its feature")]
     match ending.as_str() {
         #[cfg(feature = "obj")]
-        "obj" => Ok(|bytes, _| obj::parse(&text::decode(bytes)).map(|source| vec![source])),
+        "obj" => Ok(|bytes, _| obj::parse(&text::decode(bytes)?).map(|source| vec![source])),
         #[cfg(feature = "gltf")]
         "gltf" | "glb" => Ok(gltf::parse),
         #[cfg(feature = "movingai")]
-        "map" => Ok(|bytes, _| grid::parse(&text::decode(bytes)).map(|source| vec![source])),
+        "map" => Ok(|bytes, _| grid::parse(&text::decode(bytes)?).map(|source| vec![source])),
         #[cfg(feature = "wkt")]
-        "wkt" => Ok(|bytes, _| wkt::parse(&text::decode(bytes)).map(|source| vec![source])),
+        "wkt" => Ok(|bytes, _| wkt::parse(&text::decode(bytes)?).map(|source| vec![source])),
         "obj" => missing("obj"),
         "gltf" | "glb" => missing("gltf"),
         "map" => missing("movingai"),
@@ -94,7 +94,7 @@ impl Level {
     /// If the text is malformed or encloses no area.
     #[cfg(feature = "wkt")]
     pub fn from_wkt(text: &str) -> Result<Self, LevelError> {
-        let source = wkt::parse(&text::decode(text.as_bytes())).map_err(|fault| fault.into_error(None))?;
+        let source = wkt::parse(&text::tidy(text.into())).map_err(|fault| fault.into_error(None))?;
         Ok(Self { sources: vec![source], ..Self::default() })
     }
 
@@ -105,7 +105,7 @@ impl Level {
     /// If the text is malformed or has no free cell.
     #[cfg(feature = "movingai")]
     pub fn from_grid_map(text: &str) -> Result<Self, LevelError> {
-        let source = grid::parse(&text::decode(text.as_bytes())).map_err(|fault| fault.into_error(None))?;
+        let source = grid::parse(&text::tidy(text.into())).map_err(|fault| fault.into_error(None))?;
         Ok(Self { sources: vec![source], ..Self::default() })
     }
 }

@@ -1,4 +1,7 @@
 //! Wavefront OBJ: vertices and faces. Everything else is skipped.
+//!
+//! The `tobj` crate would not do: its errors name no line, it refuses a comment after a face, and it
+//! fans concave faces, which lays ground outside them.
 
 use glam::{DVec2, DVec3, Vec3};
 

@@ -2,20 +2,20 @@
 
 use std::borrow::Cow;
 
-/// Decodes UTF-8 or UTF-16 and drops byte-order marks. Bytes of other encodings, which can only be
-/// in comments and names, become replacement characters. Every line ends in `\n` or `\r\n`.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    let mut text = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..=255, 0, _, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=255, 0, _, ..] => wide(bytes, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes),
-    };
+use super::Fault;
+
+/// UTF-8, or UTF-16 with its byte-order mark, as [`tidy`] leaves it. Bytes of other encodings, which
+/// can only be in comments and names, become replacement characters.
+pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.chars().take(2).any(|character| character == '\0') {
+        return Err(Fault::new("this is not UTF-8, nor UTF-16 with a byte-order mark; save it as UTF-8"));
+    }
+    Ok(tidy(text))
+}
+
+/// Drops the marks that joining files leaves behind, and makes every line end in `\n` or `\r\n`.
+pub(super) fn tidy(mut text: Cow<'_, str>) -> Cow<'_, str> {
     // 0x1a is the end-of-file mark of DOS.
     if text.contains(['\u{feff}', '\x1a']) {
         text = Cow::Owned(text.replace(['\u{feff}', '\x1a'], ""));

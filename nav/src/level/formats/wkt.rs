@@ -1,4 +1,7 @@
 //! Well-known text: polygons, multipolygons and collections of them.
+//!
+//! The `wkt` crate would not do: its errors name no place, it refuses comments, it silently drops all
+//! but the first geometry, and deep nesting overflows its stack.
 
 use glam::DVec2;
 

@@ -20,7 +20,7 @@ use crate::limits::{MAX_NESTING, MAX_TRIANGLES};
 
 pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Vec<NavMeshBuildSource>, Fault> {
     let (json, blob) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let json = super::text::decode(json);
+    let json = super::text::decode(json)?;
     let json = json.trim_end_matches('\0');
     // Compressed accessors lack fields that the parser insists on, so this check comes first.
     refuse_unsupported(json)?;
