@@ -3,19 +3,25 @@
 mod neighbours;
 mod orca;
 mod outlines;
+mod properties;
 mod reference;
 mod same_bits;
 
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use throng_avoidance::{Agent, AvoidanceLayers, Simd, Solver, Space, Vec3};
 
 const DT: f32 = 1.0 / 30.0;
 
-struct Random(u64);
+struct Random(SplitMix64);
 
 impl Random {
+    fn new(seed: u64) -> Self {
+        Self(SplitMix64::seed_from_u64(seed))
+    }
+
     fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        low + (high - low) * ((self.0 >> 40) as f32 / (1 << 24) as f32)
+        low + (high - low) * ((self.0.next_u64() >> 40) as f32 / (1 << 24) as f32)
     }
 
     fn below(&mut self, count: u32) -> u32 {

@@ -1,10 +1,10 @@
-use throng_avoidance::{Agent, Simd, Space, Vec3};
+use throng_avoidance::{Agent, Model, Simd, Space, Vec3};
 
 use crate::{DT, Random, advance, solver, vary, walkers};
 
 fn brute_force(agents: &[Agent], index: usize, space: Space) -> Vec<usize> {
     let agent = &agents[index];
-    let range = agent.neighbour_range.max(4.0 * agent.radius);
+    let range = agent.neighbour_range.max(if agent.model == Model::Orca { 0.0 } else { 4.0 * agent.radius });
     let mut near = Vec::new();
     for (other_index, other) in agents.iter().enumerate() {
         let offset = other.position - agent.position;
@@ -30,9 +30,9 @@ fn brute_force(agents: &[Agent], index: usize, space: Space) -> Vec<usize> {
 }
 
 /// Checks several steps, so that what the solver remembers is tested too.
-fn assert_equal_to_brute_force(start: &[Agent], space: Space) {
+pub fn assert_equal_to_brute_force(start: &[Agent], space: Space) {
     let mut solvers: Vec<_> = Simd::available().into_iter().map(|simd| solver(space, simd)).collect();
-    let (mut agents, mut random) = (start.to_vec(), Random(9));
+    let (mut agents, mut random) = (start.to_vec(), Random::new(9));
     for step in 0..6 {
         let expected: Vec<_> = (0..agents.len()).map(|index| brute_force(&agents, index, space)).collect();
         let before = agents.clone();
@@ -58,7 +58,7 @@ fn assert_equal_to_brute_force(start: &[Agent], space: Space) {
 fn in_even_crowds_of_any_size() {
     for (count, reach) in [(1, 1.0), (2, 1.0), (15, 3.0), (17, 3.0), (257, 50.0), (1500, 25.0), (4200, 60.0)]
     {
-        assert_equal_to_brute_force(&walkers(count, reach, &mut Random(count as u64)), Space::Flat);
+        assert_equal_to_brute_force(&walkers(count, reach, &mut Random::new(count as u64)), Space::Flat);
     }
 }
 
@@ -67,7 +67,7 @@ fn with_layers_floors_priorities_and_giants() {
     for (most_neighbours, space) in
         [(10, Space::Flat), (24, Space::Flat), (64, Space::Flat), (10, Space::Volume), (30, Space::Volume)]
     {
-        let mut random = Random(most_neighbours.into());
+        let mut random = Random::new(most_neighbours.into());
         let mut agents = walkers(900, 14.0, &mut random);
         vary(&mut agents, most_neighbours, &mut random);
         assert_equal_to_brute_force(&agents, space);
@@ -83,7 +83,7 @@ fn on_a_lattice_full_of_ties() {
 
 #[test]
 fn in_a_pile_and_in_groups_far_apart() {
-    let mut agents = walkers(1200, 8.0, &mut Random(3));
+    let mut agents = walkers(1200, 8.0, &mut Random::new(3));
     for (index, agent) in agents.iter_mut().enumerate() {
         agent.position = [Vec3::ZERO, agent.position, agent.position + Vec3::X * 10_000.0][index % 3];
     }

@@ -7,7 +7,7 @@ use crate::{DT, Random, solver, walkers};
 fn plain_orca_agrees_with_the_reference() {
     let (mut feasible, mut infeasible, mut elsewhere) = (0, 0, 0);
     for (seed, reach) in [(1, 60.0), (2, 40.0), (3, 30.0), (4, 22.0), (5, 16.0)] {
-        let mut random = Random(seed);
+        let mut random = Random::new(seed);
         let mut before = walkers(1200, reach, &mut random);
         for agent in &mut before {
             (agent.model, agent.radius, agent.time_horizon) =

@@ -12,7 +12,7 @@ fn a_fence_holds_a_pressing_crowd_whichever_way_it_is_wound() {
             points.reverse();
         }
         let fence = [Outline::new(points, 2.0, Keep::In).unwrap()];
-        let (mut agents, mut solver) = (walkers(30, 3.4, &mut Random(1)), Solver::default());
+        let (mut agents, mut solver) = (walkers(30, 3.4, &mut Random::new(1)), Solver::default());
         agents.iter_mut().for_each(|agent| agent.model = model);
         let mut furthest = 0.0_f32;
         for _ in 0..400 {

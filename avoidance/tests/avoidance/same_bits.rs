@@ -6,6 +6,27 @@ fn bits(agents: &[Agent]) -> Vec<[u32; 3]> {
     agents.iter().map(|agent| agent.velocity.to_array().map(f32::to_bits)).collect()
 }
 
+pub fn assert_same_bits(start: &[Agent], outlines: &[Outline], space: Space, steps: usize) {
+    let run = |simd, threads, forgets: bool| {
+        let (mut agents, mut kept) = (start.to_vec(), solver(space, simd));
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            for _ in 0..steps {
+                if forgets {
+                    kept = solver(space, simd);
+                }
+                kept.step(&mut agents, outlines, DT).unwrap();
+                advance(&mut agents);
+            }
+        });
+        assert!(agents.iter().all(|agent| agent.velocity.is_finite()));
+        bits(&agents)
+    };
+    let expected = run(Simd::Scalar, 1, true);
+    for (simd, threads) in Simd::available().into_iter().zip([2, 7, 1, 2]) {
+        assert!(run(simd, threads, false) == expected, "{space:?} on {simd} and {threads} threads");
+    }
+}
+
 #[test]
 fn at_every_width_and_thread_count_and_in_a_new_solver() {
     let pillar =
@@ -16,7 +37,7 @@ fn at_every_width_and_thread_count_and_in_a_new_solver() {
         (Space::Flat, &[pillar], false),
         (Space::Volume, &[], true),
     ] {
-        let mut random = Random(7);
+        let mut random = Random::new(7);
         let mut start = walkers(1300, 22.0, &mut random);
         if is_varied {
             vary(&mut start, 12, &mut random);
@@ -27,24 +48,7 @@ fn at_every_width_and_thread_count_and_in_a_new_solver() {
             agent.position *= f32::from(index % 97 != 0);
             (agent.acceleration, agent.time_gap) = ((index % 2 * 8) as f32, (index % 4) as f32 * 0.2);
         }
-        let run = |simd, threads, forgets: bool| {
-            let (mut agents, mut kept) = (start.clone(), solver(space, simd));
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-                for _ in 0..25 {
-                    if forgets {
-                        kept = solver(space, simd);
-                    }
-                    kept.step(&mut agents, outlines, DT).unwrap();
-                    advance(&mut agents);
-                }
-            });
-            assert!(agents.iter().all(|agent| agent.velocity.is_finite()));
-            bits(&agents)
-        };
-        let expected = run(Simd::Scalar, 1, true);
-        for (simd, threads) in Simd::available().into_iter().zip([2, 7, 1, 2]) {
-            assert!(run(simd, threads, false) == expected, "{space:?} on {simd} and {threads} threads");
-        }
+        assert_same_bits(&start, outlines, space, 25);
     }
 }
 

@@ -1,5 +1,8 @@
 //! Holes that come, move and go.
 
+use proptest::collection::vec;
+use proptest::sample::select;
+
 use crate::support::*;
 
 fn reach(nav: &NavMesh, from: [f32; 3]) -> f32 {
@@ -34,7 +37,7 @@ fn removing_carvers_restores_the_mesh_exactly() {
     let mut level = pillars(3);
     level.add_source(ramp([3.0, 0.0], [19.0, 4.0], 2.0));
     let mut nav = bake(&level);
-    let (before, walls, mut random) = (shape_of(&nav), nav.walls(), Seeded(1));
+    let (before, walls, mut random) = (shape_of(&nav), nav.walls(), Seeded::new(1));
     let ids: Vec<_> =
         (0..40).map(|_| nav.add_carver(Volume::cylinder(random.point(40.0), 2.0, 9.0)).unwrap()).collect();
     nav.flush();
@@ -137,47 +140,51 @@ fn malformed_carvers_are_refused() {
 }
 
 /// Overlapping carvers leave slivers and corners in the middle of edges; none may become a wall.
-fn carve_at_random(seeds: std::ops::Range<u64>) {
-    for seed in seeds {
-        let offset = Vec3::new(1.0, 0.0, -1.0) * [0.0, 300.0, 10_000.0][seed as usize % 3];
-        let level = floor(60.0).placed(Pose::at(offset));
-        let mut nav = NavMesh::bake(&level, &settings().with_tile_size(100)).unwrap();
-        let mut random = Seeded(seed);
-        let mut discs = Vec::new();
-        for _ in 0..60 {
-            let (center, radius) = (random.point(28.0) + offset, random.between(0.1, 2.0));
-            let turn = Quat::from_rotation_y(random.between(0.0, 1.0));
-            nav.add_carver(Volume::cylinder(center, radius, 1.0).with_rotation(turn)).unwrap();
-            discs.push((center, radius + 0.5));
-        }
-        nav.flush();
-        for ([a, b], _) in nav.walls().into_iter().filter(|([a, b], _)| a.distance(*b) > 0.02) {
-            let middle = a.midpoint(b).with_y(0.0);
-            let at_rim = (middle - offset).abs().max_element() > 29.49;
-            let at_disc =
-                discs.iter().any(|&(center, radius)| middle.distance(center) < radius * 1.04 + 0.01);
-            assert!(at_rim || at_disc, "seed {seed}: a wall from {a} to {b} stands in the open");
-        }
-        for _ in 0..40 {
-            let from = nav.random_point(random.next(), &any()).unwrap();
-            assert!(discs.iter().all(|&(center, radius)| from.position.distance(center) > radius - 0.01));
-            let to = nav.random_reachable_point(from, random.next(), &any()).unwrap();
-            let (progress, corners) = search(&nav, from, to, &any());
-            assert_eq!(progress.status, Some(PathStatus::Complete), "seed {seed}");
-            assert_walkable(&nav, from, &corners, &any());
-        }
-    }
+fn carve_at_random(cases: u32) {
+    let cylinders = vec((-28f32..28.0, -28f32..28.0, 0.1f32..2.0, 0f32..1.0), 0..120);
+    check(
+        cases,
+        (select(&[0f32, 300.0, 10_000.0]), cylinders, 0..u64::MAX),
+        |(distance, cylinders, seed)| {
+            let offset = Vec3::new(1.0, 0.0, -1.0) * distance;
+            let level = floor(60.0).placed(Pose::at(offset));
+            let mut nav = NavMesh::bake(&level, &settings().with_tile_size(100)).unwrap();
+            let mut random = Seeded::new(seed);
+            let mut discs = Vec::new();
+            for (x, z, radius, angle) in cylinders {
+                let (center, turn) = (Vec3::new(x, 0.0, z) + offset, Quat::from_rotation_y(angle));
+                nav.add_carver(Volume::cylinder(center, radius, 1.0).with_rotation(turn)).unwrap();
+                discs.push((center, radius + 0.5));
+            }
+            nav.flush();
+            for ([a, b], _) in nav.walls().into_iter().filter(|([a, b], _)| a.distance(*b) > 0.02) {
+                let middle = a.midpoint(b).with_y(0.0);
+                let at_rim = (middle - offset).abs().max_element() > 29.49;
+                let at_disc =
+                    discs.iter().any(|&(center, radius)| middle.distance(center) < radius * 1.04 + 0.01);
+                assert!(at_rim || at_disc, "a wall from {a} to {b} stands in the open");
+            }
+            for _ in 0..40 {
+                let from = nav.random_point(random.next(), &any()).unwrap();
+                assert!(discs.iter().all(|&(center, radius)| from.position.distance(center) > radius - 0.01));
+                let to = nav.random_reachable_point(from, random.next(), &any()).unwrap();
+                let (progress, corners) = search(&nav, from, to, &any());
+                assert_eq!(progress.status, Some(PathStatus::Complete));
+                assert_walkable(&nav, from, &corners, &any());
+            }
+        },
+    );
 }
 
 #[test]
 fn many_overlapping_carvers_leave_a_sound_mesh() {
-    carve_at_random(0..30);
+    carve_at_random(30);
 }
 
 #[test]
 #[ignore = "long"]
-fn many_overlapping_carvers_leave_a_sound_mesh_for_many_seeds() {
-    carve_at_random(30..1500);
+fn many_overlapping_carvers_leave_a_sound_mesh_in_many_cases() {
+    carve_at_random(1470);
 }
 
 #[test]

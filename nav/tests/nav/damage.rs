@@ -1,24 +1,53 @@
-//! Seeded fuzzing: damaged files and wild geometry give an error or a usable mesh, never a panic.
+//! Damaged files and wild geometry give an error or a usable mesh, never a panic.
+
+use proptest::bool::ANY as EITHER;
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy, prop_oneof};
+use proptest::sample::select;
 
 use crate::files::{demo_tile_set, in_use, sample};
 use crate::levels::{INDEXED, MAP, OBJ, WKT, glb, gltf};
 use crate::state::{observe, state_of};
 use crate::support::*;
 
-fn mutate(original: &[u8], random: &mut Seeded) -> Vec<u8> {
-    const WORDS: [&str; 12] = ["-", "0", "9", "1e30", "99999999999", "nan", ",", "(", ")", "\n", ".5", "é"];
-    const NUMBERS: [u32; 8] = [0, 1, 7, 0xffff, u32::MAX, 0x7fc0_0000, 0x7f7f_ffff, 0x4040_0000];
+#[derive(Clone, Copy, Debug)]
+enum Edit {
+    FlipBit(u8),
+    Digit(u8),
+    Number(u32),
+    Insert(&'static str),
+    /// Copies four bytes to an earlier place.
+    CopyTo(usize),
+    Delete,
+}
+
+/// One to three edits, each with its place, which wraps round the file's length.
+fn edits() -> impl Strategy<Value = Vec<(usize, Edit)>> {
+    const WORDS: &[&str] = &["-", "0", "9", "1e30", "99999999999", "nan", ",", "(", ")", "\n", ".5", "é"];
+    const NUMBERS: &[u32] = &[0, 1, 7, 0xffff, u32::MAX, 0x7fc0_0000, 0x7f7f_ffff, 0x4040_0000];
+    let edit = prop_oneof![
+        2 => (0..8u8).prop_map(Edit::FlipBit),
+        1 => (0..10u8).prop_map(Edit::Digit),
+        2 => select(NUMBERS).prop_map(Edit::Number),
+        1 => select(WORDS).prop_map(Edit::Insert),
+        1 => (0..1usize << 20).prop_map(Edit::CopyTo),
+        1 => Just(Edit::Delete),
+    ];
+    vec((0..1usize << 20, edit), 1..=3)
+}
+
+fn mutate(original: &[u8], edits: &[(usize, Edit)]) -> Vec<u8> {
     let mut bytes = original.to_vec();
-    for _ in 0..1 + random.below(3) {
-        let at = random.below(bytes.len());
+    for &(place, edit) in edits {
+        let at = place % bytes.len();
         let end = (at + 4).min(bytes.len());
-        match random.below(8) {
-            0 | 1 => bytes[at] ^= 1 << random.below(8),
-            2 => bytes[at] = b'0' + random.below(10) as u8,
-            3 | 4 => bytes[at..end].copy_from_slice(&NUMBERS[random.below(8)].to_le_bytes()[..end - at]),
-            5 => drop(bytes.splice(at..at, WORDS[random.below(12)].bytes())),
-            6 => bytes.copy_within(at..end, random.below(original.len().min(at + 1))),
-            _ => drop(bytes.drain(at.max(1).min(end)..end)),
+        match edit {
+            Edit::FlipBit(bit) => bytes[at] ^= 1 << bit,
+            Edit::Digit(digit) => bytes[at] = b'0' + digit,
+            Edit::Number(number) => bytes[at..end].copy_from_slice(&number.to_le_bytes()[..end - at]),
+            Edit::Insert(word) => drop(bytes.splice(at..at, word.bytes())),
+            Edit::CopyTo(place) => bytes.copy_within(at..end, place % (at + 1)),
+            Edit::Delete => drop(bytes.drain(at.max(1).min(end)..end)),
         }
     }
     bytes
@@ -37,14 +66,6 @@ fn exercise(mut nav: NavMesh) {
             nav.random_point(1, &any()).unwrap(),
             &mut RouteSearch::new(),
         );
-    }
-}
-
-/// Runs `case` for each seed, and names the seed that fails.
-fn for_seeds(seeds: std::ops::Range<u64>, case: impl Fn(&mut Seeded)) {
-    for seed in seeds {
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&mut Seeded(seed))));
-        assert!(outcome.is_ok(), "seed {seed} failed");
     }
 }
 
@@ -79,13 +100,12 @@ fn wrong_counts_behind_a_valid_checksum_are_refused() {
     }
 }
 
-fn fuzz_mesh_files(seeds: std::ops::Range<u64>) {
+fn fuzz_mesh_files(cases: u32) {
     let nav = in_use(sample());
     let originals =
         [sample().to_bytes(), state_of(&nav), sample().to_detour_tile_set().unwrap(), demo_tile_set()];
-    for_seeds(seeds, |random| {
-        let kind = random.below(4);
-        let mut bytes = mutate(&originals[kind], random);
+    check(cases, (0..originals.len(), edits()), |(kind, edits)| {
+        let mut bytes = mutate(&originals[kind], &edits);
         if kind < 2 {
             reseal(&mut bytes);
         }
@@ -99,7 +119,7 @@ fn fuzz_mesh_files(seeds: std::ops::Range<u64>) {
     });
 }
 
-fn fuzz_level_files(seeds: std::ops::Range<u64>) {
+fn fuzz_level_files(cases: u32) {
     let scene = gltf(r#"{"children":[1],"scale":[1,1,1]},{"mesh":0,"rotation":[0,0,0,1]}"#, INDEXED);
     let sparse = gltf(r#"{"mesh":0}"#, r#""attributes":{"POSITION":2},"mode":5"#);
     let originals: [(&str, Vec<u8>); 6] = [
@@ -110,9 +130,9 @@ fn fuzz_level_files(seeds: std::ops::Range<u64>) {
         ("a.gltf", sparse.into()),
         ("a.glb", glb()),
     ];
-    for_seeds(seeds, |random| {
-        let (name, original) = &originals[random.below(6)];
-        if let Ok(level) = load(name, mutate(original, random)) {
+    check(cases, (0..originals.len(), edits()), |(kind, edits)| {
+        let (name, original) = &originals[kind];
+        if let Ok(level) = load(name, mutate(original, &edits)) {
             bake_small(&level, &settings());
         }
     });
@@ -130,72 +150,90 @@ fn bake_small(level: &Level, settings: &NavMeshBuildSettings) {
     }
 }
 
-fn fuzz_geometry(seeds: std::ops::Range<u64>) {
-    for_seeds(seeds, |random| {
-        let (mut level, style, snapped) = (floor(14.0), random.below(3), random.below(2) == 0);
-        let point = |random: &mut Seeded| {
-            let point = random.point(7.0) + Vec3::Y * random.between(-0.5, 4.0);
-            if snapped { point.round() } else { point }
-        };
-        if style == 0 {
-            let ring: Vec<String> =
-                (0..12).map(|_| point(random)).map(|p| format!("{} {}", p.x, p.z)).collect();
-            level = Level::from_wkt(&format!("POLYGON (({}))", ring.join(","))).unwrap_or(level);
-        }
-        for _ in 0..random.below(24) * style {
-            let [a, b, c] = [(); 3].map(|()| point(random));
-            let area = random.below(4) as u8;
-            match random.below(if style == 1 { 2 } else { 6 }) {
-                0 => level.add_source(NavMeshBuildSource::cuboid(a.min(b), a.max(b)).with_area(area)),
-                1 => level.add_volume(NavMeshModifierVolume::set_area(
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    Cuboid,
+    AreaVolume,
+    Sphere,
+    Triangle,
+}
+
+fn point() -> impl Strategy<Value = Vec3> {
+    (-7f32..7.0, -0.5f32..4.0, -7f32..7.0).prop_map(Vec3::from)
+}
+
+fn wild_settings() -> impl Strategy<Value = NavMeshBuildSettings> {
+    let body = (select(&[0.0, 0.2, 0.5]), 0.1f32..2.0, select(&[0.0, 0.3, 5.0]), 0f32..89.0);
+    (body, 0.1f32..0.6, select(&[8, 30, 256]), EITHER).prop_map(
+        |((radius, height, climb, slope), cell, tile, has_heights)| {
+            let body = settings().with_radius(radius).with_height(height).with_climb(climb).with_slope(slope);
+            body.with_cell_size(cell).with_tile_size(tile).with_height_mesh(has_heights)
+        },
+    )
+}
+
+fn fuzz_geometry(cases: u32) {
+    const SHAPES: &[Shape] =
+        &[Shape::Cuboid, Shape::AreaVolume, Shape::Sphere, Shape::Triangle, Shape::Triangle, Shape::Triangle];
+    let shapes =
+        |kinds: &'static [Shape], most| vec((select(kinds), [point(), point(), point()], 0..4u8), 0..most);
+    // A floor plan, or boxes on a floor, are baked exactly; the other shapes go through voxels.
+    let levels = prop_oneof![
+        (vec(point(), 3..16), Just(Vec::new())),
+        (Just(Vec::new()), shapes(&SHAPES[..2], 24)),
+        (Just(Vec::new()), shapes(SHAPES, 48)),
+    ];
+    check(cases, (levels, EITHER, wild_settings()), |((outline, shapes), is_snapped, settings)| {
+        let snap = |point: Vec3| if is_snapped { point.round() } else { point };
+        let ring: Vec<String> = outline.into_iter().map(snap).map(|p| format!("{} {}", p.x, p.z)).collect();
+        let mut level = Level::from_wkt(&format!("POLYGON (({}))", ring.join(","))).unwrap_or(floor(14.0));
+        for (shape, points, area) in shapes {
+            let [a, b, c] = points.map(snap);
+            match shape {
+                Shape::Cuboid => {
+                    level.add_source(NavMeshBuildSource::cuboid(a.min(b), a.max(b)).with_area(area))
+                }
+                Shape::AreaVolume => level.add_volume(NavMeshModifierVolume::set_area(
                     Volume::cuboid(a, b.abs()).with_rotation(c.extend(1.0)),
                     area,
                 )),
-                2 => level.add_source(NavMeshBuildSource::sphere(a, b.y.abs())),
-                _ => level.add_source(soup(vec![[a, b, c]]).with_area(area)),
+                Shape::Sphere => level.add_source(NavMeshBuildSource::sphere(a, b.y.abs())),
+                Shape::Triangle => level.add_source(soup(vec![[a, b, c]]).with_area(area)),
             };
         }
-        let settings = (settings()
-            .with_radius([0.0, 0.2, 0.5][random.below(3)])
-            .with_cell_size(random.between(0.1, 0.6)))
-        .with_height(random.between(0.1, 2.0))
-        .with_climb([0.0, 0.3, 5.0][random.below(3)])
-        .with_slope(random.between(0.0, 89.0))
-        .with_tile_size([8, 30, 256][random.below(3)])
-        .with_height_mesh(snapped);
         bake_small(&level, &settings);
     });
 }
 
 #[test]
 fn mutated_mesh_files_are_refused_or_usable() {
-    fuzz_mesh_files(0..3000);
+    fuzz_mesh_files(3000);
 }
 
 #[test]
 fn mutated_level_files_are_refused_or_usable() {
-    fuzz_level_files(0..1000);
+    fuzz_level_files(1000);
 }
 
 #[test]
 fn wild_geometry_bakes_or_is_refused() {
-    fuzz_geometry(0..100);
+    fuzz_geometry(100);
 }
 
 #[test]
 #[ignore = "long"]
-fn mutated_mesh_files_are_refused_or_usable_for_many_seeds() {
-    fuzz_mesh_files(3000..60_000);
+fn mutated_mesh_files_are_refused_or_usable_in_many_cases() {
+    fuzz_mesh_files(57_000);
 }
 
 #[test]
 #[ignore = "long"]
-fn mutated_level_files_are_refused_or_usable_for_many_seeds() {
-    fuzz_level_files(1000..15_000);
+fn mutated_level_files_are_refused_or_usable_in_many_cases() {
+    fuzz_level_files(14_000);
 }
 
 #[test]
 #[ignore = "long"]
-fn wild_geometry_bakes_or_is_refused_for_many_seeds() {
-    fuzz_geometry(100..1500);
+fn wild_geometry_bakes_or_is_refused_in_many_cases() {
+    fuzz_geometry(1400);
 }

@@ -19,7 +19,7 @@ fn turned(x: f32, z: f32, angle: f32) -> [f32; 3] {
 
 #[test]
 fn a_door_keeps_its_width_less_the_diameter_at_any_angle() {
-    let mut random = Seeded(3);
+    let mut random = Seeded::new(3);
     for case in 0..60 {
         let (radius, angle) =
             (random.between(0.15, 0.8), if case < 10 { 0.0 } else { random.between(0.0, 3.0) });
@@ -109,7 +109,7 @@ fn a_crack_between_two_floors_is_closed_and_a_gap_is_not() {
 fn a_random_grid_keeps_exactly_its_free_cells_and_their_connections() {
     const SIDE: usize = 60;
     for seed in 0..6 {
-        let mut random = Seeded(seed);
+        let mut random = Seeded::new(seed);
         let blocked = |cell: usize, random: &mut Seeded| {
             random.below(100) < 4 + 7 * seed as usize || cell % SIDE * 3 < cell / SIDE
         };
@@ -148,7 +148,7 @@ fn a_random_grid_keeps_exactly_its_free_cells_and_their_connections() {
 
 #[test]
 fn in_voxels_a_door_three_voxels_wider_than_the_agent_stays_open() {
-    let mut random = Seeded(9);
+    let mut random = Seeded::new(9);
     for case in 0..90 {
         let door = 1.0 + (3 + case % 3) as f32 / 6.0;
         let mut level = floor(12.0);

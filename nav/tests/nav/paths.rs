@@ -49,7 +49,7 @@ fn tile_seams_do_not_bend_paths() {
         let nav = NavMesh::bake(&floor(64.0), &settings().with_tile_size(tile_size)).unwrap();
         // A jam anywhere keeps the search from simply trying the straight line.
         let jams = [Jam { center: Vec3::X * 99.0, radius: 1.0, cost: 1.0 }];
-        let (mut random, mut search) = (Seeded(2), RouteSearch::new());
+        let (mut random, mut search) = (Seeded::new(2), RouteSearch::new());
         for case in 0..100 {
             let mut point =
                 || if case % 2 == 0 { random.point(30.0) } else { (random.point(15.0)).round() * 2.0 };
@@ -93,7 +93,7 @@ fn a_path_refracts_where_the_cost_changes() {
 
 #[test]
 fn routes_over_random_costs_are_walkable_and_never_much_dearer_than_the_straight_line() {
-    let (mut level, mut random) = (floor(80.0), Seeded(6));
+    let (mut level, mut random) = (floor(80.0), Seeded::new(6));
     for area in 0..30 {
         let volume = Volume::cuboid(random.point(35.0), random.point(14.0).abs() + 1.0);
         let turned = volume.with_rotation(Quat::from_rotation_y(random.between(0.0, 2.0)));

@@ -83,7 +83,7 @@ fn no_ray_slips_between_polygons_or_tiles() {
     for (level, height_mesh) in [(as_meshes(&level), false), (as_meshes(&level), true), (level, false)] {
         let nav =
             NavMesh::bake(&level, &settings().with_tile_size(32).with_height_mesh(height_mesh)).unwrap();
-        let mut random = Seeded(5);
+        let mut random = Seeded::new(5);
         let corners = nav.triangles().into_iter().flat_map(|triangle| triangle.vertices);
         let mut targets: Vec<Vec3> = corners.filter(|corner| corner.abs().max_element() < 12.0).collect();
         targets.extend((0..3000).map(|_| random.point(10.0)));

@@ -143,7 +143,7 @@ fn a_free_move_adds_exactly_its_delta_across_tiles() {
     for origin in [Vec3::ZERO, Vec3::new(700.3, 2.0, -91.7)] {
         let mut nav = NavMesh::new();
         nav.add_surface(NavMeshSurface::from(data.clone()).with_pose(Pose::at(origin))).unwrap();
-        let (mut at, mut random) = (nav.locate(origin, &any()).unwrap(), Seeded(4));
+        let (mut at, mut random) = (nav.locate(origin, &any()).unwrap(), Seeded::new(4));
         for step in 0..3000 {
             let delta = random.point([1e-4, 0.05, 1.0][step % 3]) - (at.position - origin).with_y(0.0) * 0.01;
             let expected = at.position + delta;
@@ -157,7 +157,7 @@ fn a_free_move_adds_exactly_its_delta_across_tiles() {
 fn random_moves_stay_on_the_mesh_and_see_every_wall_in_range() {
     for offset in [0.0, 10_000.0] {
         let nav = bake(&pillars(7).placed(Pose::at([offset, 0.0, offset])));
-        let (mut at, mut random) = (nav.random_point(1, &any()).unwrap(), Seeded(8));
+        let (mut at, mut random) = (nav.random_point(1, &any()).unwrap(), Seeded::new(8));
         let mut heading = Vec3::ZERO;
         for step in 0..20_000 {
             heading = if step % 40 == 0 { random.point([0.05, 0.3, 3.0][step % 3]) } else { heading };

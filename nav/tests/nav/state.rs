@@ -61,7 +61,7 @@ fn a_restored_or_cloned_mesh_goes_on_bit_for_bit() {
     for seed in 0..40 {
         let (saved, seen, clone) = (state_of(&nav), observe(&nav), nav.clone());
         let run = |nav: &mut NavMesh| {
-            let mut random = Seeded(seed);
+            let mut random = Seeded::new(seed);
             (0..5).for_each(|_| stir(nav, &mut random));
             (observe(nav), state_of(nav))
         };

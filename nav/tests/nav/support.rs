@@ -3,6 +3,10 @@
 use std::path::PathBuf;
 
 pub use glam::{Quat, Vec2, Vec3};
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 pub use throng_nav::*;
 
 /// How far above flat ground the mesh lies at the default settings.
@@ -76,7 +80,7 @@ pub fn wall_with_doors(doors: &[(f32, f32)]) -> Level {
 
 /// A 120 m floor with seeded pillars, turned every way.
 pub fn pillars(seed: u64) -> Level {
-    let (mut level, mut random) = (floor(120.0), Seeded(seed));
+    let (mut level, mut random) = (floor(120.0), Seeded::new(seed));
     for _ in 0..150 {
         let half = Vec3::new(random.between(0.2, 4.0), 0.0, random.between(0.2, 4.0));
         let place = Vec3::new(random.between(-58.0, 58.0), 0.0, random.between(-58.0, 58.0));
@@ -182,14 +186,28 @@ pub fn reseal(bytes: &mut [u8]) {
     }
 }
 
-pub struct Seeded(pub u64);
+/// Checks a property on `cases` inputs, the same on every run, and reports a failure at its smallest.
+#[track_caller]
+pub fn check<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
+    let mut config = Config::with_cases(cases);
+    (config.rng_seed, config.failure_persistence) = (RngSeed::Fixed(cases.into()), None);
+    (config.max_shrink_iters, config.max_shrink_time) = (100_000, 60_000);
+    let outcome = TestRunner::new(config).run(&inputs, |input| {
+        property(input);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+pub struct Seeded(SplitMix64);
 
 impl Seeded {
+    pub fn new(seed: u64) -> Self {
+        Self(SplitMix64::seed_from_u64(seed))
+    }
+
     pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        bits ^ bits >> 31
+        self.0.next_u64()
     }
 
     pub fn below(&mut self, count: usize) -> usize {

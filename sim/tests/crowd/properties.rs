@@ -1,7 +1,12 @@
 //! What holds after any sequence of calls.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{RngSeed, TestRunner};
 use throng::{
     AgentId, AgentStatus, Body, Crowd, CrowdSettings, EventKind, Movement, NavMesh, NavMeshAgent, Snapshot,
 };
@@ -73,43 +78,85 @@ fn check_events(agent: NavMeshAgent<'_>, before: AgentStatus, events: &[EventKin
     assert_eq!(agent.has_path(), agent.next_corner().is_some());
 }
 
-/// Plays one seed on three crowds: unbroken, restored in memory on every tick, and rebuilt from bytes on every tick.
+#[derive(Clone, Copy, Debug)]
+enum Action {
+    /// The call that this seed picks for the crowd as it then is.
+    Call(u64),
+    Steps(u32),
+    /// One step of this many seconds.
+    OddStep(f32),
+}
+
+#[derive(Clone, Debug)]
+struct Script {
+    actions: Vec<Action>,
+    has_mesh: bool,
+    search_budget: Option<u32>,
+    dt: f32,
+}
+
+/// A burst of calls, then up to `length` actions.
+fn scripts(length: usize) -> impl Strategy<Value = Script> {
+    let call = || any::<u64>().no_shrink().prop_map(Action::Call);
+    let action = prop_oneof![
+        150 => call(),
+        97 => Just(Action::Steps(1)),
+        2 => select(&[0.5, 1e-4]).prop_map(Action::OddStep),
+        // Quiet spells let agents arrive, jam and fall asleep.
+        1 => (1..360u32).prop_map(Action::Steps),
+    ];
+    let crowd =
+        (prop::bool::weighted(0.875), select(&[None, None, Some(6)]), select(&[1.0 / 30.0, 1.0 / 60.0, 0.1]));
+    // The later actions come first, so that shrinking cuts them first.
+    (vec(action, 0..length), vec(call(), 0..300), crowd).prop_map(
+        |(later, first, (has_mesh, search_budget, dt))| Script {
+            actions: first.into_iter().chain(later.into_iter().rev()).collect(),
+            has_mesh,
+            search_budget,
+            dt,
+        },
+    )
+}
+
+fn call_each(crowds: &mut [Crowd; 3], seed: u64) {
+    let before = crowds[0].snapshot();
+    let outcomes =
+        crowds.each_mut().map(|crowd| call(crowd, &mut Random(seed)).map_err(|error| error.to_string()));
+    assert!(outcomes[0] == outcomes[1] && outcomes[0] == outcomes[2], "{outcomes:?}");
+    // A watch records a refused destination.
+    if outcomes[0].is_err() && crowds[0].agents().all(|agent| agent.hand_off().is_none()) {
+        assert!(before.to_bytes() == crowds[0].snapshot().to_bytes(), "{outcomes:?}");
+    }
+}
+
+/// Plays a script on three crowds: unbroken, restored in memory on every tick, and rebuilt from bytes on every tick.
 /// Returns the statuses that it met.
-fn play(mesh: &NavMesh, seed: u64, ticks: u32) -> BTreeSet<&'static str> {
+fn play(mesh: &NavMesh, script: &Script) -> BTreeSet<&'static str> {
     let fresh = || {
-        let mut crowd = if seed % 8 == 7 { Crowd::without_mesh() } else { Crowd::new(mesh.clone()) };
+        let mut crowd = if script.has_mesh { Crowd::new(mesh.clone()) } else { Crowd::without_mesh() };
         let mut settings = CrowdSettings::default().with_threads(1);
-        settings.search_budget = seed.is_multiple_of(3).then_some(6);
+        settings.search_budget = script.search_budget;
         crowd.configure(&settings).unwrap();
         crowd
     };
-    let (mut crowds, mut random) = ([fresh(), fresh(), fresh()], Random(seed));
+    let mut crowds = [fresh(), fresh(), fresh()];
     let (mut beliefs, mut met) = (BTreeMap::<AgentId, Belief>::new(), BTreeSet::new());
-    for tick in 0..ticks {
-        // Quiet spells let agents arrive, jam and fall asleep.
-        let calls = if tick == 0 { 150 } else { random.below(4) * usize::from(tick % 300 < 120) };
-        for _ in 0..calls {
-            let (before, start) = (crowds[0].snapshot(), random.0);
-            let outcomes = crowds.each_mut().map(|crowd| {
-                random = Random(start);
-                call(crowd, &mut random).map_err(|error| error.to_string())
-            });
-            assert!(outcomes[0] == outcomes[1] && outcomes[0] == outcomes[2], "{outcomes:?}");
-            // A watch records a refused destination.
-            if outcomes[0].is_err() && crowds[0].agents().all(|agent| agent.hand_off().is_none()) {
-                assert!(before.to_bytes() == crowds[0].snapshot().to_bytes(), "{outcomes:?}");
+    let times = |action| if let Action::Steps(count) = action { count as usize } else { 1 };
+    for action in script.actions.iter().flat_map(|&action| std::iter::repeat_n(action, times(action))) {
+        let dt = match action {
+            Action::Call(seed) => {
+                call_each(&mut crowds, seed);
+                continue;
             }
-        }
-        let dt = match random.below(100) {
-            0 => 0.5,
-            1 => 1e-4,
-            _ => [1.0 / 60.0, 1.0 / 30.0, 0.1][seed as usize / 3 % 3],
+            Action::Steps(_) => script.dt,
+            Action::OddStep(dt) => dt,
         };
+        let tick = crowds[0].tick();
         crowds.iter_mut().for_each(|crowd| move_host_bodies(crowd, dt));
         let snapshot = crowds[1].snapshot();
         crowds[1].restore(&snapshot).unwrap();
         let bytes = crowds[2].snapshot().to_bytes();
-        if tick % 16 == 0 {
+        if tick.is_multiple_of(16) {
             crowds[2] = fresh();
         }
         crowds[2].restore(&Snapshot::from_bytes(&bytes).unwrap()).unwrap();
@@ -143,26 +190,27 @@ fn play(mesh: &NavMesh, seed: u64, ticks: u32) -> BTreeSet<&'static str> {
     met
 }
 
-fn play_all(seeds: std::ops::Range<u64>, ticks: u32) {
-    let mesh = playground();
-    let (mut met, mut failed) = (BTreeSet::new(), Vec::new());
-    for seed in seeds {
-        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| play(&mesh, seed, ticks))) {
-            Ok(statuses) => met.extend(statuses),
-            Err(_) => failed.push(seed),
-        }
-    }
-    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
-    assert_eq!(met.len(), 8, "the calls lead to every status: {met:?}");
+fn play_all(cases: u32, length: usize) {
+    let mut config = ProptestConfig::with_cases(cases);
+    (config.rng_seed, config.failure_persistence) = (RngSeed::Fixed(cases.into()), None);
+    (config.max_shrink_iters, config.max_shrink_time) = (100_000, 60_000);
+    let (mesh, met) = (playground(), RefCell::new(BTreeSet::new()));
+    let outcome = TestRunner::new(config).run(&scripts(length), |script| {
+        let statuses = play(&mesh, &script);
+        met.borrow_mut().extend(statuses);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    assert_eq!(met.borrow().len(), 8, "the calls lead to every status: {met:?}");
 }
 
 #[test]
 fn random_calls_keep_every_promise_and_restoring_changes_nothing() {
-    play_all(0..12, 600);
+    play_all(12, 1200);
 }
 
 #[test]
 #[ignore = "long"]
 fn random_calls_keep_every_promise_at_length() {
-    play_all(100..150, 1200);
+    play_all(50, 2400);
 }
