@@ -39,7 +39,7 @@ fn every_peer_gets_a_few_agents_through_a_door() {
 
 #[test]
 #[ignore = "fetches and builds the peers; ./dev test --long runs it"]
-fn every_target_gets_a_figure() {
+fn every_target_is_judged_and_those_that_are_no_timings_are_met() {
     let folder = Folder::with(&[(
         "a.wkt",
         "POLYGON ((0 0, 60 0, 60 60, 0 60, 0 0), (20 20, 20 40, 40 40, 40 20, 20 20))",
@@ -47,5 +47,16 @@ fn every_target_gets_a_figure() {
     let results = folder.json("bench --targets --level a.wkt --shrink 500");
     let rows = results["targets"].as_array().unwrap();
     assert_eq!(rows.len(), 21);
-    assert!(rows.iter().all(|row| row["measured"].as_f64().is_some_and(|figure| figure > 0.0)), "{results}");
+    for row in rows {
+        let (measured, bound) = (row["measured"].as_f64().unwrap(), &row["bound"]);
+        let is_met = match bound["at_least"].as_f64() {
+            Some(least) => measured >= least,
+            None => measured <= bound["at_most"].as_f64().unwrap(),
+        };
+        assert!(measured > 0.0 && row["met"] == is_met, "{row}");
+    }
+    for what in ["share with a route", "length against", "ticks to route"] {
+        let row = rows.iter().find(|row| row["what"].as_str().unwrap().contains(what)).unwrap();
+        assert!(row["met"] == true, "{row}");
+    }
 }

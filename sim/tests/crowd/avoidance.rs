@@ -20,7 +20,7 @@ fn dodges(mut trial: Trial, settings: [&AgentSettings; 2]) -> [bool; 2] {
         }
         trial.is_through()
     }));
-    assert_eq!(trial.worst_overlap <= 0.05, dodged != [false; 2], "{}", trial.worst_overlap);
+    assert_eq!(trial.worst_share() <= STATED_OVERLAP, dodged != [false; 2], "{}", trial.worst_share());
     dodged
 }
 
@@ -113,7 +113,7 @@ fn avoidance_needs_no_route_and_no_mesh() {
             assert_at(trial.agent(agent).velocity(), request, 0.1);
             assert!(trial.agent(agent).position().dot(request) > 2.0);
         }
-        trial.assert_overlap_within(0.05);
+        trial.assert_overlap_as_stated();
         assert_eq!(trial.searches(), 0);
     }
 }
@@ -129,7 +129,7 @@ fn flat_avoidance_passes_the_vertical_speed_through() {
         trial.step();
         trial.crowd.velocities().iter().for_each(|velocity| assert_near(velocity.y, 0.5, 1e-5));
     }
-    trial.assert_overlap_within(0.05);
+    trial.assert_overlap_as_stated();
 }
 
 #[test]

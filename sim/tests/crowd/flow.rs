@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use throng::{AgentSettings, Crowd, Vec3};
 
 use crate::getting_there::two_rooms;
-use crate::trial::{Random, Trial, at, floor, rectangle, ring};
+use crate::trial::{Random, STATED_OVERLAP, Trial, at, floor, rectangle, ring};
 
 #[derive(Clone, Copy, Debug)]
 struct Variant {
@@ -161,56 +161,61 @@ fn seeded(seed: u64) -> (&'static str, Variant, Trial) {
     (name, variant, build(variant))
 }
 
-/// Overlap limits are shares of the summed radii: the 99th percentile, and the worst.
+/// Seeds that give identical agents, as in the manual's results.
+const SEEDS: [u64; 5] = [1, 3, 5, 7, 9];
+
+/// The deadlines and limits in this file are those that the README and docs/avoidance.md state.
 #[track_caller]
-fn assert_clears(trial: &mut Trial, deadline: f32, overlap: (f32, f32)) {
+fn assert_clears(trial: &mut Trial, deadline: f32, overlap: f32) {
     trial.assert_through_by(deadline);
-    let (usual, worst) = trial.overlap_shares();
-    assert!(usual <= overlap.0 && worst <= overlap.1, "overlap {usual}, at worst {worst}");
+    let (usual, worst) = (trial.usual_share(), trial.worst_share());
+    assert!(usual <= STATED_OVERLAP && worst <= overlap, "overlap {usual}, at worst {worst}");
 }
 
 #[test]
 fn large_circles_clear() {
-    for (count, deadline) in [(100, 52.0), (250, 95.0)] {
-        assert_clears(&mut Variant { count, ..Variant::PEOPLE }.circle(), deadline, (0.03, 0.12));
+    for (count, deadline) in [(100, 44.0), (250, 89.0)] {
+        assert_clears(&mut Variant { count, ..Variant::PEOPLE }.circle(), deadline, STATED_OVERLAP);
     }
 }
 
 #[test]
-fn counterflow_splits_into_lanes() {
-    for seed in [1, 3, 5] {
-        assert_clears(
-            &mut Variant { width: 8.0 / 0.6, seed, ..Variant::PEOPLE }.counterflow(),
-            70.0,
-            (0.03, 0.1),
-        );
+fn four_hundred_in_counterflow_split_into_lanes() {
+    for seed in SEEDS {
+        let variant = Variant { count: 400, width: 8.0 / 0.6, seed, ..Variant::PEOPLE };
+        assert_clears(&mut variant.counterflow(), 64.0, STATED_OVERLAP);
     }
 }
 
 #[test]
 fn a_room_empties_through_a_door() {
-    assert_clears(&mut Variant { width: 1.6 / 0.6, ..Variant::PEOPLE }.door(), 78.0, (0.05, 0.15));
+    for seed in SEEDS {
+        assert_clears(&mut Variant { width: 1.6 / 0.6, seed, ..Variant::PEOPLE }.door(), 72.0, 0.022);
+    }
 }
 
 #[test]
 fn five_hundred_rest_at_one_goal() {
-    let mut trial = Variant { count: 500, ..Variant::PEOPLE }.shared_goal();
-    trial.run_for(45.0);
-    assert_clears(&mut trial, 45.0, (0.03, 0.12));
-    assert!(
-        trial.top_speed() < 0.02 && trial.crowd.positions().iter().all(|position| position.length() <= 12.0)
-    );
+    for seed in SEEDS {
+        let mut trial = Variant { count: 500, seed, ..Variant::PEOPLE }.shared_goal();
+        trial.assert_through_by(43.0);
+        trial.run_for(45.0 - trial.seconds());
+        assert_clears(&mut trial, 45.0, STATED_OVERLAP);
+        assert!(trial.top_speed() < 0.02, "seed {seed}");
+        assert!(trial.crowd.positions().iter().all(|position| position.length() <= 11.0), "seed {seed}");
+    }
 }
 
 fn assert_nobody_sticks(seeds: std::ops::Range<u64>) {
     for seed in seeds {
         let (name, variant, mut trial) = seeded(seed);
-        // A door lets an agent through in so many times the time to walk a radius, or so many steps if those are longer.
+        // A door's flow goes by the time to walk a radius, or by the step if that is longer. The slowest needs 1,112 of them.
         let is_through =
-            trial.reaches(2000.0 * variant.dt.max(variant.radius / variant.speed), Trial::is_through);
-        let (usual, worst) = trial.overlap_shares();
+            trial.reaches(1500.0 * variant.dt.max(variant.radius / variant.speed), Trial::is_through);
+        let (usual, worst) = (trial.usual_share(), trial.worst_share());
+        let limit = if variant.dt <= 1.0 / 30.0 { 0.03 } else { 0.09 };
         assert!(
-            is_through && usual <= 0.05 && worst <= 0.15,
+            is_through && usual <= STATED_OVERLAP && worst <= limit,
             "seed {seed}, {name}, {variant:?}: through {is_through}, overlap {usual}, {worst}"
         );
     }

@@ -4,12 +4,26 @@ use std::f32::consts::TAU;
 
 use throng::{AgentSettings, Crowd, EventKind, Keep, Obstacle, Outline, Vec3};
 
+use crate::levels::{bake, platforms};
 use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle, ring, walker};
 
 fn on_circle(count: usize, radius: f32) -> impl Iterator<Item = Vec3> {
     (0..count)
         .map(move |index| TAU * index as f32 / count as f32)
         .map(move |angle| at(angle.cos(), angle.sin()) * radius)
+}
+
+#[test]
+fn an_agent_whose_route_failed_is_not_through() {
+    let mut trial = Trial::new(bake(&platforms()));
+    let agent = trial.stand(at(-8.0, 0.0), &walker());
+    trial.order(agent).set_destination_strict(at(-3.0, 0.0), Default::default()).unwrap();
+    trial.run_for(0.5);
+    trial.order(agent).set_position(at(8.0, 0.0)).unwrap();
+    assert!(!trial.reaches(20.0, Trial::is_through));
+    assert_eq!((trial.count(agent, EventKind::RouteFailed), trial.agent(agent).destination()), (1, None));
+    trial.order(agent).set_destination(at(3.0, 0.0)).unwrap();
+    trial.assert_through_by(30.0);
 }
 
 #[test]
@@ -26,7 +40,7 @@ fn an_exact_head_on_pair_passes() {
         {
             trial.assert_arrives_by(agent, 8.0);
         }
-        trial.assert_overlap_within(0.05);
+        trial.assert_overlap_as_stated();
     }
 }
 
@@ -36,7 +50,7 @@ fn a_symmetric_circle_clears() {
         let mut trial = Trial::new(open_floor());
         let agents: Vec<_> = on_circle(count, 10.0).map(|from| trial.send(from, -from, &walker())).collect();
         agents.into_iter().for_each(|agent| trial.assert_arrives_by(agent, deadline));
-        trial.assert_overlap_within(0.1);
+        trial.assert_overlap_as_stated();
     }
 }
 
@@ -53,7 +67,7 @@ fn one_of_two_backs_out_of_a_one_lane_passage() {
     for agent in [-6.0, 6.0].map(|x| trial.send(at(x, 0.0), at(-x, 0.0), &walker())) {
         trial.assert_arrives_by(agent, 30.0);
     }
-    trial.assert_overlap_within(0.1);
+    trial.assert_overlap_as_stated();
 }
 
 #[test]
@@ -81,7 +95,7 @@ fn backing_out_follows_a_winding_passage() {
     for agent in [0, 1].map(|end| trial.send(ends[end], ends[1 - end], &walker())) {
         trial.assert_arrives_by(agent, 40.0);
     }
-    trial.assert_overlap_within(0.1);
+    trial.assert_overlap_as_stated();
 }
 
 #[test]
@@ -129,7 +143,7 @@ fn an_idle_crowd_makes_way_and_returns() {
     let agent = trial.send(at(-8.0, 0.0), at(8.0, 0.0), &walker());
     trial.assert_arrives_by(agent, 25.0);
     trial.run_for(10.0);
-    trial.assert_overlap_within(0.1);
+    trial.assert_overlap_as_stated();
     for (idler, post) in idlers.into_iter().zip(posts) {
         assert!(
             flat_distance(trial.agent(idler).position(), post) <= 0.5,
@@ -148,7 +162,7 @@ fn an_idler_in_a_one_lane_passage_is_no_wall() {
     trial.assert_arrives_by(agent, 20.0);
     trial.run_for(10.0);
     trial.assert_arrives_by(idler, 30.0);
-    trial.assert_overlap_within(0.1);
+    trial.assert_overlap_as_stated();
 }
 
 #[test]
@@ -166,7 +180,7 @@ fn an_immovable_agent_stays_put() {
         assert!(second < 13 || walkers.get(second - 13).is_none_or(|&agent| !trial.crowd.contains(agent)));
         assert_eq!(trial.agent(post).position(), start);
     }
-    trial.assert_overlap_within(0.05);
+    trial.assert_overlap_as_stated();
 }
 
 #[test]
@@ -181,7 +195,7 @@ fn a_group_comes_to_rest_at_a_shared_goal() {
             "{count} at {} s",
             trial.seconds()
         );
-        trial.assert_overlap_within(0.1);
+        trial.assert_overlap_as_stated();
         for agent in agents {
             assert!(
                 flat_distance(trial.agent(agent).position(), Vec3::ZERO) <= reach,
@@ -272,7 +286,7 @@ fn walls_do_not_make_a_lone_walker_timid() {
 
 #[test]
 fn agents_spawned_on_one_point_part() {
-    for (count, seconds, overlap) in [(2, 2.0, 0.05), (100, 20.0, 0.1)] {
+    for (count, seconds, overlap) in [(2, 2.0, 0.04), (100, 20.0, 0.1)] {
         let mut trial = Trial::new(open_floor());
         (0..count).for_each(|_| _ = trial.stand(Vec3::ZERO, &walker()));
         let bystander = trial.stand(at(18.0, 0.0), &walker());
@@ -305,5 +319,5 @@ fn a_dense_crowd_sent_to_its_own_centre_does_not_collapse() {
             );
         }
     }
-    trial.assert_overlap_within(0.1);
+    trial.assert_overlap_as_stated();
 }

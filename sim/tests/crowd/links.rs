@@ -81,7 +81,8 @@ fn agents_queue_for_a_link() {
             trial.is_through()
         }));
         assert_eq!(most == 1, capacity.is_some());
-        trial.assert_overlap_within(0.15);
+        // Whoever lands may do so on another; the manual says by how much.
+        trial.assert_overlap_within(0.12);
     }
 }
 

@@ -280,6 +280,6 @@ fn far_from_the_origin_agents_still_arrive_or_the_bake_is_refused() {
             trial.send(origin + at(side, 0.0), origin - at(side, 0.0), &walker());
         }
         trial.assert_through_by(8.5);
-        trial.assert_overlap_within(0.05);
+        trial.assert_overlap_as_stated();
     }
 }

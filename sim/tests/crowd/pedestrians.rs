@@ -261,7 +261,7 @@ fn rimea_12_the_jam_forms_at_the_first_narrowing() {
         }
         trial.crowd.is_empty()
     }));
-    assert!(most_waiting[0] > 40 && most_waiting[1] * 10 < most_waiting[0], "{most_waiting:?}");
+    assert!(most_waiting[0] > 40 && most_waiting[1] <= 3, "{most_waiting:?}");
 }
 
 #[test]

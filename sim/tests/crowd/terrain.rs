@@ -33,7 +33,7 @@ fn stacked_floors_do_not_see_each_other() {
     trial.run_for(2.5);
     assert_eq!(trial.agent(pair[0]).neighbours().collect::<Vec<_>>(), [pair[1]]);
     trial.assert_through_by(8.0);
-    trial.assert_overlap_within(0.05);
+    trial.assert_overlap_as_stated();
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn agents_of_two_sizes_take_their_own_gaps_and_avoid_each_other() {
     trial.send(at(-10.0, -5.0), at(-10.0, 5.0), &small);
     trial.send(at(-10.0, 5.0), at(-10.0, -5.0), &big);
     trial.assert_through_by(9.0);
-    trial.assert_overlap_within(0.05);
+    trial.assert_overlap_as_stated();
 }
 
 #[test]

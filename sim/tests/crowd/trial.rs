@@ -1,11 +1,14 @@
 //! A crowd under observation: every step checks what must always hold, and measures overlap.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use throng::{
     AgentId, AgentSettings, AgentStatus, Crowd, Event, EventKind, Level, NavMesh, NavMeshAgent,
     NavMeshAgentMut, NavMeshBuildSettings, Vec3,
 };
+
+/// The 2% of their summed radii by which the README says that bodies give, and a little for rounding.
+pub const STATED_OVERLAP: f32 = 0.0201;
 
 pub fn at(x: f32, z: f32) -> Vec3 {
     Vec3::new(x, 0.0, z)
@@ -64,6 +67,8 @@ pub struct Trial {
     /// Agents for whose position this holds are removed.
     pub exit: Option<Box<dyn Fn(Vec3) -> bool>>,
     pub events: Vec<Event>,
+    /// Those whose route failed, and who have had none since.
+    gave_up: HashSet<AgentId>,
     /// Metres.
     pub worst_overlap: f32,
     /// Each agent's deepest overlap on each tick, as a share of the summed radii.
@@ -84,6 +89,7 @@ impl Trial {
             removes_arrivals: false,
             exit: None,
             events: Vec::new(),
+            gave_up: HashSet::new(),
             worst_overlap: 0.0,
             overlaps: Vec::new(),
             acceleration: 0.0,
@@ -117,6 +123,13 @@ impl Trial {
             self.crowd.ids().iter().copied().zip(self.crowd.velocities().iter().copied()).collect();
         self.crowd.step(self.dt).unwrap();
         self.events.extend(self.crowd.events());
+        for event in self.crowd.events() {
+            match event.kind {
+                EventKind::RouteFailed => _ = self.gave_up.insert(event.agent),
+                EventKind::RouteReady => _ = self.gave_up.remove(&event.agent),
+                _ => {}
+            }
+        }
         let mut leaving = Vec::new();
         for agent in self.crowd.agents() {
             assert!(agent.position().is_finite() && agent.velocity().is_finite(), "{agent:?}");
@@ -167,11 +180,15 @@ impl Trial {
         self.overlaps.extend(deepest);
     }
 
-    /// The 99th percentile and the worst, as shares of the summed radii.
-    pub fn overlap_shares(&self) -> (f32, f32) {
-        let mut sorted = self.overlaps.clone();
-        sorted.sort_unstable_by(f32::total_cmp);
-        (sorted[sorted.len() * 99 / 100], sorted[sorted.len() - 1])
+    /// The 99th percentile of the overlaps.
+    pub fn usual_share(&self) -> f32 {
+        let place = self.overlaps.len() * 99 / 100;
+        *self.overlaps.clone().select_nth_unstable_by(place, f32::total_cmp).1
+    }
+
+    /// The deepest overlap, as a share of the summed radii.
+    pub fn worst_share(&self) -> f32 {
+        self.overlaps.iter().copied().fold(0.0, f32::max)
     }
 
     /// Steps until `is_done`, and returns whether that came by `deadline` seconds from the start.
@@ -190,11 +207,12 @@ impl Trial {
         (0..(seconds / self.dt).round() as usize).for_each(|_| self.step());
     }
 
-    /// Whether nobody is still on the way.
+    /// Whether nobody is still on the way, and nobody has given up.
     pub fn is_through(&self) -> bool {
-        self.crowd
-            .agents()
-            .all(|agent| agent.status() == AgentStatus::Idle || (agent.has_arrived() && self.exit.is_none()))
+        self.gave_up.is_empty()
+            && self.crowd.agents().all(|agent| {
+                agent.status() == AgentStatus::Idle || (agent.has_arrived() && self.exit.is_none())
+            })
     }
 
     #[track_caller]
@@ -206,7 +224,11 @@ impl Trial {
             .filter(|agent| agent.destination().is_some() && !agent.has_arrived())
             .take(4)
             .collect();
-        assert!(is_through, "after {deadline} s: {late:#?}");
+        assert!(
+            is_through,
+            "after {deadline} s, {:?} have given up and these are late: {late:#?}",
+            self.gave_up
+        );
     }
 
     /// Within 0.25 m of its goal, and saying so.
@@ -220,6 +242,13 @@ impl Trial {
         assert!(self.agent(agent).remaining_distance().unwrap() <= 0.25, "{:?}", self.agent(agent));
     }
 
+    #[track_caller]
+    pub fn assert_overlap_as_stated(&self) {
+        let worst = self.worst_share();
+        assert!(worst <= STATED_OVERLAP, "overlap of {worst} of the summed radii");
+    }
+
+    /// For the cases that the manual excepts from the stated overlap.
     #[track_caller]
     pub fn assert_overlap_within(&self, metres: f32) {
         assert!(self.worst_overlap <= metres, "overlap of {} m", self.worst_overlap);
