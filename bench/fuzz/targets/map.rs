@@ -1,0 +1,5 @@
+//! Moving AI grid maps.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| throng_fuzz::load_level("a.map", bytes));

@@ -1,0 +1,5 @@
+//! WKT levels.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| throng_fuzz::load_level("a.wkt", bytes));
