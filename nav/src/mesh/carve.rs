@@ -120,7 +120,7 @@ impl NavMesh {
         carver.validate()?;
         let carving = Carving::new(carver);
         self.carvers_waiting |= carving.is_waiting();
-        self.soil(carving.hole());
+        self.mark_dirty(carving.hole());
         Ok(CarverId(Arc::make_mut(&mut self.carvers).insert(carving)))
     }
 
@@ -149,14 +149,14 @@ impl NavMesh {
             let switched = carver.enabled != carving.carver.enabled && !carving.is_waiting();
             let hole = switched.then(|| carving.anchor.clone());
             carving.carver = carver;
-            self.soil(hole);
+            self.mark_dirty(hole);
             return Ok(());
         }
         let old = std::mem::replace(carving, Carving::new(carver)).hole();
         let new = carving.hole();
         self.carvers_waiting |= carving.is_waiting();
-        self.soil(old);
-        self.soil(new);
+        self.mark_dirty(old);
+        self.mark_dirty(new);
         Ok(())
     }
 
@@ -184,7 +184,7 @@ impl NavMesh {
     /// If the handle is stale.
     pub fn remove_carver(&mut self, id: CarverId) -> Result<Carver, EditError> {
         let carving = Arc::make_mut(&mut self.carvers).remove(id.0).ok_or(EditError::Stale)?;
-        self.soil(carving.hole());
+        self.mark_dirty(carving.hole());
         Ok(carving.carver)
     }
 
@@ -202,7 +202,7 @@ impl NavMesh {
             } else {
                 *carving = Carving { wait: None, ..Carving::new(carving.carver.clone()) };
                 let hole = carving.hole();
-                self.soil(hole);
+                self.mark_dirty(hole);
             }
         }
     }

@@ -66,8 +66,8 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[(u32, &TileShape)
                 to: Place::NONE,
                 landmark_row: u32::MAX,
                 to_area: 0,
+                to_leaf: false,
                 to_dead_end: false,
-                to_pocket: false,
                 at_wall: false,
             };
             // Where the next piece of this edge starts, and how far along that is.
@@ -129,22 +129,23 @@ fn mark_dead_ends(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
     let mut ways_left = ways.clone();
     let mut leaves: Vec<usize> = (0..polygons.len()).filter(|&index| ways[index] == 1).collect();
     while let Some(leaf) = leaves.pop() {
-        let way_out = edges[range(leaf)].iter().find(|edge| edge.to.tile == slot && !edge.to_pocket);
+        let way_out = edges[range(leaf)].iter().find(|edge| edge.to.tile == slot && !edge.to_dead_end);
         let Some(parent) = way_out.filter(|_| ways_left[leaf] == 1).map(|edge| edge.to.polygon as usize)
         else {
             continue;
         };
         let place = Place { tile: slot, polygon: leaf as u32 };
-        if let Some(way_in) = edges[range(parent)].iter_mut().find(|edge| edge.to == place && !edge.to_pocket)
+        if let Some(way_in) =
+            edges[range(parent)].iter_mut().find(|edge| edge.to == place && !edge.to_dead_end)
         {
-            (way_in.to_pocket, way_in.to_dead_end) = (true, ways[leaf] == 1);
+            (way_in.to_dead_end, way_in.to_leaf) = (true, ways[leaf] == 1);
             ways_left[parent] -= 1;
             leaves.extend((ways_left[parent] == 1).then_some(parent));
         }
     }
     for polygon in polygons.iter_mut().filter(|polygon| polygon.edge_count <= u16::BITS) {
         let own = &edges[polygon.first_edge as usize..][..polygon.edge_count as usize];
-        let bit = |edge: &Edge| u16::from(edge.to != Place::NONE && !edge.to_pocket);
+        let bit = |edge: &Edge| u16::from(edge.to != Place::NONE && !edge.to_dead_end);
         polygon.through_edges = own.iter().rev().fold(0, |bits, edge| bits << 1 | bit(edge));
     }
 }

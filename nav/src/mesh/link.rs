@@ -120,7 +120,7 @@ impl NavMesh {
 
     /// Whether a link is enabled and both of its ends have found a polygon.
     pub fn is_link_attached(&self, id: LinkId) -> bool {
-        self.topology().lanes.iter().any(|lane| lane.link == id)
+        self.topology().connections.iter().any(|connection| connection.link == id)
     }
 
     /// Moves a link, or changes anything else about it.

@@ -2,9 +2,9 @@
 
 mod carve;
 mod changes;
+mod connections;
 mod cut;
 mod join;
-mod lanes;
 mod link;
 mod readout;
 mod rebuild;
@@ -22,8 +22,8 @@ use glam::{Vec2, Vec3};
 use self::carve::Carving;
 pub use self::carve::{CarveMode, Carver};
 use self::changes::ChangeLog;
+pub(crate) use self::connections::Connection;
 pub(crate) use self::cut::Cutter;
-pub(crate) use self::lanes::Lane;
 pub use self::link::NavMeshLink;
 pub use self::readout::NavMeshTriangle;
 pub(crate) use self::stitch::TileShape;

@@ -73,7 +73,7 @@ impl NavMesh {
     }
 
     /// Queues the tiles under a hole that has come or gone.
-    pub(super) fn soil(&mut self, hole: Option<Volume>) {
+    pub(super) fn mark_dirty(&mut self, hole: Option<Volume>) {
         let Some(volume) = hole else { return };
         for (_, surface) in self.surfaces.clone().iter() {
             if let Some(cutter) = Cutter::new(&volume, Effect::Obstacle, &surface.frame, surface.settings()) {

@@ -18,7 +18,7 @@ pub(crate) struct Polygon {
     pub area: u8,
     /// Whether `y` and `slope` do not tell the height.
     pub uneven: bool,
-    /// A bit for each edge that is neither a wall nor the way into a pocket; 0 if there are over 16.
+    /// A bit for each edge that is neither a wall nor the way into a dead end; 0 if there are over 16.
     pub through_edges: u16,
 }
 
@@ -34,9 +34,9 @@ pub(crate) struct Edge {
     pub landmark_row: u32,
     pub to_area: u8,
     /// Whether the neighbour is known to have no other, so that no route passes through it.
-    pub to_dead_end: bool,
+    pub to_leaf: bool,
     /// Whether all that lies behind the edge is within this tile, and has no other way out.
-    pub to_pocket: bool,
+    pub to_dead_end: bool,
     /// Whether a wall of this tile is known to end at `a`.
     pub at_wall: bool,
 }

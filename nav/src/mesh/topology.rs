@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::NavMesh;
-use super::lanes::{Lane, attach_links};
+use super::connections::{Connection, attach_links};
 use crate::NavMeshQueryFilter;
 use crate::ids::Place;
 use crate::math::Sets;
@@ -45,16 +45,16 @@ pub(crate) struct Topology {
     /// By the mesh-wide number of a patch.
     zone_of: Vec<u32>,
     pub zones: Vec<Zone>,
-    /// Sorted steps from a zone to a zone, each over a lane or, with `None`, on foot.
+    /// Sorted steps from a zone to a zone, each over a connection or, with `None`, on foot.
     steps: Vec<(u32, u32, Option<u32>)>,
     /// One bit for each area that some polygon has.
     pub areas: u32,
     /// In order of their entries.
-    pub lanes: Vec<Lane>,
-    /// Lane numbers in order of their exits.
+    pub connections: Vec<Connection>,
+    /// Connection numbers in order of their exits.
     by_exit: Vec<u32>,
-    /// For each tile slot, whether a lane ends in it.
-    has_lanes: Vec<bool>,
+    /// For each tile slot, whether a connection ends in it.
+    has_connections: Vec<bool>,
     /// In order of their islands.
     pub shares: Vec<Share>,
 }
@@ -92,13 +92,16 @@ impl Topology {
             area_borders.iter().map(|&(a, b)| (zone_of[a as usize], zone_of[b as usize], None)).collect();
         let areas = zones.iter().fold(0, |areas, zone| areas | 1 << zone.area);
 
-        let lanes = attach_links(nav);
-        let mut by_exit: Vec<u32> = (0..lanes.len() as u32).collect();
-        by_exit.sort_by_key(|&lane| lanes[lane as usize].ends[1].0);
-        let mut has_lanes = vec![false; nav.tiles.len()];
-        lanes.iter().flat_map(|lane| lane.ends).for_each(|(at, _)| has_lanes[at.tile as usize] = true);
+        let connections = attach_links(nav);
+        let mut by_exit: Vec<u32> = (0..connections.len() as u32).collect();
+        by_exit.sort_by_key(|&connection| connections[connection as usize].ends[1].0);
+        let mut has_connections = vec![false; nav.tiles.len()];
+        connections
+            .iter()
+            .flat_map(|connection| connection.ends)
+            .for_each(|(at, _)| has_connections[at.tile as usize] = true);
         let mut topology =
-            Self { zone_of, zones, steps, areas, lanes, by_exit, has_lanes, shares: Vec::new() };
+            Self { zone_of, zones, steps, areas, connections, by_exit, has_connections, shares: Vec::new() };
         topology.group_zones(nav);
 
         let mut shares = Vec::with_capacity(patches.len());
@@ -117,8 +120,8 @@ impl Topology {
         let mut sets = Sets::new(self.zones.len());
         self.steps.iter().for_each(|&(a, b, _)| sets.join(a, b));
         self.zones.iter_mut().zip(sets.labels().0).for_each(|(zone, label)| zone.landmass = label);
-        for (index, lane) in (0..).zip(&self.lanes) {
-            let [a, b] = lane.ends.map(|(at, _)| self.zone(nav, at));
+        for (index, connection) in (0..).zip(&self.connections) {
+            let [a, b] = connection.ends.map(|(at, _)| self.zone(nav, at));
             sets.join(a, b);
             self.steps.extend((a != b).then_some((a, b, Some(index))));
         }
@@ -162,8 +165,12 @@ impl Topology {
         reached.0[start as usize / 64] |= 1 << (start % 64);
         while let Some(zone) = open.pop() {
             let first = self.steps.partition_point(|step| step.0 < zone);
-            for &(_, next, lane) in self.steps[first..].iter().take_while(|step| step.0 == zone) {
-                let passable = || lane.is_none_or(|lane| self.lanes[lane as usize].is_open(nav, filter, 1));
+            for &(_, next, connection) in self.steps[first..].iter().take_while(|step| step.0 == zone) {
+                let passable = || {
+                    connection.is_none_or(|connection| {
+                        self.connections[connection as usize].is_open(nav, filter, 1)
+                    })
+                };
                 if !reached.contains(next) && filter.allows(self.zones[next as usize].area) && passable() {
                     reached.0[next as usize / 64] |= 1 << (next % 64);
                     open.push(next);
@@ -174,24 +181,24 @@ impl Topology {
     }
 
     #[inline]
-    pub fn tile_has_lanes(&self, slot: u32) -> bool {
-        self.has_lanes[slot as usize]
+    pub fn tile_has_connections(&self, slot: u32) -> bool {
+        self.has_connections[slot as usize]
     }
 
-    pub fn has_lanes(&self, at: Place) -> bool {
-        (0..2).any(|end| self.lanes_at(at, end).next().is_some())
+    pub fn has_connections(&self, at: Place) -> bool {
+        (0..2).any(|end| self.connections_at(at, end).next().is_some())
     }
 
-    /// The numbers of the lanes whose entry (`end` 0) or exit (`end` 1) is in a polygon.
+    /// The numbers of the connections whose entry (`end` 0) or exit (`end` 1) is in a polygon.
     #[inline]
-    pub fn lanes_at(&self, at: Place, end: usize) -> impl Iterator<Item = u32> {
+    pub fn connections_at(&self, at: Place, end: usize) -> impl Iterator<Item = u32> {
         let range: Range<usize> = if end == 0 {
-            self.lanes.partition_point(|lane| lane.ends[0].0 < at)
-                ..self.lanes.partition_point(|lane| lane.ends[0].0 <= at)
+            self.connections.partition_point(|connection| connection.ends[0].0 < at)
+                ..self.connections.partition_point(|connection| connection.ends[0].0 <= at)
         } else {
-            let exit = |lane: &u32| self.lanes[*lane as usize].ends[1].0;
-            self.by_exit.partition_point(|lane| exit(lane) < at)
-                ..self.by_exit.partition_point(|lane| exit(lane) <= at)
+            let exit = |connection: &u32| self.connections[*connection as usize].ends[1].0;
+            self.by_exit.partition_point(|connection| exit(connection) < at)
+                ..self.by_exit.partition_point(|connection| exit(connection) <= at)
         };
         range.map(move |index| if end == 0 { index as u32 } else { self.by_exit[index] })
     }

@@ -1,4 +1,4 @@
-//! The cost of a route in the making, measured along the string that will be pulled taut.
+//! The cost of a route in the making, measured along the string that will be string-pulled.
 
 use glam::Vec2;
 

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::cone::Pivot;
 use super::frontier::{Everywhere, Frontier, Ground, Node, Via};
-use super::search::{STEPS_PER_WORK, gate, is_straight};
+use super::search::{STEPS_PER_WORK, is_straight, portal};
 use super::{PathStatus, RouteSearch, SearchProgress};
 use crate::{Location, NavMesh, NavMeshQueryFilter};
 
@@ -98,7 +98,7 @@ impl GoalField {
             candidate = self.earlier[candidate as usize];
         }
 
-        search.taut.begin(point);
+        search.funnel.begin(point);
         // The straight line is worth a try only if the field's own way is hardly longer.
         let may_be_straight =
             tile.surface == nav.tile(goal).surface && cost <= point.distance(self.point) * 1.02;
@@ -107,12 +107,19 @@ impl GoalField {
         let mut node = &self.nodes[index as usize];
         while !straight && node.via != Via::Start {
             match node.via {
-                Via::Lane(lane) => search.taut.cross_lane(nav, filter, &nav.topology().lanes[lane as usize]),
-                _ => search.taut.gates.extend(gate(nav, &self.nodes, node).map(|gate| gate.reversed())),
+                Via::Connection(connection) => search.funnel.cross_connection(
+                    nav,
+                    filter,
+                    &nav.topology().connections[connection as usize],
+                ),
+                _ => search
+                    .funnel
+                    .portals
+                    .extend(portal(nav, &self.nodes, node).map(|portal| portal.reversed())),
             }
             node = &self.nodes[node.parent as usize];
         }
-        search.taut.finish(nav, filter, goal, self.point);
-        search.conclude(PathStatus::Complete, 1 + (steps + search.taut.effort) / STEPS_PER_WORK)
+        search.funnel.finish(nav, filter, goal, self.point);
+        search.conclude(PathStatus::Complete, 1 + (steps + search.funnel.effort) / STEPS_PER_WORK)
     }
 }

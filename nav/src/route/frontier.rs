@@ -19,7 +19,7 @@ pub(super) enum Via {
     Start,
     /// Through this edge of the parent's polygon, counted within its tile.
     Edge(u32),
-    Lane(u32),
+    Connection(u32),
     /// Not a step: the goal itself, in the parent's polygon.
     Goal,
 }
@@ -30,7 +30,7 @@ pub(super) struct Node {
     pub at: Place,
     pub via: Via,
     pub parent: u32,
-    /// The mark of the edge or lane, and what this node set it to.
+    /// The mark of the edge or connection, and what this node set it to.
     mark: u32,
     pub score: f32,
 }
@@ -53,8 +53,8 @@ pub(super) struct Crossing<'a> {
 
 /// What a search is after.
 pub(super) trait Aim {
-    /// The end of a lane that is entered: 1 for a search that runs backward from its goal.
-    const LANE_END: usize;
+    /// The end of a connection that is entered: 1 for a search that runs backward from its goal.
+    const CONNECTION_END: usize;
     /// Whether an edge that has been expanded can be taken again by a better node.
     const REOPENS: bool;
 
@@ -73,7 +73,7 @@ pub(super) trait Aim {
 pub(super) struct Everywhere;
 
 impl Aim for Everywhere {
-    const LANE_END: usize = 1;
+    const CONNECTION_END: usize = 1;
     const REOPENS: bool = true;
 
     #[inline(always)]
@@ -116,12 +116,12 @@ pub(super) struct Frontier {
     pub pivots: Vec<Pivot>,
     /// The rank's bits above the node's number, so that ties go to the older node.
     queue: BinaryHeap<Reverse<u64>>,
-    /// For each edge, then each lane: the search that last reached it, and its best score there.
+    /// For each edge, then each connection: the search that last reached it, and its best score there.
     marks: Vec<(u32, f32)>,
     search: u32,
     /// A node that is next without a rank, because its parent had no other way to go.
     forced: Option<u32>,
-    first_lane_mark: u32,
+    first_connection_mark: u32,
 }
 
 const NO_MARK: u32 = u32::MAX;
@@ -138,8 +138,8 @@ impl Frontier {
             self.marks.clear();
             self.search = 1;
         }
-        self.first_lane_mark = ground.nav.edge_count() as u32;
-        let needed = self.first_lane_mark as usize + ground.topology.lanes.len();
+        self.first_connection_mark = ground.nav.edge_count() as u32;
+        let needed = self.first_connection_mark as usize + ground.topology.connections.len();
         if self.marks.len() < needed {
             self.marks.resize(needed, (0, 0.0));
         }
@@ -194,8 +194,8 @@ impl Frontier {
         let rate = nav.cost(filter, polygon.area);
         let mut ways: SmallVec<[u32; 16]> = SmallVec::new();
         let mut choices = 0;
-        let near_lanes = ground.topology.tile_has_lanes(node.at.tile);
-        let looks_at_all = near_lanes || polygon.through_edges == 0 || aim.wants_tile(node.at.tile);
+        let near_connections = ground.topology.tile_has_connections(node.at.tile);
+        let looks_at_all = near_connections || polygon.through_edges == 0 || aim.wants_tile(node.at.tile);
         let (mut bits, mut all) =
             if looks_at_all { (0, 0..polygon.edge_count) } else { (polygon.through_edges, 0..0) };
         while let Some(number) = (bits != 0).then(|| bits.trailing_zeros()).or_else(|| all.next()) {
@@ -208,10 +208,10 @@ impl Frontier {
             if edge.to == came_from {
                 // The way back is no better than the way here.
                 self.marks[mark as usize] = (self.search, min(self.best(mark), settled));
-            } else if !edge.to_pocket
-                || near_lanes
+            } else if !edge.to_dead_end
+                || near_connections
                 || aim.wants(edge.to)
-                || !edge.to_dead_end && aim.wants_tile(edge.to.tile)
+                || !edge.to_leaf && aim.wants_tile(edge.to.tile)
             {
                 choices += 1;
                 if self.best(mark) != CLOSED {
@@ -219,9 +219,12 @@ impl Frontier {
                 }
             }
         }
-        let has_lanes = near_lanes && ground.topology.has_lanes(node.at);
-        let is_passage =
-            !A::REOPENS && choices == 1 && came_from != Place::NONE && !has_lanes && !aim.wants(node.at);
+        let has_connections = near_connections && ground.topology.has_connections(node.at);
+        let is_passage = !A::REOPENS
+            && choices == 1
+            && came_from != Place::NONE
+            && !has_connections
+            && !aim.wants(node.at);
         for &number in &ways {
             let (in_tile, number) = (polygon.first_edge + number, number as usize);
             let (edge, mark) = (&edges[number], tile.edges_before + in_tile);
@@ -253,35 +256,36 @@ impl Frontier {
                 self.push(rank, Node { cone, at, via, parent: index, mark, score });
             }
         }
-        if has_lanes {
+        if has_connections {
             ground
                 .topology
-                .lanes_at(node.at, A::LANE_END)
-                .for_each(|lane| self.take_lane(ground, aim, index, lane));
+                .connections_at(node.at, A::CONNECTION_END)
+                .for_each(|connection| self.take_connection(ground, aim, index, connection));
         }
     }
 
-    fn take_lane<A: Aim>(
+    fn take_connection<A: Aim>(
         &mut self,
         Ground { nav, topology, filter, .. }: Ground,
         aim: &A,
         parent: u32,
         number: u32,
     ) {
-        let (lane, node) = (&topology.lanes[number as usize], &self.nodes[parent as usize]);
-        if !lane.is_open(nav, filter, 1 - A::LANE_END) {
+        let (connection, node) = (&topology.connections[number as usize], &self.nodes[parent as usize]);
+        if !connection.is_open(nav, filter, 1 - A::CONNECTION_END) {
             return;
         }
-        let ((_, entry), (at, exit)) = (lane.ends[A::LANE_END], lane.ends[1 - A::LANE_END]);
-        let fare = lane.length * lane.cost.unwrap_or_else(|| nav.cost(filter, lane.area));
+        let ((_, entry), (at, exit)) =
+            (connection.ends[A::CONNECTION_END], connection.ends[1 - A::CONNECTION_END]);
+        let fare = connection.length * connection.cost.unwrap_or_else(|| nav.cost(filter, connection.area));
         // The least fare keeps a route off links that lead back to where it is.
         let cost =
             node.cone.cost_to(&self.pivots, entry, nav.cost(filter, nav.area(node.at))) + max(fare, 0.01);
-        let (mark, score) = (self.first_lane_mark + number, aim.rank_point(nav, at, exit, cost));
+        let (mark, score) = (self.first_connection_mark + number, aim.rank_point(nav, at, exit, cost));
         if score < self.best(mark) {
             self.marks[mark as usize] = (self.search, score);
             let cone = Cone::at(&mut self.pivots, inset(nav, at, exit), cost);
-            self.push(score, Node { cone, at, via: Via::Lane(number), parent, mark, score });
+            self.push(score, Node { cone, at, via: Via::Connection(number), parent, mark, score });
         }
     }
 

@@ -37,7 +37,7 @@ pub(crate) struct Landmarks {
 
 /// The least and the most that a point can be from each landmark.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bearings([Row; 2]);
+pub(super) struct LandmarkBounds([Row; 2]);
 
 impl Landmarks {
     pub fn new(data: &NavMeshData) -> Self {
@@ -101,8 +101,8 @@ impl Landmarks {
         found.map_or(NO_ROW, |index| self.keys[index].1)
     }
 
-    /// The bearings of a point in the polygon with these edges, if any of its corners has a row.
-    pub(super) fn bearings(&self, edges: &[Edge], point: Vec2) -> Option<Bearings> {
+    /// The landmark bounds of a point in the polygon with these edges, if any of its corners has a row.
+    pub(super) fn bounds(&self, edges: &[Edge], point: Vec2) -> Option<LandmarkBounds> {
         let row = |edge: &Edge| self.rows.get(edge.landmark_row as usize);
         let (mut least, mut most) = ([0.0; COUNT], [f32::INFINITY; COUNT]);
         for (edge, row) in edges.iter().filter_map(|edge| Some((edge, row(edge)?))) {
@@ -126,19 +126,19 @@ impl Landmarks {
         let ends = between.map_or([least, most], |blend: [f32; COUNT]| [blend; 2]);
         most[0]
             .is_finite()
-            .then(|| Bearings(ends.map(|end| Row(end.map(|distance| max(distance, 0.0) as i16)))))
+            .then(|| LandmarkBounds(ends.map(|end| Row(end.map(|distance| max(distance, 0.0) as i16)))))
     }
 
-    /// The least walk, in metres, between a corner and the point with these bearings.
+    /// The least walk, in metres, between a corner and the point with these bounds.
     #[inline(always)]
-    pub(super) fn estimate(&self, row: u32, bearings: &Bearings) -> Option<f32> {
-        Some(f32::from(widest_gap(self.rows.get(row as usize)?, bearings)) * self.metres)
+    pub(super) fn estimate(&self, row: u32, bounds: &LandmarkBounds) -> Option<f32> {
+        Some(f32::from(widest_gap(self.rows.get(row as usize)?, bounds)) * self.metres)
     }
 }
 
 /// Kept out of line, since inside the search the compiler no longer vectorises it.
 #[inline(never)]
-fn widest_gap(row: &Row, Bearings([least, most]): &Bearings) -> i16 {
+fn widest_gap(row: &Row, LandmarkBounds([least, most]): &LandmarkBounds) -> i16 {
     let mut widest = 0;
     for k in 0..COUNT {
         widest = widest.max(row.0[k].wrapping_sub(most.0[k]).max(least.0[k].wrapping_sub(row.0[k])));

@@ -3,11 +3,11 @@
 mod cone;
 mod field;
 mod frontier;
+mod funnel;
 mod landmarks;
 mod path;
 mod search;
 mod target;
-mod taut;
 
 use glam::{Vec2, Vec3};
 

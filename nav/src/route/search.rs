@@ -1,12 +1,12 @@
 //! One route, found a little at a time.
 
 use super::frontier::{Frontier, Ground, Node, Via};
+use super::funnel::{Funnel, Portal};
 use super::target::{Guided, Target};
-use super::taut::{Gate, Taut};
 use super::{Corner, Jam, PathStatus, SearchProgress};
 use crate::{Location, NavMesh, NavMeshQueryFilter};
 
-/// Edges that can be walked or pulled taut in the time of one expansion.
+/// Edges that can be walked or string-pulled in the time of one expansion.
 pub(super) const STEPS_PER_WORK: u32 = 4;
 
 /// Polygons whose zones can be looked up in that time.
@@ -20,7 +20,7 @@ const NEAR: f32 = 30.0;
 #[derive(Clone, Debug, Default)]
 pub struct RouteSearch {
     frontier: Frontier,
-    pub(super) taut: Taut,
+    pub(super) funnel: Funnel,
     pub(super) chain: Vec<u32>,
     filter: NavMeshQueryFilter,
     jams: Vec<Jam>,
@@ -95,7 +95,7 @@ impl RouteSearch {
 
     /// The route of the finished search, without its start. The last corner is its end.
     pub fn corners(&self) -> &[Corner] {
-        if matches!(self.stage, Stage::Finished(_)) && self.owed == 0 { &self.taut.corners } else { &[] }
+        if matches!(self.stage, Stage::Finished(_)) && self.owed == 0 { &self.funnel.corners } else { &[] }
     }
 
     /// Ends the search with the corners that it has now.
@@ -106,7 +106,7 @@ impl RouteSearch {
 
     fn restart(&mut self, nav: &NavMesh) {
         (self.mesh, self.stage, self.owed) = ((nav.revision(), nav.edge_count()), Stage::Begun, 0);
-        self.taut.corners.clear();
+        self.funnel.corners.clear();
     }
 
     /// Settles where the route will end, and tries the straight line there.
@@ -130,7 +130,7 @@ impl RouteSearch {
         }
         let (at, origin) = (to.polygon.place(), nav.frame(tile).plan(from.position));
         let (surface, point) = (nav.tile(at).surface, nav.frame(nav.tile(at)).plan(to.position));
-        self.taut.begin(origin);
+        self.funnel.begin(origin);
         let ground = Ground { nav, topology, filter, jams: &self.jams };
         let is_near = origin.distance_squared(point) < NEAR * NEAR;
         let target = (!is_near).then(|| Target::new(ground, from, to));
@@ -139,7 +139,7 @@ impl RouteSearch {
             let (straight, steps) = is_straight(nav, from, to, filter);
             self.owed += steps / STEPS_PER_WORK;
             if straight {
-                self.taut.finish(nav, filter, at, point);
+                self.funnel.finish(nav, filter, at, point);
                 self.stage = Stage::Finished(status);
                 return;
             }
@@ -164,14 +164,16 @@ impl RouteSearch {
                 for &step in self.chain.iter().rev() {
                     let node = &self.frontier.nodes[step as usize];
                     match node.via {
-                        Via::Lane(lane) => {
-                            self.taut.cross_lane(nav, &self.filter, &ground.topology.lanes[lane as usize])
-                        }
-                        _ => self.taut.gates.extend(gate(nav, &self.frontier.nodes, node)),
+                        Via::Connection(connection) => self.funnel.cross_connection(
+                            nav,
+                            &self.filter,
+                            &ground.topology.connections[connection as usize],
+                        ),
+                        _ => self.funnel.portals.extend(portal(nav, &self.frontier.nodes, node)),
                     }
                 }
-                self.taut.finish(nav, &self.filter, target.at, target.point);
-                self.owed += self.taut.effort / STEPS_PER_WORK;
+                self.funnel.finish(nav, &self.filter, target.at, target.point);
+                self.owed += self.funnel.effort / STEPS_PER_WORK;
                 self.stage = Stage::Finished(*status);
                 return;
             }
@@ -213,10 +215,10 @@ fn trace(nodes: &[Node], mut last: u32, chain: &mut Vec<u32>) {
 
 /// The edge through which a node was entered, if it was.
 #[inline]
-pub(super) fn gate(nav: &NavMesh, nodes: &[Node], node: &Node) -> Option<Gate> {
+pub(super) fn portal(nav: &NavMesh, nodes: &[Node], node: &Node) -> Option<Portal> {
     let Via::Edge(edge) = node.via else { return None };
     let from = nodes[node.parent as usize].at;
     let tile = nav.tile(from);
     let polygon = &tile.polygons[from.polygon as usize];
-    Some(Gate::new(from, tile.edges_of(polygon), (edge - polygon.first_edge) as usize))
+    Some(Portal::new(from, tile.edges_of(polygon), (edge - polygon.first_edge) as usize))
 }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::frontier::{Aim, Crossing, Ground};
-use super::landmarks::{Bearings, Landmarks};
+use super::landmarks::{LandmarkBounds, Landmarks};
 use crate::ids::Place;
 use crate::math::{max, min};
 use crate::{Location, NavMesh};
@@ -13,8 +13,8 @@ const SHORT_WEIGHT: f32 = 1.001;
 const LONG_WEIGHT: f32 = 1.06;
 /// Landmarks and the long weight are for routes of more than this many voxels.
 const LONG_ROUTE: f32 = 384.0;
-/// With more lanes than this, finding out whether one could be a short cut costs more than it saves.
-const MAX_LANES_CHECKED: usize = 512;
+/// With more connections than this, finding out whether one could be a short cut costs more than it saves.
+const MAX_CONNECTIONS_CHECKED: usize = 512;
 
 #[derive(Clone, Debug)]
 pub(super) struct Target {
@@ -24,7 +24,7 @@ pub(super) struct Target {
     position: Vec3,
     weight: f32,
     hidden: bool,
-    bearings: Option<Bearings>,
+    bounds: Option<LandmarkBounds>,
     /// No route over a link costs less than this. Landmarks know nothing of links, so they may not
     /// raise an estimate above it.
     least_with_link: f32,
@@ -36,21 +36,21 @@ impl Target {
         let surface = nav.surface_at(nav.tile(at));
         let point = surface.frame.plan(to.position);
         let landmarks = surface.public.data.landmarks();
-        let usable =
-            nav.tile(start).surface == nav.tile(at).surface && topology.lanes.len() <= MAX_LANES_CHECKED;
+        let usable = nav.tile(start).surface == nav.tile(at).surface
+            && topology.connections.len() <= MAX_CONNECTIONS_CHECKED;
         let straight = from.position.distance(to.position);
         let long = LONG_ROUTE * surface.settings().voxel_width();
-        let bearings = usable.then(|| landmarks.bearings(nav.edges(at), point)).flatten();
-        let least = bearings.as_ref().and_then(|goal| {
+        let bounds = usable.then(|| landmarks.bounds(nav.edges(at), point)).flatten();
+        let least = bounds.as_ref().and_then(|goal| {
             nav.edges(start).iter().filter_map(|edge| landmarks.estimate(edge.landmark_row, goal)).reduce(min)
         });
         let hidden = least.is_some_and(|least| least > straight * 1.02 + long * 0.25);
-        let bearings = bearings.filter(|_| max(straight, least.unwrap_or(0.0)) > long);
-        let weight = if bearings.is_some() { LONG_WEIGHT } else { SHORT_WEIGHT };
-        let over_link = topology.lanes.iter().filter(|_| bearings.is_some()).map(|lane| {
+        let bounds = bounds.filter(|_| max(straight, least.unwrap_or(0.0)) > long);
+        let weight = if bounds.is_some() { LONG_WEIGHT } else { SHORT_WEIGHT };
+        let over_link = topology.connections.iter().filter(|_| bounds.is_some()).map(|connection| {
             let [entry, exit] =
-                lane.ends.map(|(at, point)| surface.frame.plan(nav.location(at, point).position));
-            surface.frame.plan(from.position).distance(entry) + lane.length + exit.distance(point)
+                connection.ends.map(|(at, point)| surface.frame.plan(nav.location(at, point).position));
+            surface.frame.plan(from.position).distance(entry) + connection.length + exit.distance(point)
         });
         let least_with_link = over_link.fold(f32::INFINITY, min) * weight;
         Self {
@@ -60,7 +60,7 @@ impl Target {
             position: to.position,
             weight,
             hidden,
-            bearings,
+            bounds,
             least_with_link,
         }
     }
@@ -111,15 +111,15 @@ impl<'a> Guided<'a> {
 }
 
 impl Aim for Guided<'_> {
-    const LANE_END: usize = 0;
+    const CONNECTION_END: usize = 0;
     const REOPENS: bool = false;
 
     #[inline(always)]
     fn rank_edge(&self, nav: &NavMesh, crossing: &Crossing) -> (f32, f32) {
         let target = self.target;
         let goal = target.seen_from(nav, crossing.from);
-        let bearings = target.bearings.as_ref().filter(|_| nav.tile(crossing.from).surface == target.surface);
-        let estimates = match (bearings, crossing.rows) {
+        let bounds = target.bounds.as_ref().filter(|_| nav.tile(crossing.from).surface == target.surface);
+        let estimates = match (bounds, crossing.rows) {
             (Some(goal), [right, left]) => {
                 Some([self.landmarks.estimate(right, goal), self.landmarks.estimate(left, goal)])
             }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::{Gate, Taut, bends};
+use super::{Funnel, Portal, bends};
 use crate::ids::Place;
 use crate::route::cone::refraction;
 use crate::{Location, NavMesh, NavMeshQueryFilter};
@@ -13,24 +13,24 @@ const MAX_SKIPPED: usize = 5;
 /// Most polygons that a corridor is moved across at one corner.
 const MAX_FAN: usize = 64;
 
-impl Taut {
+impl Funnel {
     /// Moves each cost bend to its best place between the corners beside it. True if one moved.
     pub(super) fn shift_bends(&mut self, end: Vec2, rate: impl Fn(Place) -> f32) -> bool {
         let mut moved = false;
         let mut previous = self.start;
         for (index, turn) in self.turns.iter().enumerate() {
-            let (gate, mut point) = (&mut self.gates[turn.gate], turn.point);
+            let (portal, mut point) = (&mut self.portals[turn.portal], turn.point);
             if turn.side.is_none() {
                 let next = self.turns.get(index + 1).map_or(end, |next| next.point);
                 let best = refraction(
-                    gate.ends[0],
-                    gate.ends[1],
+                    portal.ends[0],
+                    portal.ends[1],
                     previous,
                     next,
-                    [rate(gate.from), rate(gate.into)],
+                    [rate(portal.from), rate(portal.into)],
                 );
                 if best.distance_squared(point) > 1e-4 {
-                    (gate.bend, point, moved) = (Some(best), best, true);
+                    (portal.bend, point, moved) = (Some(best), best, true);
                 }
                 self.effort += 8;
             }
@@ -48,8 +48,8 @@ impl Taut {
         at: Place,
         end: Vec2,
     ) {
-        let turns = self.turns.iter().map(|turn| nav.location(self.gates[turn.gate].from, turn.point));
-        let points: SmallVec<[Location; 32]> = [nav.location(self.gates[0].from, self.start)]
+        let turns = self.turns.iter().map(|turn| nav.location(self.portals[turn.portal].from, turn.point));
+        let points: SmallVec<[Location; 32]> = [nav.location(self.portals[0].from, self.start)]
             .into_iter()
             .chain(turns)
             .chain([nav.location(at, end)])
@@ -80,7 +80,7 @@ impl Taut {
     }
 
     /// Where the route turns round a corner that has ground all round it, such as that of a tile,
-    /// takes the corridor past its other side. Returns the first gate that changed.
+    /// takes the corridor past its other side. Returns the first portal that changed.
     pub(super) fn leave_open_corners(
         &mut self,
         nav: &NavMesh,
@@ -91,7 +91,9 @@ impl Taut {
         let (mut copied, mut changed) = (0, usize::MAX);
         self.spare.clear();
         for (index, turn) in self.turns.iter().enumerate() {
-            let Some(side) = turn.side.filter(|&side| !self.gates[turn.gate].at_wall[side]) else { continue };
+            let Some(side) = turn.side.filter(|&side| !self.portals[turn.portal].at_wall[side]) else {
+                continue;
+            };
             let previous = index.checked_sub(1).map_or(self.start, |before| self.turns[before].point);
             if !bends(
                 previous,
@@ -101,41 +103,42 @@ impl Taut {
             ) {
                 continue;
             }
-            let pivots = |gate: &&Gate| gate.ends[side].distance_squared(turn.point) <= tolerance * tolerance;
-            let first = turn.gate - self.gates[..turn.gate].iter().rev().take_while(pivots).count();
-            let after = turn.gate + self.gates[turn.gate..].iter().take_while(pivots).count();
-            if first < copied || self.gates[first..after].iter().any(|gate| gate.bend.is_some()) {
+            let pivots =
+                |portal: &&Portal| portal.ends[side].distance_squared(turn.point) <= tolerance * tolerance;
+            let first = turn.portal - self.portals[..turn.portal].iter().rev().take_while(pivots).count();
+            let after = turn.portal + self.portals[turn.portal..].iter().take_while(pivots).count();
+            if first < copied || self.portals[first..after].iter().any(|portal| portal.bend.is_some()) {
                 continue;
             }
-            let (from, to) = (self.gates[first].from, self.gates[after - 1].into);
+            let (from, to) = (self.portals[first].from, self.portals[after - 1].into);
             if let Some(fan) = fan(nav, filter, [from, to], turn.point, 1 - side, tolerance) {
                 self.effort += fan.len() as u32;
-                extend(&mut self.spare, &self.gates[copied..first], &mut changed);
+                extend(&mut self.spare, &self.portals[copied..first], &mut changed);
                 changed = changed.min(self.spare.len());
-                fan.chunks(1).for_each(|gate| extend(&mut self.spare, gate, &mut changed));
+                fan.chunks(1).for_each(|portal| extend(&mut self.spare, portal, &mut changed));
                 copied = after;
             }
         }
         if copied > 0 {
-            extend(&mut self.spare, &self.gates[copied..], &mut changed);
-            std::mem::swap(&mut self.gates, &mut self.spare);
+            extend(&mut self.spare, &self.portals[copied..], &mut changed);
+            std::mem::swap(&mut self.portals, &mut self.spare);
         }
         (copied > 0).then_some(changed)
     }
 }
 
-/// Adds gates to a corridor. Those that go straight back cancel its last ones, and lower `changed`.
-fn extend(corridor: &mut Vec<Gate>, mut gates: &[Gate], changed: &mut usize) {
-    while let [gate, rest @ ..] = gates
-        && corridor.pop_if(|last| last.from == gate.into).is_some()
+/// Adds portals to a corridor. Those that go straight back cancel its last ones, and lower `changed`.
+fn extend(corridor: &mut Vec<Portal>, mut portals: &[Portal], changed: &mut usize) {
+    while let [portal, rest @ ..] = portals
+        && corridor.pop_if(|last| last.from == portal.into).is_some()
     {
         *changed = corridor.len().min(*changed);
-        gates = rest;
+        portals = rest;
     }
-    corridor.extend_from_slice(gates);
+    corridor.extend_from_slice(portals);
 }
 
-/// The gates from one polygon to another that keep `pivot` on the given side, if all are open and
+/// The portals from one polygon to another that keep `pivot` on the given side, if all are open and
 /// none leads onto dearer or cheaper ground.
 fn fan(
     nav: &NavMesh,
@@ -144,25 +147,27 @@ fn fan(
     pivot: Vec2,
     side: usize,
     tolerance: f32,
-) -> Option<SmallVec<[Gate; 8]>> {
+) -> Option<SmallVec<[Portal; 8]>> {
     let rate = nav.cost(filter, nav.area(at));
     let near = |point: Vec2| point.distance_squared(pivot) <= tolerance * tolerance;
-    let mut gates = SmallVec::new();
+    let mut portals = SmallVec::new();
     while at != goal {
         let edges = nav.edges(at);
         // The corner at the pivot ends the edge that has it on its left, and starts the other.
         let count = edges.len();
-        let (gate, edge) = (0..count).filter(|&corner| near(edges[corner].a)).find_map(|corner| {
+        let (portal, edge) = (0..count).filter(|&corner| near(edges[corner].a)).find_map(|corner| {
             let number = if side == 1 { corner } else { corner.checked_sub(1).unwrap_or(count - 1) };
-            let gate = Gate::new(at, edges, number);
-            (!near(gate.ends[1 - side])).then_some((gate, &edges[number]))
+            let portal = Portal::new(at, edges, number);
+            (!near(portal.ends[1 - side])).then_some((portal, &edges[number]))
         })?;
-        if gates.len() == MAX_FAN || !edge.is_open(filter.area_mask) || nav.cost(filter, edge.to_area) != rate
+        if portals.len() == MAX_FAN
+            || !edge.is_open(filter.area_mask)
+            || nav.cost(filter, edge.to_area) != rate
         {
             return None;
         }
-        gates.push(gate);
-        at = gate.into;
+        portals.push(portal);
+        at = portal.into;
     }
-    Some(gates)
+    Some(portals)
 }

@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::Corner;
 use crate::ids::Place;
 use crate::math::{cross, segment_distance_squared};
-use crate::mesh::{Edge, Lane};
+use crate::mesh::{Connection, Edge};
 use crate::{NavMesh, NavMeshQueryFilter};
 
 /// Rounds of moving a corridor off the corners that are no walls, and of shifting its cost bends.
@@ -16,7 +16,7 @@ const MAX_BEND_ROUNDS: usize = 12;
 
 /// An edge that a corridor crosses. Index 0 is its left end and 1 its right.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Gate {
+pub(super) struct Portal {
     ends: [Vec2; 2],
     at_wall: [bool; 2],
     from: Place,
@@ -25,7 +25,7 @@ pub(super) struct Gate {
     bend: Option<Vec2>,
 }
 
-impl Gate {
+impl Portal {
     /// Edge `number` of polygon `from`, crossed outward.
     #[inline]
     pub fn new(from: Place, edges: &[Edge], number: usize) -> Self {
@@ -46,53 +46,53 @@ impl Gate {
     }
 }
 
-/// A corner of the route: an end of a gate or, with no side, a cost bend on it.
+/// A corner of the route: an end of a portal or, with no side, a cost bend on it.
 #[derive(Clone, Copy, Debug)]
 struct Turn {
     point: Vec2,
-    gate: usize,
+    portal: usize,
     side: Option<usize>,
 }
 
-/// Builds a route from its start, gate by gate and lane by lane.
+/// Builds a route from its start, portal by portal and connection by connection.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Taut {
+pub(super) struct Funnel {
     pub corners: Vec<Corner>,
-    /// The gates since the start or the last lane.
-    pub gates: Vec<Gate>,
-    spare: Vec<Gate>,
+    /// The portals since the start or the last connection.
+    pub portals: Vec<Portal>,
+    spare: Vec<Portal>,
     turns: Vec<Turn>,
     start: Vec2,
-    /// Gates looked at since `begin`.
+    /// Portals looked at since `begin`.
     pub effort: u32,
 }
 
-impl Taut {
+impl Funnel {
     pub fn begin(&mut self, start: Vec2) {
         self.corners.clear();
-        self.gates.clear();
+        self.portals.clear();
         self.start = start;
         self.effort = 0;
     }
 
-    pub fn cross_lane(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, lane: &Lane) {
-        let [(entry_polygon, entry), (exit_polygon, exit)] = lane.ends;
+    pub fn cross_connection(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, connection: &Connection) {
+        let [(entry_polygon, entry), (exit_polygon, exit)] = connection.ends;
         self.finish(nav, filter, entry_polygon, entry);
         if let Some(last) = self.corners.last_mut() {
-            last.link = Some(lane.link);
+            last.link = Some(connection.link);
         }
         self.corners.push(Corner { position: nav.location(exit_polygon, exit).position, link: None });
         self.start = exit;
     }
 
-    /// Adds the corners from the start or the last lane up to and including `end`.
+    /// Adds the corners from the start or the last connection up to and including `end`.
     pub fn finish(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, at: Place, end: Vec2) {
         let tolerance = nav.tile(at).tolerance;
         let rate = |at: Place| nav.cost(filter, nav.area(at));
         let mut has_bends = false;
         if nav.topology().areas.count_ones() > 1 {
-            for gate in self.gates.iter_mut().filter(|gate| rate(gate.from) != rate(gate.into)) {
-                gate.bend = Some((gate.ends[0] + gate.ends[1]) * 0.5);
+            for portal in self.portals.iter_mut().filter(|portal| rate(portal.from) != rate(portal.into)) {
+                portal.bend = Some((portal.ends[0] + portal.ends[1]) * 0.5);
                 has_bends = true;
             }
         }
@@ -107,7 +107,7 @@ impl Taut {
                 _ if shifted => self.turns.clear(),
                 // The turn before a change may have come loose; those before it hold.
                 Some(changed) => {
-                    let untouched = self.turns.partition_point(|turn| turn.gate < changed);
+                    let untouched = self.turns.partition_point(|turn| turn.portal < changed);
                     self.turns.truncate(untouched.saturating_sub(1));
                 }
                 None => break,
@@ -120,70 +120,71 @@ impl Taut {
         for (index, turn) in self.turns.iter().enumerate() {
             let next = self.turns.get(index + 1).map_or(end, |next| next.point);
             if bends(previous, turn.point, next, tolerance) {
-                let position = nav.location(self.gates[turn.gate].from, turn.point).position;
+                let position = nav.location(self.portals[turn.portal].from, turn.point).position;
                 self.corners.push(Corner { position, link: None });
                 previous = turn.point;
             }
         }
         let position = nav.location(at, end).position;
         // A route that ends on a link's exit has that corner already.
-        if !self.gates.is_empty() || self.corners.last().is_none_or(|last| last.position != position) {
+        if !self.portals.is_empty() || self.corners.last().is_none_or(|last| last.position != position) {
             self.corners.push(Corner { position, link: None });
         }
-        self.gates.clear();
+        self.portals.clear();
     }
 
     /// Runs the funnel from the last turn on, and from each cost bend to the next.
     fn pull(&mut self, end: Vec2, tolerance: f32) {
         let (mut start, mut first) =
-            self.turns.last().map_or((self.start, 0), |turn| (turn.point, turn.gate + 1));
-        let remaining = first..self.gates.len();
-        for gate in remaining {
-            if let Some(point) = self.gates[gate].bend {
-                self.funnel(start, first..gate, point, tolerance);
-                self.turns.push(Turn { point, gate, side: None });
-                (start, first) = (point, gate + 1);
+            self.turns.last().map_or((self.start, 0), |turn| (turn.point, turn.portal + 1));
+        let remaining = first..self.portals.len();
+        for portal in remaining {
+            if let Some(point) = self.portals[portal].bend {
+                self.pull_span(start, first..portal, point, tolerance);
+                self.turns.push(Turn { point, portal, side: None });
+                (start, first) = (point, portal + 1);
             }
         }
-        self.funnel(start, first..self.gates.len(), end, tolerance);
+        self.pull_span(start, first..self.portals.len(), end, tolerance);
     }
 
-    fn funnel(&mut self, mut apex: Vec2, mut span: std::ops::Range<usize>, end: Vec2, tolerance: f32) {
-        // A gate that touches the apex or the end has no left and right as seen from there.
-        let touches = |gate: &Gate, point: Vec2| {
-            gate.ends.contains(&point)
-                || segment_distance_squared(point, gate.ends[0], gate.ends[1]) <= tolerance * tolerance * 0.25
+    fn pull_span(&mut self, mut apex: Vec2, mut span: std::ops::Range<usize>, end: Vec2, tolerance: f32) {
+        // A portal that touches the apex or the end has no left and right as seen from there.
+        let touches = |portal: &Portal, point: Vec2| {
+            portal.ends.contains(&point)
+                || segment_distance_squared(point, portal.ends[0], portal.ends[1])
+                    <= tolerance * tolerance * 0.25
         };
-        while !span.is_empty() && touches(&self.gates[span.end - 1], end) {
+        while !span.is_empty() && touches(&self.portals[span.end - 1], end) {
             span.end -= 1;
         }
         'apex: loop {
-            while !span.is_empty() && touches(&self.gates[span.start], apex) {
+            while !span.is_empty() && touches(&self.portals[span.start], apex) {
                 span.start += 1;
             }
             if span.is_empty() {
                 return;
             }
-            // Each side's ray from the apex, and the gate that it comes from.
-            let mut rays = self.gates[span.start].ends.map(|point| (point - apex, span.start));
+            // Each side's ray from the apex, and the portal that it comes from.
+            let mut rays = self.portals[span.start].ends.map(|point| (point - apex, span.start));
             for index in span.start + 1..=span.end {
                 self.effort += 1;
-                let ends = if index < span.end { self.gates[index].ends } else { [end; 2] };
+                let ends = if index < span.end { self.portals[index].ends } else { [end; 2] };
                 for (side, sign) in [(0, 1.0), (1, -1.0)] {
-                    let (ray, (other, gate)) = (ends[side] - apex, rays[1 - side]);
+                    let (ray, (other, portal)) = (ends[side] - apex, rays[1 - side]);
                     if sign * cross(rays[side].0, ray) > 0.0 {
                         continue;
                     }
                     let past = -sign * cross(other, ray);
-                    // A gate seen edge-on can seem to cross the other side before reaching it.
+                    // A portal seen edge-on can seem to cross the other side before reaching it.
                     let by_rounding = || {
                         let reach = other.length_squared();
                         ray.length_squared() < reach && past * past <= tolerance * tolerance * 0.25 * reach
                     };
-                    if past > 0.0 && gate < span.end && !by_rounding() {
-                        apex = self.gates[gate].ends[1 - side];
-                        self.turns.push(Turn { point: apex, gate, side: Some(1 - side) });
-                        span.start = gate + 1;
+                    if past > 0.0 && portal < span.end && !by_rounding() {
+                        apex = self.portals[portal].ends[1 - side];
+                        self.turns.push(Turn { point: apex, portal, side: Some(1 - side) });
+                        span.start = portal + 1;
                         continue 'apex;
                     }
                     rays[side] = (ray, index);

@@ -8,13 +8,13 @@ use crate::ids::Place;
 use crate::query::Spot;
 use crate::{AgentType, LinkId, NavMeshLink, NavMeshQueryFilter};
 
-/// A wide link is crossed along one of several lanes, about this many metres apart.
-const LANE_SPACING: f32 = 0.5;
-const MAX_LANES_PER_SIDE: f32 = 8.0;
+/// A wide link is crossed along one of several connections, about this many metres apart.
+const CONNECTION_SPACING: f32 = 0.5;
+const MAX_CONNECTIONS_PER_SIDE: f32 = 8.0;
 
 /// One way across a link, from a point of one polygon to a point of another.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lane {
+pub(crate) struct Connection {
     pub link: LinkId,
     /// The entry and the exit.
     pub ends: [(Place, Vec2); 2],
@@ -24,7 +24,7 @@ pub(crate) struct Lane {
     route_layers: u32,
 }
 
-impl Lane {
+impl Connection {
     /// Whether the filter allows the link and the ground at the given end.
     pub fn is_open(&self, nav: &NavMesh, filter: &NavMeshQueryFilter, end: usize) -> bool {
         let at = self.ends[end].0;
@@ -33,35 +33,39 @@ impl Lane {
     }
 }
 
-/// The lanes of every link that can be used, in order of their entries.
-pub(super) fn attach_links(nav: &NavMesh) -> Vec<Lane> {
+/// The connections of every link that can be used, in order of their entries.
+pub(super) fn attach_links(nav: &NavMesh) -> Vec<Connection> {
     let mut types: Vec<AgentType> =
         nav.surfaces.iter().map(|(_, surface)| surface.settings().agent_type).collect();
     types.sort_unstable();
     types.dedup();
-    let mut lanes = Vec::new();
+    let mut connections = Vec::new();
     for (id, link) in nav.links().filter(|(_, link)| link.enabled && link.area != crate::area::NOT_WALKABLE) {
         for &agent_type in types.iter().filter(|&&kind| link.agent_type.is_none_or(|only| only == kind)) {
             let filter = NavMeshQueryFilter::default().with_agent_type(agent_type);
-            let per_side = (link.width * 0.5 / LANE_SPACING).ceil().clamp(0.0, MAX_LANES_PER_SIDE) as i32;
+            let per_side =
+                (link.width * 0.5 / CONNECTION_SPACING).ceil().clamp(0.0, MAX_CONNECTIONS_PER_SIDE) as i32;
             let across = across(nav, link, &filter) * (link.width * 0.5 / per_side.max(1) as f32);
-            for offset in (-per_side..=per_side).map(|lane| across * lane as f32) {
+            for offset in (-per_side..=per_side).map(|connection| across * connection as f32) {
                 let exits = anchors(nav, link.to + offset, &filter);
                 for entry in anchors(nav, link.from + offset, &filter) {
                     for exit in &exits {
                         let ends = [&entry, exit].map(|spot| (spot.at, spot.point));
                         let [a, b] = ends.map(|(at, point)| nav.location(at, point).position);
                         let NavMeshLink { area, cost, route_layers, .. } = *link;
-                        let lane = Lane { link: id, ends, length: a.distance(b), area, cost, route_layers };
-                        lanes.push(lane);
-                        lanes.extend(link.two_way.then_some(Lane { ends: [ends[1], ends[0]], ..lane }));
+                        let connection =
+                            Connection { link: id, ends, length: a.distance(b), area, cost, route_layers };
+                        connections.push(connection);
+                        connections.extend(
+                            link.two_way.then_some(Connection { ends: [ends[1], ends[0]], ..connection }),
+                        );
                     }
                 }
             }
         }
     }
-    lanes.sort_by_key(|lane| lane.ends[0].0);
-    lanes
+    connections.sort_by_key(|connection| connection.ends[0].0);
+    connections
 }
 
 /// The unit vector along a link's width.
