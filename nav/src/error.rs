@@ -223,6 +223,9 @@ pub enum QueryError {
         /// The caller's limit.
         limit: usize,
     },
+    /// A strict path was asked for, and the planner stopped short of a target that can be reached.
+    #[error("the search stopped short: {0}")]
+    Limit(crate::planner::PlannerLimit),
 }
 
 fn off_mesh_advice(snap_distance: &Option<(f32, f32)>, nearest: &Option<Vec3>) -> String {

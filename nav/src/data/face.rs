@@ -3,9 +3,12 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::{Cells, MAX_CORNERS};
+use super::cells::Cells;
 use crate::Bounds;
 use crate::math::{cross, flat, magnitude, max, min, plan_area, ring, weld_distance};
+
+/// Most corners of a baked polygon. It is Detour's limit too, so both can search the same mesh.
+pub(crate) const MAX_CORNERS: usize = 6;
 
 pub(crate) type Corners = SmallVec<[Vec3; MAX_CORNERS]>;
 

@@ -1,11 +1,8 @@
-//! Detour's own path search, as a baseline.
+//! Plain Detour on tiles that it has linked itself, as a baseline.
 
 use recastnavigation_sys::*;
 
-use super::Owned;
-
-/// The most nodes that Detour can number, and so the longest corridor.
-const MAX_NODES: usize = 65_535;
+use super::{MAX_NODES, Owned, succeeded};
 
 /// A polygon and a point in it.
 pub(crate) type Anchor = (dtPolyRef, [f32; 3]);
@@ -19,10 +16,6 @@ pub(crate) struct DetourMesh {
     corridor: Vec<dtPolyRef>,
     corridor_length: i32,
     corners: Vec<[f32; 3]>,
-}
-
-fn succeeded(status: dtStatus) -> bool {
-    status & DT_SUCCESS != 0
 }
 
 impl DetourMesh {
@@ -81,6 +74,72 @@ impl DetourMesh {
             )
         };
         (succeeded(status) && found.0 != 0).then_some(found)
+    }
+
+    pub fn set_area_cost(&mut self, area: u8, cost: f32) {
+        self.filter.m_areaCost[usize::from(area)] = cost;
+    }
+
+    /// Runs `raycast`: where the ray ends, and whether it was stopped.
+    pub fn raycast(&mut self, from: Anchor, to: [f32; 3]) -> Option<(Anchor, bool)> {
+        let (mut share, mut normal, mut count) = (0.0, [0.0; 3], 0);
+        // SAFETY: every vector has three floats, the corridor has room for `MAX_NODES`, and Detour
+        // checks the reference.
+        let status = unsafe {
+            (*self.query.as_ptr()).raycast(
+                from.0,
+                from.1.as_ptr(),
+                to.as_ptr(),
+                &self.filter,
+                &mut share,
+                normal.as_mut_ptr(),
+                self.corridor.as_mut_ptr(),
+                &mut count,
+                MAX_NODES as i32,
+            )
+        };
+        let end = [0, 1, 2].map(|axis| from.1[axis] + (to[axis] - from.1[axis]) * share.min(1.0));
+        let last = self.corridor[..count as usize].last().copied().unwrap_or(from.0);
+        Some((self.on_polygon(last, end).filter(|_| succeeded(status))?, share < 1.0))
+    }
+
+    /// Runs `moveAlongSurface`.
+    pub fn slide(&mut self, from: Anchor, to: [f32; 3]) -> Option<Anchor> {
+        let (mut end, mut count) = ([0.0; 3], 0);
+        // SAFETY: every vector has three floats, the corridor has room for `MAX_NODES`, and Detour
+        // checks the reference.
+        unsafe {
+            (*self.query.as_ptr()).moveAlongSurface(
+                from.0,
+                from.1.as_ptr(),
+                to.as_ptr(),
+                &self.filter,
+                end.as_mut_ptr(),
+                self.corridor.as_mut_ptr(),
+                &mut count,
+                MAX_NODES as i32,
+            );
+        }
+        self.on_polygon(*self.corridor[..count as usize].last()?, end)
+    }
+
+    /// Runs `closestPointOnPoly`, which unlike `getPolyHeight` also answers on the outline.
+    fn on_polygon(&self, polygon: dtPolyRef, point: [f32; 3]) -> Option<Anchor> {
+        if !crate::space::in_range(point.into()) {
+            return None;
+        }
+        let mut near = [0.0; 3];
+        // SAFETY: both vectors have three floats, the point is near enough for its distances to be
+        // finite, and Detour checks the reference and allows null for the flag.
+        let status = unsafe {
+            (*self.query.as_ptr()).closestPointOnPoly(
+                polygon,
+                point.as_ptr(),
+                near.as_mut_ptr(),
+                std::ptr::null_mut(),
+            )
+        };
+        succeeded(status).then_some((polygon, near))
     }
 
     /// Runs `findPath`. True if the corridor reaches the goal.

@@ -3,13 +3,22 @@
 
 #[cfg(feature = "baseline")]
 mod detour;
+mod graph;
 mod recast;
 
 use std::ptr::NonNull;
 
 #[cfg(feature = "baseline")]
 pub(crate) use detour::DetourMesh;
+pub(crate) use graph::{AREA_COUNT, Graph, GraphTile, Link, PolygonRef, TileBuilder};
 pub(crate) use recast::{FORBIDDEN, HeightField, MAX_SPAN_HEIGHT, VoxelConfig};
+
+/// The most nodes that Detour can number, and so the longest corridor.
+const MAX_NODES: usize = 65_535;
+
+fn succeeded(status: recastnavigation_sys::dtStatus) -> bool {
+    status & recastnavigation_sys::DT_SUCCESS != 0
+}
 
 /// An object of the C++ library, freed by the function that goes with its allocator.
 struct Owned<T> {

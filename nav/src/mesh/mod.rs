@@ -277,6 +277,7 @@ impl NavMesh {
             let tile = &mut tiles[slot as usize];
             (tile.polygons, tile.edges, tile.borders) =
                 (joined.polygons.into(), joined.edges.into(), joined.borders.into());
+            tile.detour = Arc::default();
             tile.tolerance = 3.0 * weld_distance(reach);
             tile.in_world_space = !surface.frame.rotated && origin == Vec3::ZERO;
         }

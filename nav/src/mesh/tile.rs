@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::TileShape;
+use crate::detour::TileCache;
 use crate::ids::Place;
 use crate::math::{cross, nearest_on_segment, ring};
 
@@ -67,6 +68,8 @@ pub(crate) struct Tile {
     pub shape: Option<Arc<TileShape>>,
     /// Pairs of patches that touch: one of this tile, then a tile and one of its own.
     pub borders: Arc<[(u32, u32, u32)]>,
+    /// Detour's form of the polygons and edges. It is empty until Detour is asked for a route.
+    pub detour: Arc<TileCache>,
 }
 
 impl Tile {

@@ -4,12 +4,14 @@
 //! links join, in either direction, form an island.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use smallvec::{SmallVec, smallvec};
 
 use super::NavMesh;
 use super::connections::{Connection, attach_links};
 use crate::NavMeshQueryFilter;
+use crate::detour::Mirror;
 use crate::ids::Place;
 use crate::math::Sets;
 
@@ -57,6 +59,8 @@ pub(crate) struct Topology {
     has_connections: Vec<bool>,
     /// In order of their islands.
     pub shares: Vec<Share>,
+    /// The same connections as Detour searches them, made when it is first asked for a route.
+    pub detour: OnceLock<Mirror>,
 }
 
 impl Topology {
@@ -100,8 +104,17 @@ impl Topology {
             .iter()
             .flat_map(|connection| connection.ends)
             .for_each(|(at, _)| has_connections[at.tile as usize] = true);
-        let mut topology =
-            Self { zone_of, zones, steps, areas, connections, by_exit, has_connections, shares: Vec::new() };
+        let mut topology = Self {
+            zone_of,
+            zones,
+            steps,
+            areas,
+            connections,
+            by_exit,
+            has_connections,
+            shares: Vec::new(),
+            detour: OnceLock::new(),
+        };
         topology.group_zones(nav);
 
         let mut shares = Vec::with_capacity(patches.len());

@@ -1,7 +1,7 @@
 //! Following a straight line from polygon to polygon.
 //!
-//! String-pulled paths touch wall corners and run along walls, where an exact test would go either way. So
-//! the line has a width, the tile's tolerance: it may pass through every open edge that it touches.
+//! Routes touch wall corners and run along walls, where an exact test would go either way. So the
+//! line has a width, the tile's tolerance: it may pass through every open edge that it touches.
 
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;

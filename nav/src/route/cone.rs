@@ -1,4 +1,4 @@
-//! The cost of a route in the making, measured along the string that will be string-pulled.
+//! The cost of a route in the making, measured along the string as it will be pulled.
 
 use glam::Vec2;
 

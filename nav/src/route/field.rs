@@ -77,7 +77,8 @@ impl GoalField {
 
     /// Puts the route from `from` into [`search.corners()`](RouteSearch::corners). The status is
     /// never `None`. Where the field does not reach, or is no longer current, this runs a whole
-    /// ordinary search, which gives a partial route if the goal is out of reach.
+    /// ordinary search, which gives a partial route if the goal is out of reach. Only that search
+    /// follows [`RouteSearch::set_planner`]: a field is always Throng's own.
     pub fn route(&self, nav: &NavMesh, from: Location, search: &mut RouteSearch) -> SearchProgress {
         let start = nav.resolve(from.polygon).filter(|_| self.is_current(nav) && from.position.is_finite());
         let Some((tile, at)) = start.filter(|&(_, at)| self.last_in_polygon[nav.polygon_index(at)] != NONE)

@@ -50,6 +50,8 @@ pub struct SearchProgress {
 }
 
 /// A plugged passage, which a route goes round if that is cheaper.
+/// [`Planner::Detour`](crate::Planner::Detour) ignores it.
+#[doc(alias = "congestion", alias = "blockage", alias = "penalty")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Jam {
     /// The middle of the disc, in world space.

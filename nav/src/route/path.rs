@@ -5,13 +5,14 @@ use std::cell::RefCell;
 use glam::Vec3;
 
 use super::{Corner, PathStatus, RouteSearch};
-use crate::{Location, NavMesh, NavMeshQueryFilter, QueryError};
+use crate::{Location, NavMesh, NavMeshQueryFilter, Planner, PlannerLimit, QueryError};
 
 /// A straightened path. Every point of it is on the mesh.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NavMeshPath {
     corners: Vec<Corner>,
     status: PathStatus,
+    limit: Option<PlannerLimit>,
 }
 
 impl NavMeshPath {
@@ -25,6 +26,11 @@ impl NavMeshPath {
         self.status
     }
 
+    /// The limit of the planner that its search ran into, as in [`RouteSearch::limit`].
+    pub fn limit(&self) -> Option<PlannerLimit> {
+        self.limit
+    }
+
     /// The sum of the distances from corner to corner, links included, in metres.
     pub fn length(&self) -> f32 {
         let legs = self.corners.windows(2).map(|leg| f64::from(leg[0].position.distance(leg[1].position)));
@@ -35,7 +41,7 @@ impl NavMeshPath {
 impl Default for NavMeshPath {
     /// An invalid path.
     fn default() -> Self {
-        Self { corners: Vec::new(), status: PathStatus::Invalid }
+        Self { corners: Vec::new(), status: PathStatus::Invalid, limit: None }
     }
 }
 
@@ -51,15 +57,31 @@ impl NavMesh {
         to: impl Into<Vec3>,
         filter: &NavMeshQueryFilter,
     ) -> Result<NavMeshPath, QueryError> {
+        self.find_path_with(Planner::Throng, from, to, filter)
+    }
+
+    /// As [`find_path`](Self::find_path), by the given planner. Detour ends a partial path in the
+    /// polygon whose way in is nearest to `to`, which need not hold the nearest point.
+    ///
+    /// # Errors
+    /// As [`find_path`](Self::find_path).
+    pub fn find_path_with(
+        &self,
+        planner: Planner,
+        from: impl Into<Vec3>,
+        to: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+    ) -> Result<NavMeshPath, QueryError> {
         thread_local!(static SEARCH: RefCell<RouteSearch> = RefCell::default());
         let (from, to) = (self.locate_end(from, filter)?, self.locate_end(to, filter)?);
         // Taken out rather than borrowed, since rayon may run another query on this thread meanwhile.
         let mut search = SEARCH.take();
+        search.set_planner(planner);
         search.begin(self, from, to, filter, &[]);
         let path = match search.advance(self, u32::MAX).status {
             Some(status) if status != PathStatus::Invalid => {
                 let start = Corner { position: from.position, link: None };
-                NavMeshPath { corners: [&[start], search.corners()].concat(), status }
+                NavMeshPath { corners: [&[start], search.corners()].concat(), status, limit: search.limit() }
             }
             _ => NavMeshPath::default(),
         };
@@ -78,13 +100,30 @@ impl NavMesh {
         filter: &NavMeshQueryFilter,
         max_corners: Option<usize>,
     ) -> Result<NavMeshPath, QueryError> {
+        self.find_strict_path_with(Planner::Throng, from, to, filter, max_corners)
+    }
+
+    /// As [`find_strict_path`](Self::find_strict_path), by the given planner.
+    ///
+    /// # Errors
+    /// As [`find_strict_path`](Self::find_strict_path), and if a limit of the planner stops it short.
+    pub fn find_strict_path_with(
+        &self,
+        planner: Planner,
+        from: impl Into<Vec3>,
+        to: impl Into<Vec3>,
+        filter: &NavMeshQueryFilter,
+        max_corners: Option<usize>,
+    ) -> Result<NavMeshPath, QueryError> {
         let (from, to) = (from.into(), to.into());
         if !self.is_reachable(self.locate_end(from, filter)?, self.locate_end(to, filter)?, filter) {
             return Err(QueryError::Unreachable);
         }
-        let path = self.find_path(from, to, filter)?;
+        let path = self.find_path_with(planner, from, to, filter)?;
         match max_corners {
-            _ if path.status != PathStatus::Complete => Err(QueryError::Unreachable),
+            _ if path.status != PathStatus::Complete => {
+                Err(path.limit.map_or(QueryError::Unreachable, QueryError::Limit))
+            }
             Some(limit) if path.corners.len() > limit => {
                 Err(QueryError::TooManyCorners { needed: path.corners.len(), limit })
             }

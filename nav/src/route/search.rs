@@ -4,7 +4,8 @@ use super::frontier::{Frontier, Ground, Node, Via};
 use super::funnel::{Funnel, Portal};
 use super::target::{Guided, Target};
 use super::{Corner, Jam, PathStatus, SearchProgress};
-use crate::{Location, NavMesh, NavMeshQueryFilter};
+use crate::detour::{self, Step};
+use crate::{Location, NavMesh, NavMeshQueryFilter, Planner, PlannerLimit};
 
 /// Edges that can be walked or string-pulled in the time of one expansion.
 pub(super) const STEPS_PER_WORK: u32 = 4;
@@ -30,6 +31,10 @@ pub struct RouteSearch {
     stage: Stage,
     /// Work that has been done in one piece and not yet reported.
     owed: u32,
+    /// The planner of searches to come, and of the one that has begun.
+    planner: Planner,
+    current_planner: Planner,
+    limit: Option<PlannerLimit>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +56,26 @@ impl RouteSearch {
         Self::default()
     }
 
+    /// Chooses who finds the routes, from the next [`begin`](Self::begin) on.
+    ///
+    /// [`Planner::Detour`] ignores [`Jam`]s, since Detour has no cost for an edge. Its `findPath` cannot
+    /// pause either: the first [`advance`](Self::advance) with any work to spend runs the whole search,
+    /// and the nodes that it expanded are then reported over as many slices as they take.
+    pub fn set_planner(&mut self, planner: Planner) {
+        self.planner = planner;
+    }
+
+    /// Who finds the route of the next search.
+    pub fn planner(&self) -> Planner {
+        self.planner
+    }
+
+    /// The limit of the planner that the finished search ran into. A partial route may then have
+    /// stopped short of ground that can be reached, and a complete one may not be the planner's best.
+    pub fn limit(&self) -> Option<PlannerLimit> {
+        self.limit.filter(|_| self.is_reported())
+    }
+
     /// Starts a search and drops any earlier one. The work is done by [`advance`](Self::advance).
     pub fn begin(
         &mut self,
@@ -64,6 +89,7 @@ impl RouteSearch {
         self.jams.clear();
         self.jams.extend(jams.iter().filter(|jam| jam.is_valid()));
         self.ends = [from, to];
+        self.current_planner = self.planner;
         self.restart(nav);
     }
 
@@ -73,8 +99,7 @@ impl RouteSearch {
     /// If the mesh has changed since the search began, it starts again. A stale polygon at either
     /// end gives [`PathStatus::Invalid`].
     pub fn advance(&mut self, nav: &NavMesh, max_work: u32) -> SearchProgress {
-        let reported = matches!(self.stage, Stage::Finished(_)) && self.owed == 0;
-        if self.mesh != (nav.revision(), nav.edge_count()) && !reported {
+        if self.mesh != (nav.revision(), nav.edge_count()) && !self.is_reported() {
             self.restart(nav);
         }
         let mut work = 0;
@@ -95,18 +120,23 @@ impl RouteSearch {
 
     /// The route of the finished search, without its start. The last corner is its end.
     pub fn corners(&self) -> &[Corner] {
-        if matches!(self.stage, Stage::Finished(_)) && self.owed == 0 { &self.funnel.corners } else { &[] }
+        if self.is_reported() { &self.funnel.corners } else { &[] }
+    }
+
+    fn is_reported(&self) -> bool {
+        matches!(self.stage, Stage::Finished(_)) && self.owed == 0
     }
 
     /// Ends the search with the corners that it has now.
     pub(super) fn conclude(&mut self, status: PathStatus, work: u32) -> SearchProgress {
-        (self.stage, self.owed) = (Stage::Finished(status), 0);
+        (self.stage, self.owed, self.limit) = (Stage::Finished(status), 0, None);
         SearchProgress { work, status: Some(status) }
     }
 
     fn restart(&mut self, nav: &NavMesh) {
         (self.mesh, self.stage, self.owed) = ((nav.revision(), nav.edge_count()), Stage::Begun, 0);
         self.funnel.corners.clear();
+        self.limit = None;
     }
 
     /// Settles where the route will end, and tries the straight line there.
@@ -120,6 +150,9 @@ impl RouteSearch {
             self.stage = Stage::Finished(PathStatus::Invalid);
             return;
         };
+        if self.current_planner == Planner::Detour {
+            return self.ask_detour(nav);
+        }
         let (topology, filter) = (nav.topology(), &self.filter);
         let mut status = PathStatus::Complete;
         if !topology.connects(nav, start, goal, filter) {
@@ -146,6 +179,22 @@ impl RouteSearch {
         }
         self.frontier.start(ground, start, origin);
         self.stage = Stage::Searching(target.unwrap_or_else(|| Target::new(ground, from, to)), status);
+    }
+
+    /// Straightens Detour's corridor here, since Detour rounds the portals on a tile's rim and
+    /// cannot straighten a route on a tilted surface.
+    fn ask_detour(&mut self, nav: &NavMesh) {
+        let ([from, to], filter, funnel) = (self.ends, &self.filter, &mut self.funnel);
+        funnel.begin_in_fixed_corridor(nav.frame(nav.tile(from.polygon.place())).plan(from.position));
+        let outcome = detour::find_corridor(nav, from, to, filter, |step| match step {
+            Step::Portal(at, ends) => funnel.portals.push(Portal::fixed(at, ends)),
+            Step::Connection(connection) => funnel.cross_connection(nav, filter, connection),
+        });
+        funnel.finish(nav, filter, outcome.at, outcome.point);
+        self.owed += outcome.expansions + funnel.effort / STEPS_PER_WORK;
+        self.limit = outcome.limit;
+        self.stage =
+            Stage::Finished(if outcome.complete { PathStatus::Complete } else { PathStatus::Partial });
     }
 
     fn search(&mut self, nav: &NavMesh, budget: u32) {

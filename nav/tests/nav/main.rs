@@ -3,12 +3,14 @@
 mod bake;
 mod carving;
 mod damage;
+mod export;
 mod files;
 mod flat_levels;
 mod levels;
 mod links;
 mod paths;
 mod picking;
+mod planner;
 mod queries;
 mod real_data;
 mod routes;

@@ -5,16 +5,24 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{Header, Patch, Polygon, SET_VERSION, TILE_MAGIC, TILE_VERSION};
+use super::format::{
+    CONTINUES, Header, OWN_TILE, Patch, Polygon, SET_MAGIC, SET_VERSION, TILE_MAGIC, TILE_VERSION,
+};
 use crate::codec::{Codec, Reader};
-use crate::data::file::{check_grid, check_tile};
-use crate::data::{BakedTile, Corners, Face, Heights, TileGrid};
+use crate::data::check::{check_grid, check_tile};
+use crate::data::contents::NavMeshData;
+use crate::data::face::{Corners, Face, Heights, MAX_CORNERS};
+use crate::data::tile::{BakedTile, TileGrid};
 use crate::limits::MAX_TILES;
-use crate::math::flat;
-use crate::{DataError, NavMeshBuildSettings, NavMeshData, Pose, area};
+use crate::math::{convex_hull, flat, magnitude, weld_distance};
+use crate::{DataError, NavMeshBuildSettings, Pose, area};
 
 /// The flag with which the demo switches a polygon off.
 const DISABLED: u16 = 0x10;
+
+pub(in crate::data) fn is_tile_set(bytes: &[u8]) -> bool {
+    bytes.starts_with(&SET_MAGIC.to_le_bytes())
+}
 
 pub(in crate::data) fn read(bytes: &[u8]) -> Result<NavMeshData, DataError> {
     let input = &mut Reader::new(bytes);
@@ -102,6 +110,7 @@ fn read_tile(
     let snapped =
         |point: Vec3| Vec3::new(snap(point.x, [low.x, high.x]), point.y, snap(point.z, [low.y, high.y]));
     let mut triangles_left = triangles.len();
+    let mut parts: Vec<Part> = Vec::new();
     for (index, polygon) in polygons.iter().enumerate() {
         if polygon.kind >> 6 != 0 || polygon.flags == 0 || polygon.flags & DISABLED != 0 {
             continue;
@@ -127,10 +136,38 @@ fn read_tile(
         // Detour has 64 areas, and calls plain ground 63. Its area 1 is as walkable as any.
         let area =
             Some(polygon.kind).filter(|&kind| usize::from(kind) < area::COUNT).unwrap_or(area::WALKABLE);
-        let mut face = heights.face(corners.into_iter().rev().collect(), area, &detail);
-        if face.tidy() {
-            faces.push(face);
+        let continues = header.user == OWN_TILE && patches[index].mark == CONTINUES;
+        parts.push(Part { corners: corners.into_iter().rev().collect(), area, detail, continues });
+    }
+    for group in parts.chunk_by(|_, next| next.continues) {
+        let whole = joined(group);
+        for part in whole.as_ref().map_or(group, std::slice::from_ref) {
+            let mut face = heights.face(part.corners.clone(), part.area, &part.detail);
+            if face.tidy() {
+                faces.push(face);
+            }
         }
     }
     Ok(())
+}
+
+/// One of Detour's polygons, in our winding.
+struct Part {
+    corners: Corners,
+    area: u8,
+    detail: Vec<[Vec3; 3]>,
+    /// Whether it was cut from the same polygon as the part before it.
+    continues: bool,
+}
+
+/// The polygon that several parts were cut from.
+fn joined(parts: &[Part]) -> Option<Part> {
+    let [first, _, ..] = parts else { return None };
+    let corners = || parts.iter().flat_map(|part| part.corners.iter().copied());
+    let hull = convex_hull(corners().map(flat).collect(), weld_distance(magnitude(flat(first.corners[0]))));
+    (3..=MAX_CORNERS).contains(&hull.len()).then(|| Part {
+        corners: hull.iter().filter_map(|&point| corners().find(|&corner| flat(corner) == point)).collect(),
+        detail: parts.iter().flat_map(|part| part.detail.iter().copied()).collect(),
+        ..*first
+    })
 }

@@ -39,6 +39,11 @@ impl Portal {
         }
     }
 
+    /// A portal of a corridor that is never moved, and so needs to know nothing of what lies round it.
+    pub fn fixed(from: Place, [right, left]: [Vec2; 2]) -> Self {
+        Self { ends: [left, right], at_wall: [true; 2], from, into: Place::NONE, bend: None }
+    }
+
     #[inline]
     pub fn reversed(self) -> Self {
         let Self { ends: [left, right], at_wall: [at_left, at_right], from, into, bend } = self;
@@ -65,6 +70,8 @@ pub(super) struct Funnel {
     start: Vec2,
     /// Portals looked at since `begin`.
     pub effort: u32,
+    /// Whether the route is the shortest through exactly these portals, whatever the ground costs.
+    keeps_corridor: bool,
 }
 
 impl Funnel {
@@ -73,6 +80,13 @@ impl Funnel {
         self.portals.clear();
         self.start = start;
         self.effort = 0;
+        self.keeps_corridor = false;
+    }
+
+    /// Begins a route that is straightened as Detour's `findStraightPath` does it.
+    pub fn begin_in_fixed_corridor(&mut self, start: Vec2) {
+        self.begin(start);
+        self.keeps_corridor = true;
     }
 
     pub fn cross_connection(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter, connection: &Connection) {
@@ -90,7 +104,7 @@ impl Funnel {
         let tolerance = nav.tile(at).tolerance;
         let rate = |at: Place| nav.cost(filter, nav.area(at));
         let mut has_bends = false;
-        if nav.topology().areas.count_ones() > 1 {
+        if !self.keeps_corridor && nav.topology().areas.count_ones() > 1 {
             for portal in self.portals.iter_mut().filter(|portal| rate(portal.from) != rate(portal.into)) {
                 portal.bend = Some((portal.ends[0] + portal.ends[1]) * 0.5);
                 has_bends = true;
@@ -99,7 +113,7 @@ impl Funnel {
         self.turns.clear();
         for round in 1..=MAX_ROUNDS {
             self.pull(end, tolerance);
-            if round == MAX_ROUNDS {
+            if round == MAX_ROUNDS || self.keeps_corridor {
                 break;
             }
             let shifted = has_bends && round < MAX_BEND_ROUNDS && self.shift_bends(end, rate);

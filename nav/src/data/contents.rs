@@ -1,0 +1,110 @@
+//! The settings, pose and tiles of one baked surface.
+
+use std::sync::{Arc, OnceLock};
+
+use super::tile::{BakedTile, TileGrid};
+use crate::route::Landmarks;
+use crate::{BakeError, Baker, Level, NavMeshBuildSettings, Pose};
+
+/// The baked polygons of one surface, in its own space. Cloning shares them.
+#[derive(Clone)]
+pub struct NavMeshData(Arc<Contents>);
+
+struct Contents {
+    settings: NavMeshBuildSettings,
+    pose: Pose,
+    grid: TileGrid,
+    /// In order of their cells.
+    tiles: Vec<Arc<BakedTile>>,
+    identity: OnceLock<u64>,
+    landmarks: OnceLock<Landmarks>,
+}
+
+impl NavMeshData {
+    /// Bakes a level at the origin. [`Baker`] has more options.
+    ///
+    /// # Errors
+    /// If a setting or source is invalid, the level is too large, or nothing in it is walkable.
+    pub fn bake(level: &Level, settings: &NavMeshBuildSettings) -> Result<Self, BakeError> {
+        Baker::new(level, settings).bake()
+    }
+
+    /// The settings of the bake.
+    pub fn settings(&self) -> &NavMeshBuildSettings {
+        &self.0.settings
+    }
+
+    /// The pose that the surface was baked at, which is where it is placed by default.
+    pub fn pose(&self) -> Pose {
+        self.0.pose
+    }
+
+    /// The number of polygons.
+    pub fn polygon_count(&self) -> usize {
+        self.tiles().iter().map(|tile| tile.visible_faces().count()).sum()
+    }
+
+    /// The column and row of each tile that has polygons.
+    pub fn tile_cells(&self) -> impl Iterator<Item = [i32; 2]> {
+        self.tiles().iter().filter(|tile| tile.visible_faces().next().is_some()).map(|tile| tile.cell)
+    }
+
+    /// A hash of everything baked, which saving and loading keep.
+    pub fn identity(&self) -> u64 {
+        *self.0.identity.get_or_init(|| crate::codec::digest(&self.to_bytes()))
+    }
+
+    pub(crate) fn new(
+        settings: NavMeshBuildSettings,
+        pose: Pose,
+        grid: TileGrid,
+        tiles: Vec<Arc<BakedTile>>,
+    ) -> Self {
+        Self(Arc::new(Contents {
+            settings,
+            pose,
+            grid,
+            tiles,
+            identity: OnceLock::new(),
+            landmarks: OnceLock::new(),
+        }))
+    }
+
+    pub(crate) fn with_tiles(&self, tiles: Vec<Arc<BakedTile>>) -> Self {
+        Self::new(self.0.settings.clone(), self.0.pose, self.0.grid, tiles)
+    }
+
+    pub(crate) fn grid(&self) -> TileGrid {
+        self.0.grid
+    }
+
+    pub(crate) fn tiles(&self) -> &[Arc<BakedTile>] {
+        &self.0.tiles
+    }
+
+    pub(crate) fn tile_index(&self, cell: [i32; 2]) -> Option<usize> {
+        self.tiles().binary_search_by_key(&cell, |tile| tile.cell).ok()
+    }
+
+    pub(crate) fn tile(&self, cell: [i32; 2]) -> Option<&Arc<BakedTile>> {
+        self.tile_index(cell).map(|index| &self.tiles()[index])
+    }
+
+    pub(crate) fn landmarks(&self) -> &Landmarks {
+        // Built outside the lock: a thread that waits for rayon may be handed a task that asks again.
+        self.0.landmarks.get().unwrap_or_else(|| {
+            let landmarks = Landmarks::new(self);
+            self.0.landmarks.get_or_init(|| landmarks)
+        })
+    }
+}
+
+impl std::fmt::Debug for NavMeshData {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("NavMeshData");
+        fields
+            .field("settings", self.settings())
+            .field("polygons", &self.polygon_count())
+            .finish_non_exhaustive()
+    }
+}

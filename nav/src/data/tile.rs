@@ -1,0 +1,52 @@
+//! Baked tiles, and the grid that they lie on.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::face::{Face, Heights};
+
+#[derive(Clone, Debug)]
+pub(crate) struct BakedTile {
+    pub cell: [i32; 2],
+    /// A digest of the geometry that the tile was baked from.
+    pub inputs: u64,
+    pub faces: Vec<Face>,
+    /// For each face, whether it is on an island too small to keep.
+    pub hidden: Vec<bool>,
+    pub heights: Arc<Heights>,
+}
+
+impl BakedTile {
+    pub fn visible_faces(&self) -> impl Iterator<Item = &Face> {
+        self.faces.iter().zip(&self.hidden).filter(|(_, hidden)| !**hidden).map(|(face, _)| face)
+    }
+
+    pub fn same_as(&self, other: &Self) -> bool {
+        let (own, others) = (&self.heights, &other.heights);
+        std::ptr::eq(self, other)
+            || self.visible_faces().eq(other.visible_faces())
+                && own.detail == others.detail
+                && own.ground == others.ground
+    }
+}
+
+/// Where a surface's tiles lie in its own space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TileGrid {
+    pub origin: Vec2,
+    pub size: Vec2,
+}
+
+impl TileGrid {
+    pub fn cell(&self, point: Vec2) -> [i32; 2] {
+        ((point - self.origin) / self.size)
+            .to_array()
+            .map(|at| (at as i32).saturating_sub(i32::from(at < (at as i32) as f32)))
+    }
+
+    /// The low and high corners of a tile.
+    pub fn corners(&self, [x, z]: [i32; 2]) -> [Vec2; 2] {
+        [0.0, 1.0].map(|end| self.origin + (Vec2::new(x as f32, z as f32) + end) * self.size)
+    }
+}
