@@ -65,6 +65,9 @@ pub enum PlannerLimit {
         /// The link whose cost is raised.
         link: LinkId,
     },
+    /// Every way to the target crosses from one tile into the next through an opening of less than
+    /// 2 cm, which Detour takes for a wall.
+    NarrowGap,
 }
 
 impl fmt::Display for PlannerLimit {
@@ -78,6 +81,9 @@ impl fmt::Display for PlannerLimit {
                     "tile {cell:?} is too large for Detour, which leaves it out; lower tile_size"
                 )
             }
+            Self::NarrowGap => formatter.write_str(
+                "Detour passes no opening of under 2 cm between two tiles; widen it, or change tile_size",
+            ),
             Self::LinkCost { link } => write!(
                 formatter,
                 "Detour has room for 32 different link costs, and rounds up that of link {}",

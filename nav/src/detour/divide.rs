@@ -80,7 +80,11 @@ fn best_chord(part: &Outline, tolerance: f32) -> Option<[usize; 2]> {
     // A chord that mends both of its ends saves a piece.
     let price = |chord: [usize; 2]| length(chord) * if in_line(chord[1]) { 0.5 } else { 1.0 };
     let shortest = |from: usize| {
-        let sound = chords(from).filter(|&(chord, area)| area > length(chord) * tolerance);
+        let side = (point(from + 1) - point(from + count - 1)).normalize_or_zero();
+        // A part may be thin, as long as its chord truly leaves the side.
+        let leaves = |to: usize| cross(side, point(to) - point(from)) > 4.0 * tolerance;
+        let least_width = |to: usize| if leaves(to) { 0.1 * tolerance } else { tolerance };
+        let sound = chords(from).filter(|&(chord, area)| area > length(chord) * least_width(chord[1]));
         sound.map(|(chord, _)| chord).min_by(|&a, &b| price(a).total_cmp(&price(b)))
     };
     let mended = (0..count).filter(|&corner| in_line(corner)).find_map(shortest);

@@ -2,7 +2,7 @@
 //!
 //! `addTile` writes links into a tile's neighbours too, in an order that depends on which came first.
 //! Here a tile's links follow from its surroundings alone. They are those, and in that order, which
-//! `addTile` makes for an exported tile set.
+//! `addTile` makes for an exported tile set, but for the way out of a polygon's narrow tip.
 
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -19,6 +19,8 @@ use crate::math::{flat, max, min};
 
 /// The directions of a tile's neighbours, from the last that a tile set adds to the first.
 const LINK_ORDER: [u8; 4] = [0, 2, 6, 4];
+/// `addTile` links no opening on a rim that is narrower than this, in metres.
+const NARROWEST: f32 = 0.02;
 
 /// Each tile slot is two of Detour's tiles: its ground, and the connections that start on it.
 pub(super) fn ground_ref(slot: u32, piece: u32) -> PolygonRef {
@@ -105,7 +107,7 @@ fn link(
     let mut crossed = Vec::new();
     for (index, piece) in (0..).zip(&layout.pieces) {
         let at = Place { tile: slot, polygon: piece.face };
-        let mut links = rim_links(layout, piece, layouts);
+        let mut links = rim_links(nav, at, layout, piece, layouts);
         while let Some((_, connection)) = entries.next_if(|entry| entry.0 == index) {
             links.push((Link::inner(connection_ref(slot, connection), 0), None));
         }
@@ -126,6 +128,8 @@ fn link(
 
 /// A piece's links into other tiles, each with the ends of what it crosses.
 fn rim_links(
+    nav: &NavMesh,
+    at: Place,
     layout: &Layout,
     piece: &Piece,
     layouts: &[Option<Arc<Layout>>],
@@ -138,6 +142,11 @@ fn rim_links(
         let axis = usize::from(direction % 4 == 0);
         let share = |point: Vec2| (point[axis] - start[axis]) / (end[axis] - start[axis]);
         for opening in openings {
+            // The tip of a polygon keeps its one way out, so that no agent is trapped on it.
+            let is_narrow = (opening.ends[0] - opening.ends[1])[axis].abs() < NARROWEST;
+            if is_narrow && !is_tip(nav, at) && !is_tip(nav, opening.to) {
+                continue;
+            }
             let slot = opening.to.tile;
             let Some(Some(other)) = layouts.get(slot as usize) else { continue };
             let [a, b] = opening.ends.map(share);
@@ -154,4 +163,8 @@ fn rim_links(
         (turn, Reverse((link.side, link.to.polygon)))
     });
     links
+}
+
+fn is_tip(nav: &NavMesh, at: Place) -> bool {
+    nav.edges(at).iter().filter(|edge| edge.to != Place::NONE).count() == 1
 }

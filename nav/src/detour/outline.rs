@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use crate::NavMesh;
 use crate::data::{Floor, MAX_CORNERS, TileGrid};
 use crate::ids::Place;
-use crate::math::{cross, flat, max, raised, ring};
+use crate::math::{cross, flat, max, plan_area, raised, ring};
 use crate::mesh::TileShape;
 
 /// The most polygons that `addTile` links to one side on a tile's rim.
@@ -134,8 +134,10 @@ pub(super) fn outline(nav: &NavMesh, shape: &TileShape, at: Place, strips: &[(u3
         runs
     };
     // Detour rounds where a wall begins within a side. But to part many walls from their openings
-    // would leave a fan of thin pieces, which lengthens its routes.
-    let runs = Some(runs(true)).filter(|runs| runs.len() <= MAX_CORNERS).unwrap_or_else(|| runs(false));
+    // would leave a fan of thin pieces, which lengthens its routes, and a sliver cannot be cut at all.
+    let perimeter: f32 = ring(corners).map(|(&a, &b)| flat(a).distance(flat(b))).sum();
+    let is_sliver = plan_area(corners) < perimeter * Strips::NEAR / 2.0;
+    let runs = Some(runs(!is_sliver)).filter(|runs| runs.len() <= MAX_CORNERS).unwrap_or_else(|| runs(false));
     let side = |mut openings: Vec<Opening>| {
         let start = openings[0].ends[0];
         openings.retain(is_open);

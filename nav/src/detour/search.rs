@@ -72,8 +72,10 @@ pub(crate) fn find_corridor<'a>(
     if let Some(tile) = mirror.tile(slot).filter(|_| !complete) {
         at = Place { tile: slot, polygon: tile.layout.pieces[reached.polygon as usize].face };
         point = nav.tile(at).nearest(at.polygon, tile.layout.nearest(reached.polygon, in_plane(at, to).1));
-        if !found.out_of_nodes && nav.is_reachable(from, to, filter) {
-            limit = mirror.left_out().next().map(|slot| tile_limit(nav, slot)).or(limit);
+        if !found.out_of_nodes && filter.allows(nav.area(start.0)) && nav.is_reachable(from, to, filter) {
+            // Detour has tried all that it can reach, so it lacks a tile or an opening.
+            limit =
+                Some(mirror.left_out().next().map_or(PlannerLimit::NarrowGap, |slot| tile_limit(nav, slot)));
         }
     }
     Outcome { at, point, complete, expansions: found.expansions, limit }

@@ -300,6 +300,18 @@ fn a_tile_that_detour_cannot_number_is_left_out_and_reported() {
 }
 
 #[test]
+fn an_opening_too_narrow_for_detour_is_reported() {
+    // The wall stands on a rim, and the agent's radius leaves 1 cm or 5 cm of its door.
+    for (door, limit) in [(1.01, Some(PlannerLimit::NarrowGap)), (1.05, None)] {
+        let nav = bake(&wall_with_doors(&[(5.0, door)]));
+        let (from, to) = ([-5.0, 0.0, 5.0], [5.0, 0.0, 5.0]);
+        assert!(connects(&nav, from, to));
+        let path = by_detour(&nav, from, to, &any());
+        assert_eq!((path.status() == PathStatus::Complete, path.limit()), (limit.is_none(), limit));
+    }
+}
+
+#[test]
 fn running_out_of_nodes_is_reported() {
     // 22,500 tiles, each of which Detour enters from up to four sides. A wall makes it try them all.
     let mut level = floor(600.0);
