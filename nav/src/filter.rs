@@ -97,6 +97,7 @@ impl NavMeshQueryFilter {
     }
 
     /// Appends the filter to `out`.
+    #[doc(hidden)]
     pub fn write(&self, out: &mut Vec<u8>) {
         self.put(out);
     }
@@ -105,6 +106,7 @@ impl NavMeshQueryFilter {
     ///
     /// # Errors
     /// If the bytes are cut or hold a value out of range.
+    #[doc(hidden)]
     pub fn read(bytes: &mut &[u8]) -> Result<Self, DataError> {
         let mut input = Reader::new(bytes);
         let filter: Self = input.take()?;

@@ -113,6 +113,22 @@ impl NavMesh {
     /// Adds a [`Carver`], or a [`Volume`] that carves at once. Like every change to a carver, it
     /// takes effect in [`update`](Self::update) or [`flush`](Self::flush).
     ///
+    /// ```
+    /// # use throng_nav::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter, Volume};
+    /// # let mut level = Level::new();
+    /// # level.add_box([-10.0, -0.5, -10.0], [10.0, 0.0, 10.0]);
+    /// # let mut nav = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+    /// let filter = NavMeshQueryFilter::default();
+    /// let barrel = nav.add_carver(Volume::cylinder([0.0, 1.0, 0.0], 2.0, 2.0))?;
+    /// nav.flush();
+    /// assert!(nav.raycast([-5.0, 0.0, 0.0], [5.0, 0.0, 0.0], &filter)?.blocked);
+    ///
+    /// nav.remove_carver(barrel)?;
+    /// nav.flush();
+    /// assert!(!nav.raycast([-5.0, 0.0, 0.0], [5.0, 0.0, 0.0], &filter)?.blocked);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If the volume is malformed or concave, or a setting is out of range.
     pub fn add_carver(&mut self, carver: impl Into<Carver>) -> Result<CarverId, EditError> {

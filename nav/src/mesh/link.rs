@@ -99,6 +99,18 @@ impl NavMeshLink {
 impl NavMesh {
     /// Adds a link.
     ///
+    /// ```
+    /// # use throng_nav::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter, NavMeshLink};
+    /// # let mut level = Level::new();
+    /// # level.add_box([-10.0, -0.5, -10.0], [10.0, 0.0, 10.0]);
+    /// level.add_box([13.0, -0.5, -10.0], [30.0, 0.0, 10.0]); // a second floor, across a gap from x = 10
+    /// let mut nav = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+    /// let jump = nav.add_link(NavMeshLink::new([9.0, 0.0, 0.0], [14.0, 0.0, 0.0]).with_two_way(false))?;
+    /// let path = nav.find_path([0.0, 0.0, 0.0], [20.0, 0.0, 0.0], &NavMeshQueryFilter::default())?;
+    /// assert!(path.corners().iter().any(|corner| corner.link == Some(jump)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If one of its values is out of range.
     pub fn add_link(&mut self, link: NavMeshLink) -> Result<LinkId, EditError> {

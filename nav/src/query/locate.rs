@@ -70,6 +70,7 @@ impl NavMesh {
     /// [`find_path`](Self::find_path) and [`find_strict_path`](Self::find_strict_path) do this
     /// themselves. The other queries do not, as the search costs far more than they do.
     #[must_use]
+    #[doc(alias = "diagnose", alias = "nearest_ground")]
     pub fn explain(&self, mut error: QueryError, filter: &NavMeshQueryFilter) -> QueryError {
         if let QueryError::OffMesh { point, nearest, .. } = &mut error {
             *nearest = self.sample(*point, EXPLAINED_RANGE, filter).map(|hit| hit.position);
@@ -88,6 +89,7 @@ impl NavMesh {
     /// Puts a point back on the mesh after a change: at the nearest point of its own floor, however
     /// far away, and only if that floor is gone, at the nearest point of any. A floor is the ground
     /// within half the agent's height of the point or, farther off, within a gentle slope of that.
+    #[doc(alias = "snap", alias = "reproject", alias = "recover")]
     pub fn relocate(&self, position: impl Into<Vec3>, filter: &NavMeshQueryFilter) -> Option<Location> {
         let position = position.into();
         let on_floor = |surface: &Surface, reach: f32| {
@@ -104,6 +106,19 @@ impl NavMesh {
 
     /// The nearest point of the mesh within `max_distance` metres, measured in three dimensions. It
     /// need not be reachable; [`is_reachable`](Self::is_reachable) tells.
+    ///
+    /// ```
+    /// # use throng_nav::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter};
+    /// # let mut level = Level::new();
+    /// # level.add_box([-10.0, -0.5, -10.0], [10.0, 0.0, 10.0]);
+    /// # let nav = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+    /// // The floor ends at x = 10, and the mesh one radius before that.
+    /// let filter = NavMeshQueryFilter::default();
+    /// let hit = nav.sample([12.0, 0.0, 1.0], 5.0, &filter).ok_or("no ground in range")?;
+    /// assert!((hit.position.x - 9.5).abs() < 0.01);
+    /// assert!(nav.sample([12.0, 0.0, 1.0], 1.0, &filter).is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn sample(
         &self,
         point: impl Into<Vec3>,

@@ -50,6 +50,7 @@ impl NavMeshHit {
 /// A straight walk that reaches its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "LineOfSight", alias = "visibility")]
 pub struct Sight {
     /// Its length in the surface's plane, in metres, weighted by area costs.
     pub cost: f32,

@@ -30,6 +30,7 @@ impl NavMesh {
     /// As [`slide`](Self::slide), and also some metres within which the ground round the end is level and
     /// of the same polygon, or 0. A shorter move needs no query: it is an addition in x and z.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn slide_with_room(
         &self,
         from: Location,
@@ -56,6 +57,7 @@ impl NavMesh {
 
     /// Starts to bring these polygons into the cache, for a batch of slides or wall queries on them.
     #[inline]
+    #[doc(hidden)]
     pub fn prefetch(&self, polygons: impl Iterator<Item = PolygonId> + Clone) {
         for (tile, at) in polygons.clone().filter_map(|polygon| self.resolve(polygon)) {
             prefetch_index(&tile.polygons, at.polygon as usize);

@@ -43,6 +43,7 @@ struct Entry {
 impl NavMesh {
     /// Walks in a straight line. `Some` if that reaches `to`, on the floor that `to` is on: within
     /// half the agent's height. Grazing a wall within about a millimetre does not block the walk.
+    #[doc(alias = "line_of_sight", alias = "linecast", alias = "can_walk_straight")]
     pub fn sight(&self, from: Location, to: impl Into<Vec3>, filter: &NavMeshQueryFilter) -> Option<Sight> {
         self.sight_counting(from, to.into(), filter).0
     }
@@ -71,6 +72,18 @@ impl NavMesh {
     ///
     /// It follows the ground, up slopes too. For a ray through the air, as from a camera, use
     /// [`pick`](Self::pick).
+    ///
+    /// ```
+    /// # use throng_nav::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter};
+    /// # let mut level = Level::new();
+    /// # level.add_box([-10.0, -0.5, -10.0], [10.0, 0.0, 10.0]);
+    /// level.add_box([3.0, 0.0, -4.0], [4.0, 3.0, 4.0]); // a wall on a floor of 20 m
+    /// let nav = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+    /// let hit = nav.raycast([0.0, 0.0, 1.0], [8.0, 0.0, 1.0], &NavMeshQueryFilter::default())?;
+    /// assert!(hit.blocked);
+    /// assert!((hit.distance - 2.5).abs() < 0.01); // one radius before the wall
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If a point is not finite, or `from` is too far from the mesh.

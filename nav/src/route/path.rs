@@ -49,6 +49,18 @@ impl NavMesh {
     /// The cheapest path that the search finds, however long. If `to` cannot be reached, the path is
     /// partial, and ends at the nearest point that can.
     ///
+    /// ```
+    /// # use throng_nav::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter, PathStatus};
+    /// # let mut level = Level::new();
+    /// # level.add_box([-10.0, -0.5, -10.0], [10.0, 0.0, 10.0]);
+    /// level.add_box([-1.0, 0.0, -4.0], [1.0, 3.0, 6.0]); // a wall on a floor of 20 m
+    /// let nav = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+    /// let path = nav.find_path([-5.0, 0.0, 0.0], [5.0, 0.0, 0.0], &NavMeshQueryFilter::default())?;
+    /// assert_eq!(path.status(), PathStatus::Complete);
+    /// assert!(path.length() > 14.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If either end is not finite, or farther from the mesh than the filter's snap distance.
     pub fn find_path(
@@ -62,6 +74,17 @@ impl NavMesh {
 
     /// As [`find_path`](Self::find_path), by the given planner. Detour ends a partial path in the
     /// polygon whose way in is nearest to `to`, which need not hold the nearest point.
+    ///
+    /// ```
+    /// # use throng_nav::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter, PathStatus, Planner};
+    /// # let mut level = Level::new();
+    /// # level.add_box([-10.0, -0.5, -10.0], [10.0, 0.0, 10.0]);
+    /// # let nav = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+    /// let filter = NavMeshQueryFilter::default();
+    /// let path = nav.find_path_with(Planner::Detour, [-5.0, 0.0, 0.0], [5.0, 0.0, 0.0], &filter)?;
+    /// assert_eq!((path.status(), path.limit()), (PathStatus::Complete, None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// As [`find_path`](Self::find_path).
