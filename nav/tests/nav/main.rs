@@ -8,6 +8,7 @@ mod files;
 mod flat_levels;
 mod levels;
 mod links;
+mod oracle;
 mod paths;
 mod picking;
 mod planner;

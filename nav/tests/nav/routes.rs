@@ -118,20 +118,3 @@ fn a_jam_sends_the_route_through_the_other_door_if_that_is_cheaper() {
         assert_near(route_length(from, search.corners()), expected, 0.2);
     }
 }
-
-#[test]
-fn routes_are_no_longer_than_detours_on_the_same_polygons() {
-    let mut level = pillars(6);
-    level.add_source(ramp([3.0, 0.0], [19.0, 4.0], 2.0));
-    level.add_volume(NavMeshModifierVolume::set_area(Volume::cylinder([9.0, 0.0, 30.0], 12.0, 1.0), 3));
-    let data = NavMeshData::bake(&level, &settings()).unwrap();
-    let (mut detour, nav) = (DetourBaseline::new(&data).unwrap(), NavMesh::from(data));
-    let (mut ours, mut theirs) = (0.0, 0.0);
-    for (from, to) in pairs(&nav, 200) {
-        let reference = detour.find_path(from.position, to.position);
-        assert_eq!(reference.status, PathStatus::Complete);
-        ours += route_length(from, &search(&nav, from, to, &any()).1);
-        theirs += reference.length();
-    }
-    assert!((theirs * 0.95..=theirs).contains(&ours), "{ours} against {theirs}");
-}
