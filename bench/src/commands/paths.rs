@@ -1,14 +1,16 @@
 //! `throng paths`.
 
 mod compare;
+mod limits;
 mod queries;
 
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use throng_nav::{NavMesh, NavMeshQueryFilter, PathStatus};
+use throng_nav::{NavMesh, NavMeshQueryFilter, PathStatus, Planner};
 
+use self::limits::LimitsMet;
 use self::queries::Query;
 use super::level::LevelArguments;
 use crate::{output, progress};
@@ -27,6 +29,9 @@ pub struct Arguments {
     /// Print lengths and times beside those of Detour's findPath on the same polygons, instead of the rows
     #[arg(long)]
     compare: bool,
+    /// Who finds the paths: throng, or detour for Detour's findPath
+    #[arg(long, value_name = "NAME", default_value_t, conflicts_with = "compare")]
+    planner: Planner,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
@@ -42,9 +47,12 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         return output::print(&compare::report(&data, &mesh, &filter, &queries)?);
     }
     let mut table = String::from("index,status,length,corners\n");
+    let mut limits = LimitsMet::of_mesh(&mesh, arguments.planner);
     let bar = progress::bar("searching", queries.len() as u64);
     for (index, query) in bar.wrap_iter(queries.iter()).enumerate() {
-        let path = mesh.find_path(query.start, query.goal, &filter).unwrap_or_default();
+        let path =
+            mesh.find_path_with(arguments.planner, query.start, query.goal, &filter).unwrap_or_default();
+        limits.count(index, &path);
         let status = match path.status() {
             PathStatus::Complete => "complete",
             PathStatus::Partial => "partial",
@@ -52,6 +60,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         };
         writeln!(table, "{index},{status},{:.4},{}", path.length(), path.corners().len())?;
     }
+    limits.warn();
     output::print(&table)
 }
 

@@ -3,8 +3,11 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use throng_nav::{DetourBaseline, NavMesh, NavMeshData, NavMeshQueryFilter, PathStatus, RouteSearch};
+use throng_nav::{
+    DetourBaseline, NavMesh, NavMeshData, NavMeshQueryFilter, PathStatus, Planner, RouteSearch,
+};
 
+use super::limits::LimitsMet;
 use super::queries::Query;
 use crate::{progress, table};
 
@@ -53,6 +56,15 @@ pub fn report(
         }
         bar.inc(turn.len() as u64);
     }
+    bar.finish_and_clear();
+    // The baseline does not say why it stopped short; the same search as a planner does.
+    let mut limits = LimitsMet::default();
+    for (index, query) in queries.iter().enumerate() {
+        if ours.lengths[index].is_some() && theirs.lengths[index].is_none() {
+            limits.count(index, &mesh.find_path_with(Planner::Detour, query.start, query.goal, filter)?);
+        }
+    }
+    limits.warn();
     let both: Vec<usize> =
         (0..queries.len()).filter(|&i| ours.lengths[i].and(theirs.lengths[i]).is_some()).collect();
     let rows = [("throng", &ours), ("findPath", &theirs)].map(|(name, side)| side.row(name, queries, &both));
