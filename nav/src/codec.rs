@@ -13,6 +13,7 @@ pub(crate) trait Codec: Sized {
     fn take(input: &mut Reader) -> Result<Self, DataError>;
 }
 
+#[derive(Clone)]
 pub(crate) struct Reader<'a> {
     bytes: &'a [u8],
     offset: usize,

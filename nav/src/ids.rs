@@ -1,6 +1,7 @@
 //! Handles, and the generational store behind them.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use crate::codec::{Codec, Reader};
 use crate::error::DataError;
@@ -161,18 +162,37 @@ impl<T> Slots<T> {
         }
     }
 
-    pub fn take_with(
-        input: &mut Reader,
-        mut take: impl FnMut(&mut Reader) -> Result<T, DataError>,
+    /// `take` is also given the slots from the one that it reads to the last.
+    pub fn take_with<'a>(
+        input: &mut Reader<'a>,
+        mut take: impl FnMut(&mut Reader<'a>, Range<u32>) -> Result<T, DataError>,
     ) -> Result<Self, DataError> {
-        let mut slots = Self::default();
-        for slot in 0..input.count(5)? as u32 {
+        let (mut slots, count) = (Self::default(), input.count(5)? as u32);
+        for slot in 0..count {
             let (generation, filled): (u32, bool) = input.take()?;
-            if !filled && generation < u32::MAX {
-                slots.free.insert(slot);
-            }
-            slots.entries.push((generation, if filled { Some(take(input)?) } else { None }));
+            slots.push(generation, if filled { Some(take(input, slot..count)?) } else { None });
         }
         Ok(slots)
+    }
+
+    /// Other values under the same keys. A key for which `map` has none becomes stale.
+    pub fn filter_map<U>(&self, mut map: impl FnMut(&T) -> Option<U>) -> Slots<U> {
+        let mut slots = Slots::default();
+        for (generation, value) in &self.entries {
+            slots.push(*generation, value.as_ref().and_then(&mut map));
+        }
+        slots
+    }
+
+    /// Whether the key named a value that has been removed.
+    pub fn has_removed(&self, key: Key) -> bool {
+        (key as u32 as usize) < self.entries.len() && self.key(key as u32) >= key && self.get(key).is_none()
+    }
+
+    fn push(&mut self, generation: u32, value: Option<T>) {
+        if value.is_none() && generation < u32::MAX {
+            self.free.insert(self.entries.len() as u32);
+        }
+        self.entries.push((generation, value));
     }
 }

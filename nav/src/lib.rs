@@ -48,6 +48,8 @@ pub use error::{BakeError, DataError, EditError, InvalidValue, LevelError, Query
 pub use filter::NavMeshQueryFilter;
 pub use ids::{AgentType, CarverId, LinkId, PolygonId, SurfaceId};
 pub use level::{Level, NavMeshBuildSource, NavMeshModifier, NavMeshModifierVolume};
+#[doc(hidden)]
+pub use mesh::LevelMatch;
 pub use mesh::{CarveMode, Carver, NavMesh, NavMeshLink, NavMeshSurface, NavMeshTriangle};
 pub use planner::{Planner, PlannerLimit};
 pub use query::{Location, NavMeshHit, RegionSampler, Sight};

@@ -17,6 +17,7 @@ struct Contents {
     /// In order of their cells.
     tiles: Vec<Arc<BakedTile>>,
     identity: OnceLock<u64>,
+    survey: OnceLock<Vec<u8>>,
     landmarks: OnceLock<Landmarks>,
 }
 
@@ -66,12 +67,18 @@ impl NavMeshData {
             grid,
             tiles,
             identity: OnceLock::new(),
+            survey: OnceLock::new(),
             landmarks: OnceLock::new(),
         }))
     }
 
     pub(crate) fn with_tiles(&self, tiles: Vec<Arc<BakedTile>>) -> Self {
         Self::new(self.0.settings.clone(), self.0.pose, self.0.grid, tiles)
+    }
+
+    /// Keeps the bytes that describe its ground in a saved game.
+    pub(crate) fn survey_cache(&self) -> &OnceLock<Vec<u8>> {
+        &self.0.survey
     }
 
     pub(crate) fn grid(&self) -> TileGrid {

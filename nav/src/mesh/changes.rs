@@ -29,6 +29,15 @@ impl ChangeLog {
         }
     }
 
+    pub fn boxes(&self) -> impl Iterator<Item = Bounds> {
+        self.boxes.iter().map(|entry| entry.1)
+    }
+
+    /// Whether it reaches back to when the mesh was made.
+    pub fn is_whole(&self) -> bool {
+        self.forgotten == 0
+    }
+
     pub fn is_valid(&self) -> bool {
         let fits = |(revision, bounds): &(u64, Bounds)| *revision <= self.revision && !bounds.is_empty();
         let counts_fit =

@@ -26,6 +26,7 @@ pub(crate) use self::connections::Connection;
 pub(crate) use self::cut::Cutter;
 pub use self::link::NavMeshLink;
 pub use self::readout::NavMeshTriangle;
+pub use self::state::LevelMatch;
 pub(crate) use self::stitch::TileShape;
 pub use self::surface::NavMeshSurface;
 pub(crate) use self::surface::Surface;

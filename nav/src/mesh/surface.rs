@@ -214,7 +214,7 @@ impl NavMesh {
         surface.frame.world_bounds(shapes.map(|shape| shape.bounds).fold(Bounds::EMPTY, Bounds::union))
     }
 
-    fn replace_surface(&mut self, id: SurfaceId, public: NavMeshSurface, is_new: bool) {
+    pub(super) fn replace_surface(&mut self, id: SurfaceId, public: NavMeshSurface, is_new: bool) {
         let Some(old) = self.surfaces.get(id.0).cloned() else { return };
         let (was, slot) = (&old.public, id.0 as u32);
         let same_bake =

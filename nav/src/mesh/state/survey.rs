@@ -1,0 +1,119 @@
+//! A few points of a surface's ground and walls, by which any bake of the same level can be known.
+
+use glam::Vec3;
+
+use crate::codec::fields;
+use crate::math::{flat, max, plan_area};
+use crate::mesh::NavMesh;
+use crate::{AgentType, Bounds, NavMeshData, NavMeshQueryFilter};
+
+/// Of the ground, and of the walls.
+const PROBES: usize = 64;
+
+/// Two bakes of one level agree on where an edge is to within this many voxels.
+const VOXELS_OF_SLACK: f32 = 3.0;
+
+/// The share of the probes that a new bake must find again, and an edited level.
+const NEARLY_ALL: f32 = 0.85;
+const MOST: f32 = 0.5;
+
+/// The share by which two bakes may differ in area, besides a voxel along each wall.
+const AREA_SLACK: f32 = 0.05;
+
+/// In the surface's own space.
+pub(super) struct Survey {
+    agent_type: AgentType,
+    radius: f32,
+    voxel: f32,
+    /// In square metres.
+    pub area: f32,
+    ground: Vec<Vec3>,
+    /// Each with whether it is on the outside of the level, which moves when a level grows.
+    walls: Vec<(Vec3, bool)>,
+}
+
+fields!(Survey { agent_type, radius, voxel, area, ground, walls });
+
+/// How much of a surveyed surface another one has.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Likeness {
+    pub is_same: bool,
+    /// The lesser of the shares of the ground and of the walls.
+    share: f32,
+}
+
+/// Baked data, ready for queries in its own space.
+pub(super) struct Site<'a> {
+    data: &'a NavMeshData,
+    mesh: NavMesh,
+    walls: Vec<[Vec3; 2]>,
+    wall_length: f32,
+    area: f32,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(data: &'a NavMeshData) -> Self {
+        let mesh = NavMesh::unplaced(data);
+        let walls: Vec<[Vec3; 2]> = mesh.walls().into_iter().map(|(ends, _)| ends).collect();
+        let wall_length = walls.iter().map(|[a, b]| f64::from(a.distance(*b))).sum::<f64>() as f32;
+        let faces = data.tiles().iter().flat_map(|tile| tile.visible_faces());
+        let area = faces.map(|face| f64::from(plan_area(&face.corners))).sum::<f64>() as f32;
+        Self { data, mesh, walls, wall_length, area }
+    }
+
+    fn filter(&self) -> NavMeshQueryFilter {
+        NavMeshQueryFilter::default().with_agent_type(self.data.settings().agent_type)
+    }
+
+    pub fn survey(&self) -> Survey {
+        let (settings, filter) = (self.data.settings(), self.filter());
+        let ground =
+            (0..PROBES as u64).filter_map(|seed| Some(self.mesh.random_point(seed, &filter)?.position));
+        let (extent, voxel) = (Bounds::of(self.walls.as_flattened().iter().copied()), settings.voxel_width());
+        let is_outside =
+            |point: Vec3| flat(point - extent.min).min(flat(extent.max - point)).min_element() <= voxel;
+        let (mut walls, mut passed) = (Vec::new(), 0.0);
+        for &[a, b] in &self.walls {
+            let length = f64::from(a.distance(b));
+            loop {
+                let next = (walls.len() as f64 + 0.5) * f64::from(self.wall_length) / PROBES as f64;
+                if next >= passed + length || walls.len() == PROBES {
+                    break;
+                }
+                let point = a + (b - a) * ((next - passed) / length) as f32;
+                walls.push((point, is_outside(point)));
+            }
+            passed += length;
+        }
+        Survey {
+            agent_type: settings.agent_type,
+            radius: settings.radius,
+            voxel,
+            area: self.area,
+            ground: ground.collect(),
+            walls,
+        }
+    }
+
+    /// `None` if it is no edit of the surveyed surface, but another.
+    pub fn likeness(&self, survey: &Survey) -> Option<Likeness> {
+        let settings = self.data.settings();
+        let voxel = max(survey.voxel, settings.voxel_width());
+        let reach = voxel * VOXELS_OF_SLACK + (survey.radius - settings.radius).abs();
+        let filter = self.filter().with_snap_distance(reach, max(settings.height * 0.25, reach)).ok()?;
+        let ground = survey.ground.iter().filter(|&&point| self.mesh.locate(point, &filter).is_ok()).count();
+        let (mut kept, mut lost_inside) = (0, 0);
+        for &(point, is_outside) in &survey.walls {
+            let is_kept = self.mesh.nearest_edge(point, &filter).is_ok_and(|wall| wall.distance <= reach);
+            (kept, lost_inside) =
+                (kept + usize::from(is_kept), lost_inside + usize::from(!is_kept && !is_outside));
+        }
+        let share = |part: usize, all: usize| if all == 0 { 1.0 } else { part as f32 / all as f32 };
+        let ground = share(ground, survey.ground.len());
+        let is_same = survey.radius == settings.radius
+            && ground.min(share(kept, survey.walls.len())) >= NEARLY_ALL
+            && (self.area - survey.area).abs() <= survey.area * AREA_SLACK + self.wall_length * voxel;
+        let share = ground.min(share(kept, kept + lost_inside));
+        (survey.agent_type == settings.agent_type && share >= MOST).then_some(Likeness { is_same, share })
+    }
+}
