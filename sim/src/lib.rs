@@ -17,38 +17,48 @@
 //!
 //! Units are metres, seconds and, in settings, degrees. Y is up.
 
-mod agent;
-mod crowd;
+// Each folder imports only from those above it in this list.
+mod base;
+
+mod model;
+
+mod agents;
+
+mod obstacles;
+
+mod avoid;
+
+mod routing;
+
+mod traffic;
+
+mod yielding;
+
+mod groups;
+
+mod links;
+
+mod watch;
+
+mod world;
+
+mod step;
+
+mod save;
+
+mod api;
+
 #[cfg(feature = "hecs")]
 pub mod ecs;
-mod engine;
-mod error;
-mod event;
-mod frame;
-mod hand_off;
-mod obstacle;
-mod profiler;
-mod selection;
-mod settings;
-mod snapshot;
-mod state;
-mod stats;
-mod status;
-mod tick;
 
-pub use agent::{NavMeshAgent, NavMeshAgentMut, StrictRoute};
-pub use crowd::Crowd;
-pub use engine::CrowdSettings;
-pub use error::CrowdError;
-pub use event::{Event, EventKind};
+pub use api::{Crowd, NavMeshAgent, NavMeshAgentMut, StrictRoute};
 pub use glam::{Quat, Vec3};
-pub use hand_off::{Boundary, HandOff, Withheld};
-pub use obstacle::{Obstacle, ObstacleId, ObstacleShape};
-pub use settings::{AgentSettings, Body, Movement, Preset};
-pub use snapshot::Snapshot;
-pub use state::AgentId;
-pub use stats::{Phase, Stats, Timings};
-pub use status::{AgentStatus, LinkCrossing};
+pub use model::{
+    AgentId, AgentSettings, AgentStatus, Body, Boundary, CrowdError, CrowdSettings, Event, EventKind,
+    HandOff, LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Phase, Preset, Stats, Timings,
+    Withheld,
+};
+pub use save::{RestoreReport, Snapshot};
 pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Simd};
 pub use throng_nav::{
     self as nav, AgentType, BakeError, Bounds, Carver, CarverId, EditError, Level, LinkId, Location, NavMesh,

@@ -3,10 +3,12 @@
 use hecs::{Entity, World};
 use throng_nav::Pose;
 
+use super::components::NavMeshAgent;
 use super::mirror::{Entry, Mirror};
-use super::{ComponentError, NavMeshAgent, Problems, space};
-use crate::state::Marks;
-use crate::{AgentId, Crowd, NavMeshAgentMut};
+use super::problems::{ComponentError, Problems};
+use super::space;
+use crate::api::{Crowd, NavMeshAgentMut};
+use crate::model::AgentId;
 
 type Known = Entry<NavMeshAgent, Option<AgentId>>;
 
@@ -75,7 +77,7 @@ impl Agents {
             known.pose = *pose;
             for copy in [component, &mut known.component] {
                 copy.destination = copy.destination.filter(|_| agent.destination().is_some());
-                copy.desired_velocity = copy.desired_velocity.filter(|_| agent.walker().is(Marks::DRIVEN));
+                copy.desired_velocity = copy.desired_velocity.filter(|_| agent.body().is_driven());
                 (copy.status, copy.velocity) = ((agent.status(), copy.destination), agent.velocity());
             }
         }

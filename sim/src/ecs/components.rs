@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use throng_nav::{AgentType, Carver, NavMeshBuildSettings, NavMeshBuildSource, Volume};
 
-use crate::{AgentSettings, AgentStatus, Obstacle};
+use crate::model::{AgentSettings, AgentStatus, Obstacle};
 
 /// Makes an entity with a [`Pose`](super::Pose) an agent. Writing the pose moves the agent and keeps its
 /// destination. A field whose change is refused goes back to what it was.

@@ -2,11 +2,15 @@
 
 use glam::Vec3;
 use hecs::{Entity, World};
+use throng_avoidance::Outline;
 use throng_nav::{CarverId, LinkId, NavMeshLink, Pose};
 
+use super::components::NavMeshObstacle;
 use super::mirror::{Entry, Mirror};
-use super::{ComponentError, NavMeshObstacle, Problems, space};
-use crate::{Crowd, CrowdError, Obstacle, ObstacleId, ObstacleShape, Outline};
+use super::problems::{ComponentError, Problems};
+use super::space;
+use crate::api::Crowd;
+use crate::model::{CrowdError, Obstacle, ObstacleId, ObstacleShape};
 
 #[derive(Clone, Copy)]
 enum Placed {

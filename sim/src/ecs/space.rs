@@ -3,7 +3,7 @@
 use glam::{DMat3, DMat4, DQuat, Mat4, Quat, Vec3};
 use throng_nav::{Pose, Volume};
 
-use crate::frame::Frame;
+use crate::base::frame::Frame;
 
 fn rotation(pose: Pose) -> DQuat {
     pose.rotation.as_dquat().normalize()

@@ -3,10 +3,10 @@
 use hecs::{Entity, World};
 use throng_nav::{self as nav, Baker, Level, NavMesh, SurfaceId};
 
+use super::components::{Geometry, NavMeshModifier, NavMeshModifierVolume, NavMeshSurface};
 use super::mirror::{Entry, Mirror};
-use super::{
-    ComponentError, Geometry, NavMeshModifier, NavMeshModifierVolume, NavMeshSurface, Problems, space,
-};
+use super::problems::{ComponentError, Problems};
+use super::space;
 
 #[derive(Default)]
 pub(super) struct Surfaces {

@@ -32,9 +32,9 @@ fn a_cut_or_flipped_snapshot_is_refused() {
         }
     }
     let mut newer = bytes;
-    newer[8] = 2;
+    newer[8] = 3;
     reseal(&mut newer);
-    assert_eq!(Snapshot::from_bytes(&newer).unwrap_err(), CrowdError::NewerSnapshot(2));
+    assert_eq!(Snapshot::from_bytes(&newer).unwrap_err(), CrowdError::NewerSnapshot(3));
 }
 
 /// `sweep` gives the byte to write at each offset in turn. Without it, the damage is random.

@@ -1,0 +1,85 @@
+//! Every way in which an agent's body can change.
+
+use glam::Vec3;
+use throng_nav::{Location, PolygonId};
+
+use super::body::{Clearance, Control, Traits};
+use super::query::NavQuery;
+use super::table::AgentRow;
+use crate::model::{AgentSettings, Body};
+
+impl AgentRow<'_> {
+    /// Copies the settings that live in the columns.
+    pub(super) fn copy_settings(&mut self, settings: &AgentSettings) {
+        (self.body.radius, self.body.speed) = (settings.radius, settings.speed);
+        self.body.traits.set(Traits::HOST_MOVES, settings.body == Body::Host);
+        self.body.traits.set(Traits::IGNORES_OTHERS, !settings.avoidance);
+        if settings.body != Body::Host {
+            self.set_strayed(false);
+        }
+        self.heading.turn_rate = settings.angular_speed.to_radians();
+    }
+
+    /// Stands it at `location`, which may be far from where it was.
+    pub fn place(&mut self, query: NavQuery<'_>, location: Location) {
+        if let Some(up) = query.nav.up_axis(location.polygon) {
+            (self.body.up, *self.surface) = (up, query.nav.surface_of(location.polygon));
+            self.body.traits.set(Traits::TILTED, up != Vec3::Y);
+        }
+        self.clearance.to_wall = 0.0;
+        self.step_to(query, location, 0.0, 0.0);
+    }
+
+    /// Stands it at `location` on the same surface, at most `distance` metres from where it was. From there the
+    /// ground is level and of one polygon for `in_polygon` metres.
+    #[inline(always)]
+    pub fn step_to(&mut self, query: NavQuery<'_>, location: Location, distance: f32, in_polygon: f32) {
+        (self.body.foot, self.body.polygon) = (location.position, location.polygon);
+        *self.clearance = Clearance { to_wall: self.clearance.to_wall - distance, in_polygon };
+        if !self.body.is(Traits::HOST_MOVES) {
+            self.raise_position(query);
+        }
+    }
+
+    /// Brings the public position to the foot, also if the host moves the body.
+    #[inline(always)]
+    pub fn raise_position(&mut self, query: NavQuery<'_>) {
+        *self.position = self.body.foot + self.body.up * query.settings().base_offset;
+    }
+
+    /// The host carries it over a link.
+    pub fn hold_in_the_air(&mut self, position: Vec3, foot: Vec3) {
+        (*self.position, self.body.foot) = (position, foot);
+    }
+
+    pub fn lose_ground(&mut self) {
+        (self.body.polygon, *self.velocity) = (PolygonId::NONE, Vec3::ZERO);
+    }
+
+    /// The mesh has changed, and any new wall could be the nearest.
+    pub fn forget_clearance(&mut self) {
+        *self.clearance = Clearance::default();
+        self.sleep.wake();
+    }
+
+    /// Calls `visit` with the ends of each wall of the mesh within `reach` metres.
+    #[inline]
+    pub fn find_walls(&mut self, query: NavQuery<'_>, reach: f32, visit: impl FnMut(Vec3, Vec3)) {
+        self.clearance.to_wall = query.nav.walls_near(self.body.location(), reach, query.filter(), visit);
+    }
+
+    pub fn set_on_link(&mut self, is_on_link: bool) {
+        self.body.traits.set(Traits::ON_LINK, is_on_link);
+    }
+
+    pub fn set_strayed(&mut self, has_strayed: bool) {
+        self.body.traits.set(Traits::STRAYED, has_strayed);
+    }
+
+    /// Either way it is then at rest, and its route is not overridden.
+    pub fn set_enabled(&mut self, is_enabled: bool) {
+        self.body.control = Control::empty();
+        self.body.traits.set(Traits::DISABLED, !is_enabled);
+        (*self.velocity, self.intent.velocity) = (Vec3::ZERO, Vec3::ZERO);
+    }
+}

@@ -1,0 +1,140 @@
+//! Settings, stored once for all the agents that share them.
+
+use std::collections::HashMap;
+
+use throng_avoidance::{Agent, Model};
+
+use crate::base::archive::Archive;
+use crate::base::math::salt64;
+use crate::model::{AgentSettings, Body, Preset};
+
+/// The seconds that people leave to whoever walks ahead.
+const PEDESTRIAN_TIME_GAP: f32 = 0.68;
+
+/// Radius and speed vary from agent to agent, so they are in the columns and not here.
+#[derive(Clone)]
+pub(crate) struct Profile {
+    pub settings: AgentSettings,
+    /// The settings as avoidance takes them.
+    pub template: Agent,
+    /// The same for agents that walk in streams together.
+    pub stream_class: Option<u64>,
+    users: u32,
+}
+
+impl Profile {
+    fn new(settings: AgentSettings, users: u32) -> Self {
+        let mut template = Agent::default();
+        template.height = settings.height;
+        template.acceleration = settings.acceleration;
+        template.neighbours = settings.neighbours;
+        template.neighbour_range = settings.neighbour_range;
+        template.time_horizon = settings.time_horizon;
+        template.wall_time_horizon = settings.wall_time_horizon;
+        if settings.preset == Preset::Pedestrian {
+            template.time_gap = PEDESTRIAN_TIME_GAP;
+        }
+        template.priority = settings.priority;
+        template.immovable = settings.immovable;
+        template.layers = settings.avoidance_layers;
+        template.mask = settings.avoidance_mask;
+        template.model = if settings.preset == Preset::Orca { Model::Orca } else { Model::Crowd };
+        let class = salt64(u64::from(template.layers.0) << 32 | u64::from(template.mask.0));
+        let sees_its_kind = template.layers.intersects(template.mask) && template.neighbours > 0;
+        let mut profile = Self { settings, template, stream_class: None, users };
+        if sees_its_kind && profile.is_sociable() {
+            profile.stream_class = Some(class ^ u64::from(template.priority) << 56);
+        }
+        profile
+    }
+
+    pub fn crosses_by_itself(&self) -> bool {
+        self.settings.auto_traverse_links && self.settings.body == Body::Crowd
+    }
+
+    /// Whether it gives way, arrives as a group and returns home.
+    #[inline]
+    pub fn is_sociable(&self) -> bool {
+        self.settings.avoidance && self.settings.preset != Preset::Orca && !self.settings.immovable
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Profiles {
+    entries: Vec<Profile>,
+    /// Only ever looked up, so its order cannot matter.
+    by_key: HashMap<Vec<u8>, u32>,
+    free: Vec<u32>,
+    /// Agents tend to be spawned in runs of one kind.
+    last: u32,
+}
+
+impl Profiles {
+    pub(super) fn acquire(&mut self, settings: &AgentSettings) -> u32 {
+        let settings = settings.clone().with_radius(1.0).with_speed(1.0);
+        let is_last = self
+            .entries
+            .get(self.last as usize)
+            .is_some_and(|last| last.users > 0 && last.settings == settings);
+        if !is_last {
+            self.last = *self.by_key.entry(settings.key()).or_insert_with(|| {
+                let index = self.free.pop().unwrap_or(self.entries.len() as u32);
+                match self.entries.get_mut(index as usize) {
+                    Some(entry) => *entry = Profile::new(settings, 0),
+                    None => self.entries.push(Profile::new(settings, 0)),
+                }
+                index
+            });
+        }
+        self.entries[self.last as usize].users += 1;
+        self.last
+    }
+
+    pub(super) fn release(&mut self, index: u32) {
+        let profile = &mut self.entries[index as usize];
+        profile.users -= 1;
+        if profile.users == 0 {
+            self.by_key.remove(&profile.settings.key());
+            self.free.push(index);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: u32) -> &Profile {
+        &self.entries[index as usize]
+    }
+
+    /// One more than the highest index.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(super) fn archive(&mut self, archive: &mut Archive<'_>) {
+        let blank = Profile::new(AgentSettings::default(), 0);
+        archive.key_column("profile.users", &mut self.entries, blank, |profile| &mut profile.users);
+        AgentSettings::archive(archive, &mut self.entries, |profile| &mut profile.settings);
+        archive.value("profiles.free", &mut self.free);
+        archive.value("profiles.last", &mut self.last);
+    }
+
+    /// False unless each profile is valid, and counted as often as `used` names it.
+    pub(super) fn finish_loading(&mut self, mut used: impl Iterator<Item = u32>) -> bool {
+        for (profile, index) in self.entries.iter_mut().zip(0..) {
+            *profile = Profile::new(profile.settings.clone(), profile.users);
+            if profile.users > 0 {
+                self.by_key.insert(profile.settings.key(), index);
+            }
+        }
+        let mut counts = vec![0; self.entries.len()];
+        let mut free = self.free.clone();
+        free.sort_unstable();
+        self.entries.iter().all(|profile| profile.settings.validate().is_ok())
+            && used.all(|index| counts.get_mut(index as usize).map(|count| *count += 1).is_some())
+            && counts.iter().zip(&self.entries).all(|(&count, profile)| count == profile.users)
+            && free.into_iter().eq((0..counts.len() as u32).filter(|&index| counts[index as usize] == 0))
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Profile>() + self.by_key.keys().map(Vec::capacity).sum::<usize>()
+    }
+}

@@ -1,0 +1,141 @@
+//! The mesh as one agent sees it.
+
+use glam::Vec3;
+use throng_avoidance::MAX_MAGNITUDE;
+use throng_nav::{LinkId, Location, NavMesh, NavMeshQueryFilter, PolygonId, QueryError, Sight, SurfaceId};
+
+use super::body::{AgentBody, Traits};
+use super::profile::{Profile, Profiles};
+use crate::model::AgentSettings;
+
+/// Moves longer than this many metres are looked up afresh and not walked.
+const LONGEST_SHIFT: f32 = 4.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct NavQuery<'a> {
+    pub nav: &'a NavMesh,
+    pub profile: &'a Profile,
+}
+
+impl Profiles {
+    #[inline(always)]
+    pub fn query<'a>(&'a self, nav: &'a NavMesh, body: &AgentBody) -> NavQuery<'a> {
+        NavQuery { nav, profile: self.get(body.profile) }
+    }
+}
+
+impl<'a> NavQuery<'a> {
+    #[inline(always)]
+    pub fn settings(self) -> &'a AgentSettings {
+        &self.profile.settings
+    }
+
+    #[inline(always)]
+    pub fn filter(self) -> &'a NavMeshQueryFilter {
+        &self.profile.settings.filter
+    }
+
+    /// The agent's place for `point`: on the mesh if it uses one, else the point itself.
+    pub fn locate(self, body: &AgentBody, point: Vec3) -> Result<Location, QueryError> {
+        if body.is(Traits::USES_MESH) {
+            self.nav.locate(point, self.filter())
+        } else {
+            Ok(Location { position: point, polygon: PolygonId::NONE })
+        }
+    }
+
+    /// For an error that goes back to the host: adds where the nearest ground is.
+    #[cold]
+    pub fn explain(self, error: QueryError) -> QueryError {
+        self.nav.explain(error, self.filter())
+    }
+
+    /// The straight walk on the mesh from `from` to `to`, if there is one.
+    #[inline]
+    pub fn sight(self, from: Location, to: Vec3) -> Option<Sight> {
+        self.nav.sight(from, to, self.filter())
+    }
+
+    /// Whether the agent can walk straight to `point`.
+    #[inline]
+    pub fn is_in_view(self, body: &AgentBody, point: Vec3) -> bool {
+        !body.is(Traits::USES_MESH) || self.sight(body.location(), point).is_some()
+    }
+
+    /// Where `point` is, if it is a short straight walk from `from`. That is cheaper than looking it up, and keeps the floor.
+    #[inline]
+    pub fn shift(self, body: &AgentBody, from: Location, point: Vec3) -> Option<Location> {
+        let delta = point - from.position;
+        if delta.length_squared() > LONGEST_SHIFT * LONGEST_SHIFT {
+            return None;
+        }
+        if !body.is(Traits::USES_MESH) {
+            return Some(Location { position: point, polygon: PolygonId::NONE });
+        }
+        let end = self.nav.slide(from, delta, self.filter())?;
+        let (miss, tolerance) = (point - end.position, body.tolerance());
+        let is_there = body.flatten(miss).length_squared() <= tolerance * tolerance * 0.01
+            && miss.dot(body.up).abs() <= self.settings().height * 0.5;
+        is_there.then_some(end)
+    }
+
+    /// The end of a move by `delta`, or `None` if the ground at `from` is gone.
+    #[inline]
+    pub fn slide(self, body: &AgentBody, from: Location, delta: Vec3) -> Option<Location> {
+        if body.is(Traits::USES_MESH) {
+            self.nav.slide(from, delta, self.filter())
+        } else {
+            let limit = Vec3::splat(MAX_MAGNITUDE);
+            Some(Location {
+                position: (from.position + delta).clamp(-limit, limit),
+                polygon: PolygonId::NONE,
+            })
+        }
+    }
+
+    /// The agent's place, also if the mesh has changed since the last step.
+    pub fn current(self, body: &AgentBody, surface: Option<SurfaceId>) -> Option<Location> {
+        if body.is(Traits::USES_MESH) {
+            self.find_ground(body, surface, false)
+        } else {
+            Some(body.location())
+        }
+    }
+
+    /// An agent in a new hole goes to the nearest ground of its own `surface`. If that is gone, it stays where it is.
+    pub fn find_ground(
+        self,
+        body: &AgentBody,
+        surface: Option<SurfaceId>,
+        is_other_mesh: bool,
+    ) -> Option<Location> {
+        let filter = self.filter();
+        let is_still_there = |location: &Location| location.position.distance(body.foot) <= body.radius;
+        let kept = self
+            .nav
+            .slide(body.location(), Vec3::ZERO, filter)
+            .filter(is_still_there)
+            .filter(|_| !is_other_mesh);
+        let is_own = |location: &Location| self.nav.surface_of(location.polygon) == surface;
+        kept.map(|_| body.location())
+            .or_else(|| self.nav.relocate(body.foot, filter).filter(is_own))
+            .or_else(|| self.nav.locate(body.foot, filter).ok())
+    }
+
+    /// Whether a route that was made earlier may still use `link` from `entry` to `exit`.
+    pub fn link_joins(self, link: LinkId, entry: Vec3, exit: Vec3) -> bool {
+        let Some(link) = self.nav.link(link) else { return false };
+        let filter = self.filter();
+        // The ends of a route lie on the mesh, and those of a link only near it.
+        let is_at = |point: Vec3, end: Vec3| {
+            let on_mesh = self.nav.locate(end, filter).map_or(end, |location| location.position);
+            point.distance(on_mesh) <= link.width * 0.5 + 0.25 && self.nav.locate(point, filter).is_ok()
+        };
+        link.enabled
+            && link.agent_type.is_none_or(|only| only == filter.agent_type())
+            && filter.area_mask() >> link.area & 1 == 1
+            && filter.route_layers() & link.route_layers != 0
+            && ((is_at(entry, link.from) && is_at(exit, link.to))
+                || (link.two_way && is_at(entry, link.to) && is_at(exit, link.from)))
+    }
+}

@@ -1,0 +1,40 @@
+//! The columns that every agent has.
+
+use glam::Vec3;
+use throng_nav::SurfaceId;
+
+use super::body::{AgentBody, Clearance};
+use super::heading::Heading;
+use super::sleep::Sleep;
+use crate::base::columns::columns;
+use crate::model::AgentId;
+
+/// What the `steer` phase hands to avoidance.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Intent {
+    /// The desired velocity.
+    pub velocity: Vec3,
+    /// Its walls, among those of its chunk.
+    pub first_wall: u32,
+    pub wall_count: u32,
+    /// What it shows those who touch it, as [`crate::yielding::neighbour_flags`] has it.
+    pub neighbour_flags: u8,
+}
+
+columns! {
+    AgentTable, AgentRows, AgentRow {
+        ids / id: AgentId = AgentId::NOBODY,
+        positions / position: Vec3 = Vec3::ZERO,
+        /// What the next step applies.
+        velocities / velocity: Vec3 = Vec3::ZERO,
+        bodies / body: AgentBody = AgentBody::BLANK,
+        clearances / clearance: Clearance = Clearance::default(),
+        intents / intent: Intent = Intent::default(),
+        headings / heading: Heading = Heading::default(),
+        sleeps / sleep: Sleep = Sleep::default(),
+        /// The host's velocity, while it drives the agent.
+        drives / drive: Vec3 = Vec3::ZERO,
+        /// The surface that it last stood on.
+        surfaces / surface: Option<SurfaceId> = None,
+    }
+}

@@ -1,0 +1,13 @@
+//! One agent, borrowed from its crowd.
+
+mod borrow;
+mod destination;
+mod hand_off;
+mod links;
+mod motion;
+mod read;
+mod tuning;
+
+pub use borrow::{NavMeshAgent, NavMeshAgentMut};
+pub(super) use destination::Lookups;
+pub use destination::StrictRoute;

@@ -1,0 +1,62 @@
+//! Changing an agent's settings.
+
+use super::borrow::NavMeshAgentMut;
+use crate::agents::Traits;
+use crate::base::math::limited;
+use crate::model::{AgentSettings, CrowdError};
+use crate::routing::Mode;
+
+impl NavMeshAgentMut<'_> {
+    /// Replaces its settings. A new filter puts it on the mesh that the filter allows, and searches again.
+    pub fn set_settings(&mut self, settings: &AgentSettings) -> Result<(), CrowdError> {
+        settings.validate()?;
+        let (body, old) = (*self.view().body(), self.view().query().settings());
+        if settings.movement != old.movement {
+            return Err(CrowdError::WrongState("an agent's movement cannot change: spawn a new agent"));
+        }
+        let moved = if body.is(Traits::USES_MESH) && settings.filter != old.filter {
+            self.require_off_link()?;
+            Some(
+                self.crowd
+                    .nav
+                    .locate(body.foot(), &settings.filter)
+                    .map_err(|error| self.crowd.nav.explain(error, &settings.filter))?,
+            )
+        } else {
+            None
+        };
+        self.crowd.world.agents.set_settings(self.row, settings);
+
+        let mut row = self.edit();
+        row.route(|router| router.update_stopping_distance());
+        if !body.is(Traits::ON_LINK) {
+            *row.agent.velocity = limited(*row.agent.velocity, settings.speed);
+            row.agent.step_to(row.query, body.location(), 0.0, 0.0);
+        }
+        if let Some(location) = moved {
+            row.place(location);
+            if row.routing.route.mode() != Mode::Idle {
+                row.route(|router| {
+                    router.find_goal_again();
+                    router.await_route();
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes some of its settings.
+    ///
+    /// ```
+    /// # let mut crowd = throng::Crowd::without_mesh();
+    /// # let agent = crowd.spawn([0.0, 0.0, 0.0], &Default::default())?;
+    /// crowd.agent_mut(agent)?.change_settings(|settings| settings.speed = 6.0)?;
+    /// assert_eq!(crowd.agent(agent)?.settings().speed, 6.0);
+    /// # Ok::<(), throng::CrowdError>(())
+    /// ```
+    pub fn change_settings(&mut self, change: impl FnOnce(&mut AgentSettings)) -> Result<(), CrowdError> {
+        let mut settings = self.view().settings();
+        change(&mut settings);
+        self.set_settings(&settings)
+    }
+}

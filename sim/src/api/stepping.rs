@@ -1,0 +1,62 @@
+//! Taking a step, on the threads that it is worth.
+
+use super::crowd::Crowd;
+use crate::base::clock::Step;
+use crate::model::{CrowdError, check_range};
+use crate::step::Stepper;
+
+/// Below this much work, waking another thread costs more than it saves.
+const SMALLEST_PARALLEL_CROWD: usize = 1024;
+const SMALLEST_PARALLEL_QUEUE: usize = 32;
+
+impl Crowd {
+    /// Advances every agent by `dt` seconds, which must be between 0.000001 and 1000. A paused game takes no step.
+    ///
+    /// A fixed `dt` is fastest, and replays need one:
+    ///
+    /// ```
+    /// # let (mut crowd, frame_seconds) = (throng::Crowd::without_mesh(), 0.07);
+    /// const DT: f32 = 1.0 / 30.0;
+    /// let mut owed = 0.0;
+    /// // Once a frame:
+    /// owed += frame_seconds;
+    /// while owed >= DT {
+    ///     crowd.step(DT)?;
+    ///     owed -= DT;
+    /// }
+    /// # assert_eq!(crowd.tick(), 2);
+    /// # Ok::<(), throng::CrowdError>(())
+    /// ```
+    #[doc(alias = "update")]
+    pub fn step(&mut self, dt: f32) -> Result<(), CrowdError> {
+        check_range("dt", dt, 1e-6, 1e3)?;
+        let searches = self.world.routing.queue.len() + self.world.outbox.searches.len();
+        let has_work = self.len() >= SMALLEST_PARALLEL_CROWD || searches >= SMALLEST_PARALLEL_QUEUE;
+        let (step, simd) =
+            (Step { dt, tick: self.tick(), parallel: has_work && self.threads() > 1 }, self.simd());
+        let Self { world, nav, scratch, events, settings, .. } = self;
+        let stepper = Stepper { world, nav, scratch, events, settings, simd, step };
+        // Running the whole step inside the pool keeps its threads awake between phases.
+        self.timings = match &self.pool {
+            Some(pool) if step.parallel => pool.install(|| stepper.run()),
+            None if step.parallel => rayon::join(|| stepper.run(), || ()).0,
+            _ => stepper.run(),
+        };
+        #[cfg(feature = "tracy")]
+        self.end_tracy_frame();
+        Ok(())
+    }
+
+    #[cfg(feature = "tracy")]
+    fn end_tracy_frame(&self) {
+        use tracy_client::{Client, plot_name};
+        let Some(client) = Client::running() else { return };
+        let stats = self.stats();
+        client.plot(plot_name!("agents"), self.len() as f64);
+        client.plot(plot_name!("pending searches"), stats.pending_searches as f64);
+        client
+            .plot(plot_name!("infeasible share"), stats.infeasible_agents as f64 / self.len().max(1) as f64);
+        client.plot(plot_name!("memory bytes"), stats.memory_bytes as f64);
+        client.frame_mark();
+    }
+}

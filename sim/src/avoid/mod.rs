@@ -1,0 +1,11 @@
+//! Local avoidance: the columns and the walls near each agent go to the solvers, and safe velocities come back.
+
+mod solvers;
+mod source;
+mod surroundings;
+mod walls;
+
+pub(crate) use solvers::Solvers;
+pub(crate) use source::Scene;
+pub(crate) use surroundings::Surroundings;
+pub(crate) use walls::Course;

@@ -1,0 +1,126 @@
+//! The walls and outlines that an agent could run into.
+
+use glam::Vec3;
+use throng_avoidance::Wall;
+
+use super::source::describe;
+use super::surroundings::Surroundings;
+use crate::agents::{AgentRow, NavQuery, Traits};
+use crate::base::frame::Frame;
+use crate::base::math::{max, min};
+use crate::model::{Obstacle, Preset};
+
+/// Where an agent is bound.
+#[derive(Clone, Copy)]
+pub(crate) struct Course {
+    /// The next corner of its route.
+    pub corner: Vec3,
+    /// Whether that route steers it, and not the host or someone that it gives way to.
+    pub follows_route: bool,
+}
+
+impl Surroundings {
+    /// Gives the agent its walls, and bends its desired velocity round outlines. Returns whether a wall stands between
+    /// it and its corner.
+    #[inline(always)]
+    pub fn add_walls(
+        &mut self,
+        agent: &mut AgentRow<'_>,
+        query: NavQuery<'_>,
+        course: Course,
+        obstacles: &[Obstacle],
+        dt: f32,
+    ) -> bool {
+        let (first_wall, mut is_cut_off) = (self.walls.len(), false);
+        if !agent.body.is(Traits::IGNORES_OTHERS | Traits::FLIES | Traits::DISABLED | Traits::ON_LINK) {
+            if agent.body.is(Traits::USES_MESH) {
+                let reach = wall_reach(agent, query, course, dt);
+                if agent.clearance.to_wall() <= reach {
+                    is_cut_off = add_mesh_walls(agent, query, course.corner, reach, &mut self.walls);
+                }
+            }
+            if self.has_outlines() && !agent.body.is(Traits::TILTED) {
+                self.add_outlines(agent, query, course, obstacles, dt);
+            }
+        }
+        (agent.intent.first_wall, agent.intent.wall_count) =
+            (first_wall as u32, (self.walls.len() - first_wall) as u32);
+        is_cut_off
+    }
+
+    #[inline(never)]
+    fn add_outlines(
+        &mut self,
+        agent: &mut AgentRow<'_>,
+        query: NavQuery<'_>,
+        course: Course,
+        obstacles: &[Obstacle],
+        dt: f32,
+    ) {
+        let mut mover =
+            describe(agent.body, query.profile, *agent.position, *agent.velocity, agent.intent.velocity);
+        let look_ahead = min(mover.max_speed * mover.time_horizon, agent.body.foot().distance(course.corner));
+        for outline in self.outlines.iter().filter_map(|&row| obstacles[row as usize].as_outline()) {
+            outline.walls_near(&mover, max(mover.wall_time_horizon, dt), &mut self.walls);
+            if course.follows_route
+                && query.settings().preset != Preset::Orca
+                && let Some(way) = outline.way_round(&mover, look_ahead)
+            {
+                mover.desired_velocity = Vec3::new(way.x, 0.0, way.y) * mover.desired_velocity.length();
+                agent.intent.velocity = mover.desired_velocity;
+            }
+        }
+    }
+}
+
+/// Walls beyond the next corner are left out, as the route turns or ends before them.
+#[inline(always)]
+fn wall_reach(agent: &AgentRow<'_>, query: NavQuery<'_>, course: Course, dt: f32) -> f32 {
+    let (speed, horizon) = (agent.body.speed(), query.settings().wall_time_horizon);
+    let reach = if course.follows_route && !agent.body.is_stopped() {
+        min(speed * horizon, agent.body.foot().distance(course.corner) + 0.01)
+    } else {
+        agent.intent.velocity.length() * horizon
+    };
+    max(reach, speed * dt)
+}
+
+/// Returns whether one of them stands between the agent and `corner`.
+#[inline(always)]
+fn add_mesh_walls(
+    agent: &mut AgentRow<'_>,
+    query: NavQuery<'_>,
+    corner: Vec3,
+    reach: f32,
+    walls: &mut Vec<Wall>,
+) -> bool {
+    let frame = Frame::new(agent.body.up());
+    let (foot, corner) = (frame.to_ground(agent.body.foot()), frame.to_ground(corner));
+    let (ahead, slack) = (corner - foot, agent.body.tolerance() * 0.5);
+    let (mut is_cut_off, first) = (false, walls.len());
+    agent.find_walls(query, reach, |from, to| {
+        let (from, to) = (frame.to_ground(from), frame.to_ground(to));
+        walls.push(Wall::new(from, to, 0.0));
+        // The corner is behind this wall, and the way to it goes through.
+        let (along, sides) = (to - from, [ahead.perp_dot(from - foot), ahead.perp_dot(to - foot)]);
+        let behind = along.perp_dot(corner - from);
+        is_cut_off |= behind < 0.0
+            && behind * behind > slack * slack * along.length_squared()
+            && sides[0] * sides[1] < 0.0;
+    });
+    close_nooks(&mut walls[first..]);
+    is_cut_off
+}
+
+/// Avoidance lets an agent pass the very end of a wall. Where two walls meet in a nook or in line, they are made to cross.
+#[inline]
+fn close_nooks(walls: &mut [Wall]) {
+    for first in 0..walls.len() {
+        let Some(second) = walls.iter().position(|wall| wall.from == walls[first].to) else { continue };
+        let [before, after] = [first, second].map(|index| walls[index].to - walls[index].from);
+        if before.perp_dot(after) > -1e-3 * before.dot(after).abs() {
+            walls[first].to += before.normalize_or_zero() * 0.05;
+            walls[second].from -= after.normalize_or_zero() * 0.05;
+        }
+    }
+}

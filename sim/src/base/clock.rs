@@ -1,0 +1,23 @@
+//! The step that is being taken.
+
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    /// Seconds.
+    pub dt: f32,
+    pub tick: u64,
+    /// Whether there is work enough for several threads.
+    pub parallel: bool,
+}
+
+impl Step {
+    /// True once in `period` ticks, on different ticks for different agents.
+    #[inline]
+    pub fn is_turn_of(self, index: usize, period: u32) -> bool {
+        (self.tick as u32).wrapping_add(index as u32) & (period - 1) == 0
+    }
+
+    /// The power of two of ticks that is nearest to an eighth of a second.
+    pub fn turn_period(self) -> u32 {
+        ((0.09 / self.dt).ceil() as u32).clamp(1, 64).next_power_of_two()
+    }
+}

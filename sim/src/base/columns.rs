@@ -1,0 +1,105 @@
+//! Tables with one row for each agent. Every system has its own, and all keep their rows in the same order.
+
+/// What adding, removing and sorting agents does to a column of any type.
+pub(crate) trait Column: Send {
+    fn swap_remove(&mut self, row: usize);
+
+    /// Swaps each row in turn with the one that `swaps` names.
+    fn swap_rows(&mut self, swaps: &[u32]);
+}
+
+impl<T: Send> Column for Vec<T> {
+    fn swap_remove(&mut self, row: usize) {
+        Vec::swap_remove(self, row);
+    }
+
+    fn swap_rows(&mut self, swaps: &[u32]) {
+        swaps.iter().enumerate().for_each(|(row, &other)| self.swap(row, other as usize));
+    }
+}
+
+/// Declares a table of columns, a borrowed run of its rows, and one borrowed row. Each column gives the value of a
+/// new row, which is also what a snapshot leaves out.
+macro_rules! columns {
+    (
+        $(#[$table_doc:meta])*
+        $table:ident, $rows:ident, $row:ident {
+            $($(#[$doc:meta])* $column:ident / $cell:ident: $kind:ty = $blank:expr,)+
+        }
+    ) => {
+        $(#[$table_doc])*
+        #[derive(Default)]
+        pub(crate) struct $table {
+            $($(#[$doc])* pub $column: Vec<$kind>,)+
+        }
+
+        pub(crate) struct $rows<'a> {
+            $(pub $column: &'a mut [$kind],)+
+        }
+
+        pub(crate) struct $row<'a> {
+            $(pub $cell: &'a mut $kind,)+
+        }
+
+        impl $table {
+            pub fn resize(&mut self, len: usize) {
+                $(self.$column.resize_with(len, || $blank);)+
+            }
+
+            #[inline(always)]
+            pub fn row(&mut self, row: usize) -> $row<'_> {
+                $row { $($cell: &mut self.$column[row],)+ }
+            }
+
+            pub fn rows(&mut self) -> $rows<'_> {
+                $rows { $($column: &mut self.$column,)+ }
+            }
+
+            pub fn columns(&mut self) -> impl Iterator<Item = &mut dyn $crate::base::columns::Column> {
+                [$(&mut self.$column as &mut dyn $crate::base::columns::Column),+].into_iter()
+            }
+
+            /// Copies every column whose rows own no memory.
+            pub fn copy_plain_from(&mut self, source: &Self) {
+                $(if !std::mem::needs_drop::<$kind>() {
+                    self.$column.clone_from(&source.$column);
+                })+
+            }
+
+            pub fn memory_bytes(&self) -> usize {
+                0 $(+ self.$column.capacity() * size_of::<$kind>())+
+            }
+        }
+
+        impl $rows<'_> {
+            #[inline(always)]
+            pub fn row(&mut self, row: usize) -> $row<'_> {
+                $row { $($cell: &mut self.$column[row],)+ }
+            }
+        }
+
+        impl $crate::base::chunks::Split for $rows<'_> {
+            #[inline(always)]
+            fn split_at(self, row: usize) -> (Self, Self) {
+                $(let $column = self.$column.split_at_mut(row);)+
+                (Self { $($column: $column.0,)+ }, Self { $($column: $column.1,)+ })
+            }
+        }
+    };
+}
+
+/// Lets other systems read fields that only their own system can write.
+macro_rules! getters {
+    ($name:ty { $($field:ident: $kind:ty),+ $(,)? }) => {
+        impl $name {
+            $(
+                #[inline(always)]
+                pub fn $field(&self) -> $kind {
+                    self.$field
+                }
+            )+
+        }
+    };
+}
+
+pub(crate) use {columns, getters};

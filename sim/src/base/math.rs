@@ -1,0 +1,49 @@
+//! Arithmetic that gives the same bits on every processor.
+
+use glam::Vec3;
+
+/// `f32::min` and `f32::max` may give either zero, and the choice differs between processors.
+#[inline]
+pub(crate) fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+pub(crate) fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// `vector`, unchanged to the bit if it is no longer than `limit`.
+#[inline]
+pub(crate) fn limited(vector: Vec3, limit: f32) -> Vec3 {
+    let squared = vector.length_squared();
+    if squared > limit * limit { vector * (limit / squared.sqrt()) } else { vector }
+}
+
+/// `desired`, or as near as a change of `most` metres per second gets; 0 is no limit.
+#[inline]
+pub(crate) fn accelerate(velocity: Vec3, desired: Vec3, most: f32) -> Vec3 {
+    let change = desired - velocity;
+    let length = change.length();
+    if most > 0.0 && length > most { velocity + change * (most / length) } else { desired }
+}
+
+/// 2⁶⁴ divided by the golden ratio.
+const FIBONACCI: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Fibonacci hashing: the high bits of the result are well mixed.
+#[inline(always)]
+pub(crate) fn hash64(word: u64) -> u64 {
+    word.wrapping_mul(FIBONACCI)
+}
+
+#[inline(always)]
+pub(crate) fn hash32(word: u32) -> u32 {
+    word.wrapping_mul((FIBONACCI >> 32) as u32)
+}
+
+/// Another mixer, for a word that goes into [`hash64`] beside others.
+#[inline(always)]
+pub(crate) fn salt64(word: u64) -> u64 {
+    word.wrapping_mul(0xd6e8_feb8_6659_fd93)
+}

@@ -1,0 +1,19 @@
+//! Loading four rows into the lanes of a SIMD vector.
+
+use wide::f32x4;
+
+#[inline(always)]
+pub(crate) fn gather(value: impl Fn(usize) -> f32) -> f32x4 {
+    f32x4::from_array([value(0), value(1), value(2), value(3)])
+}
+
+#[inline(always)]
+pub(crate) fn mask(holds: impl Fn(usize) -> bool) -> f32x4 {
+    gather(|lane| f32::from_bits(u32::from(holds(lane)).wrapping_neg()))
+}
+
+/// A vector for each of four numbers that lie side by side in a row.
+#[inline(always)]
+pub(crate) fn gather_four(four: impl Fn(usize) -> [f32; 4]) -> [f32x4; 4] {
+    f32x4::transpose([four(0).into(), four(1).into(), four(2).into(), four(3).into()])
+}

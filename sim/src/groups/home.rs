@@ -1,0 +1,212 @@
+//! Agents at rest make way through avoidance, and then come back: to their home, or to their group.
+
+use glam::Vec3;
+
+use crate::agents::{AgentBody, NavQuery, Traits};
+use crate::base::archive::Archive;
+use crate::base::clock::Step;
+use crate::base::columns::columns;
+use crate::base::math::min;
+use crate::base::stored::{is_in_range, stored_as_byte};
+use crate::routing::{Mode, Route, RouteFlags};
+
+/// An agent goes back once it is this many radii from home, and has arrived no longer at the second.
+const AWAY: f32 = 0.3;
+const FAR_AWAY: f32 = 4.0;
+
+/// Seconds that it waits for the way to clear, and that it keeps trying without progress.
+const WAIT: f32 = 0.5;
+const PERSISTENCE: f32 = 1.5;
+
+/// Two agents whose homes overlap would take turns for ever, so each stops after this many returns in a row.
+const MOST_RETURNS: u8 = 4;
+const SECONDS_IN_A_ROW: f32 = 6.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    None,
+    Held,
+    Returning,
+}
+
+stored_as_byte!(State { None = 0, Held = 1, Returning = 2 });
+
+/// The place that an agent at rest keeps, which the public API calls its post.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Home {
+    position: Vec3,
+    /// Seconds for which it has been away and has got no nearer.
+    waited: f32,
+    /// The distance when it last got nearer.
+    best_distance: f32,
+    /// The low bits of the tick of its last return.
+    last_return: u32,
+    /// Returns that it has begun in a row.
+    returns: u8,
+    state: State,
+}
+
+/// How far from its destination a member of a group may stand, in metres.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Reach(pub(super) f32);
+
+columns! {
+    GroupTable, GroupRows, GroupRow {
+        homes / home: Home = Home::default(),
+        reaches / reach: Reach = Reach::default(),
+    }
+}
+
+/// What an agent with no way to go does in this step.
+pub(crate) enum Resting {
+    Stay,
+    /// Straight home, no faster than `most`.
+    Walk {
+        direction: Vec3,
+        distance: f32,
+        most: f32,
+    },
+    /// It has been carried so far from its destination that it needs a route there.
+    GoBack,
+}
+
+impl GroupRow<'_> {
+    /// Makes `position` its home.
+    pub fn settle_at(&mut self, position: Vec3) {
+        (self.home.state, self.home.position) = (State::Held, position);
+    }
+
+    pub fn give_up_home(&mut self) {
+        self.home.state = State::None;
+    }
+
+    pub fn stop_returning(&mut self) {
+        if self.is_returning() {
+            self.home.state = State::Held;
+        }
+    }
+
+    /// Waits afresh before it goes home.
+    pub fn pause(&mut self) {
+        self.stop_returning();
+        self.home.waited = 0.0;
+    }
+
+    pub fn forget_route(&mut self) {
+        (self.home.state, self.home.waited) = (State::None, 0.0);
+    }
+
+    /// Puts its home on the ground of another bake, or where it stands if there is none.
+    pub fn refit(&mut self, body: &AgentBody, query: NavQuery<'_>) {
+        self.home.position =
+            query.locate(body, self.home.position).map_or(body.foot(), |ground| ground.position);
+    }
+
+    #[inline(always)]
+    pub fn is_returning(&self) -> bool {
+        self.home.state == State::Returning
+    }
+
+    #[inline(always)]
+    pub fn is_away(&self, body: &AgentBody, query: NavQuery<'_>) -> bool {
+        let away = body.radius() * AWAY;
+        self.home.state != State::None
+            && !body.is_overridden()
+            && !body.is(Traits::DISABLED)
+            && query.profile.is_sociable()
+            && query.settings().holds_post
+            && body.foot().distance_squared(self.home.position) > away * away
+    }
+
+    /// For an agent that is idle, or at the end of its route.
+    #[inline]
+    pub fn rest(
+        &mut self,
+        body: &AgentBody,
+        velocity: Vec3,
+        route: &Route,
+        query: NavQuery<'_>,
+        step: Step,
+    ) -> Resting {
+        if self.is_returning() {
+            return self.walk_home(body, step.dt);
+        }
+        let has_arrived = route.mode() == Mode::Done;
+        if self.is_away(body, query) {
+            if has_arrived && body.foot().distance(self.home.position) > body.radius() * FAR_AWAY {
+                return Resting::GoBack;
+            }
+            self.wait_to_return(body, velocity, query, step);
+        } else if self.home.state == State::None {
+            if has_arrived && self.is_outside_group(body, route, query) {
+                return Resting::GoBack;
+            } else if !has_arrived && velocity == Vec3::ZERO {
+                self.settle_at(body.foot());
+            }
+        }
+        Resting::Stay
+    }
+
+    /// One who arrived as part of a group has no home, but has arrived no longer once it is well outside the group.
+    #[inline(always)]
+    fn is_outside_group(&self, body: &AgentBody, route: &Route, query: NavQuery<'_>) -> bool {
+        route.is(RouteFlags::CROWDED_OUT)
+            && !body.is_overridden()
+            && query.settings().holds_post
+            && route.remaining(body.foot()) > self.reach.0 + body.radius() * FAR_AWAY
+    }
+
+    fn wait_to_return(&mut self, body: &AgentBody, velocity: Vec3, query: NavQuery<'_>, step: Step) {
+        let home = &mut *self.home;
+        let is_left_alone = velocity.length() < body.speed() * 0.05;
+        home.waited = if is_left_alone { home.waited + step.dt } else { 0.0 };
+        if home.waited < WAIT {
+            return;
+        }
+        let is_in_a_row =
+            (step.tick as u32).wrapping_sub(home.last_return) as f32 * step.dt < SECONDS_IN_A_ROW;
+        (home.returns, home.last_return) =
+            (if is_in_a_row { home.returns.saturating_add(1) } else { 1 }, step.tick as u32);
+        (home.waited, home.best_distance) = (0.0, body.foot().distance(home.position));
+        if query.is_in_view(body, home.position) && home.returns <= MOST_RETURNS {
+            home.state = State::Returning;
+        } else {
+            self.settle_at(body.foot());
+        }
+    }
+
+    fn walk_home(&mut self, body: &AgentBody, dt: f32) -> Resting {
+        let home = &mut *self.home;
+        let (direction, distance) = body.flatten(home.position - body.foot()).normalize_and_length();
+        home.waited += dt;
+        if distance < home.best_distance - body.radius() * 0.1 {
+            (home.best_distance, home.waited) = (distance, 0.0);
+        }
+        if distance <= body.radius() * AWAY * 0.25 + body.tolerance() {
+            home.state = State::Held;
+        } else if home.waited > PERSISTENCE {
+            self.settle_at(body.foot());
+        } else {
+            return Resting::Walk { direction, distance, most: min(body.speed() * 0.5, distance * 4.0) };
+        }
+        self.home.waited = 0.0;
+        Resting::Stay
+    }
+}
+
+impl GroupTable {
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.column("home.state", &mut self.homes, |home| &mut home.state);
+        archive.column("home.position", &mut self.homes, |home| &mut home.position);
+        archive.column("home.waited", &mut self.homes, |home| &mut home.waited);
+        archive.column("home.best_distance", &mut self.homes, |home| &mut home.best_distance);
+        archive.column("home.returns", &mut self.homes, |home| &mut home.returns);
+        archive.column("home.last_return", &mut self.homes, |home| &mut home.last_return);
+        archive.column("group.reach", &mut self.reaches, |reach| &mut reach.0);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.homes.iter().all(|home| is_in_range(home.position))
+    }
+}

@@ -1,0 +1,10 @@
+//! Coming to rest: agents with one destination arrive as a group, and one who rests alone keeps its place.
+
+mod admission;
+mod arrival;
+mod home;
+mod shape;
+
+pub(crate) use admission::{Admission, Tally};
+pub(crate) use arrival::{Arrival, arrival_beside};
+pub(crate) use home::{GroupRow, GroupRows, GroupTable, Resting};

@@ -1,0 +1,89 @@
+//! Who is on a link, and who waits for one.
+
+use glam::Vec3;
+use throng_nav::LinkId;
+
+use crate::agents::{Agents, Traits};
+use crate::base::archive::Archive;
+use crate::base::stored::is_in_range;
+use crate::model::{AgentId, LinkCrossing};
+
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    pub agent: AgentId,
+    pub way: LinkCrossing,
+    /// Where the agent stood when it set off.
+    pub start: Vec3,
+    pub elapsed: f32,
+    pub duration: f32,
+    /// The seconds after which the next agent may follow.
+    pub headway: f32,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Links {
+    /// Sorted by agent.
+    pub(super) crossings: Vec<Crossing>,
+    /// Agents that stood at a link in the last step.
+    pub(super) waiting: Vec<AgentId>,
+}
+
+impl Links {
+    pub(super) fn index_of(&self, agent: AgentId) -> Result<usize, usize> {
+        self.crossings.binary_search_by_key(&agent, |crossing| crossing.agent)
+    }
+
+    pub(super) fn take(&mut self, agent: AgentId) -> Option<Crossing> {
+        Some(self.crossings.remove(self.index_of(agent).ok()?))
+    }
+
+    pub fn way_of(&self, agent: AgentId) -> Option<LinkCrossing> {
+        Some(self.crossings[self.index_of(agent).ok()?].way)
+    }
+
+    /// Takes `agents`, who stand at their links, for the next step.
+    pub fn queue(&mut self, agents: &mut Vec<AgentId>) {
+        self.waiting.append(agents);
+    }
+
+    pub fn remove_agent(&mut self, agent: AgentId) {
+        self.take(agent);
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        let way = LinkCrossing { link: LinkId::from_bits(0), from: Vec3::ZERO, to: Vec3::ZERO };
+        let blank = Crossing {
+            agent: AgentId::NOBODY,
+            way,
+            start: Vec3::ZERO,
+            elapsed: 0.0,
+            duration: 0.0,
+            headway: 0.0,
+        };
+        let crossings = &mut self.crossings;
+        archive.key_column("crossing.agent", crossings, blank, |crossing| &mut crossing.agent);
+        archive.column("crossing.link", crossings, |crossing| &mut crossing.way.link);
+        archive.column("crossing.from", crossings, |crossing| &mut crossing.way.from);
+        archive.column("crossing.to", crossings, |crossing| &mut crossing.way.to);
+        archive.column("crossing.start", crossings, |crossing| &mut crossing.start);
+        archive.column("crossing.elapsed", crossings, |crossing| &mut crossing.elapsed);
+        archive.column("crossing.duration", crossings, |crossing| &mut crossing.duration);
+        archive.column("crossing.headway", crossings, |crossing| &mut crossing.headway);
+        archive.value("links.waiting", &mut self.waiting);
+    }
+
+    pub fn is_sound(&self, agents: &Agents) -> bool {
+        let is_sound = |crossing: &Crossing| {
+            [crossing.start, crossing.way.from, crossing.way.to].into_iter().all(is_in_range)
+                && crossing.elapsed >= 0.0
+                && crossing.duration > 0.0
+        };
+        self.crossings.is_sorted_by(|a, b| a.agent < b.agent)
+            && self.crossings.iter().all(is_sound)
+            && agents
+                .ids
+                .iter()
+                .zip(&agents.bodies)
+                .all(|(&id, body)| body.is(Traits::ON_LINK) == self.index_of(id).is_ok())
+    }
+}

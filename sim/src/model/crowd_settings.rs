@@ -1,0 +1,40 @@
+//! How a crowd does its work: threads, SIMD and the search budget.
+
+use throng_avoidance::Simd;
+
+/// How a crowd does its work.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CrowdSettings {
+    /// `None` shares the current rayon pool, 1 stays on the calling thread, and more starts a pool of its own.
+    /// It never changes a result.
+    pub threads: Option<usize>,
+    /// `None` takes the widest that the CPU has. It never changes a result.
+    pub simd: Option<Simd>,
+    /// The most search work in one step, in node expansions. With `None` it grows with the queue, so that
+    /// any number of orders is routed within about thirty steps. It changes results, so a snapshot holds it.
+    pub search_budget: Option<u32>,
+}
+
+impl CrowdSettings {
+    /// Sets [`threads`](Self::threads).
+    #[must_use]
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    /// Sets [`simd`](Self::simd).
+    #[must_use]
+    pub fn with_simd(mut self, simd: Simd) -> Self {
+        self.simd = Some(simd);
+        self
+    }
+
+    /// Sets [`search_budget`](Self::search_budget).
+    #[must_use]
+    pub fn with_search_budget(mut self, search_budget: u32) -> Self {
+        self.search_budget = Some(search_budget);
+        self
+    }
+}

@@ -1,0 +1,62 @@
+//! Where an agent is to go.
+
+use glam::Vec3;
+use throng_nav::{Location, PolygonId};
+
+use crate::base::columns::getters;
+use crate::base::stored::{DecodeError, Stored};
+use crate::model::AgentId;
+
+/// The destination as the host gave it. A column of its own, so that a repeated order reads nothing else.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Request {
+    Nothing,
+    Point(Vec3),
+    /// Another agent, and where that was last seen.
+    Target(Vec3),
+}
+
+impl Stored for Request {
+    /// Whether it is a target, and the point.
+    type Wire = Option<(bool, <Vec3 as Stored>::Wire)>;
+
+    fn to_wire(&self) -> Self::Wire {
+        match self {
+            Self::Nothing => None,
+            Self::Point(point) => Some((false, point.to_wire())),
+            Self::Target(point) => Some((true, point.to_wire())),
+        }
+    }
+
+    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
+        let Some((is_target, point)) = wire else { return Ok(Self::Nothing) };
+        Vec3::from_wire(point).map(if is_target { Self::Target } else { Self::Point })
+    }
+}
+
+/// Rarely read.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    /// The destination on the mesh.
+    pub(super) location: Location,
+    /// Metres that the destination has moved since the last search.
+    pub(super) drift: f32,
+    /// The agent that it follows.
+    pub(super) target: AgentId,
+    /// Metres from its target that it has to get within, or 0 if it only follows.
+    pub(super) range: f32,
+    /// Changes whenever a search under way becomes useless.
+    pub(super) generation: u32,
+}
+
+getters!(Goal { location: Location, target: AgentId, range: f32 });
+
+impl Goal {
+    pub(super) const NONE: Self = Self {
+        location: Location { position: Vec3::ZERO, polygon: PolygonId::NONE },
+        drift: 0.0,
+        target: AgentId::NOBODY,
+        range: 0.0,
+        generation: 0,
+    };
+}

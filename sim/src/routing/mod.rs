@@ -1,0 +1,27 @@
+//! Routing: from an order to a search, to a route, and along that to its end.
+
+mod corners;
+mod cruise;
+mod destination;
+mod goal;
+mod pace;
+mod progress;
+mod pursuit;
+mod revalidate;
+mod route;
+mod router;
+mod search;
+mod store;
+mod table;
+mod walk;
+
+pub(crate) use cruise::cruise;
+pub(crate) use goal::{Goal, Request};
+pub(crate) use pursuit::{Target, pursue};
+pub(crate) use revalidate::MeshChanges;
+pub(crate) use route::{Mode, Route, RouteFlags};
+pub(crate) use router::Router;
+pub(crate) use search::{Planning, Workers, with_search};
+pub(crate) use store::Routing;
+pub(crate) use table::{RouteRow, RouteRows, RouteTable};
+pub(crate) use walk::Walk;

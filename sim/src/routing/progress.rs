@@ -1,0 +1,65 @@
+//! Whether an agent gets anywhere, and what it does if not.
+
+use super::route::RouteFlags;
+use super::router::Router;
+use crate::agents::Traits;
+use crate::base::math::min;
+use crate::model::EventKind;
+
+/// Progress is getting nearer the end by this many radii, or by this many seconds at top speed if that is less.
+pub(super) const PROGRESS_RADII: f32 = 0.5;
+pub(super) const PROGRESS_SECONDS: f32 = 0.25;
+
+/// After being pushed back by this many radii, progress counts from there.
+pub(super) const SETBACK_RADII: f32 = 4.0;
+
+/// Seconds without progress after which an agent is blocked.
+const BLOCKED_AFTER: f32 = 3.0;
+
+/// A blocked agent looks for another way this often, in seconds.
+const REROUTE_EVERY: f32 = 4.0;
+
+impl Router<'_> {
+    #[inline(always)]
+    pub(super) fn note_progress(&mut self, remaining: f32, is_giving_way: bool, dt: f32) {
+        let enough = min(self.body.radius() * PROGRESS_RADII, self.body.speed() * PROGRESS_SECONDS);
+        if remaining < self.route.best_remaining - enough || self.body.is_driven() {
+            self.route.best_remaining = remaining;
+            return self.forget_stall();
+        }
+        let before = self.route.stalled;
+        self.route.stalled += dt;
+        if is_giving_way || remaining > self.route.best_remaining + self.body.radius() * SETBACK_RADII {
+            self.route.best_remaining = remaining;
+        }
+        if self.route.stalled > 1.0 {
+            self.note_stall(before);
+        }
+    }
+
+    #[inline(always)]
+    pub fn forget_stall(&mut self) {
+        self.route.stalled = 0.0;
+        self.unblock();
+    }
+
+    #[inline(never)]
+    fn note_stall(&mut self, before: f32) {
+        let stalled = self.route.stalled;
+        let has_ticked_over = |period: f32| (stalled / period) as u32 != (before / period) as u32;
+        if has_ticked_over(1.0) {
+            self.route.check_sight();
+        }
+        if stalled >= BLOCKED_AFTER && !self.route.is(RouteFlags::BLOCKED) {
+            self.route.flags.insert(RouteFlags::BLOCKED);
+            self.emit(EventKind::Blocked);
+        }
+        let may_reroute = self.query.settings().reroute_round_jams
+            && self.query.profile.is_sociable()
+            && self.body.is(Traits::USES_MESH);
+        if may_reroute && has_ticked_over(REROUTE_EVERY) {
+            self.route.flags.insert(RouteFlags::JAMMED);
+            self.request_route();
+        }
+    }
+}

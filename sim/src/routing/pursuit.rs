@@ -1,0 +1,132 @@
+//! Destinations that are other agents.
+
+use glam::Vec3;
+use prefetch_index::prefetch_index;
+use throng_nav::{Location, NavMesh, PolygonId};
+
+use super::goal::Request;
+use super::route::{Mode, RouteFlags};
+use super::router::Router;
+use super::store::Routing;
+use crate::agents::{AgentBody, Agents, Outbox, Traits};
+use crate::base::clock::Step;
+use crate::base::math::max;
+use crate::base::profiler::zone;
+use crate::model::{AgentId, EventKind};
+
+/// A pursuer stops this many times the summed radii from its target.
+const BESIDE: f32 = 1.25;
+
+const TICKS_BETWEEN_SORTS: u64 = 32;
+const ROWS_AHEAD: usize = 8;
+
+/// The agent that is followed.
+pub(crate) struct Target {
+    body: AgentBody,
+    velocity: Vec3,
+}
+
+impl Target {
+    #[inline]
+    pub fn of(agents: &Agents, row: usize) -> Self {
+        Self { body: agents.bodies[row], velocity: agents.velocities[row] }
+    }
+}
+
+/// Moves every pursuer's destination to where its target is now. Of `agents`, it changes only who sleeps.
+pub(crate) fn pursue(
+    routing: &mut Routing,
+    agents: &mut Agents,
+    nav: &NavMesh,
+    outbox: &mut Outbox,
+    step: Step,
+) {
+    zone!("pursuit");
+    let Routing { table, pursuers, .. } = routing;
+    if step.tick.is_multiple_of(TICKS_BETWEEN_SORTS) {
+        pursuers.sort_unstable_by_key(|&pursuer| agents.find(pursuer));
+    }
+    pursuers.retain(|&pursuer| {
+        let Some(row) = agents.find(pursuer) else { return false };
+        // Pursuers are near row order, and the end of each one's route is somewhere else in memory.
+        if let Some(corners) = table.corner_lists.get(row + ROWS_AHEAD) {
+            prefetch_index(corners, 0);
+            prefetch_index(corners, 2);
+        }
+        let mut router = table.router(row, agents, nav, outbox);
+        let Some(target) = agents.find(router.goal.target) else {
+            router.end_pursuit();
+            return false;
+        };
+        let has_moved = router.track(&Target::of(agents, target));
+        if router.is_kept_out_of_range() && step.is_turn_of(pursuer.index(), step.turn_period() * 8) {
+            router.await_route();
+        }
+        if has_moved {
+            agents.table.sleeps[row].wake();
+        }
+        true
+    });
+}
+
+impl Router<'_> {
+    /// Makes the agent `id` its destination. With a `range` of 0 it only follows.
+    pub fn begin_pursuit(&mut self, id: AgentId, target: &Target, range: f32) {
+        self.aim_at(Request::Nothing, Location { position: target.body.foot(), polygon: PolygonId::NONE });
+        (self.goal.target, self.goal.range) = (id, range);
+        self.await_route();
+        self.track(target);
+    }
+
+    fn end_pursuit(&mut self) {
+        if self.goal.target != AgentId::NOBODY {
+            self.set_in_range(false);
+            self.emit(EventKind::TargetLost(self.goal.target));
+            (self.goal.target, *self.request) =
+                (AgentId::NOBODY, Request::Point(self.goal.location.position));
+        }
+        self.route.flags.remove(RouteFlags::PURSUER);
+    }
+
+    /// Such a pursuer tries again about once a second, as whoever was in its way may be gone.
+    fn is_kept_out_of_range(&self) -> bool {
+        self.route.mode == Mode::Done
+            && self.goal.range > 0.0
+            && !self.route.is(RouteFlags::IN_RANGE | RouteFlags::PARTIAL)
+            && !self.body.is_stopped()
+            && self.remaining() > self.route.stop + self.body.tolerance()
+    }
+
+    /// Moves the destination to where the target is now, and returns whether that has changed it.
+    #[inline]
+    fn track(&mut self, Target { body: target, velocity }: &Target) -> bool {
+        let (body, settings, radius) = (self.body, self.query.settings(), self.body.radius());
+        let (offset, beside) = (target.foot() - body.foot(), (radius + target.radius()) * BESIDE);
+        let range = if self.goal.range > 0.0 {
+            // Braking for a target that moves away would leave it trailing, out of range.
+            let fleeing = max(velocity.dot(offset.normalize_or_zero()), 0.0);
+            let lag =
+                if settings.acceleration > 0.0 { fleeing * fleeing / settings.acceleration } else { 0.0 };
+            self.route.stop = max(max(self.goal.range - radius, beside) - lag, 0.0);
+            max(self.goal.range, beside + 2.0 * body.tolerance())
+        } else {
+            self.route.stop = max(settings.stopping_distance, beside);
+            self.route.stop + radius
+        };
+        self.set_in_range(offset.length_squared() <= range * range);
+        if std::mem::replace(self.request, Request::Target(target.foot())) == Request::Target(target.foot()) {
+            return false;
+        }
+        let shares_ground = target.profile() == body.profile()
+            && target.polygon() != PolygonId::NONE
+            && !target.is(Traits::ON_LINK);
+        let goal = if shares_ground {
+            Some(target.location())
+        } else {
+            let shifted = self.query.shift(body, self.goal.location, target.foot());
+            shifted.or_else(|| self.query.locate(body, target.foot()).ok())
+        };
+        // While the target is off the pursuer's mesh, the last place where it was on it stands.
+        goal.map(|goal| self.move_goal(goal)).is_some()
+    }
+}

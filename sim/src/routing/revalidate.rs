@@ -1,0 +1,158 @@
+//! Keeping a route true when the mesh has changed, or the agent has been put somewhere else.
+
+use glam::Vec3;
+use throng_nav::{Bounds, Corner, Location, NavMesh, PolygonId};
+
+use super::route::{Mode, RouteFlags};
+use super::router::Router;
+use crate::agents::Traits;
+
+/// What has happened to the mesh.
+pub(crate) struct MeshChanges {
+    /// Where it has changed; `None` is everywhere.
+    pub boxes: Option<Vec<Bounds>>,
+    /// A mesh that was swapped for another can reuse polygon ids, so none of them is trusted.
+    pub is_other_mesh: bool,
+}
+
+impl MeshChanges {
+    pub fn touch(&self, from: Vec3, to: Vec3, margin: f32) -> bool {
+        let (low, high) = (from.min(to) - margin, from.max(to) + margin);
+        self.boxes.as_ref().is_none_or(|boxes| {
+            boxes.iter().any(|changed| (low.cmple(changed.max) & high.cmpge(changed.min)).all())
+        })
+    }
+
+    pub fn is_stale(&self, nav: &NavMesh, polygon: PolygonId) -> bool {
+        self.is_other_mesh || !nav.is_current(polygon)
+    }
+}
+
+impl Router<'_> {
+    /// The ground under it is gone. It keeps its destination for when that comes back.
+    pub fn wait_for_ground(&mut self) {
+        if self.route.is_walking() {
+            self.await_route();
+        }
+    }
+
+    /// It has been moved: if it had arrived, it may have done so no longer.
+    pub fn note_shove(&mut self) {
+        match self.route.mode {
+            Mode::Done if self.remaining() > self.route.stop + self.body.radius() => self.await_route(),
+            // It left the queue if it was off the mesh.
+            Mode::Pending => self.request_route(),
+            Mode::Idle | Mode::Done | Mode::Walking => {}
+        }
+    }
+
+    /// Looks the destination up on a mesh that has changed.
+    pub fn find_goal_again(&mut self) {
+        self.locate_goal(self.body.radius() * 0.5);
+    }
+
+    fn locate_goal(&mut self, reach: f32) {
+        let point = self.goal.location.position;
+        let is_there = |goal: &Location| self.body.flatten(goal.position - point).length() <= reach;
+        let goal = self.query.locate(self.body, point).ok().filter(is_there);
+        self.route.flags.set(RouteFlags::GOAL_GONE, goal.is_none());
+        // The point is kept while its ground is gone, for when that comes back.
+        self.goal.location = goal.unwrap_or(Location { position: point, polygon: PolygonId::NONE });
+    }
+
+    /// Catches up with the mesh, after the agent itself has.
+    pub fn revalidate(&mut self, changes: &MeshChanges, was_off_mesh: bool) {
+        if self.route.mode == Mode::Idle {
+            return;
+        }
+        let was_gone = self.route.is(RouteFlags::GOAL_GONE);
+        if changes.is_stale(self.query.nav, self.goal.location.polygon) {
+            self.find_goal_again();
+        }
+        if self.body.has_lost_ground() {
+            return;
+        }
+        let auto_repath = self.query.settings().auto_repath;
+        let is_gone = self.route.is(RouteFlags::GOAL_GONE);
+        match self.route.mode {
+            Mode::Pending if was_off_mesh => self.request_route(),
+            Mode::Done if is_gone && !was_gone && !self.route.is(RouteFlags::PARTIAL) => self.await_route(),
+            Mode::Walking => match self.first_break(changes) {
+                Some(_) if auto_repath || self.body.is(Traits::ON_LINK) => self.await_route(),
+                Some(_) if self.route.is(RouteFlags::STRICT) => self.fail(),
+                Some((passed, end)) => self.stop_at(passed, end),
+                None => {}
+            },
+            _ => {}
+        }
+        self.retry_partial_route();
+    }
+
+    /// Catches up with another bake, on which every edge may lie a little elsewhere. A route that can no longer be
+    /// walked is searched again whatever the settings, as the game has changed nothing.
+    pub fn refit(&mut self) {
+        if self.route.mode == Mode::Idle {
+            return;
+        }
+        // Anywhere within the snap distance will do, unless the destination was covered already.
+        let was_gone = self.route.is(RouteFlags::GOAL_GONE);
+        self.locate_goal(if was_gone { self.body.radius() * 0.5 } else { f32::MAX });
+        let (end, is_complete) = (self.goal.location.position, !self.route.is(RouteFlags::PARTIAL));
+        match self.route.mode {
+            Mode::Pending => self.request_route(),
+            _ if is_complete && self.route.is(RouteFlags::GOAL_GONE) => self.await_route(),
+            Mode::Walking if is_complete => self.move_route_end(end),
+            Mode::Done if is_complete => self.route.corner = end,
+            _ => {}
+        }
+        if self.route.is_walking()
+            && self.first_break(&MeshChanges { boxes: None, is_other_mesh: true }).is_some()
+        {
+            self.await_route();
+        }
+        self.retry_partial_route();
+    }
+
+    /// Any change could have opened the way.
+    fn retry_partial_route(&mut self) {
+        if self.query.settings().auto_repath && self.route.is(RouteFlags::PARTIAL) {
+            self.request_route();
+        }
+    }
+
+    /// How many corners can still be reached, and where the route ends after them, if it is cut.
+    fn first_break(&self, changes: &MeshChanges) -> Option<(usize, Vec3)> {
+        let (query, nav) = (self.query, self.query.nav);
+        let mut from = Corner { position: self.body.foot(), link: None };
+        let mut location = Some(self.body.location());
+        for (passed, &corner) in self.corners.iter().rev().enumerate() {
+            let is_being_crossed = passed == 0 && self.body.is(Traits::ON_LINK);
+            let start = location.take();
+            if let Some(link) = from.link {
+                if !query.link_joins(link, from.position, corner.position) {
+                    return Some((passed - 1, from.position));
+                }
+            } else if !is_being_crossed
+                && changes.touch(from.position, corner.position, query.settings().height)
+            {
+                let start = start.or_else(|| nav.locate(from.position, query.filter()).ok());
+                let Some(start) = start else { return Some((passed.saturating_sub(1), from.position)) };
+                location = query.sight(start, corner.position).map(|sight| sight.end);
+                if location.is_none() {
+                    let hit = nav.raycast(start.position, corner.position, query.filter()).ok();
+                    return Some((passed, hit.map_or(start.position, |hit| hit.position)));
+                }
+            }
+            from = corner;
+        }
+        None
+    }
+
+    fn stop_at(&mut self, passed: usize, end: Vec3) {
+        let cut = self.corners.len() - passed;
+        self.corners.splice(..cut, [Corner { position: end, link: None }]);
+        self.route.flags.insert(RouteFlags::PARTIAL);
+        self.measure_route();
+        self.route.best_remaining = self.remaining();
+    }
+}

@@ -1,0 +1,12 @@
+//! Route searches, in parallel, under a budget counted in work.
+
+mod goal_fields;
+mod job;
+mod plan;
+mod queue;
+mod scratch;
+mod worker;
+
+pub(crate) use plan::{Planning, Workers};
+pub(crate) use queue::SearchQueue;
+pub(crate) use scratch::with_search;

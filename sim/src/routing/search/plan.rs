@@ -1,0 +1,234 @@
+//! One step's share of the searches: the budget, and rounds of dispatching jobs and collecting routes.
+
+use prefetch_index::prefetch_index;
+use rayon::prelude::*;
+use throng_nav::NavMesh;
+
+use super::goal_fields::MOST_FIELDS;
+use super::job::Job;
+use super::queue::{FIRST_GUESS, SearchQueue, WORKERS};
+use super::worker::Worker;
+use crate::agents::{Agents, Outbox, Traits};
+use crate::base::math::hash64;
+use crate::base::profiler::zone;
+use crate::model::CrowdSettings;
+use crate::routing::route::RouteFlags;
+use crate::routing::table::RouteTable;
+
+/// The automatic budget: at least this much work, and enough to clear the queue in this many steps.
+const LEAST_BUDGET: u64 = 20_000;
+const STEPS_TO_CLEAR: u64 = 20;
+
+/// The most jobs that are taken off the queue at a time.
+const LARGEST_ROUND: usize = 4096;
+
+/// In new orders.
+const ARMY: usize = 4 * LARGEST_ROUND;
+
+/// How far down the queue an agent is asked into the cache.
+const JOBS_AHEAD: usize = 6;
+
+/// The fewest agents that get a goal field.
+const SMALLEST_GROUP: usize = 16;
+
+/// Costly fields are built over this many steps, during which the queue waits.
+const STEPS_TO_BUILD: usize = 4;
+
+/// The searches' scratch space.
+#[derive(Default)]
+pub(crate) struct Workers {
+    all: Vec<Worker>,
+    /// The new requests of one step: a hash of the destination, and the row.
+    goals: Vec<(u64, u32)>,
+}
+
+impl Workers {
+    /// The searches in the scratch space no longer belong to the queue.
+    pub fn unload(&mut self) {
+        self.all.iter_mut().for_each(Worker::unload);
+    }
+}
+
+/// What the searches of one step work on.
+pub(crate) struct Planning<'a> {
+    pub queue: &'a mut SearchQueue,
+    pub routes: &'a mut RouteTable,
+    pub outbox: &'a mut Outbox,
+    pub agents: &'a Agents,
+    pub nav: &'a NavMesh,
+    pub settings: &'a CrowdSettings,
+    pub parallel: bool,
+}
+
+impl Planning<'_> {
+    pub fn run(mut self, workers: &mut Workers) {
+        zone!("searches");
+        let (queue, newcomers) = (&mut *self.queue, self.outbox.searches.len());
+        queue.waiting.extend(self.outbox.searches.drain(..));
+        queue.backlog = queue.backlog.max(queue.len() as u64);
+        let automatic = LEAST_BUDGET.max(queue.backlog.saturating_mul(queue.mean_work()) / STEPS_TO_CLEAR);
+        (queue.last_budget, queue.last_work) = (self.settings.search_budget.map_or(automatic, u64::from), 0);
+        if queue.len() == 0 {
+            return;
+        }
+        let had_fields = queue.fields.len() > 0;
+        self.find_shared_goals(newcomers, &mut workers.goals);
+        // Taking an army's orders and waking it is enough for one step.
+        if self.is_automatic() && newcomers >= ARMY && !had_fields && self.queue.fields.len() > 0 {
+            return;
+        }
+        self.build_fields();
+        if self.queue.fields.are_built() {
+            workers.all.resize_with(WORKERS, Worker::default);
+            self.search(&mut workers.all);
+        }
+    }
+
+    fn is_automatic(&self) -> bool {
+        self.settings.search_budget.is_none()
+    }
+
+    /// Looks among the last `newcomers` of the queue for destinations that are worth a field.
+    fn find_shared_goals(&mut self, newcomers: usize, goals: &mut Vec<(u64, u32)>) {
+        if newcomers < SMALLEST_GROUP {
+            return;
+        }
+        let (is_automatic, agents, routes) = (self.is_automatic(), self.agents, &*self.routes);
+        let queue = &mut *self.queue;
+        goals.clear();
+        for row in queue.waiting.iter().rev().take(newcomers).filter_map(|&agent| agents.find(agent)) {
+            let body = &agents.bodies[row];
+            if body.is(Traits::USES_MESH)
+                && !routes.routes[row].is(RouteFlags::JAMMED | RouteFlags::GOAL_GONE)
+            {
+                let [x, y, z] =
+                    routes.goals[row].location.position.to_array().map(|axis| u64::from(axis.to_bits()));
+                goals.push(((x << 32 | z) ^ hash64(y << 32 | u64::from(body.profile())), row as u32));
+            }
+        }
+        goals.sort_unstable();
+        let (before, field_work) = (queue.fields.len(), self.nav.polygon_count() as u64);
+        for group in goals.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() >= SMALLEST_GROUP) {
+            let row = group[0].1 as usize;
+            let pays = group.len() as u64 * queue.mean_work().max(FIRST_GUESS) >= field_work;
+            // A field is built in one go, and can come back to a polygon more than once.
+            let fits = is_automatic
+                || (queue.fields.len() - before + 1) as u64 * field_work * 4 <= queue.last_budget;
+            if pays && fits {
+                queue.fields.add(routes.goals[row].location, agents.query(self.nav, row).filter());
+            }
+        }
+    }
+
+    /// Builds this step's share of the fields that are wanted.
+    fn build_fields(&mut self) {
+        let (is_automatic, queue) = (self.is_automatic(), &mut *self.queue);
+        if queue.fields.are_built() {
+            return;
+        }
+        // A fixed budget has let in only as many as it can pay for at once.
+        let affordable = (LEAST_BUDGET / (2 * self.nav.polygon_count() as u64 + 1)) as usize;
+        let share = if is_automatic {
+            queue.fields.len().div_ceil(STEPS_TO_BUILD).max(affordable)
+        } else {
+            MOST_FIELDS
+        };
+        queue.last_work += queue.fields.build(self.nav, share, self.parallel);
+        if is_automatic {
+            queue.last_budget = queue.last_work + LEAST_BUDGET;
+        }
+    }
+
+    fn search(&mut self, workers: &mut [Worker]) {
+        self.queue.unfinished.resize(WORKERS, None);
+        // Searches can turn out far cheaper than those before them, and then this step's share is still enough.
+        let share = self.queue.backlog.div_ceil(STEPS_TO_CLEAR);
+        let enough = if self.is_automatic() { self.queue.finished + share } else { u64::MAX };
+        loop {
+            let queue = &*self.queue;
+            let paid_for = |work: u64| work.saturating_sub(queue.last_work).div_ceil(queue.mean_work());
+            let jobs = paid_for(queue.last_budget)
+                .min(paid_for(LEAST_BUDGET).max(enough.saturating_sub(queue.finished)));
+            if jobs == 0 || queue.len() == 0 {
+                break;
+            }
+            self.dispatch(workers, (jobs as usize).min(LARGEST_ROUND));
+            self.work(workers);
+            self.collect(workers);
+        }
+        if self.queue.len() == 0 {
+            self.queue.backlog = 0;
+            self.queue.fields.clear();
+        }
+    }
+
+    /// Hands out up to `wanted` jobs. A worker keeps the search that it has begun.
+    fn dispatch(&mut self, workers: &mut [Worker], mut wanted: usize) {
+        let Self { queue, routes, outbox, agents, nav, .. } = self;
+        for (worker, unfinished) in workers.iter_mut().zip(&mut queue.unfinished) {
+            let Some(job) = unfinished.take() else { continue };
+            match agents.find(job.agent) {
+                Some(row) if job.is_for(&routes.router(row, agents, nav, outbox)) => {
+                    worker.jobs.push(job);
+                    wanted = wanted.saturating_sub(1);
+                    continue;
+                }
+                Some(_) => queue.waiting.push_front(job.agent),
+                None => {}
+            }
+            worker.unload();
+        }
+        let mut next = workers.iter().position(|worker| worker.jobs.is_empty()).unwrap_or(0);
+        while wanted > 0
+            && let Some(agent) = queue.waiting.pop_front()
+        {
+            if let Some(row) = queue.waiting.get(JOBS_AHEAD).and_then(|&agent| agents.find(agent)) {
+                prefetch_index(&agents.ids, row);
+                prefetch_index(&agents.bodies, row);
+                prefetch_index(&routes.routes, row);
+                prefetch_index(&routes.goals, row);
+                prefetch_index(&routes.corner_lists, row);
+            }
+            let Some(row) = agents.find(agent) else { continue };
+            if let Some(job) = Job::new(&mut routes.router(row, agents, nav, outbox)) {
+                workers[next % WORKERS].jobs.push(job);
+                (next, wanted) = (next + 1, wanted - 1);
+            }
+        }
+    }
+
+    fn work(&self, workers: &mut [Worker]) {
+        let left = self.queue.last_budget - self.queue.last_work;
+        let busy = workers.iter().filter(|worker| !worker.jobs.is_empty()).count() as u64;
+        // With less work left than there are workers, the first get a unit each.
+        let mut to_share = left;
+        for worker in workers.iter_mut() {
+            worker.allowance =
+                if worker.jobs.is_empty() { 0 } else { (left / busy.max(1)).max(1).min(to_share) };
+            to_share -= worker.allowance;
+        }
+        let jobs: usize = workers.iter().map(|worker| worker.jobs.len()).sum();
+        let tasks = workers.par_iter_mut().with_min_len(if self.parallel && jobs > 2 { 1 } else { WORKERS });
+        tasks.for_each(|worker| worker.work(self.nav, &self.agents.profiles, &self.queue.fields));
+    }
+
+    fn collect(&mut self, workers: &mut [Worker]) {
+        let Self { queue, routes, outbox, agents, nav, .. } = self;
+        let queue = &mut **queue;
+        for (worker, unfinished) in workers.iter_mut().zip(&mut queue.unfinished) {
+            queue.last_work += worker.spent;
+            queue.recent_work += worker.spent;
+            for (job, status, corners) in worker.results() {
+                queue.finished += 1;
+                queue.recent_searches += 1;
+                if let Some(row) = agents.find(job.agent) {
+                    job.deliver(&mut routes.router(row, agents, nav, outbox), status, corners);
+                }
+            }
+            *unfinished = worker.finish_round(|job| queue.waiting.push_front(job.agent));
+        }
+        if queue.recent_searches > LARGEST_ROUND as u64 / 4 {
+            (queue.recent_work, queue.recent_searches) = (queue.recent_work / 2, queue.recent_searches / 2);
+        }
+    }
+}

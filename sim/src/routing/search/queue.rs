@@ -1,0 +1,92 @@
+//! The searches that wait or are under way.
+
+use std::collections::VecDeque;
+
+use throng_nav::NavMesh;
+
+use super::goal_fields::{GoalFields, MOST_FIELDS};
+use super::job::Job;
+use crate::base::archive::Archive;
+use crate::model::{AgentId, Stats};
+
+/// The budget is shared among this many workers, whatever the number of threads.
+pub(super) const WORKERS: usize = 16;
+
+/// What a search is expected to cost before any has been done.
+pub(super) const FIRST_GUESS: u64 = 100;
+
+#[derive(Clone, Default)]
+pub(crate) struct SearchQueue {
+    pub(super) waiting: VecDeque<AgentId>,
+    /// By worker.
+    pub(super) unfinished: Vec<Option<Job>>,
+    pub(super) fields: GoalFields,
+    /// The longest that the queue has been since it was last empty.
+    pub(super) backlog: u64,
+    /// The work and the number of recent searches.
+    pub(super) recent_work: u64,
+    pub(super) recent_searches: u64,
+    pub(super) finished: u64,
+    pub(super) last_budget: u64,
+    pub(super) last_work: u64,
+}
+
+impl SearchQueue {
+    pub fn len(&self) -> usize {
+        self.waiting.len() + self.unfinished.iter().flatten().count()
+    }
+
+    pub fn count_finished(&mut self) {
+        self.finished += 1;
+    }
+
+    pub(super) fn mean_work(&self) -> u64 {
+        (self.recent_work + FIRST_GUESS) / (self.recent_searches + 1) + 1
+    }
+
+    /// After a change to the mesh, searches start over.
+    pub fn restart(&mut self) {
+        self.fields.clear();
+        for job in self.unfinished.iter_mut().filter_map(Option::take) {
+            self.waiting.push_front(job.agent);
+        }
+    }
+
+    /// Rebuilds what a snapshot's bytes leave out.
+    pub fn rebuild_fields(&mut self, nav: &NavMesh) {
+        self.fields.rebuild(nav);
+    }
+
+    pub fn stats(&self, not_yet_queued: usize) -> Stats {
+        Stats {
+            pending_searches: self.len() + not_yet_queued,
+            searches: self.finished,
+            search_budget: self.last_budget,
+            search_work: self.last_work,
+            ..Stats::default()
+        }
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.waiting.capacity() * size_of::<AgentId>()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.value("searches.waiting", &mut self.waiting);
+        archive.value("searches.unfinished", &mut self.unfinished);
+        archive.value("searches.backlog", &mut self.backlog);
+        archive.value("searches.recent_work", &mut self.recent_work);
+        archive.value("searches.recent_count", &mut self.recent_searches);
+        archive.value("searches.finished", &mut self.finished);
+        archive.value("searches.last_budget", &mut self.last_budget);
+        archive.value("searches.last_work", &mut self.last_work);
+        self.fields.archive(archive);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        let counters = [self.backlog, self.recent_work, self.recent_searches, self.finished];
+        self.unfinished.len() <= WORKERS
+            && self.fields.len() <= MOST_FIELDS
+            && counters.iter().all(|&count| count < 1 << 56)
+    }
+}

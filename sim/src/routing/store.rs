@@ -1,0 +1,101 @@
+//! All that routing keeps from step to step.
+
+use throng_nav::Corner;
+
+use super::route::RouteFlags;
+use super::search::SearchQueue;
+use super::table::RouteTable;
+use crate::base::archive::Archive;
+use crate::base::stored::{are_in_range, is_in_range};
+use crate::model::AgentId;
+
+#[derive(Default)]
+pub(crate) struct Routing {
+    pub table: RouteTable,
+    pub queue: SearchQueue,
+    /// The agents that follow another, near the order of their rows.
+    pub(super) pursuers: Vec<AgentId>,
+}
+
+/// For reading the columns.
+impl std::ops::Deref for Routing {
+    type Target = RouteTable;
+
+    #[inline(always)]
+    fn deref(&self) -> &RouteTable {
+        &self.table
+    }
+}
+
+impl Routing {
+    /// Has the agent's destination brought up to its target on every step, until it has none.
+    pub fn list_pursuer(&mut self, row: usize, agent: AgentId) {
+        let route = &mut self.table.routes[row];
+        if !route.is(RouteFlags::PURSUER) {
+            route.flags.insert(RouteFlags::PURSUER);
+            self.pursuers.push(agent);
+        }
+    }
+
+    pub fn copy_all_but_corners_from(&mut self, source: &Self) {
+        self.table.copy_plain_from(&source.table);
+        self.queue.clone_from(&source.queue);
+        self.pursuers.clone_from(&source.pursuers);
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        let corners: usize = self.corner_lists.iter().map(Vec::capacity).sum();
+        self.table.memory_bytes() + corners * size_of::<Corner>() + self.queue.memory_bytes()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        const FLAGS: [(&str, RouteFlags); 16] = [
+            ("route.queued", RouteFlags::QUEUED),
+            ("route.pursuer", RouteFlags::PURSUER),
+            ("route.failed", RouteFlags::FAILED),
+            ("route.strict", RouteFlags::STRICT),
+            ("route.goal_gone", RouteFlags::GOAL_GONE),
+            ("route.going_back", RouteFlags::GOING_BACK),
+            ("route.wanted", RouteFlags::WANTS_ROUTE),
+            ("route.jammed", RouteFlags::JAMMED),
+            ("route.in_range", RouteFlags::IN_RANGE),
+            ("route.partial", RouteFlags::PARTIAL),
+            ("route.last_leg", RouteFlags::LAST_LEG),
+            ("route.link_ahead", RouteFlags::LINK_AHEAD),
+            ("route.check_sight", RouteFlags::CHECK_SIGHT),
+            ("route.blocked", RouteFlags::BLOCKED),
+            ("route.crowded_out", RouteFlags::CROWDED_OUT),
+            ("route.braking", RouteFlags::BRAKING),
+        ];
+        let RouteTable { routes, corner_lists, goals, requests } = &mut self.table;
+        archive.column("route.mode", routes, |route| &mut route.mode);
+        archive.column("route.corners", corner_lists, |corners| corners);
+        archive.column("route.corner", routes, |route| &mut route.corner);
+        archive.column("route.corner_normal", routes, |route| &mut route.corner_normal);
+        archive.column("route.after_corner", routes, |route| &mut route.after_corner);
+        archive.column("route.stop", routes, |route| &mut route.stop);
+        archive.column("route.look_again", routes, |route| &mut route.look_again);
+        archive.column("route.best_remaining", routes, |route| &mut route.best_remaining);
+        archive.column("route.stalled", routes, |route| &mut route.stalled);
+        archive.flags(&FLAGS, routes, |route| &mut route.flags);
+        archive.column("goal.request", requests, |request| request);
+        archive.full_column("goal.location", goals, |goal| &mut goal.location);
+        archive.full_column("goal.target", goals, |goal| &mut goal.target);
+        archive.column("goal.range", goals, |goal| &mut goal.range);
+        archive.column("goal.drift", goals, |goal| &mut goal.drift);
+        archive.column("goal.generation", goals, |goal| &mut goal.generation);
+        archive.value("routes.pursuers", &mut self.pursuers);
+        self.queue.archive(archive);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        let is_row_sound = |row: usize| {
+            let (route, corners, goal) = (&self.routes[row], &self.corner_lists[row], &self.goals[row]);
+            [route.corner, route.corner_normal, goal.location.position].into_iter().all(is_in_range)
+                && corners.iter().all(|corner| is_in_range(corner.position))
+                && are_in_range([route.after_corner, route.stop, goal.range])
+                && route.is_walking() != corners.is_empty()
+        };
+        self.queue.is_sound() && (0..self.routes.len()).all(is_row_sound)
+    }
+}

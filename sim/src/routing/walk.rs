@@ -1,0 +1,58 @@
+//! One step along a route.
+
+use glam::Vec3;
+
+use super::route::RouteFlags;
+use super::router::Router;
+use crate::agents::Traits;
+use crate::base::math::{max, min};
+
+/// What a route asks of its agent in this step.
+pub(crate) enum Walk {
+    Go {
+        direction: Vec3,
+        speed: f32,
+        is_at_link: bool,
+    },
+    /// The route has ended here.
+    Arrive,
+    /// The route is lost, and a search has been asked for.
+    Wait,
+}
+
+impl Router<'_> {
+    /// For an agent that has a route.
+    #[inline(always)]
+    pub fn walk(&mut self, velocity: Vec3, is_giving_way: bool, dt: f32) -> Walk {
+        if !self.route.is(RouteFlags::LAST_LEG) || self.route.is(RouteFlags::CHECK_SIGHT) {
+            self.keep_up_with_corners(dt);
+            if !self.route.is_walking() {
+                return Walk::Wait;
+            }
+        }
+        let body = self.body;
+        let to_corner = self.route.corner - body.foot();
+        let along_ground = body.flatten(to_corner);
+        let (distance, tolerance) = (along_ground.length(), body.tolerance());
+        let remaining = distance + self.route.after_corner;
+        if distance <= max(self.route.stop + tolerance, body.radius()) {
+            let rise = (to_corner - along_ground).length();
+            if rise > self.query.settings().height * 0.5 + distance && body.is(Traits::USES_MESH) {
+                // It has been pushed under or over its corner.
+                self.route.check_sight();
+            } else if remaining <= self.route.stop + tolerance && self.is_end_in_reach() {
+                self.finish(false);
+                return Walk::Arrive;
+            }
+        }
+        let mut left = remaining - self.route.stop;
+        let is_at_link =
+            self.route.is(RouteFlags::LINK_AHEAD) && distance <= max(body.radius(), body.speed() * dt);
+        if is_at_link {
+            left = min(left, distance + body.radius());
+        }
+        self.note_progress(remaining, is_giving_way, dt);
+        let direction = along_ground / max(distance, 1e-9);
+        Walk::Go { direction, speed: self.wanted_speed(velocity, direction, left, remaining, dt), is_at_link }
+    }
+}

@@ -1,0 +1,73 @@
+//! Putting a restored crowd on another bake of its level.
+
+use throng_nav::{Location, NavMesh};
+
+use crate::agents::Traits;
+use crate::model::AgentId;
+use crate::routing::RouteFlags;
+use crate::world::{Row, World};
+
+/// An agent whose place is gone steps aside by at most this many radii, or metres if that is more.
+const REACH_RADII: f32 = 4.0;
+const REACH_METRES: f32 = 2.0;
+
+/// The agents that did not fit the level that a snapshot was restored onto, in the order of
+/// [`Crowd::ids`](crate::Crowd::ids). All of them are still in the crowd, with their orders.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RestoreReport {
+    /// Those who were put on ground more than their radius from where they had stood.
+    pub moved: Vec<AgentId>,
+    /// Those who found no ground within two metres, or four radii if that is more. They wait where they were, off
+    /// the mesh, for you to [`warp`](crate::NavMeshAgentMut::warp) or remove them.
+    pub off_mesh: Vec<AgentId>,
+    /// Those whose destination is no longer on the mesh. They get a partial route to the nearest ground.
+    pub lost_destination: Vec<AgentId>,
+}
+
+pub(super) fn refit(world: &mut World, nav: &NavMesh) -> RestoreReport {
+    let mut report = RestoreReport::default();
+    world.note_mesh(nav);
+    world.routing.queue.restart();
+    for index in 0..world.agents.len() {
+        let mut row = world.row(index, nav);
+        let (id, body, was_gone) =
+            (*row.agent.id, *row.agent.body, row.routing.route.is(RouteFlags::GOAL_GONE));
+        if !body.is(Traits::USES_MESH) {
+            continue;
+        }
+        row.agent.forget_clearance();
+        if !body.is(Traits::ON_LINK) {
+            let ground = find_ground(&row);
+            row.take_ground(ground);
+            match ground {
+                Some(ground) if ground.position.distance(body.foot()) > body.radius() => {
+                    report.moved.push(id)
+                }
+                None if !body.has_lost_ground() => report.off_mesh.push(id),
+                _ => {}
+            }
+        }
+        row.groups.refit(row.agent.body, row.query);
+        row.route(|router| router.refit());
+        if row.routing.route.is(RouteFlags::GOAL_GONE) && !was_gone {
+            report.lost_destination.push(id);
+        }
+    }
+    report
+}
+
+/// Its own surface comes first, as another may meet it here.
+fn find_ground(row: &Row<'_>) -> Option<Location> {
+    let (body, nav, filter) = (&*row.agent.body, row.query.nav, row.query.filter());
+    let beneath = nav.locate(body.foot(), filter).ok();
+    if body.has_lost_ground() {
+        return beneath;
+    }
+    let reach = (body.radius() * REACH_RADII).max(REACH_METRES);
+    let is_own = |ground: &Location| nav.surface_of(ground.polygon) == *row.agent.surface;
+    let on_own_surface = || nav.sample_on((*row.agent.surface)?, body.foot(), body.radius(), filter);
+    beneath.filter(is_own).or_else(|| on_own_surface().map(|hit| hit.location())).or(beneath).or_else(|| {
+        nav.relocate(body.foot(), filter).filter(|ground| ground.position.distance(body.foot()) <= reach)
+    })
+}

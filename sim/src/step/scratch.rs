@@ -1,0 +1,40 @@
+//! Memory that is reused from step to step. Nothing in it can change a result.
+
+use super::row_order::RowOrder;
+use super::safe_velocity::Verdicts;
+use super::steer::Steered;
+use crate::agents::Outbox;
+use crate::avoid::{Solvers, Surroundings};
+use crate::groups::Tally;
+use crate::routing::Workers;
+use crate::traffic::TrafficGrid;
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub solvers: Solvers,
+    pub workers: Workers,
+    pub(super) traffic: TrafficGrid,
+    pub(super) groups: Tally,
+    pub(super) row_order: RowOrder,
+    pub(super) event_order: Vec<u64>,
+    pub(super) last_dt: f32,
+
+    // One of each for every chunk.
+    pub(super) outboxes: Vec<Outbox>,
+    pub(super) surroundings: Vec<Surroundings>,
+    pub(super) steered: Vec<Steered>,
+    pub(super) verdicts: Vec<Verdicts>,
+}
+
+impl Scratch {
+    pub fn memory_bytes(&self) -> usize {
+        self.solvers.memory_bytes()
+            + self.traffic.memory_bytes()
+            + self.row_order.memory_bytes()
+            + self.event_order.capacity() * size_of::<u64>()
+            + self.outboxes.iter().map(Outbox::memory_bytes).sum::<usize>()
+            + self.surroundings.iter().map(Surroundings::memory_bytes).sum::<usize>()
+            + self.steered.iter().map(Steered::memory_bytes).sum::<usize>()
+            + self.verdicts.iter().map(Verdicts::memory_bytes).sum::<usize>()
+    }
+}

@@ -1,0 +1,87 @@
+//! Who steers an agent: first the host, then right of way, then its route or its home.
+
+use glam::Vec3;
+
+use crate::agents::Traits;
+use crate::base::clock::Step;
+use crate::base::math::{limited, min};
+use crate::groups::Resting;
+use crate::model::AgentId;
+use crate::routing::{Mode, Walk};
+use crate::world::Row;
+
+/// An agent that stands at its link is added to `at_links`.
+#[inline(always)]
+pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<AgentId>, step: Step) -> Vec3 {
+    let body = &*row.agent.body;
+    if body.is(Traits::ON_LINK) {
+        return limited(*row.agent.velocity, body.speed());
+    }
+    if body.is(Traits::DISABLED) || body.has_lost_ground() {
+        return Vec3::ZERO;
+    }
+    // The route is followed also while something else steers, so that corners and progress stay true.
+    let by_route = if row.routing.route.is_walking() && !body.is_stopped() {
+        walk(row, at_links, step.dt)
+    } else {
+        Vec3::ZERO
+    };
+    let body = &*row.agent.body;
+    if body.is_driven() {
+        return limited(body.movable_part(*row.agent.drive), body.speed());
+    }
+    if !row.yielding.stance.is_normal() {
+        let gave_way = row.yielding.stance.gives_way();
+        if let Some(share) = row.yielding.advance(step.dt) {
+            return share * body.speed();
+        } else if gave_way {
+            row.routing.route.check_sight();
+        }
+    }
+    if matches!(row.routing.route.mode(), Mode::Idle | Mode::Done) { rest(row, step) } else { by_route }
+}
+
+#[inline(always)]
+fn walk(row: &mut Row<'_>, at_links: &mut Vec<AgentId>, dt: f32) -> Vec3 {
+    let (velocity, gives_way) = (*row.agent.velocity, row.yielding.stance.gives_way());
+    match row.route(
+        #[inline(always)]
+        |router| router.walk(velocity, gives_way, dt),
+    ) {
+        Walk::Go { direction, speed, is_at_link } => {
+            if is_at_link {
+                at_links.push(*row.agent.id);
+            }
+            return row.traffic.bias.turn(direction, row.agent.body.up()) * speed;
+        }
+        Walk::Arrive => arrive(row),
+        Walk::Wait => {}
+    }
+    Vec3::ZERO
+}
+
+#[inline(always)]
+fn arrive(row: &mut Row<'_>) {
+    row.settle();
+    if !row.agent.body.is_driven() {
+        *row.agent.velocity = Vec3::ZERO;
+    } else if *row.agent.drive != Vec3::ZERO {
+        // The host's velocity carries it on, so it is not going to be here.
+        row.route(|router| router.drop_destination());
+    }
+}
+
+#[inline(always)]
+fn rest(row: &mut Row<'_>, step: Step) -> Vec3 {
+    let velocity = *row.agent.velocity;
+    match row.groups.rest(row.agent.body, velocity, row.routing.route, row.query, step) {
+        Resting::Walk { direction, distance, most } => {
+            let speed =
+                row.route(|router| router.wanted_speed(velocity, direction, distance, distance, step.dt));
+            return direction * min(speed, most);
+        }
+        Resting::GoBack => row.route(|router| router.go_back()),
+        Resting::Stay => {}
+    }
+    Vec3::ZERO
+}

@@ -1,0 +1,7 @@
+//! Each agent's desired velocity, and the walls that avoidance needs to know of.
+
+mod cruise;
+mod desire;
+mod pass;
+
+pub(super) use pass::{Steered, run};

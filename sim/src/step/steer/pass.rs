@@ -1,0 +1,147 @@
+//! The pass over the rows: four at a time where they cruise, and the others one by one.
+
+use glam::Vec3;
+use prefetch_index::prefetch_index;
+use throng_nav::NavMesh;
+
+use super::cruise::cruise;
+use super::desire::desired_velocity;
+use crate::agents::{Courses, Outbox, Profiles, Sleep, Traits};
+use crate::avoid::{Course, Surroundings};
+use crate::base::chunks::{self, PerChunk, ROWS_AHEAD, Shortlist, Split};
+use crate::base::clock::Step;
+use crate::base::profiler::zone;
+use crate::model::{AgentId, Obstacle};
+use crate::step::hints::Hints;
+use crate::world::{Row, Rows, World};
+use crate::yielding::{STAND_OFF_AFTER, neighbour_flags};
+
+/// What one chunk's task reports.
+#[derive(Default)]
+pub(in crate::step) struct Steered {
+    /// For each row.
+    pub hints: Vec<Hints>,
+    at_links: Vec<AgentId>,
+}
+
+impl Steered {
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>() + self.hints.capacity() + self.at_links.capacity() * size_of::<AgentId>()
+    }
+}
+
+/// What every task reads.
+struct Pass<'a> {
+    nav: &'a NavMesh,
+    profiles: &'a Profiles,
+    obstacles: &'a [Obstacle],
+    step: Step,
+}
+
+pub(in crate::step) fn run(
+    world: &mut World,
+    nav: &NavMesh,
+    outboxes: &mut Vec<Outbox>,
+    surroundings: &mut Vec<Surroundings>,
+    steered: &mut Vec<Steered>,
+    step: Step,
+) {
+    let (rows, profiles, obstacles) = world.rows();
+    let (len, pass) = (rows.len(), Pass { nav, profiles, obstacles: obstacles.all(), step });
+    let tasks =
+        (rows, PerChunk::new(outboxes, len), PerChunk::new(surroundings, len), PerChunk::new(steered, len));
+    chunks::for_each(len, tasks, step.parallel, |_, (rows, outbox, surroundings, steered)| {
+        // The walls of sleepers stay as they are, as long as the whole chunk sleeps.
+        if !Sleep::are_all_asleep(rows.agents.sleeps) {
+            pass.steer_chunk(rows, outbox.own(), surroundings.own(), steered.own());
+        }
+    });
+    outboxes.iter_mut().for_each(|outbox| world.outbox.take_from(outbox));
+    steered.iter_mut().for_each(|chunk| world.links.queue(&mut chunk.at_links));
+}
+
+impl Pass<'_> {
+    fn steer_chunk(
+        &self,
+        rows: Rows<'_>,
+        outbox: &mut Outbox,
+        surroundings: &mut Surroundings,
+        steered: &mut Steered,
+    ) {
+        zone!("steer task");
+        let (len, dt) = (rows.len(), self.step.dt);
+        let (mut rows, mut courses) = (rows.take(len), Courses::new());
+        surroundings.begin(rows.agents.bodies, self.profiles, self.obstacles, dt);
+        steered.hints.clear();
+        // Those who cruise keep these hints, and those of sleepers are not read.
+        steered.hints.resize(len, Hints::PLAIN | Hints::WALKS);
+        let (mut traits, mut others) = (Traits::empty(), Shortlist::new());
+        for first in (0..len).step_by(4) {
+            let is_open = !surroundings.has_outlines() && first + 4 <= len;
+            let cruised = if is_open { cruise(&mut rows, first, self.profiles, dt) } else { 0 };
+            let agents = &rows.agents;
+            for index in first..len.min(first + 4) {
+                prefetch_index(&rows.routing.routes, index + ROWS_AHEAD);
+                prefetch_index(&agents.bodies, index + ROWS_AHEAD);
+                traits |= agents.bodies[index].traits();
+                courses.set(index, agents.velocities[index], &agents.bodies[index]);
+                let sleeps = agents.sleeps[index].is_asleep() & (agents.intents[index].wall_count == 0);
+                others.push_if(index, (cruised >> (index - first) & 1 == 0) & !sleeps);
+            }
+        }
+        others.iter().for_each(|index| prefetch_index(&rows.yielding.maneuvers, index));
+        self.nav.prefetch(others.iter().map(|index| rows.agents.bodies[index].polygon()));
+        for index in others.iter() {
+            let row = &mut rows.row(index, self.nav, self.profiles, outbox);
+            steered.hints[index] = self.steer_row(row, surroundings, &mut steered.at_links);
+        }
+        courses.turn(rows.agents.headings, dt);
+        surroundings.finish(traits);
+    }
+
+    #[inline(always)]
+    fn steer_row(
+        &self,
+        row: &mut Row<'_>,
+        surroundings: &mut Surroundings,
+        at_links: &mut Vec<AgentId>,
+    ) -> Hints {
+        let desired = desired_velocity(row, at_links, self.step);
+        let (body, route, stance) = (&*row.agent.body, &*row.routing.route, *row.yielding.stance);
+        let is_at_rest = desired == Vec3::ZERO
+            && *row.agent.velocity == Vec3::ZERO
+            && stance.is_normal()
+            && (!route.is_walking() || body.is_stopped())
+            && !body.is(Traits::ON_LINK)
+            && !row.groups.is_returning()
+            && !row.groups.is_away(body, row.query);
+        row.agent.sleep.count(is_at_rest);
+        (row.agent.intent.velocity, row.agent.intent.neighbour_flags) =
+            (desired, neighbour_flags(body, route, stance));
+        let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
+        let course = Course { corner: route.corner(), follows_route };
+        if surroundings.add_walls(&mut row.agent, row.query, course, self.obstacles, self.step.dt) {
+            row.routing.route.note_wall_ahead();
+        }
+        hints(row, self.step.dt)
+    }
+}
+
+#[inline(always)]
+fn hints(row: &Row<'_>, dt: f32) -> Hints {
+    let (body, route) = (&*row.agent.body, &*row.routing.route);
+    let (step, walks) = (body.speed() * dt * 1.01, route.is_walking());
+    let is_far_from_end = route.after_corner() >= step
+        || body.flatten(route.corner() - body.foot()).length_squared() > step * step;
+    let is_plain = walks
+        && is_far_from_end
+        && !body.is_stopped()
+        && !body.is(Traits::ON_LINK)
+        && !row.query.settings().immovable;
+    let mut hints = Hints::empty();
+    hints.set(Hints::PLAIN, is_plain);
+    hints.set(Hints::WALKS, walks);
+    hints.set(Hints::STALLED, walks && route.stalled() > STAND_OFF_AFTER);
+    hints.set(Hints::BACKS_OFF, row.yielding.stance.backs_off());
+    hints
+}

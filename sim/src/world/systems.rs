@@ -1,0 +1,177 @@
+//! One field for each system. A system with columns is named in each method here.
+
+use throng_nav::NavMesh;
+
+use super::row::{Row, Rows};
+use crate::agents::{Agents, Outbox, Profiles};
+use crate::base::archive::Archive;
+use crate::base::columns::Column;
+use crate::groups::GroupTable;
+use crate::links::{Links, Traversal};
+use crate::obstacles::Obstacles;
+use crate::routing::Routing;
+use crate::traffic::TrafficTable;
+use crate::watch::Watches;
+use crate::yielding::YieldTable;
+
+#[derive(Default)]
+pub(crate) struct World {
+    pub agents: Agents,
+    pub obstacles: Obstacles,
+    pub routing: Routing,
+    pub traffic: TrafficTable,
+    pub yielding: YieldTable,
+    pub groups: GroupTable,
+    pub links: Links,
+    pub watches: Watches,
+    /// What calls since the last step have to report.
+    pub outbox: Outbox,
+    pub tick: u64,
+    pub has_mesh: bool,
+    /// The revision and the identity of the mesh that polygons and routes were last checked against.
+    pub mesh_seen: (u64, u64),
+    /// How scattered the rows were just after they were last sorted.
+    pub jumps_when_sorted: u64,
+}
+
+impl World {
+    pub fn note_mesh(&mut self, nav: &NavMesh) {
+        self.mesh_seen = (nav.revision(), nav.identity());
+    }
+
+    /// Adds blank rows.
+    pub fn resize(&mut self, len: usize) {
+        self.agents.table.resize(len);
+        self.routing.table.resize(len);
+        self.traffic.resize(len);
+        self.yielding.resize(len);
+        self.groups.resize(len);
+    }
+
+    pub fn columns(&mut self) -> impl Iterator<Item = &mut dyn Column> {
+        let columns =
+            self.agents.table.columns().chain(self.routing.table.columns()).chain(self.traffic.columns());
+        columns.chain(self.yielding.columns()).chain(self.groups.columns())
+    }
+
+    /// The last agent takes its row.
+    pub fn remove(&mut self, row: usize) {
+        self.links.remove_agent(self.agents.ids[row]);
+        self.watches.stop(self.agents.ids[row]);
+        self.agents.release(row);
+        self.columns().for_each(|column| column.swap_remove(row));
+    }
+
+    /// Every row to change, and what they share to read.
+    pub fn rows(&mut self) -> (Rows<'_>, &Profiles, &Obstacles) {
+        let rows = Rows {
+            agents: self.agents.table.rows(),
+            routing: self.routing.table.rows(),
+            traffic: self.traffic.rows(),
+            yielding: self.yielding.rows(),
+            groups: self.groups.rows(),
+        };
+        (rows, &self.agents.profiles, &self.obstacles)
+    }
+
+    #[inline(always)]
+    pub fn row<'a>(&'a mut self, row: usize, nav: &'a NavMesh) -> Row<'a> {
+        Row {
+            query: self.agents.profiles.query(nav, &self.agents.table.bodies[row]),
+            agent: self.agents.table.row(row),
+            routing: self.routing.table.row(row),
+            traffic: self.traffic.row(row),
+            yielding: self.yielding.row(row),
+            groups: self.groups.row(row),
+            outbox: &mut self.outbox,
+        }
+    }
+
+    /// To be called after each system that may drop routes.
+    pub fn forget_dropped_routes(&mut self, nav: &NavMesh) {
+        while let Some(agent) = self.outbox.dropped_routes.pop() {
+            if let Some(row) = self.agents.find(agent) {
+                self.row(row, nav).forget_route();
+            }
+        }
+    }
+
+    pub fn traverse_links<T>(&mut self, nav: &NavMesh, work: impl FnOnce(&mut Traversal<'_>) -> T) -> T {
+        let Self { links, agents, routing, yielding, outbox, .. } = self;
+        let result =
+            work(&mut Traversal { links, agents, routes: &mut routing.table, yielding, outbox, nav });
+        self.forget_dropped_routes(nav);
+        result
+    }
+
+    /// Reuses this one's memory.
+    pub fn copy_all_but_corners_from(&mut self, source: &Self) {
+        let Self {
+            agents,
+            obstacles,
+            routing,
+            traffic,
+            yielding,
+            groups,
+            links,
+            watches,
+            outbox,
+            tick,
+            has_mesh,
+            mesh_seen,
+            jumps_when_sorted,
+        } = source;
+        self.agents.copy_from(agents);
+        self.obstacles.clone_from(obstacles);
+        self.routing.copy_all_but_corners_from(routing);
+        self.traffic.copy_plain_from(traffic);
+        self.yielding.copy_plain_from(yielding);
+        self.groups.copy_plain_from(groups);
+        self.links.clone_from(links);
+        self.watches.clone_from(watches);
+        self.outbox.clone_from(outbox);
+        (self.tick, self.has_mesh) = (*tick, *has_mesh);
+        (self.mesh_seen, self.jumps_when_sorted) = (*mesh_seen, *jumps_when_sorted);
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.agents.memory_bytes()
+            + self.routing.memory_bytes()
+            + self.traffic.memory_bytes()
+            + self.yielding.memory_bytes()
+            + self.groups.memory_bytes()
+    }
+
+    /// Saves it, or loads it if it is empty. Loading ends with [`finish_loading`](Self::finish_loading).
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.value("crowd.tick", &mut self.tick);
+        archive.value("crowd.has_mesh", &mut self.has_mesh);
+        archive.value("crowd.jumps_when_sorted", &mut self.jumps_when_sorted);
+        archive.value("mesh.seen_revision", &mut self.mesh_seen.0);
+        archive.value("mesh.seen_identity", &mut self.mesh_seen.1);
+        self.agents.archive(archive);
+        self.resize(self.agents.len());
+        self.obstacles.archive(archive);
+        self.routing.archive(archive);
+        self.traffic.archive(archive);
+        self.yielding.archive(archive);
+        self.groups.archive(archive);
+        self.links.archive(archive);
+        self.watches.archive(archive);
+        self.outbox.archive(archive);
+    }
+
+    /// Whether stepping it is safe: every index leads somewhere, and every size is in range.
+    pub fn finish_loading(&mut self) -> bool {
+        self.tick < 1 << 62
+            && self.jumps_when_sorted < 1 << 32
+            && self.agents.finish_loading()
+            && self.obstacles.finish_loading()
+            && self.routing.is_sound()
+            && self.traffic.is_sound()
+            && self.yielding.is_sound()
+            && self.groups.is_sound()
+            && self.links.is_sound(&self.agents)
+            && self.watches.is_sound()
+    }
+}

@@ -1,0 +1,15 @@
+//! Right of way: who waits and who backs off when a few bodies hold each other up.
+//!
+//! Right of way goes to whoever has less far to go. Backing off makes that lead larger, so a decision
+//! holds until the two have passed. An agent that backs off passes the request on to those behind it.
+
+mod contacts;
+mod request;
+mod resolve;
+mod retreat;
+mod stance;
+
+pub(crate) use contacts::{
+    Contacts, NOT_WALKING_ON, STALLED, STAND_OFF_AFTER, URGENT_AFTER, is_held_up, neighbour_flags,
+};
+pub(crate) use stance::{Decision, Stance, YieldRow, YieldRows, YieldTable};

@@ -1,0 +1,85 @@
+//! Who asks whom to give way, and who goes first.
+
+use glam::Vec3;
+use throng_nav::Corner;
+
+use super::contacts::{Contacts, IN_THE_WAY, STAND_OFF_AFTER, URGENT_AFTER};
+use crate::model::AgentId;
+use crate::routing::{Mode, RouteFlags};
+
+/// A total order. Lower goes first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) struct Rank {
+    priority: u8,
+    has_room: bool,
+    can_wait: bool,
+    remaining: f32,
+    agent: AgentId,
+}
+
+impl Contacts<'_> {
+    pub(super) fn rank(&self, row: usize) -> Rank {
+        let route = &self.routes[row];
+        Rank {
+            priority: self.query(row).settings().priority,
+            has_room: !self.stances[row].breaks_out(),
+            can_wait: route.is(RouteFlags::GOING_BACK) || !route.is_walking(),
+            remaining: if route.is_walking() { route.remaining(self.bodies[row].foot()) } else { f32::MAX },
+            agent: self.ids[row],
+        }
+    }
+
+    /// The agent on whose behalf `other` pushes this one along `away`, if it does.
+    pub(super) fn requester(&self, row: usize, other: usize, away: Vec3) -> Option<usize> {
+        let (route, theirs, is_walking) =
+            (&self.routes[row], &self.routes[other], self.routes[row].is_walking());
+        let is_stand_off = theirs.is_walking()
+            && theirs.stalled() > STAND_OFF_AFTER
+            && (!is_walking || route.stalled() > STAND_OFF_AFTER);
+        if !is_stand_off && !self.stances[other].gives_way() && !self.stances[row].gives_way() {
+            return None;
+        }
+        let is_own_group = |end: &Corner| end.position.distance(route.corner()) <= self.bodies[row].radius();
+        if route.mode() == Mode::Done && self.corner_lists[other].first().is_some_and(is_own_group) {
+            return None;
+        }
+        let pressure = self.intents[other].velocity.normalize_or_zero().dot(away);
+        let resistance = || if is_walking { -self.way(row).dot(away) } else { 0.0 };
+        if self.stances[other].gives_way() {
+            let leader = (pressure > 0.1).then(|| self.leader_of(other))?.filter(|&leader| leader != row)?;
+            let is_urgent = self.routes[leader].stalled() > URGENT_AFTER;
+            return (is_urgent || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
+        }
+        // The longer a stand-off lasts, the less it takes to be part of it: two can wedge a door while walking nearly abreast.
+        let is_urgent = theirs.stalled() > URGENT_AFTER;
+        let is_in_the_way = if is_stand_off && is_walking {
+            pressure > -0.3 && pressure + resistance() > if is_urgent { 0.0 } else { 0.5 }
+        } else if is_stand_off && is_urgent {
+            pressure > 0.1
+        } else {
+            pressure > 0.5 && (!is_walking || resistance() > 0.0)
+        };
+        (theirs.is_walking() && is_in_the_way && !self.is_queueing(other)).then_some(other)
+    }
+
+    fn leader_of(&self, row: usize) -> Option<usize> {
+        let (leader, last_row) = (self.maneuvers[row].leader, self.maneuvers[row].leader_row as usize);
+        if self.ids.get(last_row) == Some(&leader) { Some(last_row) } else { self.slots.row(leader.0) }
+    }
+
+    /// Whether it only waits behind someone who goes the same way. Then the request is that agent's to make.
+    fn is_queueing(&self, row: usize) -> bool {
+        let (body, way) = (&self.bodies[row], self.way(row));
+        let offset = |other: usize| self.bodies[other].foot() - body.foot();
+        let is_near = |&other: &usize| {
+            offset(other).length() <= (body.radius() + self.bodies[other].radius()) * IN_THE_WAY
+        };
+        self.neighbours(row).take_while(is_near).any(|other| {
+            self.routes[other].is_walking()
+                && !self.bodies[other].is_overridden()
+                && offset(other).dot(way) > 0.0
+                && self.way(other).dot(way) > 0.0
+                && self.rank(other) < self.rank(row)
+        })
+    }
+}
