@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::codec::fields;
-use crate::math::{flat, max, plan_area};
+use crate::math::{flat, max, min, plan_area};
 use crate::mesh::NavMesh;
 use crate::{AgentType, Bounds, NavMeshData, NavMeshQueryFilter};
 
@@ -16,6 +16,9 @@ const VOXELS_OF_SLACK: f32 = 3.0;
 /// The share of the probes that a new bake must find again, and an edited level.
 const NEARLY_ALL: f32 = 0.85;
 const MOST: f32 = 0.5;
+
+/// How many times its area an edited level may have.
+const MOST_GROWTH: f32 = 8.0;
 
 /// The share by which two bakes may differ in area, besides a voxel along each wall.
 const AREA_SLACK: f32 = 0.05;
@@ -101,19 +104,29 @@ impl<'a> Site<'a> {
         let voxel = max(survey.voxel, settings.voxel_width());
         let reach = voxel * VOXELS_OF_SLACK + (survey.radius - settings.radius).abs();
         let filter = self.filter().with_snap_distance(reach, max(settings.height * 0.25, reach)).ok()?;
-        let ground = survey.ground.iter().filter(|&&point| self.mesh.locate(point, &filter).is_ok()).count();
+        let is_on_ground = |point: Vec3| self.mesh.locate(point, &filter).is_ok();
+        let is_at_wall =
+            |point: Vec3| self.mesh.nearest_edge(point, &filter).is_ok_and(|wall| wall.distance <= reach);
+        let share = |part: usize, all: usize| if all == 0 { 1.0 } else { part as f32 / all as f32 };
+        let of_ground = |holds: &dyn Fn(Vec3) -> bool| {
+            share(survey.ground.iter().filter(|&&point| holds(point)).count(), survey.ground.len())
+        };
         let (mut kept, mut lost_inside) = (0, 0);
         for &(point, is_outside) in &survey.walls {
-            let is_kept = self.mesh.nearest_edge(point, &filter).is_ok_and(|wall| wall.distance <= reach);
+            let is_kept = is_at_wall(point);
             (kept, lost_inside) =
                 (kept + usize::from(is_kept), lost_inside + usize::from(!is_kept && !is_outside));
         }
-        let share = |part: usize, all: usize| if all == 0 { 1.0 } else { part as f32 / all as f32 };
-        let ground = share(ground, survey.ground.len());
+        let (ground, walls) = (of_ground(&is_on_ground), share(kept, kept + lost_inside));
         let is_same = survey.radius == settings.radius
             && ground.min(share(kept, survey.walls.len())) >= NEARLY_ALL
             && (self.area - survey.area).abs() <= survey.area * AREA_SLACK + self.wall_length * voxel;
-        let share = ground.min(share(kept, kept + lost_inside));
-        (survey.agent_type == settings.agent_type && share >= MOST).then_some(Likeness { is_same, share })
+        // Among many walls, any point is near one by chance.
+        let chance = min(of_ground(&is_at_wall), NEARLY_ALL);
+        let is_edit = ground >= MOST
+            && walls >= chance + (1.0 - chance) * MOST
+            && self.area <= survey.area * MOST_GROWTH;
+        let likeness = Likeness { is_same, share: ground.min(walls) };
+        (survey.agent_type == settings.agent_type && (is_same || is_edit)).then_some(likeness)
     }
 }
