@@ -138,6 +138,11 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// Writes a warning to standard error.
+pub fn warn(text: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "warning: {text}");
+}
+
 /// Writes a remark to standard error.
 pub fn remark(text: &str) {
     let _ = writeln!(io::stderr(), "throng: {text}");

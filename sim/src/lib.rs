@@ -63,5 +63,5 @@ pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Si
 pub use throng_nav::{
     self as nav, AgentType, BakeError, Bounds, Carver, CarverId, EditError, Level, LinkId, Location, NavMesh,
     NavMeshBuildSettings, NavMeshData, NavMeshHit, NavMeshLink, NavMeshPath, NavMeshQueryFilter, PathStatus,
-    Pose, QueryError, SurfaceId, Volume,
+    Planner, PlannerLimit, Pose, QueryError, SurfaceId, Volume,
 };

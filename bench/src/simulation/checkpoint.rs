@@ -7,10 +7,12 @@ use anyhow::{Context, Result, ensure};
 use throng::{AgentId, CarverId, ObstacleId, Snapshot};
 
 use super::{Member, Simulation, Standing};
+use crate::scene::{Goals, Scene};
 use crate::setup::{Barrier, Setup};
 
-/// The last character is the format's version.
-const MAGIC: &[u8] = b"THRONG-RUN-1";
+/// Followed by one digit, the format's version. The versions differ only in the fingerprint.
+const MAGIC: &[u8] = b"THRONG-RUN-";
+const VERSION: u8 = b'2';
 const ABSENT: u64 = u64::MAX;
 
 impl Simulation<'_> {
@@ -24,27 +26,39 @@ impl Simulation<'_> {
             Some(Standing::Avoided(id)) => id.to_bits(),
             None => ABSENT,
         });
-        let words = [fingerprint(self.setup), self.tick].into_iter().chain(members).chain(obstacles);
-        let mut bytes = MAGIC.to_vec();
+        let words = [fingerprint(&self.setup.scene), self.tick].into_iter().chain(members).chain(obstacles);
+        let mut bytes = [MAGIC, &[VERSION]].concat();
         bytes.extend(words.flat_map(u64::to_le_bytes));
         bytes.extend(self.crowd.snapshot().to_bytes());
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
 
-    /// Goes back, or forward, to a state that [`save`](Self::save) made from the same scene.
-    pub fn resume(&mut self, bytes: &[u8]) -> Result<()> {
+    /// Goes back, or forward, to a state that [`save`](Self::save) made from the same scene. Returns whether
+    /// the level is baked as it was then, so that the run goes on bit for bit.
+    pub fn resume(&mut self, bytes: &[u8]) -> Result<bool> {
         const DAMAGED: &str = "the saved run is cut short or damaged";
         const OTHER_SCENE: &str = "it was saved from another scene, seed or number of agents";
-        ensure!(bytes.starts_with(MAGIC), "this is not a file from this release's `throng run --save`");
+        ensure!(bytes.starts_with(MAGIC), "this is not a file from `throng run --save`");
         let (sealed, checksum) = bytes.split_last_chunk().context(DAMAGED)?;
         ensure!(crc32fast::hash(sealed) == u32::from_le_bytes(*checksum), DAMAGED);
         let word_count = 2 + 3 * self.members.len() + self.obstacles.len();
-        let body = sealed.get(MAGIC.len()..).context(DAMAGED)?;
+        let (&version, body) = sealed.get(MAGIC.len()..).and_then(<[u8]>::split_first).context(DAMAGED)?;
+        ensure!((b'1'..=VERSION).contains(&version), "it was saved by a later release");
         let (words, snapshot) = body.split_at_checked(8 * word_count).context(OTHER_SCENE)?;
         let words: Vec<u64> = words.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-        ensure!(words[0] == fingerprint(self.setup), OTHER_SCENE);
-        self.crowd.restore(&Snapshot::from_bytes(snapshot)?)?;
+        let is_this_scene = words[0]
+            == if version == b'1' {
+                placement_fingerprint(self.setup)
+            } else {
+                fingerprint(&self.setup.scene)
+            };
+        ensure!(is_this_scene || version == b'1' && words[0] >> 32 == self.members.len() as u64, OTHER_SCENE);
+        let snapshot = Snapshot::from_bytes(snapshot)?;
+        let is_same_bake = snapshot.has_same_bake(self.crowd.nav_mesh());
+        // On another bake the agents are drawn elsewhere, so version 1 can then tell only their number.
+        ensure!(is_this_scene || !is_same_bake, OTHER_SCENE);
+        self.crowd.restore(&snapshot)?;
 
         let present = |word: u64| (word != ABSENT).then_some(word);
         let (members, obstacles) = words[2..].split_at(3 * self.members.len());
@@ -65,12 +79,34 @@ impl Simulation<'_> {
                 Barrier::Avoided(_) => Standing::Avoided(ObstacleId::from_bits(bits)),
             });
         }
-        Ok(())
+        Ok(is_same_bake)
     }
 }
 
-/// Tells scenes apart by their seed, time step and errands. The snapshot checks the mesh itself.
-fn fingerprint(setup: &Setup) -> u64 {
+/// Tells scenes apart by their seed, time step and groups, as the scene gives them. The snapshot checks the level.
+fn fingerprint(scene: &Scene) -> u64 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&scene.seed.to_le_bytes());
+    hasher.update(&scene.dt.0.to_le_bytes());
+    for group in &scene.groups {
+        let (kind, goals) = match &group.to {
+            None => (0, &[][..]),
+            Some(Goals::Random) => (1, &[][..]),
+            Some(Goals::Points(goals)) => (2, &goals[..]),
+        };
+        hasher.update(&(group.size() as u64).to_le_bytes());
+        hasher.update(&[kind, group.within.is_some().into(), group.to_within.is_some().into()]);
+        let boxes =
+            [group.within, group.to_within].into_iter().flatten().flat_map(|within| [within.min, within.max]);
+        for point in group.at.iter().flatten().chain(goals).map(|point| point.0).chain(boxes) {
+            hasher.update(point.to_array().map(f32::to_le_bytes).as_flattened());
+        }
+    }
+    (scene.agent_count() as u64) << 32 | u64::from(hasher.finalize())
+}
+
+/// That of version 1, which is of the starts and goals as they were drawn on the mesh.
+fn placement_fingerprint(setup: &Setup) -> u64 {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(&setup.scene.seed.to_le_bytes());
     hasher.update(&setup.dt().to_le_bytes());

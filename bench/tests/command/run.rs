@@ -105,6 +105,29 @@ fn a_resumed_run_equals_an_unbroken_one() {
 }
 
 #[test]
+fn detour_plans_a_run_and_a_saved_run_keeps_its_planner() {
+    let folder = Folder::with(&[("a.toml", &format!("{FLOOR}{EVENTFUL}"))]);
+    assert_eq!(folder.json("run a.toml --ticks 1")["planner"], "throng");
+    let unbroken = folder.json("run a.toml --ticks 300 --planner detour --csv a.csv");
+    assert!(unbroken["planner"] == "detour" && folder.read("a.csv").contains("on_link"));
+    folder.succeed("run a.toml --ticks 40 --planner detour --save a.run");
+    let resumed = folder.json("run a.toml --resume a.run --ticks 260");
+    assert_eq!((&resumed["planner"], &resumed["hash"]), (&unbroken["planner"], &unbroken["hash"]));
+    folder.fail("run a.toml --planner recast", 2, &["recast", "throng or detour"]);
+}
+
+#[test]
+fn a_limit_of_detour_gives_a_warning() {
+    let link = |cost| format!("[[link]]\nfrom = [1, 0, 1]\nto = [3, 0, 3]\ncost = {cost}\n");
+    let scene = format!("{FLOOR}{}", (2..36).map(link).collect::<String>());
+    Folder::with(&[("a.toml", &scene)]).fail(
+        "run a.toml --ticks 1 --planner detour",
+        0,
+        &["warning: ", "link costs"],
+    );
+}
+
+#[test]
 fn a_baked_mesh_answers_queries_and_carries_a_crowd() {
     let queries = "gx;gy;gz;sx;sy;sz\r\n5;0;6;2;0;2\r\n99;0;0;2;0;2\r\n";
     let folder = Folder::with(&[("a.wkt", "POLYGON ((0 0, 10 0, 10 10, 0 10, 0 0))"), ("q.csv", queries)]);

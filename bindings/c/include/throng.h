@@ -140,6 +140,30 @@
 // A ball that flyers steer round.
 #define THRONG_OBSTACLE_SPHERE 1
 
+// Throng's own search, which has no limits.
+#define THRONG_PLANNER_THRONG 0
+
+// Detour's `findPath`, on the same tiles.
+#define THRONG_PLANNER_DETOUR 1
+
+// The search met no limit of its planner.
+#define THRONG_PLANNER_LIMIT_NONE 0
+
+// It needed more than Detour's 65,535 nodes.
+#define THRONG_PLANNER_LIMIT_NODE_POOL 1
+
+// A tile is too large for Detour, which leaves it out.
+#define THRONG_PLANNER_LIMIT_TILE_SIZE 2
+
+// The links have more than 32 different costs, and one was rounded up.
+#define THRONG_PLANNER_LIMIT_LINK_COST 3
+
+// The only way leads through a gap between tiles that is too narrow for Detour.
+#define THRONG_PLANNER_LIMIT_NARROW_GAP 4
+
+// A limit that has no constant of its own.
+#define THRONG_PLANNER_LIMIT_OTHER 255
+
 // There is no route yet.
 #define THRONG_PATH_NONE 0
 
@@ -151,6 +175,15 @@
 
 // No route was found.
 #define THRONG_PATH_INVALID 3
+
+// It was put on ground more than its radius from where it had stood.
+#define THRONG_MISFIT_MOVED 0
+
+// It found no ground near it, and waits off the mesh.
+#define THRONG_MISFIT_OFF_MESH 1
+
+// Its destination is no longer on the mesh.
+#define THRONG_MISFIT_LOST_DESTINATION 2
 
 // How a call went. Later releases may add codes.
 enum ThrongResult
@@ -421,6 +454,8 @@ typedef struct ThrongCrowdSettings {
   uint32_t simd;
   // The most search work in one step, in node expansions. With 0 it grows with the queue.
   uint32_t search_budget;
+  // A `THRONG_PLANNER_` constant: who searches for the agents' routes.
+  uint32_t planner;
 } ThrongCrowdSettings;
 
 // Something that happened to one agent.
@@ -514,6 +549,16 @@ typedef struct ThrongSnapshot {
   // Opaque; 0 for none.
   uint64_t bits;
 } ThrongSnapshot;
+
+// An agent that did not fit an edited level.
+typedef struct ThrongMisfit {
+  // Who.
+  struct ThrongAgentId agent;
+  // A `THRONG_MISFIT_` constant.
+  uint32_t kind;
+  // 0.
+  uint32_t reserved;
+} ThrongMisfit;
 
 // A surface of one crowd.
 typedef struct ThrongSurfaceId {
@@ -735,6 +780,12 @@ ThrongResult throng_crowd_step(struct ThrongCrowd crowd, float dt);
 // The number of steps taken.
 ThrongResult throng_crowd_get_step_count(struct ThrongCrowd crowd, uint64_t *count);
 
+// Counts the searches that have met a limit of the planner, and gives the last such limit as a
+// `THRONG_PLANNER_LIMIT_` constant. It looks at every agent.
+ThrongResult throng_crowd_get_limited_searches(struct ThrongCrowd crowd,
+                                               uint64_t *count,
+                                               uint32_t *last_limit);
+
 // A hash of every agent. Two runs that agree on it after each step have not diverged.
 ThrongResult throng_crowd_get_state_hash(struct ThrongCrowd crowd, uint64_t *hash);
 
@@ -849,6 +900,19 @@ ThrongResult throng_query_path(struct ThrongCrowd crowd,
                                size_t *count,
                                uint32_t *status);
 
+// As `throng_query_path`, by the planner that a `THRONG_PLANNER_` constant names. `limit` gets a
+// `THRONG_PLANNER_LIMIT_` constant.
+ThrongResult throng_query_path_with(struct ThrongCrowd crowd,
+                                    uint32_t planner,
+                                    struct ThrongVec3 from,
+                                    struct ThrongVec3 to,
+                                    const struct ThrongFilter *filter,
+                                    struct ThrongVec3 *buffer,
+                                    size_t capacity,
+                                    size_t *count,
+                                    uint32_t *status,
+                                    uint32_t *limit);
+
 // Finds the nearest point of the mesh within `max_distance` metres, or fails with `THRONG_RESULT_OFF_MESH`.
 ThrongResult throng_query_sample(struct ThrongCrowd crowd,
                                  struct ThrongVec3 point,
@@ -923,9 +987,23 @@ ThrongResult throng_snapshot_create(struct ThrongCrowd crowd, struct ThrongSnaps
 // Takes a new snapshot in the memory of an old one, which is faster.
 ThrongResult throng_snapshot_update(struct ThrongCrowd crowd, struct ThrongSnapshot snapshot);
 
-// Goes back to a snapshot, bit for bit. Handles that were valid then are valid again; those made since may
-// come to name something else. The crowd must hold the same baked data.
+// Goes back to a snapshot. Handles that were valid then are valid again; those made since may come to name
+// something else. The crowd must hold the same level, and goes on bit for bit if it holds the same bake.
 ThrongResult throng_snapshot_restore(struct ThrongCrowd crowd, struct ThrongSnapshot snapshot);
+
+// As `throng_snapshot_restore`, also if the level has been edited since. It copies out the agents that did not fit,
+// at most two entries for each; a null buffer of capacity 0 restores and only counts them. A wholly different level
+// is refused, and so is a buffer that is too short.
+ThrongResult throng_snapshot_restore_onto_edited_level(struct ThrongCrowd crowd,
+                                                       struct ThrongSnapshot snapshot,
+                                                       struct ThrongMisfit *buffer,
+                                                       size_t capacity,
+                                                       size_t *count);
+
+// Sets `is_same` to whether the crowd holds the very baked data that the snapshot's did.
+ThrongResult throng_snapshot_has_same_bake(struct ThrongCrowd crowd,
+                                           struct ThrongSnapshot snapshot,
+                                           uint32_t *is_same);
 
 // Frees a snapshot.
 ThrongResult throng_snapshot_destroy(struct ThrongSnapshot snapshot);

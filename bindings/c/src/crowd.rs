@@ -7,6 +7,7 @@ use throng::{Crowd, CrowdSettings, NavMesh, NavMeshAgent, NavMeshAgentMut, Simd}
 use crate::error::{Failure, Outcome, ThrongResult, guard};
 use crate::growable::{self, Growable};
 use crate::memory::{fill, give};
+use crate::planner::{THRONG_PLANNER_THRONG, planner_limit, read_planner};
 use crate::registry::Registry;
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, choose, unless_zero};
 
@@ -43,6 +44,8 @@ pub struct ThrongCrowdSettings {
     pub simd: u32,
     /// The most search work in one step, in node expansions. With 0 it grows with the queue.
     pub search_budget: u32,
+    /// A `THRONG_PLANNER_` constant: who searches for the agents' routes.
+    pub planner: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -50,7 +53,13 @@ unsafe impl Growable for ThrongCrowdSettings {}
 
 impl Default for ThrongCrowdSettings {
     fn default() -> Self {
-        Self { size: size_of::<Self>() as u32, threads: 0, simd: THRONG_SIMD_BEST, search_budget: 0 }
+        Self {
+            size: size_of::<Self>() as u32,
+            threads: 0,
+            simd: THRONG_SIMD_BEST,
+            search_budget: 0,
+            planner: THRONG_PLANNER_THRONG,
+        }
     }
 }
 
@@ -97,6 +106,7 @@ pub unsafe extern "C" fn throng_crowd_configure(
         settings.threads = unless_zero(given.threads as usize);
         settings.simd = choose("simd", given.simd, &SIMD_LEVELS)?;
         settings.search_budget = unless_zero(given.search_budget);
+        settings.planner = read_planner(given.planner)?;
         CROWDS.write(crowd, |crowd| Ok(crowd.configure(&settings)?))
     })
 }
@@ -114,6 +124,21 @@ pub extern "C" fn throng_crowd_get_step_count(
     count: Option<&mut MaybeUninit<u64>>,
 ) -> ThrongResult {
     guard(|| give("count", count, || CROWDS.read(crowd, |crowd| Ok(crowd.tick()))))
+}
+
+/// Counts the searches that have met a limit of the planner, and gives the last such limit as a
+/// `THRONG_PLANNER_LIMIT_` constant. It looks at every agent.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_get_limited_searches(
+    crowd: ThrongCrowd,
+    count: Option<&mut MaybeUninit<u64>>,
+    last_limit: Option<&mut MaybeUninit<u32>>,
+) -> ThrongResult {
+    guard(|| {
+        let stats = CROWDS.read(crowd, |crowd| Ok(crowd.stats()))?;
+        give("count", count, || Ok(stats.limited_searches))?;
+        give("last_limit", last_limit, || Ok(planner_limit(stats.last_planner_limit)))
+    })
 }
 
 /// A hash of every agent. Two runs that agree on it after each step have not diverged.

@@ -69,6 +69,7 @@ impl From<CrowdError> for Failure {
             CrowdError::Threads(_) => ThrongResult::System,
             CrowdError::DamagedSnapshot(_)
             | CrowdError::NewerSnapshot(_)
+            | CrowdError::UnknownSnapshotSection(_)
             | CrowdError::SnapshotOfAnotherMesh(_) => ThrongResult::BadData,
             _ => ThrongResult::InvalidArgument,
         };
@@ -80,7 +81,9 @@ impl From<QueryError> for Failure {
     fn from(error: QueryError) -> Self {
         let code = match error {
             QueryError::OffMesh { .. } => ThrongResult::OffMesh,
-            QueryError::Unreachable | QueryError::TooManyCorners { .. } => ThrongResult::Unreachable,
+            QueryError::Unreachable | QueryError::TooManyCorners { .. } | QueryError::Limit(_) => {
+                ThrongResult::Unreachable
+            }
             _ => ThrongResult::InvalidArgument,
         };
         code.because(error)

@@ -19,6 +19,7 @@ mod level;
 mod link;
 mod memory;
 mod obstacle;
+mod planner;
 mod query;
 mod registry;
 mod selection;

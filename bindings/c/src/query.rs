@@ -10,6 +10,7 @@ use crate::error::{Outcome, ThrongResult, guard, invalid};
 use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};
 use crate::memory::{fill, give};
+use crate::planner::{THRONG_PLANNER_THRONG, planner_limit, read_planner};
 use crate::values::{ThrongCrowd, ThrongVec3};
 
 /// There is no route yet.
@@ -101,10 +102,34 @@ pub unsafe extern "C" fn throng_query_path(
     count: Option<&mut MaybeUninit<usize>>,
     status: Option<&mut MaybeUninit<u32>>,
 ) -> ThrongResult {
+    let (planner, limit) = (THRONG_PLANNER_THRONG, &mut MaybeUninit::uninit());
+    // SAFETY: the conditions are the same.
+    unsafe {
+        throng_query_path_with(crowd, planner, from, to, filter, buffer, capacity, count, status, Some(limit))
+    }
+}
+
+/// As `throng_query_path`, by the planner that a `THRONG_PLANNER_` constant names. `limit` gets a
+/// `THRONG_PLANNER_LIMIT_` constant.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_query_path_with(
+    crowd: ThrongCrowd,
+    planner: u32,
+    from: ThrongVec3,
+    to: ThrongVec3,
+    filter: *const ThrongFilter,
+    buffer: *mut ThrongVec3,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+    status: Option<&mut MaybeUninit<u32>>,
+    limit: Option<&mut MaybeUninit<u32>>,
+) -> ThrongResult {
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
-        let filter = unsafe { read_filter(filter) }?;
-        let path = CROWDS.read(crowd, |crowd| Ok(crowd.nav_mesh().find_path(from, to, &filter)?))?;
+        let (planner, filter) = (read_planner(planner)?, unsafe { read_filter(filter) }?);
+        let path =
+            CROWDS.read(crowd, |crowd| Ok(crowd.nav_mesh().find_path_with(planner, from, to, &filter)?))?;
+        give("limit", limit, || Ok(planner_limit(path.limit())))?;
         give("status", status, || Ok(path_status(path.status())))?;
         // SAFETY: the caller passes null or an array that is as long as it says.
         unsafe { fill(path.corners().iter().map(|corner| corner.position.into()), buffer, capacity, count) }

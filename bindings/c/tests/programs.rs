@@ -88,6 +88,11 @@ fn orders_and_edits_take_effect() {
 }
 
 #[test]
+fn detour_plans_and_a_save_opens_on_an_edited_level() {
+    run("levels", C, Linking::Shared);
+}
+
+#[test]
 fn a_handle_of_another_kind_does_not_compile() {
     for [compiler, language @ ..] in [C, CPP] {
         let compiles = |handle: &str| {

@@ -1,4 +1,4 @@
-//! Choosing threads, SIMD and the search budget.
+//! Choosing threads, SIMD and searches.
 
 use std::sync::Arc;
 
@@ -34,6 +34,10 @@ impl Crowd {
             };
             let pool = settings.threads.filter(|&threads| threads > 1).map(start).transpose();
             self.pool = pool.map_err(|error| CrowdError::Threads(error.to_string()))?.map(Arc::new);
+        }
+        if settings.planner != self.settings.planner {
+            self.world.routing.queue.restart();
+            self.scratch.workers.unload();
         }
         self.settings = settings.clone();
         Ok(())

@@ -84,6 +84,7 @@ impl Crowd {
         let report = snapshot.restore(&mut self.world, &mut self.nav, &self.token, tolerance)?;
         snapshot.events().clone_into(&mut self.events);
         self.settings.search_budget = snapshot.settings().search_budget;
+        self.settings.planner = snapshot.settings().planner;
         self.scratch.solvers.forget();
         self.scratch.workers.unload();
         Ok(report)

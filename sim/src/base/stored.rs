@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use borsh::{BorshDeserialize, BorshSerialize};
 use glam::Vec3;
 use throng_avoidance::{AvoidanceLayers, MAX_MAGNITUDE};
-use throng_nav::{Corner, Jam, LinkId, Location, NavMeshQueryFilter, PolygonId, SurfaceId};
+use throng_nav::{Corner, Jam, LinkId, Location, NavMeshQueryFilter, Planner, PolygonId, SurfaceId};
 
 /// What is wrong with a stored value.
 pub(crate) struct DecodeError(pub &'static str);
@@ -168,6 +168,18 @@ impl Stored for AvoidanceLayers {
 
     fn from_wire(wire: u32) -> Result<Self, DecodeError> {
         Ok(Self(wire))
+    }
+}
+
+impl Stored for Planner {
+    type Wire = String;
+
+    fn to_wire(&self) -> String {
+        self.name().to_owned()
+    }
+
+    fn from_wire(wire: String) -> Result<Self, DecodeError> {
+        wire.parse().map_err(|_| DecodeError("the planner is unknown"))
     }
 }
 

@@ -1,6 +1,7 @@
-//! How a crowd does its work: threads, SIMD and the search budget.
+//! How a crowd does its work: threads, SIMD and searches.
 
 use throng_avoidance::Simd;
+use throng_nav::Planner;
 
 /// How a crowd does its work.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +15,9 @@ pub struct CrowdSettings {
     /// The most search work in one step, in node expansions. With `None` it grows with the queue, so that
     /// any number of orders is routed within about thirty steps. It changes results, so a snapshot holds it.
     pub search_budget: Option<u32>,
+    /// Who searches for routes. It changes results, so a snapshot holds it. [`Stats`](crate::Stats) counts the
+    /// searches that run into one of its limits.
+    pub planner: Planner,
 }
 
 impl CrowdSettings {
@@ -35,6 +39,13 @@ impl CrowdSettings {
     #[must_use]
     pub fn with_search_budget(mut self, search_budget: u32) -> Self {
         self.search_budget = Some(search_budget);
+        self
+    }
+
+    /// Sets [`planner`](Self::planner).
+    #[must_use]
+    pub fn with_planner(mut self, planner: Planner) -> Self {
+        self.planner = planner;
         self
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use throng_nav::PlannerLimit;
+
 /// One part of a step. Each is a Tracy zone of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -65,6 +67,10 @@ pub struct Stats {
     pub pending_searches: usize,
     /// Route searches finished since the crowd was made.
     pub searches: u64,
+    /// Those of them that ran into a limit of the [planner](crate::CrowdSettings::planner).
+    pub limited_searches: u64,
+    /// The last such limit. A snapshot's bytes do not hold it.
+    pub last_planner_limit: Option<PlannerLimit>,
     /// The search work that the last step was allowed, in node expansions.
     pub search_budget: u64,
     /// The search work that the last step did, in node expansions.

@@ -1,7 +1,7 @@
 //! Following a route from corner to corner, and finding the way back to it after a push.
 
 use glam::Vec3;
-use throng_nav::PathStatus;
+use throng_nav::{PathStatus, Planner};
 
 use super::route::RouteFlags;
 use super::router::Router;
@@ -76,11 +76,12 @@ impl Router<'_> {
         by_corner.is_none_or(|cost| direct.cost <= cost * 1.001 + 0.01)
     }
 
-    /// A wall has come between the agent and its corner: adds the corners that lead round it.
+    /// A wall has come between the agent and its corner: adds the corners that lead round it. That is a part of
+    /// steering, so our own search does it whatever the planner.
     fn repair(&mut self) {
         let (nav, filter) = (self.query.nav, self.query.filter());
         let is_repaired = nav.locate(self.route.corner, filter).is_ok_and(|corner| {
-            with_search(|search| {
+            with_search(Planner::Throng, |search| {
                 search.begin(nav, self.body.location(), corner, filter, &[]);
                 let is_found = search.advance(nav, REPAIR_WORK).status == Some(PathStatus::Complete);
                 if let Some((_, detour)) = search.corners().split_last().filter(|_| is_found) {

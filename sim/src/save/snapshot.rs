@@ -50,6 +50,7 @@ impl Contents {
         self.world.archive(archive);
         archive.value("crowd.events", &mut self.events);
         archive.value("crowd.search_budget", &mut self.settings.search_budget);
+        archive.value("crowd.planner", &mut self.settings.planner);
         archive.value("mesh.state", &mut self.mesh.state);
         archive.value("mesh.level", &mut self.mesh.level);
     }

@@ -16,6 +16,7 @@ mod motion;
 mod nooks;
 mod orders;
 mod pedestrians;
+mod planner;
 mod properties;
 mod replay;
 mod snapshots;

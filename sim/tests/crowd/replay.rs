@@ -186,6 +186,37 @@ fn threads_simd_levels_and_restoring_change_no_bit() {
     }
 }
 
+/// A chunk with an outline near it is steered row by row, and this outline is on no layer.
+#[test]
+fn steering_four_at_a_time_gives_the_bits_of_one_at_a_time() {
+    for scene in [LINKS_AND_CARVING, PENDING_SEARCHES] {
+        let [mut by_fours, mut by_ones] = [(); 2].map(|()| scene.crowd(1, Simd::best()));
+        let fence = Outline::new([at(-99.0, -99.0), at(99.0, -99.0), at(0.0, 199.0)], 2.0, Keep::In).unwrap();
+        by_ones.add_obstacle(&Obstacle::outline(fence).with_layers(AvoidanceLayers::NONE)).unwrap();
+        let digests = [&mut by_fours, &mut by_ones].map(|crowd| scene.run(crowd, scene.ticks, |_| {}));
+        assert_eq!(digests[0], digests[1], "{}", scene.name);
+    }
+}
+
+#[test]
+fn with_detour_as_the_planner_threads_and_restoring_change_no_bit() {
+    for scene in [LINKS_AND_CARVING, PENDING_SEARCHES, EVERY_CALL] {
+        let digest = |planner, threads, before_step: fn(&mut Crowd)| {
+            let mut crowd = scene.crowd(threads, Simd::best());
+            crowd.configure(&crowd.settings().clone().with_planner(planner)).unwrap();
+            scene.run(&mut crowd, scene.ticks, before_step)
+        };
+        let in_a_new_crowd = |crowd: &mut Crowd| {
+            let saved = Snapshot::from_bytes(&crowd.snapshot().to_bytes()).unwrap();
+            *crowd = Crowd::from_snapshot(crowd.nav_mesh().clone(), &saved).unwrap();
+        };
+        let expected = digest(Planner::Detour, 1, |_| {});
+        assert_ne!(digest(Planner::Throng, 1, |_| {}), expected, "{}", scene.name);
+        assert_eq!(digest(Planner::Detour, 3, |_| {}), expected, "{}", scene.name);
+        assert_eq!(digest(Planner::Detour, 1, in_a_new_crowd), expected, "{}", scene.name);
+    }
+}
+
 #[test]
 fn a_rollback_in_mid_link_search_and_carve_repeats_every_tick() {
     let scene = LINKS_AND_CARVING;

@@ -1,8 +1,8 @@
 //! Warnings about the limits of a planner.
 
-use std::io::{self, Write};
-
 use throng_nav::{NavMesh, NavMeshPath, PathStatus, Planner, PlannerLimit};
+
+use crate::output;
 
 /// Each limit, with the queries that met it and whether their paths are complete.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl LimitsMet {
             let tally = queries.first().map(|(first, _)| {
                 format!(" (queries affected: {}, from index {first}; left partial: {partial})", queries.len())
             });
-            let _ = writeln!(io::stderr(), "warning: {limit}{}", tally.unwrap_or_default());
+            output::warn(format_args!("{limit}{}", tally.unwrap_or_default()));
         }
     }
 }

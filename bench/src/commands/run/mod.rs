@@ -6,6 +6,7 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use throng::{Crowd, Planner};
 
 use super::engine::EngineArguments;
 use crate::quality::QualityMeter;
@@ -41,6 +42,9 @@ pub struct Arguments {
     axes: super::level::Axes,
     #[command(flatten)]
     engine: EngineArguments,
+    /// Who searches for routes: throng (the default) or detour
+    #[arg(long, value_name = "NAME")]
+    planner: Option<Planner>,
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
@@ -71,7 +75,14 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let mut simulation = Simulation::new(&setup, &engine)?;
     if let Some(path) = &arguments.resume {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        simulation.resume(&bytes).with_context(|| path.display().to_string())?;
+        if !simulation.resume(&bytes).with_context(|| path.display().to_string())? {
+            output::warn(
+                "the level is baked differently than when the run was saved, so it will not go on bit for bit",
+            );
+        }
+    }
+    if let Some(planner) = arguments.planner {
+        simulation.crowd.configure(&simulation.crowd.settings().clone().with_planner(planner))?;
     }
     outputs.prepare(&setup)?;
 
@@ -99,9 +110,21 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         bar.inc(1);
     }
     drop(bar);
+    warn_of_planner_limits(&simulation.crowd);
 
     outputs.finish(&simulation)?;
     let quality = meter.map(|meter| meter.quality());
     let report = Report::new(&setup, &simulation, simulation.tick() - first, &bodies, times, quality);
     output::print(&if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.text() })
+}
+
+fn warn_of_planner_limits(crowd: &Crowd) {
+    crowd.nav_mesh().planner_limits(crowd.settings().planner).into_iter().for_each(output::warn);
+    let stats = crowd.stats();
+    if let Some(limit) = stats.last_planner_limit {
+        output::warn(format_args!(
+            "{} of {} searches met a limit; the last: {limit}",
+            stats.limited_searches, stats.searches
+        ));
+    }
 }

@@ -22,6 +22,7 @@ pub struct Report {
     final_tick: u64,
     threads: usize,
     simd: String,
+    planner: &'static str,
     hash: String,
     #[serde(flatten)]
     outcome: Outcome,
@@ -57,6 +58,7 @@ impl Report {
             final_tick: simulation.tick(),
             threads: crowd.threads(),
             simd: crowd.simd().to_string(),
+            planner: crowd.settings().planner.name(),
             hash: format!("{:016x}", crowd.state_hash()),
             outcome: Outcome::new(setup, &simulation.arrivals(), bodies),
             blocked: statuses["blocked"],

@@ -161,19 +161,23 @@ impl NavMeshAgentMut<'_> {
             query.current(body, self.view().last_surface()).ok_or(OFF_MESH)?,
             query.locate(body, point).map_err(|error| query.explain(error))?,
         );
-        let corners = if body.is(Traits::USES_MESH) {
-            with_search(|search| {
+        let (corners, planner_limit) = if body.is(Traits::USES_MESH) {
+            with_search(self.crowd.settings.planner, |search| {
                 search.begin(query.nav, start, goal, query.filter(), &[]);
-                let is_complete = search.advance(query.nav, u32::MAX).status == Some(PathStatus::Complete);
-                is_complete.then(|| search.corners().to_vec()).ok_or(CrowdError::Unreachable)
+                match search.advance(query.nav, u32::MAX).status {
+                    Some(PathStatus::Complete) => Ok((search.corners().to_vec(), search.limit())),
+                    _ => Err(search
+                        .limit()
+                        .map_or(CrowdError::Unreachable, |limit| QueryError::Limit(limit).into())),
+                }
             })?
         } else {
-            Vec::new()
+            (Vec::new(), None)
         };
         if let Some(limit) = options.max_corners.filter(|&limit| corners.len().max(1) > limit) {
             return Err(CrowdError::TooManyCorners { corners: corners.len().max(1), limit });
         }
-        self.crowd.world.routing.queue.count_finished();
+        self.crowd.world.routing.queue.count_finished(planner_limit);
         let row = self.order(|router| router.set_strict_route(point, goal, &corners));
         if options.from_rest {
             *row.agent.velocity = Vec3::ZERO;

@@ -2,7 +2,7 @@
 
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
-use throng_nav::NavMesh;
+use throng_nav::{NavMesh, Planner};
 
 use super::goal_fields::MOST_FIELDS;
 use super::job::Job;
@@ -90,7 +90,8 @@ impl Planning<'_> {
 
     /// Looks among the last `newcomers` of the queue for destinations that are worth a field.
     fn find_shared_goals(&mut self, newcomers: usize, goals: &mut Vec<(u64, u32)>) {
-        if newcomers < SMALLEST_GROUP {
+        // A field is our own search, and Detour has nothing like it.
+        if newcomers < SMALLEST_GROUP || self.settings.planner != Planner::Throng {
             return;
         }
         let (is_automatic, agents, routes) = (self.is_automatic(), self.agents, &*self.routes);
@@ -209,23 +210,24 @@ impl Planning<'_> {
         }
         let jobs: usize = workers.iter().map(|worker| worker.jobs.len()).sum();
         let tasks = workers.par_iter_mut().with_min_len(if self.parallel && jobs > 2 { 1 } else { WORKERS });
-        tasks.for_each(|worker| worker.work(self.nav, &self.agents.profiles, &self.queue.fields));
+        tasks.for_each(|worker| {
+            worker.work(self.nav, &self.agents.profiles, &self.queue.fields, self.settings.planner)
+        });
     }
 
     fn collect(&mut self, workers: &mut [Worker]) {
         let Self { queue, routes, outbox, agents, nav, .. } = self;
-        let queue = &mut **queue;
-        for (worker, unfinished) in workers.iter_mut().zip(&mut queue.unfinished) {
+        for (index, worker) in workers.iter_mut().enumerate() {
             queue.last_work += worker.spent;
             queue.recent_work += worker.spent;
-            for (job, status, corners) in worker.results() {
-                queue.finished += 1;
+            for (job, status, limit, corners) in worker.results() {
+                queue.count_finished(limit);
                 queue.recent_searches += 1;
                 if let Some(row) = agents.find(job.agent) {
                     job.deliver(&mut routes.router(row, agents, nav, outbox), status, corners);
                 }
             }
-            *unfinished = worker.finish_round(|job| queue.waiting.push_front(job.agent));
+            queue.unfinished[index] = worker.finish_round(|job| queue.waiting.push_front(job.agent));
         }
         if queue.recent_searches > LARGEST_ROUND as u64 / 4 {
             (queue.recent_work, queue.recent_searches) = (queue.recent_work / 2, queue.recent_searches / 2);

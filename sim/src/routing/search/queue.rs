@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use throng_nav::NavMesh;
+use throng_nav::{NavMesh, PlannerLimit};
 
 use super::goal_fields::{GoalFields, MOST_FIELDS};
 use super::job::Job;
@@ -27,6 +27,9 @@ pub(crate) struct SearchQueue {
     pub(super) recent_work: u64,
     pub(super) recent_searches: u64,
     pub(super) finished: u64,
+    /// How many of those ran into a limit of the planner, and the last such limit.
+    limited: u64,
+    last_limit: Option<PlannerLimit>,
     pub(super) last_budget: u64,
     pub(super) last_work: u64,
 }
@@ -36,15 +39,17 @@ impl SearchQueue {
         self.waiting.len() + self.unfinished.iter().flatten().count()
     }
 
-    pub fn count_finished(&mut self) {
+    pub fn count_finished(&mut self, limit: Option<PlannerLimit>) {
         self.finished += 1;
+        self.limited += u64::from(limit.is_some());
+        self.last_limit = limit.or(self.last_limit);
     }
 
     pub(super) fn mean_work(&self) -> u64 {
         (self.recent_work + FIRST_GUESS) / (self.recent_searches + 1) + 1
     }
 
-    /// After a change to the mesh, searches start over.
+    /// After a change of the mesh or the planner, searches start over.
     pub fn restart(&mut self) {
         self.fields.clear();
         for job in self.unfinished.iter_mut().filter_map(Option::take) {
@@ -61,6 +66,8 @@ impl SearchQueue {
         Stats {
             pending_searches: self.len() + not_yet_queued,
             searches: self.finished,
+            limited_searches: self.limited,
+            last_planner_limit: self.last_limit,
             search_budget: self.last_budget,
             search_work: self.last_work,
             ..Stats::default()
@@ -78,13 +85,14 @@ impl SearchQueue {
         archive.value("searches.recent_work", &mut self.recent_work);
         archive.value("searches.recent_count", &mut self.recent_searches);
         archive.value("searches.finished", &mut self.finished);
+        archive.value("searches.limited", &mut self.limited);
         archive.value("searches.last_budget", &mut self.last_budget);
         archive.value("searches.last_work", &mut self.last_work);
         self.fields.archive(archive);
     }
 
     pub fn is_sound(&self) -> bool {
-        let counters = [self.backlog, self.recent_work, self.recent_searches, self.finished];
+        let counters = [self.backlog, self.recent_work, self.recent_searches, self.finished, self.limited];
         self.unfinished.len() <= WORKERS
             && self.fields.len() <= MOST_FIELDS
             && counters.iter().all(|&count| count < 1 << 56)

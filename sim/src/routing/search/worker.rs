@@ -1,6 +1,6 @@
 //! One share of a round of searches.
 
-use throng_nav::{Corner, NavMesh, PathStatus, RouteSearch, SearchProgress};
+use throng_nav::{Corner, NavMesh, PathStatus, Planner, PlannerLimit, RouteSearch, SearchProgress};
 
 use super::goal_fields::GoalFields;
 use super::job::Job;
@@ -15,8 +15,8 @@ pub(super) struct Worker {
     search: RouteSearch,
     /// Whether `search` holds the first unfinished job, as far as it has got.
     is_loaded: bool,
-    /// For each finished job, its status and where its corners end.
-    outcomes: Vec<(PathStatus, usize)>,
+    /// For each finished job, its status, the limit that it met and where its corners end.
+    outcomes: Vec<(PathStatus, Option<PlannerLimit>, usize)>,
     corners: Vec<Corner>,
 }
 
@@ -25,12 +25,13 @@ impl Worker {
         self.is_loaded = false;
     }
 
-    pub fn work(&mut self, nav: &NavMesh, profiles: &Profiles, fields: &GoalFields) {
+    pub fn work(&mut self, nav: &NavMesh, profiles: &Profiles, fields: &GoalFields, planner: Planner) {
         self.spent = 0;
         if self.allowance == 0 {
             return;
         }
         zone!("plan task");
+        self.search.set_planner(planner);
         for job in &mut self.jobs {
             let Some(left) = self.allowance.checked_sub(self.spent).filter(|&left| left > 0) else { break };
             let filter = &profiles.get(job.profile).settings.filter;
@@ -56,14 +57,14 @@ impl Worker {
             job.done = job.done.saturating_add(work);
             let Some(status) = status else { break };
             self.corners.extend_from_slice(self.search.corners());
-            self.outcomes.push((status, self.corners.len()));
+            self.outcomes.push((status, self.search.limit(), self.corners.len()));
         }
     }
 
-    pub fn results(&self) -> impl Iterator<Item = (&Job, PathStatus, &[Corner])> {
+    pub fn results(&self) -> impl Iterator<Item = (&Job, PathStatus, Option<PlannerLimit>, &[Corner])> {
         let mut start = 0;
-        self.jobs.iter().zip(&self.outcomes).map(move |(job, &(status, end))| {
-            (job, status, &self.corners[std::mem::replace(&mut start, end)..end])
+        self.jobs.iter().zip(&self.outcomes).map(move |(job, &(status, limit, end))| {
+            (job, status, limit, &self.corners[std::mem::replace(&mut start, end)..end])
         })
     }
 
