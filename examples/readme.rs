@@ -1,5 +1,19 @@
-//! Runs the README's code as a doctest.
+//! Compiles the code of the README and the manual as doctests. The guide's is `guide.rs`.
 
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
+macro_rules! pages {
+    ($($name:ident: $path:literal,)+) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($path)]
+        struct $name;
+    )+};
+}
+
+pages! {
+    Readme: "../README.md",
+    Agents: "../docs/agents.md",
+    Baking: "../docs/baking.md",
+    Determinism: "../docs/determinism.md",
+    Detour: "../docs/detour.md",
+    HandOff: "../docs/hand-off.md",
+    Queries: "../docs/queries.md",
+}

@@ -15,10 +15,24 @@ macro_rules! examples {
 
 examples! {
     first_crowd prints "10 agents arrived",
+    guide prints "desired [0.00, 0.00, 0.00] (Stopped)",
     yard prints "<polygon",
     host_physics prints "HostBody",
     avoidance_alone prints "they passed",
     links_and_doors prints "LinkEntered",
     strategy_game prints "the saved game went the same way",
     hecs_world prints "delivered at [8.0",
+}
+
+#[test]
+fn the_guide_shows_the_code_of_its_example() {
+    let unindented = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+    let (guide, example) =
+        (unindented(include_str!("../../docs/guide.md")), unindented(include_str!("../guide.rs")));
+    let blocks: Vec<_> =
+        guide.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    assert!(blocks.len() > 8);
+    for block in blocks {
+        assert!(example.contains(block), "not in guide.rs:\n{block}");
+    }
 }
