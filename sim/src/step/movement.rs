@@ -23,7 +23,7 @@ pub(super) fn run(agents: &mut Agents, routes: &[Route], stances: &[Stance], nav
         let (mut agents, routes, stances) = rows.take(len);
         let mut others = Shortlist::new();
         for index in 0..len {
-            prefetch_index(&routes, index + ROWS_AHEAD);
+            prefetch_index(routes, index + ROWS_AHEAD);
             prefetch_index(&agents.bodies, index + ROWS_AHEAD);
             let mut agent = agents.row(index);
             if *agent.velocity != Vec3::ZERO && !agent.body.is(Traits::HOST_MOVES.union(Traits::ON_LINK)) {
