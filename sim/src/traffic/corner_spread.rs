@@ -38,14 +38,14 @@ struct Load {
 
 #[derive(Default)]
 pub(super) struct CornerSpread {
-    all: Table<Load, 2>,
+    all: Table<Load>,
     /// The few whose room is known.
-    busy: Table<Load, 4>,
+    busy: Table<Load>,
 }
 
 fn key(corner: Vec3, class: u64) -> u64 {
     let [x, y, z] = corner.to_array().map(|axis| u64::from(axis.to_bits()));
-    hash64((x << 32 | z) ^ salt64(y ^ class)) | 1
+    hash64((x << 32 | z) ^ salt64(y ^ class))
 }
 
 /// Whether a walker's next corner is near enough to count it there.

@@ -28,7 +28,7 @@ const CELLS_IN_BLOCK: usize = 16;
 
 #[derive(Default)]
 pub(super) struct FlowGrid {
-    blocks: Table<Block, 4>,
+    blocks: Table<Block>,
     cells: Vec<Cell>,
     /// Metres.
     side: f32,
@@ -60,7 +60,7 @@ impl FlowGrid {
         const WHOLE: f32 = (3 << 22) as f32;
         let [x, y, z] = (point * self.scale - 0.499 + WHOLE).to_array().map(|cell| u64::from(cell.to_bits()));
         let block = hash64((x >> 2) << 41 ^ (z >> 2) << 20 ^ y ^ class);
-        (block | 1, ((x & 3) << 2 | z & 3) as usize)
+        (block, ((x & 3) << 2 | z & 3) as usize)
     }
 
     /// The cell of one more walker.
