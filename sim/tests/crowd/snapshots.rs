@@ -1,5 +1,11 @@
 //! Snapshots that are damaged, or of another mesh.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{RngSeed, TestRunner};
 use throng::{Crowd, CrowdError, CrowdSettings, Snapshot};
 
 use crate::calls::{call, playground};
@@ -37,11 +43,57 @@ fn a_cut_or_flipped_snapshot_is_refused() {
     assert_eq!(Snapshot::from_bytes(&newer).unwrap_err(), CrowdError::NewerSnapshot(3));
 }
 
-/// `sweep` gives the byte to write at each offset in turn. Without it, the damage is random.
-fn mutate_and_step(seed: u64, rounds: usize, sweep: Option<u8>) {
-    let (mut crowd, mut random) = (busy_crowd(seed), Random(seed));
-    let (bytes, mut accepted, mut failed) = (crowd.snapshot().to_bytes(), 0, Vec::new());
-    let words = [
+#[derive(Clone, Copy, Debug)]
+enum Damage {
+    FlipBit(u8),
+    Byte(u8),
+    Word(u32),
+}
+
+/// A busy crowd's snapshot, to damage and restore again and again.
+struct Victim {
+    crowd: Crowd,
+    bytes: Vec<u8>,
+    accepted: usize,
+}
+
+impl Victim {
+    fn new(seed: u64) -> Self {
+        let crowd = busy_crowd(seed);
+        Self { bytes: crowd.snapshot().to_bytes(), crowd, accepted: 0 }
+    }
+
+    /// Between the version and the checksum, with room for a word.
+    fn offsets(&self) -> Range<usize> {
+        12..self.bytes.len() - 8
+    }
+
+    fn assert_refused_or_safe(&mut self, offset: usize, damage: Damage) {
+        let mut damaged = self.bytes.clone();
+        match damage {
+            Damage::FlipBit(bit) => damaged[offset] ^= 1 << bit,
+            Damage::Byte(byte) => damaged[offset] = byte,
+            Damage::Word(word) => damaged[offset..][..4].copy_from_slice(&word.to_le_bytes()),
+        }
+        reseal(&mut damaged);
+        // A crowd of its own, so that one case cannot change the next.
+        let restored = Snapshot::from_bytes(&damaged)
+            .and_then(|saved| Crowd::from_snapshot(self.crowd.nav_mesh().clone(), &saved));
+        let Ok(mut crowd) = restored else { return };
+        self.accepted += 1;
+        let mut random = Random(offset as u64);
+        for _ in 0..6 {
+            crowd.step(0.1).unwrap();
+            call(&mut crowd, &mut random).ok();
+        }
+        let is_finite = crowd.positions().iter().chain(crowd.velocities()).all(|vector| vector.is_finite());
+        assert!(is_finite, "{damage:?} at {offset}");
+    }
+}
+
+fn damage_at_random(seed: u64, cases: u32) {
+    let victim = RefCell::new(Victim::new(seed));
+    let words = vec![
         0,
         1,
         u32::MAX,
@@ -51,47 +103,44 @@ fn mutate_and_step(seed: u64, rounds: usize, sweep: Option<u8>) {
         (-3e38_f32).to_bits(),
         1.9e6_f32.to_bits(),
     ];
-    let rounds = if sweep.is_some() { bytes.len() - 20 } else { rounds };
-    for round in 0..rounds {
-        let (mut damaged, index) =
-            (bytes.clone(), 12 + if sweep.is_some() { round } else { random.below(bytes.len() - 20) });
-        match round % 3 {
-            _ if sweep.is_some() => damaged[index] = sweep.unwrap(),
-            0 => damaged[index] ^= 1 << random.below(8),
-            1 => damaged[index] = random.below(256) as u8,
-            _ => damaged[index..][..4].copy_from_slice(&words[random.below(words.len())].to_le_bytes()),
-        }
-        reseal(&mut damaged);
-        if Snapshot::from_bytes(&damaged).and_then(|snapshot| crowd.restore(&snapshot)).is_err() {
-            continue;
-        }
-        accepted += 1;
-        let go_on = std::panic::AssertUnwindSafe(|| {
-            for _ in 0..6 {
-                crowd.step(0.1).unwrap();
-                call(&mut crowd, &mut random).ok();
-            }
-            crowd.positions().iter().chain(crowd.velocities()).all(|vector| vector.is_finite())
-        });
-        if !std::panic::catch_unwind(go_on).unwrap_or(false) {
-            failed.push((round, index));
-            crowd = busy_crowd(seed);
-        }
-    }
-    assert!(failed.is_empty() && accepted > rounds / 10, "seed {seed}, {accepted} accepted: {failed:?}");
+    let damage = prop_oneof![
+        (0..8_u8).prop_map(Damage::FlipBit),
+        any::<u8>().prop_map(Damage::Byte),
+        select(words).prop_map(Damage::Word),
+    ];
+    let config = ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..Default::default()
+    };
+    let offsets = victim.borrow().offsets();
+    let outcome = TestRunner::new(config).run(&(offsets, damage), |(offset, damage)| {
+        victim.borrow_mut().assert_refused_or_safe(offset, damage);
+        Ok(())
+    });
+    let accepted = victim.borrow().accepted;
+    assert!(
+        outcome.is_ok() && accepted > cases as usize / 10,
+        "seed {seed}, {accepted} accepted: {outcome:?}"
+    );
 }
 
 #[test]
 fn a_mutated_snapshot_with_a_valid_checksum_is_refused_or_steps_safely() {
-    mutate_and_step(2, 3000, None);
+    damage_at_random(2, 3000);
 }
 
 #[test]
 #[ignore = "long"]
 fn many_mutated_snapshots_are_refused_or_step_safely() {
-    (10..14).for_each(|seed| mutate_and_step(seed, 6000, None));
+    (10..14).for_each(|seed| damage_at_random(seed, 6000));
     // As the top byte of a float, these make it as large as can be.
-    [(12, 0x7e), (13, 0xfe)].into_iter().for_each(|(seed, byte)| mutate_and_step(seed, 0, Some(byte)));
+    for (seed, byte) in [(12, 0x7e), (13, 0xfe)] {
+        let mut victim = Victim::new(seed);
+        victim.offsets().for_each(|offset| victim.assert_refused_or_safe(offset, Damage::Byte(byte)));
+        assert!(victim.accepted > victim.offsets().len() / 10);
+    }
 }
 
 #[test]
