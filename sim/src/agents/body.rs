@@ -136,9 +136,9 @@ impl AgentBody {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Clearance {
     /// No wall of the mesh is nearer than this many metres.
-    pub(super) from_wall: f32,
+    pub(super) wall_distance: f32,
     /// The ground is level and of its polygon for this many metres.
     pub(super) in_polygon: f32,
 }
 
-getters!(Clearance { from_wall: f32, in_polygon: f32 });
+getters!(Clearance { wall_distance: f32, in_polygon: f32 });

@@ -26,7 +26,7 @@ impl AgentRow<'_> {
             (self.body.up, *self.surface) = (up, query.nav.surface_of(location.polygon));
             self.body.traits.set(Traits::TILTED, up != Vec3::Y);
         }
-        self.clearance.from_wall = 0.0;
+        self.clearance.wall_distance = 0.0;
         self.step_to(query, location, 0.0, 0.0);
     }
 
@@ -35,7 +35,7 @@ impl AgentRow<'_> {
     #[inline(always)]
     pub fn step_to(&mut self, query: NavQuery<'_>, location: Location, distance: f32, in_polygon: f32) {
         (self.body.foot, self.body.polygon) = (location.position, location.polygon);
-        *self.clearance = Clearance { from_wall: self.clearance.from_wall - distance, in_polygon };
+        *self.clearance = Clearance { wall_distance: self.clearance.wall_distance - distance, in_polygon };
         if !self.body.is(Traits::HOST_MOVES) {
             self.raise_position(query);
         }
@@ -65,7 +65,8 @@ impl AgentRow<'_> {
     /// Calls `visit` with the ends of each wall of the mesh within `reach` metres.
     #[inline]
     pub fn find_walls(&mut self, query: NavQuery<'_>, reach: f32, visit: impl FnMut(Vec3, Vec3)) {
-        self.clearance.from_wall = query.nav.walls_near(self.body.location(), reach, query.filter(), visit);
+        self.clearance.wall_distance =
+            query.nav.walls_near(self.body.location(), reach, query.filter(), visit);
     }
 
     pub fn set_on_link(&mut self, is_on_link: bool) {

@@ -137,7 +137,8 @@ impl Agents {
         archive.column("agent.profile", &mut table.bodies, |body| &mut body.profile);
         archive.column("agent.heading", &mut table.headings, |heading| &mut heading.yaw);
         archive.column("agent.turn_rate", &mut table.headings, |heading| &mut heading.turn_rate);
-        archive.column("agent.wall_clearance", &mut table.clearances, |clearance| &mut clearance.from_wall);
+        archive
+            .column("agent.wall_clearance", &mut table.clearances, |clearance| &mut clearance.wall_distance);
         archive
             .column("agent.polygon_clearance", &mut table.clearances, |clearance| &mut clearance.in_polygon);
         archive.flags(&TRAITS, &mut table.bodies, |body| &mut body.traits);

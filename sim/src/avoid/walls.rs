@@ -35,7 +35,7 @@ impl Surroundings {
         if !agent.body.is(Traits::IGNORES_OTHERS | Traits::FLIES | Traits::DISABLED | Traits::ON_LINK) {
             if agent.body.is(Traits::USES_MESH) {
                 let reach = wall_reach(agent, query, course, dt);
-                if agent.clearance.from_wall() <= reach {
+                if agent.clearance.wall_distance() <= reach {
                     is_cut_off = add_mesh_walls(agent, query, course.corner, reach, &mut self.walls);
                 }
             }

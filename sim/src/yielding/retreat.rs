@@ -15,7 +15,7 @@ impl Contacts<'_> {
     pub(super) fn is_in_single_file(&self, row: usize) -> bool {
         let body = &self.bodies[row];
         let room = body.radius() * 2.2;
-        if !body.is(Traits::USES_MESH) || self.clearances[row].from_wall() > room {
+        if !body.is(Traits::USES_MESH) || self.clearances[row].wall_distance() > room {
             return false;
         }
         let (mut sides, mut count, mut is_narrow) = ([(Vec3::ZERO, 0.0); 8], 0, false);

@@ -31,7 +31,7 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
     let (speed, dt) = (gather(|lane| bodies[lane].speed()), f32x4::splat(dt));
     let reach = speed * gather(|lane| settings[lane].wall_time_horizon).fast_max(dt);
     let is_clear = mask(|lane| !bodies[lane].is(Traits::USES_MESH))
-        | gather(|lane| clearances[lane].from_wall()).simd_gt(reach);
+        | gather(|lane| clearances[lane].wall_distance()).simd_gt(reach);
 
     let (routes, acceleration) =
         (&mut rows.routing.routes[four.clone()], gather(|lane| settings[lane].acceleration));
