@@ -176,10 +176,10 @@ impl<T> Slots<T> {
     }
 
     /// Other values under the same keys. A key for which `map` has none becomes stale.
-    pub fn filter_map<U>(&self, mut map: impl FnMut(&T) -> Option<U>) -> Slots<U> {
+    pub fn filter_map<U>(&self, mut map: impl FnMut(u32, &T) -> Option<U>) -> Slots<U> {
         let mut slots = Slots::default();
-        for (generation, value) in &self.entries {
-            slots.push(*generation, value.as_ref().and_then(&mut map));
+        for (slot, (generation, value)) in (0..).zip(&self.entries) {
+            slots.push(*generation, value.as_ref().and_then(|value| map(slot, value)));
         }
         slots
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use throng::{AgentId, CarverId, ObstacleId, Snapshot};
 
 use super::{Member, Simulation, Standing};
-use crate::scene::{Goals, Scene};
+use crate::scene::Goals;
 use crate::setup::{Barrier, Setup};
 
 /// Followed by one digit, the format's version. The versions differ only in the fingerprint.
@@ -26,7 +26,7 @@ impl Simulation<'_> {
             Some(Standing::Avoided(id)) => id.to_bits(),
             None => ABSENT,
         });
-        let words = [fingerprint(&self.setup.scene), self.tick].into_iter().chain(members).chain(obstacles);
+        let words = [fingerprint(self.setup), self.tick].into_iter().chain(members).chain(obstacles);
         let mut bytes = [MAGIC, &[VERSION]].concat();
         bytes.extend(words.flat_map(u64::to_le_bytes));
         bytes.extend(self.crowd.snapshot().to_bytes());
@@ -48,11 +48,7 @@ impl Simulation<'_> {
         let (words, snapshot) = body.split_at_checked(8 * word_count).context(OTHER_SCENE)?;
         let words: Vec<u64> = words.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         let is_this_scene = words[0]
-            == if version == b'1' {
-                placement_fingerprint(self.setup)
-            } else {
-                fingerprint(&self.setup.scene)
-            };
+            == if version == b'1' { placement_fingerprint(self.setup) } else { fingerprint(self.setup) };
         ensure!(is_this_scene || version == b'1' && words[0] >> 32 == self.members.len() as u64, OTHER_SCENE);
         let snapshot = Snapshot::from_bytes(snapshot)?;
         let is_same_bake = snapshot.has_same_bake(self.crowd.nav_mesh());
@@ -83,9 +79,9 @@ impl Simulation<'_> {
     }
 }
 
-/// Tells scenes apart by their seed, time step and groups, as the scene gives them. The snapshot checks the level.
-fn fingerprint(scene: &Scene) -> u64 {
-    let mut hasher = crc32fast::Hasher::new();
+/// Tells scenes apart by their seed, time step, groups and kinds of obstacle, as the scene gives them. The snapshot checks the level.
+fn fingerprint(setup: &Setup) -> u64 {
+    let (scene, mut hasher) = (&setup.scene, crc32fast::Hasher::new());
     hasher.update(&scene.seed.to_le_bytes());
     hasher.update(&scene.dt.0.to_le_bytes());
     for group in &scene.groups {
@@ -101,6 +97,9 @@ fn fingerprint(scene: &Scene) -> u64 {
         for point in group.at.iter().flatten().chain(goals).map(|point| point.0).chain(boxes) {
             hasher.update(point.to_array().map(f32::to_le_bytes).as_flattened());
         }
+    }
+    for obstacle in &setup.obstacles {
+        hasher.update(&[matches!(obstacle.barrier, Barrier::Carved(_)).into()]);
     }
     (scene.agent_count() as u64) << 32 | u64::from(hasher.finalize())
 }

@@ -56,3 +56,12 @@ fn a_saved_run_is_refused_on_another_level() {
         folder.fail("run a.toml --resume a.run", 1, &["a.run", "another navigation mesh"]);
     }
 }
+
+#[test]
+fn a_saved_run_is_refused_in_a_scene_with_other_obstacles() {
+    for scene in
+        [SCENE.replace("carve = false", ""), format!("{SCENE}[[obstacle]]\ncenter = [8, 0, 5]\nradius = 1\n")]
+    {
+        folder_with(&scene, SAVED_RUNS[1]).fail("run a.toml --resume a.run", 1, &["another scene"]);
+    }
+}

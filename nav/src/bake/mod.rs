@@ -69,6 +69,7 @@ impl<'a> Baker<'a> {
 
     /// A likely mistake in how the level was saved (Z up, faces wound the wrong way, centimetres),
     /// with its fix. Such a level may bake without an error, into a mesh that nobody wants.
+    #[doc(alias("warning", "diagnose"))]
     pub fn suspicion(&self) -> Option<String> {
         diagnose::suspicion(&gather::parts(self.level, self.settings, self.pose).ok()?, self.settings)
     }

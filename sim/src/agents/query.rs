@@ -44,6 +44,12 @@ impl<'a> NavQuery<'a> {
         }
     }
 
+    /// The nearest ground within `reach` metres of `point` and about as high, whatever the filter's snap distance.
+    pub fn locate_at_height(self, point: Vec3, reach: f32) -> Option<Location> {
+        let filter = self.filter().clone().with_snap_distance(reach, self.settings().height * 0.25).ok()?;
+        self.nav.locate(point, &filter).ok()
+    }
+
     /// For an error that goes back to the host: adds where the nearest ground is.
     #[cold]
     pub fn explain(self, error: QueryError) -> QueryError {

@@ -56,7 +56,8 @@ impl Crowd {
     }
 
     /// As [`restore`](Self::restore), also if the level has been edited since the snapshot, as by a patch. The crowd
-    /// keeps the baked data that it has, and takes the snapshot's links and carvers. A wholly different level is refused.
+    /// keeps the baked data that it has, and takes the snapshot's links, carvers, area costs and poses of surfaces.
+    /// A wholly different level is refused.
     ///
     /// ```
     /// # use throng::{Crowd, Level, NavMesh};

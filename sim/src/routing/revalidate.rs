@@ -48,13 +48,14 @@ impl Router<'_> {
 
     /// Looks the destination up on a mesh that has changed.
     pub fn find_goal_again(&mut self) {
-        self.locate_goal(self.body.radius() * 0.5);
+        let point = self.goal.location.position;
+        let is_there =
+            |goal: &Location| self.body.flatten(goal.position - point).length() <= self.body.radius() * 0.5;
+        self.put_goal(self.query.locate(self.body, point).ok().filter(is_there));
     }
 
-    fn locate_goal(&mut self, reach: f32) {
+    fn put_goal(&mut self, goal: Option<Location>) {
         let point = self.goal.location.position;
-        let is_there = |goal: &Location| self.body.flatten(goal.position - point).length() <= reach;
-        let goal = self.query.locate(self.body, point).ok().filter(is_there);
         self.route.flags.set(RouteFlags::GOAL_GONE, goal.is_none());
         // The point is kept while its ground is gone, for when that comes back.
         self.goal.location = goal.unwrap_or(Location { position: point, polygon: PolygonId::NONE });
@@ -94,9 +95,13 @@ impl Router<'_> {
         if self.route.mode == Mode::Idle {
             return;
         }
-        // Anywhere within the snap distance will do, unless the destination was covered already.
-        let was_gone = self.route.is(RouteFlags::GOAL_GONE);
-        self.locate_goal(if was_gone { self.body.radius() * 0.5 } else { f32::MAX });
+        if self.route.is(RouteFlags::GOAL_GONE) {
+            self.find_goal_again();
+        } else {
+            let (query, point) = (self.query, self.goal.location.position);
+            let near = query.locate_at_height(point, self.body.radius() * 2.0);
+            self.put_goal(near.or_else(|| query.locate(self.body, point).ok()));
+        }
         let (end, is_complete) = (self.goal.location.position, !self.route.is(RouteFlags::PARTIAL));
         match self.route.mode {
             Mode::Pending => self.request_route(),

@@ -67,9 +67,8 @@ impl SavedMesh {
         tolerance: Tolerance,
     ) -> Result<(NavMesh, bool), CrowdError> {
         const ANOTHER_LEVEL: CrowdError = CrowdError::SnapshotOfAnotherMesh("the level is another one");
-        const EDITED_LEVEL: CrowdError = CrowdError::SnapshotOfAnotherMesh(
-            "the level or the settings of the bake differ; if it was edited, restore onto it as an edited level",
-        );
+        const EDITED_LEVEL: CrowdError =
+            CrowdError::SnapshotOfAnotherMesh("the level has been edited, or is baked for other agents");
         let allows_edits = tolerance == Tolerance::Edited;
         if let Self::Whole(nav, owner) = self
             && (Arc::ptr_eq(owner, token) && !allows_edits || nav.identity() == current.identity())

@@ -2,12 +2,13 @@
 
 use throng_nav::{Location, NavMesh};
 
+use super::level::Tolerance;
 use crate::agents::Traits;
 use crate::model::AgentId;
 use crate::routing::RouteFlags;
 use crate::world::{Row, World};
 
-/// An agent whose place is gone steps aside by at most this many radii, or metres if that is more.
+/// On an edited level, an agent whose place is gone steps aside by at most this many radii, or metres if that is more.
 const REACH_RADII: f32 = 4.0;
 const REACH_METRES: f32 = 2.0;
 
@@ -25,7 +26,7 @@ pub struct RestoreReport {
     pub lost_destination: Vec<AgentId>,
 }
 
-pub(super) fn refit(world: &mut World, nav: &NavMesh) -> RestoreReport {
+pub(super) fn refit(world: &mut World, nav: &NavMesh, tolerance: Tolerance) -> RestoreReport {
     let mut report = RestoreReport::default();
     world.note_mesh(nav);
     world.routing.queue.restart();
@@ -38,7 +39,7 @@ pub(super) fn refit(world: &mut World, nav: &NavMesh) -> RestoreReport {
         }
         row.agent.forget_clearance();
         if !body.is(Traits::ON_LINK) {
-            let ground = find_ground(&row);
+            let ground = find_ground(&row, tolerance);
             row.take_ground(ground);
             match ground {
                 Some(ground) if ground.position.distance(body.foot()) > body.radius() => {
@@ -57,17 +58,22 @@ pub(super) fn refit(world: &mut World, nav: &NavMesh) -> RestoreReport {
     report
 }
 
-/// Its own surface comes first, as another may meet it here.
-fn find_ground(row: &Row<'_>) -> Option<Location> {
-    let (body, nav, filter) = (&*row.agent.body, row.query.nav, row.query.filter());
-    let beneath = nav.locate(body.foot(), filter).ok();
+fn find_ground(row: &Row<'_>, tolerance: Tolerance) -> Option<Location> {
+    let (body, query, nav) = (&*row.agent.body, row.query, row.query.nav);
     if body.has_lost_ground() {
-        return beneath;
+        return query.locate(body, body.foot()).ok();
     }
     let reach = (body.radius() * REACH_RADII).max(REACH_METRES);
+    let at_its_height = query.locate_at_height(body.foot(), reach);
+    // Its own surface comes first, as another may meet it here.
     let is_own = |ground: &Location| nav.surface_of(ground.polygon) == *row.agent.surface;
-    let on_own_surface = || nav.sample_on((*row.agent.surface)?, body.foot(), body.radius(), filter);
-    beneath.filter(is_own).or_else(|| on_own_surface().map(|hit| hit.location())).or(beneath).or_else(|| {
-        nav.relocate(body.foot(), filter).filter(|ground| ground.position.distance(body.foot()) <= reach)
-    })
+    let on_own_surface = || nav.sample_on((*row.agent.surface)?, body.foot(), body.radius(), query.filter());
+    // On the same level nobody is told of an agent that is left behind, so it takes ground however far.
+    let is_in_reach =
+        |ground: &Location| tolerance == Tolerance::Rebaked || ground.position.distance(body.foot()) <= reach;
+    at_its_height
+        .filter(is_own)
+        .or_else(|| on_own_surface().map(|hit| hit.location()))
+        .or(at_its_height)
+        .or_else(|| nav.relocate(body.foot(), query.filter()).filter(is_in_reach))
 }

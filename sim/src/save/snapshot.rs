@@ -148,7 +148,7 @@ impl Snapshot {
         (*nav, is_exact) = self.mesh.build_on(nav, token, &self.packed.world, tolerance)?;
         self.packed.unpack_into(world);
         world.agents.wake_all();
-        let report = if is_exact { RestoreReport::default() } else { refit(world, nav) };
+        let report = if is_exact { RestoreReport::default() } else { refit(world, nav, tolerance) };
         world.routing.queue.rebuild_fields(nav);
         Ok(report)
     }

@@ -6,6 +6,7 @@ mod calls;
 mod conformance;
 #[cfg(feature = "hecs")]
 mod ecs;
+mod edited_levels;
 mod flow;
 mod getting_there;
 mod hand_off;

@@ -222,12 +222,16 @@ fn unloaded_tiles_and_removed_surfaces_stay_so_on_a_new_bake() {
     mesh.remove_surface(wide).unwrap();
     mesh.set_tile_loaded(town, mesh.tile_cell(town, [18.0, 0.0, 4.0]).unwrap(), false).unwrap();
     let saved = Snapshot::from_bytes(&crowd.snapshot().to_bytes()).unwrap();
-    // A tile that is larger than before is unloaded only if its middle was.
-    let [finer, _, with_small_tiles, _] = other_bakes();
-    for mesh in [finer, with_small_tiles] {
-        let crowd = Crowd::from_snapshot(mesh, &saved).unwrap();
+    // A tile that lies partly on ground that was loaded stays loaded.
+    let settings = town::settings;
+    for (settings, is_unloaded) in [
+        (settings().with_cell_height(0.1), true),
+        (settings().with_tile_size(48), true),
+        (settings().with_tile_size(200), false),
+    ] {
+        let crowd = Crowd::from_snapshot(baked(&town::town(), &settings), &saved).unwrap();
         let covers = |point| crowd.nav_mesh().locate(point, &Default::default()).is_ok();
         assert_eq!(crowd.nav_mesh().surfaces().map(|(id, _)| id).collect::<Vec<_>>(), [town, wall]);
-        assert!(!covers([18.0, 0.0, 4.0]) && covers([0.0, 0.0, -5.0]));
+        assert!(covers([18.0, 0.0, 4.0]) != is_unloaded && covers([14.0, 0.0, 4.0]));
     }
 }

@@ -44,12 +44,13 @@ fn a_save_opens_on_other_bakes_of_its_level_and_on_no_other_level() {
         for other in [
             settings.clone().with_cell_size(RADIUS / 5.0),
             settings.clone().with_cell_size(RADIUS / 2.0),
+            settings.clone().with_cell_size(RADIUS * 0.75),
             settings.clone().with_tile_size(100).with_height_mesh(true),
         ] {
             let mut crowd = Crowd::new(NavMesh::bake(level, &other).unwrap());
             assert_eq!(crowd.restore(&saved), Ok(()), "{name} with {other:?}");
             let on_mesh = crowd.agents().filter(|agent| agent.is_on_mesh()).count();
-            assert!(on_mesh >= 196, "{name} with {other:?}: {on_mesh}");
+            assert!(on_mesh == 200, "{name} with {other:?}: {on_mesh}");
         }
         for (other_name, other) in LEVELS.into_iter().zip(&meshes).filter(|(other, _)| *other != name) {
             let refusal = Crowd::new(other.clone()).restore_onto_edited_level(&saved).err();

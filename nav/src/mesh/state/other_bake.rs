@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::pairing::{LevelMatch, Pairing};
 use super::record::LevelRecord;
@@ -21,10 +21,10 @@ impl NavMesh {
     /// If the bytes are damaged, or were saved on another level.
     pub fn with_state(&self, bytes: &[u8]) -> Result<Self, DataError> {
         let saved = SavedState::read(bytes, self)?;
-        let pairing = Pairing::new(self, &saved, None)?;
-        if pairing.level == LevelMatch::Identical {
+        if self.holds_data_of(&saved) {
             return Ok(self.with_state_of_same_bake(saved));
         }
+        let pairing = Pairing::new(self, &saved, None)?;
         if pairing.level == LevelMatch::Edited
             || !pairing.added.is_empty()
             || !has_same_extents(&saved, &pairing)
@@ -35,24 +35,28 @@ impl NavMesh {
     }
 
     /// As [`with_state`](Self::with_state), for a caller that judges the level itself. `record` is from
-    /// [`level_record`](Self::level_record). Surfaces that the level has gained stay only with `keep_added`.
+    /// [`level_record`](Self::level_record). With `allows_edits`, each surface takes the data that this mesh has in its
+    /// place even if the old data are there too, and surfaces that the level has gained stay.
     #[doc(hidden)]
     pub fn carry_state(
         &self,
         bytes: &[u8],
         record: Option<&[u8]>,
-        keep_added: bool,
+        allows_edits: bool,
     ) -> Result<(Self, LevelMatch), DataError> {
         let (saved, record) = (SavedState::read(bytes, self)?, record.map(LevelRecord::read).transpose()?);
+        if !allows_edits && self.holds_data_of(&saved) {
+            return Ok((self.with_state_of_same_bake(saved), LevelMatch::Identical));
+        }
         let mut pairing = Pairing::new(self, &saved, record.as_ref())?;
-        if !pairing.added.is_empty() && (keep_added || pairing.level == LevelMatch::SameSurfaces) {
+        if !pairing.added.is_empty() && (allows_edits || pairing.level == LevelMatch::SameSurfaces) {
             pairing.level = LevelMatch::Edited;
         }
         if pairing.level == LevelMatch::Identical {
             return Ok((self.with_state_of_same_bake(saved), pairing.level));
         }
         let mut mesh = on_other_bake(saved, &pairing, record.as_ref());
-        for &surface in pairing.added.iter().filter(|_| keep_added) {
+        for &surface in pairing.added.iter().filter(|_| allows_edits) {
             mesh.add_surface(surface.clone()).map_err(|_| DataError::OtherMesh)?;
         }
         Ok((mesh, pairing.level))
@@ -62,24 +66,25 @@ impl NavMesh {
 /// The log of changes has a box round each surface, from when that was added or last moved. Where the log has been
 /// cut, its boxes must at least lie on the level.
 fn has_same_extents(saved: &SavedState, pairing: &Pairing) -> bool {
-    let placed = saved.surfaces.iter().filter(|(_, surface)| surface.enabled).filter_map(|(_, surface)| {
-        let data = pairing.data.get(&surface.identity)?;
+    let (log, mut extents, mut found, mut missing) = (saved.rest.log(), Vec::new(), 0, 0);
+    for (key, surface) in saved.surfaces.iter() {
+        let Some(data) = pairing.data.get(&(key as u32)) else { continue };
         let faces = data.tiles().iter().flat_map(|tile| tile.visible_faces());
-        let extent = Bounds::of(faces.flat_map(|face| face.corners.iter().copied()));
-        Some((surface.pose.frame().world_bounds(extent), data))
-    });
-    let placed: Vec<_> = placed.collect();
-    let log = saved.rest.log();
-    if !log.is_whole() {
-        let is_on_level =
-            |logged: &Bounds| placed.iter().any(|(extent, _)| extent.grown(Vec3::ONE).intersects(logged));
-        return log.boxes().filter(is_on_level).count() * 2 >= log.boxes().count();
+        let extent = surface
+            .pose
+            .frame()
+            .world_bounds(Bounds::of(faces.flat_map(|face| face.corners.iter().copied())));
+        let is_near = |a: Vec3, b: Vec3| (a - b).abs().max_element() <= data.settings().voxel_width() * 2.5;
+        let is_logged =
+            log.boxes().any(|logged| is_near(logged.min, extent.min) && is_near(logged.max, extent.max));
+        // A surface that was never enabled has no box.
+        (found, missing) =
+            (found + usize::from(is_logged), missing + usize::from(!is_logged && surface.enabled));
+        extents.push(extent.grown(Vec3::ONE));
     }
-    placed.iter().all(|(extent, data)| {
-        let slack = data.settings().voxel_width() * 2.5;
-        let is_near = |a: Vec3, b: Vec3| (a - b).abs().max_element() <= slack;
-        log.boxes().any(|logged| is_near(logged.min, extent.min) && is_near(logged.max, extent.max))
-    })
+    let on_level =
+        log.boxes().filter(|logged| extents.iter().any(|extent| extent.intersects(logged))).count();
+    found > 0 && missing == 0 || !log.is_whole() && (found > 0 || on_level * 2 >= log.boxes().count())
 }
 
 /// Every carver is cut at once, as the tiles that waited are gone.
@@ -92,12 +97,12 @@ fn on_other_bake(
     mesh.dirty.clear();
     // Each tile's salt goes on from the saved one, so that no saved polygon id is current.
     mesh.tiles = Arc::new(salts.into_iter().map(|salt| Tile { salt, ..Tile::default() }).collect());
-    mesh.surfaces = Arc::new(surfaces.filter_map(|saved| {
-        let public = saved.with_data(pairing.data.get(&saved.identity)?);
+    mesh.surfaces = Arc::new(surfaces.filter_map(|slot, saved| {
+        let public = saved.with_data(pairing.data.get(&slot)?);
         Some(Surface { frame: public.pose.frame(), public, entries: Arc::default() })
     }));
     for (key, saved) in surfaces.iter() {
-        let Some(data) = pairing.data.get(&saved.identity) else { continue };
+        let Some(data) = pairing.data.get(&(key as u32)) else { continue };
         mesh.replace_surface(SurfaceId(key), saved.with_data(data), true);
         for cell in unloaded_cells(key as u32, saved, data, record) {
             mesh.set_tile_loaded(SurfaceId(key), cell, false).ok();
@@ -106,7 +111,8 @@ fn on_other_bake(
     mesh
 }
 
-/// The tiles that lie where unloaded ones did. Without a record, that is known only if there are as many as before.
+/// The tiles that lie wholly where unloaded ones did, so that nobody loses ground.
+/// Without a record, that is known only if there are as many as before.
 fn unloaded_cells(
     slot: u32,
     saved: &SavedSurface,
@@ -116,11 +122,10 @@ fn unloaded_cells(
     let was_unloaded = |index: usize, cell| match record {
         Some(record) => {
             let [low, high] = data.grid().corners(cell);
-            let middle = (low + high) * 0.5;
-            record
-                .unloaded
-                .iter()
-                .any(|&(own, [low, high])| own == slot && (middle.cmpge(low) & middle.cmplt(high)).all())
+            let own = record.unloaded.iter().filter(|unloaded| unloaded.0 == slot);
+            let overlaps =
+                own.map(|&(_, [from, to])| (high.min(to) - low.max(from)).max(Vec2::ZERO).element_product());
+            overlaps.sum::<f32>() >= (high - low).element_product() * 0.999
         }
         None => saved.tiles.len() == data.tiles().len() && !saved.tiles[index].loaded,
     };

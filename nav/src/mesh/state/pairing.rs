@@ -1,17 +1,17 @@
-//! Which of a mesh's baked data stands for each that a saved state names.
+//! Which of a mesh's surfaces gives its baked data to each surface of a saved state.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::record::LevelRecord;
-use super::saved::SavedState;
-use super::survey::Site;
+use super::saved::{SavedState, SavedSurface};
+use super::survey::{Likeness, Site};
 use crate::limits::MAX_TILES;
 use crate::mesh::NavMesh;
-use crate::{DataError, NavMeshData, NavMeshSurface};
+use crate::{DataError, NavMeshData, NavMeshSurface, SurfaceId};
 
-/// How a mesh's level relates to the one that a state was saved on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a mesh's level relates to the one that a state was saved on, from the nearest to the furthest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum LevelMatch {
     /// It holds the very baked data.
@@ -25,18 +25,38 @@ pub enum LevelMatch {
 }
 
 pub(super) struct Pairing<'a> {
-    /// By the saved identity. One that is missing has gone from the level.
-    pub data: BTreeMap<u64, &'a NavMeshData>,
-    /// Surfaces that the level has gained.
+    /// By the slot of the saved surface. One that is missing has gone from the level.
+    pub data: BTreeMap<u32, &'a NavMeshData>,
+    /// The mesh's surfaces that stand for none of the saved ones, and that the saved game had not removed.
     pub added: Vec<&'a NavMeshSurface>,
     pub level: LevelMatch,
 }
 
-/// A surface whose data the state does not name.
+/// One of the mesh's surfaces.
 struct Candidate<'a> {
-    slot: u32,
-    data: &'a NavMeshData,
+    id: SurfaceId,
+    surface: &'a NavMeshSurface,
+    /// Whether the state names its data, which is then no new bake of anything.
+    is_named: bool,
+    is_taken: bool,
     site: OnceCell<Site<'a>>,
+}
+
+impl Candidate<'_> {
+    /// `None` if it cannot stand for `saved`. Without a record, any new data can.
+    fn likeness(
+        &self,
+        saved: &SavedSurface,
+        record: Option<&LevelRecord>,
+    ) -> Option<(LevelMatch, Option<Likeness>)> {
+        if self.is_named {
+            return (self.surface.data.identity() == saved.identity).then_some((LevelMatch::Identical, None));
+        }
+        let Some(record) = record else { return Some((LevelMatch::SameSurfaces, None)) };
+        let site = self.site.get_or_init(|| Site::new(&self.surface.data));
+        let likeness = site.likeness(record.surveys.get(&saved.identity)?)?;
+        Some((if likeness.is_same { LevelMatch::Rebaked } else { LevelMatch::Edited }, Some(likeness)))
+    }
 }
 
 impl<'a> Pairing<'a> {
@@ -46,69 +66,65 @@ impl<'a> Pairing<'a> {
         record: Option<&LevelRecord>,
     ) -> Result<Self, DataError> {
         let named: BTreeSet<u64> = saved.surfaces.iter().map(|(_, surface)| surface.identity).collect();
-        let mut data: BTreeMap<_, _> =
-            named.iter().filter_map(|&identity| Some((identity, current.data_with(identity)?))).collect();
-        let mut candidates: Vec<Candidate> = (current.surfaces())
-            .filter(|(_, surface)| !named.contains(&surface.data.identity()))
-            .map(|(id, surface)| Candidate { slot: id.0 as u32, data: &surface.data, site: OnceCell::new() })
-            .collect();
-        let mut level = match record {
-            _ if data.len() == named.len() => LevelMatch::Identical,
-            Some(_) => LevelMatch::Rebaked,
-            None => LevelMatch::SameSurfaces,
+        let candidate = |(id, surface): (SurfaceId, &'a NavMeshSurface)| {
+            let is_named = named.contains(&surface.data.identity());
+            Candidate { id, surface, is_named, is_taken: false, site: OnceCell::new() }
         };
-        for (key, surface) in saved.surfaces.iter() {
-            if data.contains_key(&surface.identity) {
-                continue;
-            }
-            // A game adds its surfaces in the same order on every run.
-            candidates.sort_by_key(|candidate| (candidate.slot != key as u32, candidate.slot));
-            let found = match record {
-                Some(record) => most_alike(&candidates, record, surface.identity),
-                None => candidates.first().map(|candidate| (candidate.data, true)),
-            };
-            if let Some((partner, _)) = found {
-                data.insert(surface.identity, partner);
-                candidates.retain(|candidate| candidate.data.identity() != partner.identity());
-            }
-            if !found.is_some_and(|(_, is_same)| is_same) {
-                level = LevelMatch::Edited;
+        let mut candidates: Vec<_> = current.surfaces().map(candidate).collect();
+        let mut pairs: BTreeMap<u32, (&NavMeshData, LevelMatch)> = BTreeMap::new();
+        // A game adds its surfaces in the same order on every run, so each first tries the one in its own slot.
+        for is_first_try in [true, false] {
+            for (key, surface) in saved.surfaces.iter() {
+                // Without a record any data would do, so a copy does not look further than its own slot.
+                let is_copy = || {
+                    saved
+                        .surfaces
+                        .iter()
+                        .any(|(other, own)| (other as u32) < key as u32 && own.identity == surface.identity)
+                };
+                if pairs.contains_key(&(key as u32)) || !is_first_try && record.is_none() && is_copy() {
+                    continue;
+                }
+                let may_take = |candidate: &Candidate| {
+                    !candidate.is_taken && (!is_first_try || candidate.id.0 as u32 == key as u32)
+                };
+                let scored =
+                    candidates.iter_mut().filter(|candidate| may_take(candidate)).filter_map(|candidate| {
+                        let (level, likeness) = candidate.likeness(surface, record)?;
+                        Some((candidate, level, likeness))
+                    });
+                let best =
+                    scored.reduce(|best, next| if (best.1, next.2) > (next.1, best.2) { next } else { best });
+                if let Some((candidate, level, _)) = best {
+                    candidate.is_taken = true;
+                    pairs.insert(key as u32, (&candidate.surface.data, level));
+                }
             }
         }
-
-        let size = |identity: &u64| {
-            record.and_then(|record| record.surveys.get(identity)).map_or(1.0, |survey| survey.area)
-        };
-        let tiles =
-            saved.surfaces.iter().filter_map(|(_, surface)| Some(data.get(&surface.identity)?.tiles().len()));
-        if data.keys().map(size).sum::<f32>() < named.iter().map(size).sum::<f32>() * 0.5
-            || tiles.sum::<usize>() > MAX_TILES
-        {
+        // A copy that the game made shares the data of its original.
+        let paired = saved
+            .surfaces
+            .iter()
+            .filter_map(|(key, surface)| Some((surface.identity, *pairs.get(&(key as u32))?)));
+        let originals: BTreeMap<u64, _> = paired.collect::<Vec<_>>().into_iter().rev().collect();
+        let (mut data, mut level, mut tiles) = (BTreeMap::new(), LevelMatch::Identical, 0);
+        let (mut kept_area, mut whole_area) = (0.0, 0.0);
+        for (key, surface) in saved.surfaces.iter() {
+            let pair = pairs.get(&(key as u32)).or_else(|| originals.get(&surface.identity));
+            let area = record
+                .and_then(|record| record.surveys.get(&surface.identity))
+                .map_or(1.0, |survey| survey.area);
+            level = level.max(pair.map_or(LevelMatch::Edited, |pair| pair.1));
+            whole_area += area;
+            if let Some(&(partner, _)) = pair {
+                data.insert(key as u32, partner);
+                (kept_area, tiles) = (kept_area + area, tiles + partner.tiles().len());
+            }
+        }
+        if kept_area < whole_area * 0.5 || tiles > MAX_TILES {
             return Err(DataError::OtherMesh);
         }
-        let is_left_over = |slot: u32| candidates.iter().any(|candidate| candidate.slot == slot);
-        let added = current
-            .surfaces()
-            .filter(|(id, _)| is_left_over(id.0 as u32) && !saved.surfaces.has_removed(id.0));
-        Ok(Self { added: added.map(|(_, surface)| surface).collect(), data, level })
+        candidates.retain(|candidate| !candidate.is_taken && !saved.surfaces.has_removed(candidate.id.0));
+        Ok(Self { data, added: candidates.iter().map(|candidate| candidate.surface).collect(), level })
     }
-}
-
-/// The first that is the same as the surface with this identity, or else the nearest edit, and which of the two it is.
-fn most_alike<'a>(
-    candidates: &[Candidate<'a>],
-    record: &LevelRecord,
-    identity: u64,
-) -> Option<(&'a NavMeshData, bool)> {
-    let (survey, mut best) = (record.surveys.get(&identity)?, None);
-    for Candidate { data, site, .. } in candidates {
-        let Some(likeness) = site.get_or_init(|| Site::new(data)).likeness(survey) else { continue };
-        if likeness.is_same {
-            return Some((data, true));
-        }
-        if best.is_none_or(|(_, most)| likeness > most) {
-            best = Some((*data, likeness));
-        }
-    }
-    best.map(|(data, _)| (data, false))
 }

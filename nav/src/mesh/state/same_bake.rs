@@ -8,10 +8,14 @@ use crate::mesh::surface::TileEntry;
 use crate::mesh::{NavMesh, Surface, Tile, TileShape};
 
 impl NavMesh {
+    pub(super) fn holds_data_of(&self, saved: &SavedState) -> bool {
+        saved.surfaces.iter().all(|(_, surface)| self.data_with(surface.identity).is_some())
+    }
+
     /// For a state all of whose baked data this mesh holds. Tiles that are the same in both are shared.
     pub(super) fn with_state_of_same_bake(&self, SavedState { salts, surfaces, rest }: SavedState) -> Self {
         let mut shapes = vec![None; salts.len()];
-        let surfaces = Arc::new(surfaces.filter_map(|saved| self.restore_surface(saved, &mut shapes)));
+        let surfaces = Arc::new(surfaces.filter_map(|_, saved| self.restore_surface(saved, &mut shapes)));
         let mut mesh = Self { tiles: self.tiles.clone(), surfaces, ..rest.into_mesh() };
         if mesh.adopt_tiles(self, salts, shapes) && mesh.links().eq(self.links()) {
             mesh.topology = self.topology.clone();

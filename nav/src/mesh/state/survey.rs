@@ -2,10 +2,14 @@
 
 use glam::Vec3;
 
-use crate::codec::fields;
+use crate::codec::{Codec, digest, fields};
 use crate::math::{flat, max, min, plan_area};
 use crate::mesh::NavMesh;
 use crate::{AgentType, Bounds, NavMeshData, NavMeshQueryFilter};
+
+/// Raise it whenever the same level and settings come to bake into other bytes. Until then, a difference in both the
+/// geometry and the polygons is taken for an edit.
+const BAKER_REVISION: u32 = 1;
 
 /// Of the ground, and of the walls.
 const PROBES: usize = 64;
@@ -14,17 +18,18 @@ const PROBES: usize = 64;
 const VOXELS_OF_SLACK: f32 = 3.0;
 
 /// The share of the probes that a new bake must find again, and an edited level.
-const NEARLY_ALL: f32 = 0.85;
+const NEARLY_ALL: f32 = 0.8;
 const MOST: f32 = 0.5;
 
 /// How many times its area an edited level may have.
 const MOST_GROWTH: f32 = 8.0;
 
-/// The share by which two bakes may differ in area, besides a voxel along each wall.
+/// The share by which two bakes may differ in area, besides two voxels along each wall.
 const AREA_SLACK: f32 = 0.05;
 
 /// In the surface's own space.
 pub(super) struct Survey {
+    digests: Digests,
     agent_type: AgentType,
     radius: f32,
     voxel: f32,
@@ -35,7 +40,34 @@ pub(super) struct Survey {
     walls: Vec<(Vec3, bool)>,
 }
 
-fields!(Survey { agent_type, radius, voxel, area, ground, walls });
+/// Of how a surface was baked, of what went in, and of what came out.
+#[derive(Clone, Copy)]
+struct Digests {
+    method: u64,
+    geometry: u64,
+    polygons: u64,
+}
+
+impl Digests {
+    fn of(data: &NavMeshData) -> Self {
+        let (mut method, mut geometry, mut polygons) = (Vec::new(), Vec::new(), Vec::new());
+        (BAKER_REVISION, data.settings().clone()).put(&mut method);
+        for tile in data.tiles() {
+            (tile.cell, tile.inputs).put(&mut geometry);
+            tile.visible_faces().for_each(|face| face.put(&mut polygons));
+        }
+        Self { method: digest(&method), geometry: digest(&geometry), polygons: digest(&polygons) }
+    }
+
+    /// Other polygons from the same geometry are another compiler's doing, and the reverse is the same level in
+    /// another order.
+    fn show_an_edit(self, other: Self) -> bool {
+        self.method == other.method && self.geometry != other.geometry && self.polygons != other.polygons
+    }
+}
+
+fields!(Digests { method, geometry, polygons });
+fields!(Survey { digests, agent_type, radius, voxel, area, ground, walls });
 
 /// How much of a surveyed surface another one has.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -48,6 +80,7 @@ pub(super) struct Likeness {
 /// Baked data, ready for queries in its own space.
 pub(super) struct Site<'a> {
     data: &'a NavMeshData,
+    digests: Digests,
     mesh: NavMesh,
     walls: Vec<[Vec3; 2]>,
     wall_length: f32,
@@ -61,7 +94,7 @@ impl<'a> Site<'a> {
         let wall_length = walls.iter().map(|[a, b]| f64::from(a.distance(*b))).sum::<f64>() as f32;
         let faces = data.tiles().iter().flat_map(|tile| tile.visible_faces());
         let area = faces.map(|face| f64::from(plan_area(&face.corners))).sum::<f64>() as f32;
-        Self { data, mesh, walls, wall_length, area }
+        Self { data, digests: Digests::of(data), mesh, walls, wall_length, area }
     }
 
     fn filter(&self) -> NavMeshQueryFilter {
@@ -89,6 +122,7 @@ impl<'a> Site<'a> {
             passed += length;
         }
         Survey {
+            digests: self.digests,
             agent_type: settings.agent_type,
             radius: settings.radius,
             voxel,
@@ -119,8 +153,9 @@ impl<'a> Site<'a> {
         }
         let (ground, walls) = (of_ground(&is_on_ground), share(kept, kept + lost_inside));
         let is_same = survey.radius == settings.radius
+            && !self.digests.show_an_edit(survey.digests)
             && ground.min(share(kept, survey.walls.len())) >= NEARLY_ALL
-            && (self.area - survey.area).abs() <= survey.area * AREA_SLACK + self.wall_length * voxel;
+            && (self.area - survey.area).abs() <= survey.area * AREA_SLACK + self.wall_length * voxel * 2.0;
         // Among many walls, any point is near one by chance.
         let chance = min(of_ground(&is_at_wall), NEARLY_ALL);
         let is_edit = ground >= MOST
