@@ -15,7 +15,8 @@ pub const MAX_MAGNITUDE: f32 = 1e6;
 #[non_exhaustive]
 pub enum Model {
     /// ORCA half-planes with some give, inside hard limits that keep bodies apart. Agents pass on the
-    /// right, and whoever is behind does most of the dodging.
+    /// right unless the solver [keeps left](crate::Solver::set_keep_left), and whoever is behind does most of
+    /// the dodging.
     #[default]
     Crowd,
     /// The algorithm of van den Berg, Guy, Lin and Manocha, "Reciprocal n-Body Collision Avoidance".

@@ -4,7 +4,7 @@ use glam::Vec3;
 use prefetch_index::prefetch_index;
 
 use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours};
-use crate::solve::{self, Answer, LeafWalls};
+use crate::solve::{self, Answer, LeafWalls, Step};
 use crate::source::Slices;
 use crate::tasks::Workers;
 use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd};
@@ -27,7 +27,9 @@ pub enum Space {
 pub struct Solver {
     simd: Simd,
     parallel: bool,
-    dt: f32,
+    keep_left: bool,
+    /// That for which neighbours were last found.
+    step: Step,
     layout: Layout,
     neighbours: Neighbours,
     /// By slot.
@@ -48,6 +50,7 @@ impl std::fmt::Debug for Solver {
             .debug_struct("Solver")
             .field("space", &self.layout.space)
             .field("simd", &self.simd)
+            .field("keep_left", &self.keep_left)
             .finish_non_exhaustive()
     }
 }
@@ -58,7 +61,8 @@ impl Solver {
         Self {
             simd: Simd::best(),
             parallel: true,
-            dt: 0.0,
+            keep_left: false,
+            step: Step { dt: 0.0, hand: 1.0 },
             layout: Layout::new(space),
             neighbours: Neighbours::default(),
             answers: Vec::new(),
@@ -83,6 +87,12 @@ impl Solver {
     /// With `false`, all work stays on the calling thread.
     pub fn set_parallel(&mut self, parallel: bool) {
         self.parallel = parallel;
+    }
+
+    /// With `true`, agents of [`Model::Crowd`](crate::Model::Crowd) keep left and not right, from the next step on.
+    /// [`Model::Orca`](crate::Model::Orca) prefers no side in [`Space::Flat`].
+    pub fn set_keep_left(&mut self, keep_left: bool) {
+        self.keep_left = keep_left;
     }
 
     /// Replaces each agent's `velocity` by one that is safe for the next `dt` seconds. Moving them is up to you.
@@ -124,9 +134,10 @@ impl Solver {
         Self::check_time_step(dt)?;
         let workers = Workers::new(self.simd, self.parallel, source.count());
         self.layout.update(source, &mut self.neighbours.found, workers);
-        self.neighbours.search(&self.layout, dt, dt != self.dt || self.is_midway, workers);
+        let step = Step { dt, hand: if self.keep_left { -1.0 } else { 1.0 } };
+        self.neighbours.search(&self.layout, dt, step != self.step || self.is_midway, workers);
         self.answers.resize(self.layout.leaf_count() * LEAF, Answer::default());
-        (self.dt, self.is_midway) = (dt, true);
+        (self.step, self.is_midway) = (step, true);
         Ok(())
     }
 
@@ -141,7 +152,7 @@ impl Solver {
             }
         };
         let workers = Workers::new(self.simd, self.parallel, source.count());
-        solve::solve(&self.layout, &self.neighbours, &load_walls, self.dt, &mut self.answers, workers);
+        solve::solve(&self.layout, &self.neighbours, &load_walls, self.step, &mut self.answers, workers);
         self.is_midway = false;
     }
 

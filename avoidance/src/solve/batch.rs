@@ -10,12 +10,22 @@ pub(super) const COINCIDENT: f32 = 1e-12;
 /// In summed radii.
 const BESIDE: f32 = 1.4;
 
+/// What all agents of a step share.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Step {
+    /// Seconds.
+    pub dt: f32,
+    /// 1 to keep right, -1 to keep left.
+    pub hand: f32,
+}
+
 pub(super) struct Batch<'a, L: Lanes> {
     pub layout: &'a Layout,
     pub leaf: usize,
     /// The batch's first lane in the leaf.
     pub first: usize,
     pub dt: f32,
+    pub hand: f32,
     pub position: V2<L>,
     pub velocity: V2<L>,
     pub wish: V2<L>,
@@ -67,7 +77,14 @@ impl<L: Lanes> Neighbour<L> {
 
 impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
-    pub fn new(layout: &'a Layout, neighbours: &'a Neighbours, leaf: usize, first: usize, dt: f32) -> Self {
+    pub fn new(
+        layout: &'a Layout,
+        neighbours: &'a Neighbours,
+        leaf: usize,
+        first: usize,
+        step: Step,
+    ) -> Self {
+        let Step { dt, hand } = step;
         let (bodies, columns) = (&layout.body_table()[leaf * LEAF + first..], &layout.leaves[leaf]);
         let [x, y, velocity_x, velocity_y] = L::transpose(bodies, 0);
         let [wish_x, wish_y, radius, rank_and_flags] = L::transpose(bodies, 1);
@@ -80,6 +97,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             leaf,
             first,
             dt,
+            hand,
             position: V2::new(x, y),
             velocity: V2::new(velocity_x, velocity_y),
             wish: V2::new(wish_x, wish_y),

@@ -25,9 +25,9 @@ pub(super) const PARTING_RATE: f32 = 2.5;
 /// The share of a violation that a soft plane corrects, and how often the planes are gone through.
 pub(super) const STIFFNESS: f32 = 0.8;
 pub(super) const SWEEPS: usize = 2;
-/// How far a relative velocity is bent to the right, so that a head-on pair picks opposite sides.
+/// How far a relative velocity is bent to the side that agents keep to, so that a head-on pair picks opposite sides.
 pub(super) const BIAS: f32 = 0.05;
-/// The tangent of the turn to the right for each oncoming neighbour, and at most.
+/// The tangent of the turn to that side for each oncoming neighbour, and at most.
 const SIDESTEP: f32 = 0.4;
 const SHARPEST_SIDESTEP: f32 = 0.7;
 /// How much more than half of the dodge a walker takes for one who stands.
@@ -101,7 +101,8 @@ pub(super) fn solve<L: Lanes>(
     add_soft_planes(batch, sightings, &scratch.encounters, &mut scratch.soft);
 
     let turn = traffic.oncoming.times(SIDESTEP).min(L::splat(SHARPEST_SIDESTEP));
-    let turned = (batch.wish + batch.wish.right() * turn) * (L::one() / (L::one() + turn * turn).sqrt());
+    let turned = (batch.wish + batch.wish.right() * turn.times(batch.hand))
+        * (L::one() / (L::one() + turn * turn).sqrt());
     let mut velocity = V2::select(turn.gt(L::zero()), turned, batch.wish);
     let pace = traffic.headway / batch.time_gap;
 
@@ -239,7 +240,7 @@ fn weigh_up<L: Lanes>(
         let planned = batch.velocity + own_change * intent;
         let their_intent = L::select(neighbour.is_mutual, intent, L::zero());
         let relative = planned - (neighbour.velocity + (neighbour.wish - neighbour.velocity) * their_intent);
-        let relative = relative + relative.right().times(BIAS);
+        let relative = relative + relative.right().times(BIAS * batch.hand);
         let room = room(contact, own_activity + their_wish.length_squared());
         // Opposite for the two of a pair, so that their shares add up to the whole dodge.
         let behind = (own_wish + their_wish).dot(towards);

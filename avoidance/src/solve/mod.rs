@@ -20,6 +20,7 @@ use crate::neighbours::{GROUP, LEAF, Layout, Neighbours};
 use crate::records::FLAGS;
 use crate::tasks::{Workers, zone};
 use batch::Batch;
+pub(crate) use batch::Step;
 use fallback::Fallback;
 use plane::Planes;
 pub(crate) use walls::LeafWalls;
@@ -88,7 +89,7 @@ pub(crate) fn solve(
     layout: &Layout,
     neighbours: &Neighbours,
     load_walls: WallLoader<'_>,
-    dt: f32,
+    step: Step,
     answers: &mut [Answer],
     workers: Workers,
 ) {
@@ -99,7 +100,7 @@ pub(crate) fn solve(
             let mut scratch = SCRATCH.take();
             dispatch(
                 workers.simd,
-                SolveGroup { layout, neighbours, load_walls, dt, group, answers, scratch: &mut scratch },
+                SolveGroup { layout, neighbours, load_walls, step, group, answers, scratch: &mut scratch },
             );
             SCRATCH.set(scratch);
         },
@@ -110,7 +111,7 @@ struct SolveGroup<'a> {
     layout: &'a Layout,
     neighbours: &'a Neighbours,
     load_walls: WallLoader<'a>,
-    dt: f32,
+    step: Step,
     group: usize,
     answers: &'a mut [Answer],
     scratch: &'a mut Scratch,
@@ -119,7 +120,7 @@ struct SolveGroup<'a> {
 impl Kernel for SolveGroup<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { layout, neighbours, load_walls, dt, group, answers, scratch } = self;
+        let Self { layout, neighbours, load_walls, step, group, answers, scratch } = self;
         let mut sightings = crowd::Sightings::new();
         for (child, answers) in answers.chunks_mut(LEAF).enumerate() {
             let leaf = group * LEAF + child;
@@ -138,7 +139,7 @@ impl Kernel for SolveGroup<'_> {
                 scratch.walls.clear();
             }
             for first in (0..LEAF).step_by(L::WIDTH) {
-                let batch = Batch::<L>::new(layout, neighbours, leaf, first, dt);
+                let batch = Batch::<L>::new(layout, neighbours, leaf, first, step);
                 let choice = match layout.space {
                     Space::Flat => solve_flat(&batch, scratch, &mut sightings),
                     Space::Volume => spheres::solve(&batch, &mut scratch.spheres),

@@ -117,8 +117,9 @@ fn add_half_spaces<L: Lanes>(
 
         let their_plan = their_velocity + (their_wish - their_velocity).times(INTENT);
         let relative = planned - V3::select(neighbour.is_mutual, their_plan, their_velocity);
-        // To the right, and for vertical flight along x: no direction is left unbent.
-        let relative = relative + V3::new(relative.z - relative.y, relative.x, L::zero()).times(BIAS);
+        // To the side that it keeps to, and for vertical flight along x: no direction is left unbent.
+        let relative =
+            relative + V3::new(relative.z - relative.y, relative.x, L::zero()).times(BIAS * batch.hand);
         let room =
             room(contact, (wish.length_squared() + their_wish.length_squared()) * per_speed * per_speed);
         let rate = L::select(distance.gt(room), horizon_rate, L::splat(PARTING_RATE.min(step_rate)));

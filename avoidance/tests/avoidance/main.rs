@@ -6,6 +6,7 @@ mod outlines;
 mod properties;
 mod reference;
 mod same_bits;
+mod sides;
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};

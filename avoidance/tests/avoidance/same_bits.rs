@@ -103,3 +103,18 @@ fn resting_agents_wake_when_someone_comes_or_goes() {
     }
     assert!(source.now.iter().zip(&source.before).filter(|(now, before)| now == before).count() > 1400);
 }
+
+#[test]
+fn unchanged_agents_get_new_answers_when_the_side_changes() {
+    let now = walkers(40, 6.0, &mut Random::new(5));
+    let (source, mut kept) = (Remembered { before: now.clone(), now }, Solver::default());
+    let answers = |solver: &mut Solver, keep_left| {
+        solver.set_keep_left(keep_left);
+        solver.find_neighbours(&source, DT).unwrap();
+        solver.avoid(&source);
+        (0..source.count()).map(|index| solver.safe_velocity(index)).collect::<Vec<_>>()
+    };
+    let (right, left) = (answers(&mut kept, false), answers(&mut kept, true));
+    assert_ne!(left, right);
+    assert_eq!(left, answers(&mut Solver::default(), true));
+}

@@ -18,6 +18,7 @@ pub struct Scene {
     pub dt: Positive,
     pub duration: NonNegative,
     pub seed: u64,
+    pub keep_left: bool,
     pub level: Option<Surface>,
     #[serde(rename = "surface")]
     pub surfaces: Vec<Surface>,
@@ -45,6 +46,7 @@ impl Default for Scene {
             dt: Positive(1.0 / 30.0),
             duration: NonNegative(60.0),
             seed: 1,
+            keep_left: false,
             level: None,
             surfaces: Vec::new(),
             bake: Bake::default(),

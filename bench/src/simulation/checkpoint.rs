@@ -55,6 +55,11 @@ impl Simulation<'_> {
         // On another bake the agents are drawn elsewhere, so version 1 can then tell only their number.
         ensure!(is_this_scene || !is_same_bake, OTHER_SCENE);
         self.crowd.restore(&snapshot)?;
+        let keep_left = self.crowd.settings().keep_left;
+        ensure!(
+            keep_left == self.setup.scene.keep_left,
+            "it was saved from another scene, which had `keep_left = {keep_left}`"
+        );
 
         let present = |word: u64| (word != ABSENT).then_some(word);
         let (members, obstacles) = words[2..].split_at(3 * self.members.len());

@@ -43,10 +43,10 @@ enum Standing {
 }
 
 impl<'a> Simulation<'a> {
-    /// The scene at tick 0.
+    /// The scene at tick 0. The scene says which side to keep to, whatever `settings` has.
     pub fn new(setup: &'a Setup, settings: &CrowdSettings) -> Result<Self> {
         let mut crowd = setup.mesh.clone().map_or_else(Crowd::without_mesh, Crowd::new);
-        crowd.configure(settings)?;
+        crowd.configure(&settings.clone().with_keep_left(setup.scene.keep_left))?;
         let mut simulation = Self {
             setup,
             crowd,

@@ -117,6 +117,20 @@ fn detour_plans_a_run_and_a_saved_run_keeps_its_planner() {
 }
 
 #[test]
+fn a_scene_can_keep_left_and_a_resumed_run_still_does() {
+    let pair = "[[group]]\nat = [[-8, 0, 0], [8, 0, 0]]\nto = [[8, 0, 0], [-8, 0, 0]]";
+    let folder = Folder::with(&[("right.toml", pair), ("left.toml", &format!("keep_left = true\n{pair}"))]);
+    for (scene, side) in [("right", 1.0), ("left", -1.0)] {
+        let unbroken = folder.json(&format!("run {scene}.toml --ticks 150"));
+        folder.succeed(&format!("run {scene}.toml --ticks 5 --save a.run"));
+        let resumed = folder.json(&format!("run {scene}.toml --resume a.run --ticks 145 --csv a.csv"));
+        assert_eq!(resumed["hash"], unbroken["hash"]);
+        assert!(folder.rows("a.csv").iter().any(|row| row.id == 0 && row.position.z * side > 0.4), "{scene}");
+    }
+    folder.fail("run right.toml --resume a.run", 1, &["another scene", "keep_left = true"]);
+}
+
+#[test]
 fn a_limit_of_detour_gives_a_warning() {
     let link = |cost| format!("[[link]]\nfrom = [1, 0, 1]\nto = [3, 0, 3]\ncost = {cost}\n");
     let scene = format!("{FLOOR}{}", (2..36).map(link).collect::<String>());

@@ -17,7 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Passes on the right, gives way in narrow places, arrives as a group and goes round jams.
+// Keeps to one side, gives way in narrow places, arrives as a group and goes round jams.
 #define THRONG_PRESET_DEFAULT 0
 
 // The same, and slows down in a crowd as people do.
@@ -456,6 +456,8 @@ typedef struct ThrongCrowdSettings {
   uint32_t search_budget;
   // A `THRONG_PLANNER_` constant: who searches for the agents' routes.
   uint32_t planner;
+  // Whether agents keep left and not right when they meet.
+  uint32_t keep_left;
 } ThrongCrowdSettings;
 
 // Something that happened to one agent.

@@ -8,7 +8,7 @@ use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};
 use crate::values::{ThrongAgentId, ThrongCrowd, choose, constant, narrow};
 
-/// Passes on the right, gives way in narrow places, arrives as a group and goes round jams.
+/// Keeps to one side, gives way in narrow places, arrives as a group and goes round jams.
 pub const THRONG_PRESET_DEFAULT: u32 = 0;
 /// The same, and slows down in a crowd as people do.
 pub const THRONG_PRESET_PEDESTRIAN: u32 = 1;

@@ -46,6 +46,8 @@ pub struct ThrongCrowdSettings {
     pub search_budget: u32,
     /// A `THRONG_PLANNER_` constant: who searches for the agents' routes.
     pub planner: u32,
+    /// Whether agents keep left and not right when they meet.
+    pub keep_left: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -59,6 +61,7 @@ impl Default for ThrongCrowdSettings {
             simd: THRONG_SIMD_BEST,
             search_budget: 0,
             planner: THRONG_PLANNER_THRONG,
+            keep_left: 0,
         }
     }
 }
@@ -107,6 +110,7 @@ pub unsafe extern "C" fn throng_crowd_configure(
         settings.simd = choose("simd", given.simd, &SIMD_LEVELS)?;
         settings.search_budget = unless_zero(given.search_budget);
         settings.planner = read_planner(given.planner)?;
+        settings.keep_left = given.keep_left != 0;
         CROWDS.write(crowd, |crowd| Ok(crowd.configure(&settings)?))
     })
 }

@@ -367,7 +367,27 @@ static void on_the_islands(void (*test)(void)) {
   OK(throng_crowd_destroy(crowd));
 }
 
+static void keep_to_a_side(uint32_t keep_left) {
+  ThrongCrowd crowd;
+  ThrongCrowdSettings settings;
+  ThrongAgentId eastward, westward;
+  OK(throng_crowd_create_without_mesh(&crowd));
+  OK(throng_crowd_settings_init(&settings, sizeof settings));
+  settings.keep_left = keep_left;
+  OK(throng_crowd_configure(crowd, &settings));
+  OK(throng_agent_spawn(crowd, at(-5, 0, 0), NULL, NULL, &eastward));
+  OK(throng_agent_spawn(crowd, at(5, 0, 0), NULL, NULL, &westward));
+  OK(throng_agent_set_destination(crowd, eastward, at(5, 0, 0)));
+  OK(throng_agent_set_destination(crowd, westward, at(-5, 0, 0)));
+  for (int step = 0; step < 50; step++) OK(throng_crowd_step(crowd, 1.0f / 30));
+  float to_the_right = state_of(crowd, eastward).position.z;
+  CHECK(keep_left ? to_the_right < -0.3f : to_the_right > 0.3f);
+  OK(throng_crowd_destroy(crowd));
+}
+
 int main(void) {
+  keep_to_a_side(0);
+  keep_to_a_side(1);
   bake_two_islands();
   on_the_islands(accept_only_complete_routes);
   on_the_islands(force_a_velocity_and_start_from_rest);

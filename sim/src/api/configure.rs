@@ -1,4 +1,4 @@
-//! Choosing threads, SIMD and searches.
+//! Changing and reading a crowd's settings.
 
 use std::sync::Arc;
 

@@ -86,6 +86,7 @@ impl Crowd {
         snapshot.events().clone_into(&mut self.events);
         self.settings.search_budget = snapshot.settings().search_budget;
         self.settings.planner = snapshot.settings().planner;
+        self.settings.keep_left = snapshot.settings().keep_left;
         self.scratch.solvers.forget();
         self.scratch.workers.unload();
         Ok(report)

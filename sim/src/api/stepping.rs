@@ -32,8 +32,9 @@ impl Crowd {
         check_range("dt", dt, 1e-6, 1e3)?;
         let searches = self.world.routing.queue.len() + self.world.outbox.searches.len();
         let has_work = self.len() >= SMALLEST_PARALLEL_CROWD || searches >= SMALLEST_PARALLEL_QUEUE;
+        let hand = if self.settings.keep_left { -1.0 } else { 1.0 };
         let (step, simd) =
-            (Step { dt, tick: self.tick(), parallel: has_work && self.threads() > 1 }, self.simd());
+            (Step { dt, tick: self.tick(), hand, parallel: has_work && self.threads() > 1 }, self.simd());
         let Self { world, nav, scratch, events, settings, .. } = self;
         let stepper = Stepper { world, nav, scratch, events, settings, simd, step };
         // Running the whole step inside the pool keeps its threads awake between phases.

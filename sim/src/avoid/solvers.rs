@@ -87,6 +87,7 @@ impl Solvers {
         self.prepare(scene);
         self.for_each(scene, |solver, source| {
             solver.set_parallel(step.parallel);
+            solver.set_keep_left(step.hand < 0.0);
             let outcome = solver.set_simd(simd).and_then(|()| solver.find_neighbours(source, step.dt));
             debug_assert!(outcome.is_ok(), "the level and the time step were checked on the way in");
         });

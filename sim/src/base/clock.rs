@@ -5,6 +5,8 @@ pub(crate) struct Step {
     /// Seconds.
     pub dt: f32,
     pub tick: u64,
+    /// 1 if the crowd keeps right, -1 if it keeps left.
+    pub hand: f32,
     /// Whether there is work enough for several threads.
     pub parallel: bool,
 }

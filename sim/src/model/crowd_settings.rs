@@ -1,4 +1,4 @@
-//! How a crowd does its work: threads, SIMD and searches.
+//! How a crowd does its work: threads, SIMD, searches and the side that it keeps to.
 
 use throng_avoidance::Simd;
 use throng_nav::Planner;
@@ -18,6 +18,9 @@ pub struct CrowdSettings {
     /// Who searches for routes. It changes results, so a snapshot holds it. [`Stats`](crate::Stats) counts the
     /// searches that run into one of its limits.
     pub planner: Planner,
+    /// Whether agents keep left and not right when they meet. Walkers of [`Preset::Orca`](crate::Preset::Orca)
+    /// prefer no side. It changes results, so a snapshot holds it.
+    pub keep_left: bool,
 }
 
 impl CrowdSettings {
@@ -46,6 +49,13 @@ impl CrowdSettings {
     #[must_use]
     pub fn with_planner(mut self, planner: Planner) -> Self {
         self.planner = planner;
+        self
+    }
+
+    /// Sets [`keep_left`](Self::keep_left).
+    #[must_use]
+    pub fn with_keep_left(mut self, keep_left: bool) -> Self {
+        self.keep_left = keep_left;
         self
     }
 }

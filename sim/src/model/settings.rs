@@ -11,7 +11,8 @@ use crate::base::stored::{Stored, stored_as_byte};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Preset {
-    /// Passes on the right, gives way in narrow places, arrives as a group and goes round lasting jams.
+    /// Passes on the right unless the crowd [keeps left](crate::CrowdSettings::keep_left), gives way in narrow
+    /// places, arrives as a group and goes round lasting jams.
     #[default]
     Default,
     /// The same, and slows down in a crowd as people do.

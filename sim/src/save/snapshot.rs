@@ -51,6 +51,7 @@ impl Contents {
         archive.value("crowd.events", &mut self.events);
         archive.value("crowd.search_budget", &mut self.settings.search_budget);
         archive.value("crowd.planner", &mut self.settings.planner);
+        archive.value("crowd.keep_left", &mut self.settings.keep_left);
         archive.value("mesh.state", &mut self.mesh.state);
         archive.value("mesh.level", &mut self.mesh.level);
     }

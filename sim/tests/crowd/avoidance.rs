@@ -2,8 +2,8 @@
 
 use throng::nav::NavMeshSurface;
 use throng::{
-    AgentSettings, AvoidanceLayers, Keep, Movement, NavMesh, NavMeshData, NavMeshQueryFilter, Obstacle,
-    Outline, Vec3,
+    AgentSettings, AvoidanceLayers, CrowdSettings, Keep, Movement, NavMesh, NavMeshData, NavMeshQueryFilter,
+    Obstacle, Outline, Vec3,
 };
 
 use crate::levels::*;
@@ -26,6 +26,25 @@ fn dodges(mut trial: Trial, settings: [&AgentSettings; 2]) -> [bool; 2] {
 
 fn flyer() -> AgentSettings {
     walker().with_movement(Movement::Fly)
+}
+
+#[test]
+fn a_head_on_pair_passes_on_the_side_that_the_crowd_keeps_to() {
+    for settings in [walker(), flyer()] {
+        // The z of each as they draw level. For the first, who goes along +X, +Z is to the right.
+        let [right, left] = [false, true].map(|keep_left| {
+            let mut trial = open();
+            trial.crowd.configure(&CrowdSettings::default().with_keep_left(keep_left)).unwrap();
+            let pair = [-5.0, 5.0].map(|x| trial.send(at(x, 0.0), at(-x, 0.0), &settings));
+            assert!(trial.reaches(5.0, |trial| trial.agent(pair[0]).position().x >= 0.0));
+            let sides = pair.map(|agent| trial.agent(agent).position().z);
+            trial.assert_through_by(9.0);
+            trial.assert_overlap_as_stated();
+            sides
+        });
+        assert!(right[0] > 0.4 && right[1] < -0.4, "{right:?}");
+        assert!(left[0] < -0.4 && left[1] > 0.4, "{left:?}");
+    }
 }
 
 #[test]

@@ -69,6 +69,17 @@ fn a_missing_setting_has_its_default_and_a_missing_system_is_blank() {
 }
 
 #[test]
+fn a_snapshot_holds_the_side_to_keep_to_and_an_older_one_keeps_right() {
+    let mut crowd = ORDERS.open(stored_mesh());
+    crowd.configure(&crowd.settings().clone().with_keep_left(true)).unwrap();
+    let saved = Snapshot::from_bytes(&crowd.snapshot().to_bytes()).unwrap();
+    crowd.restore(&ORDERS.snapshot()).unwrap();
+    assert!(!crowd.settings().keep_left);
+    crowd.restore(&saved).unwrap();
+    assert!(crowd.settings().keep_left);
+}
+
+#[test]
 fn a_section_of_a_later_release_is_named_and_not_dropped() {
     let mut sections = sections_of(&ORDERS);
     sections.insert("morale.fear".into(), vec![1, 2, 3]);
