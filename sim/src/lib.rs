@@ -56,7 +56,7 @@ pub use glam::{Quat, Vec3};
 pub use model::{
     AgentId, AgentSettings, AgentStatus, Body, Boundary, CrowdError, CrowdSettings, Event, EventKind,
     HandOff, LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Phase, Preset, Stats, Timings,
-    Withheld,
+    Traffic, Withheld,
 };
 pub use save::{RestoreReport, Snapshot};
 pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Simd};

@@ -546,6 +546,18 @@ typedef struct ThrongHit {
   uint32_t blocked;
 } ThrongHit;
 
+// How full a disc is, and how those on it move. All is 0 where there is nobody.
+typedef struct ThrongTraffic {
+  // `sizeof` this struct.
+  uint32_t size;
+  // Agents per square metre of the whole disc, walkable or not.
+  float density;
+  // The density times the mean velocity, in agents per metre per second. Opposite streams cancel.
+  struct ThrongVec3 flow;
+  // The mean speed, in metres per second. It tells opposite streams from a standing crowd.
+  float speed;
+} ThrongTraffic;
+
 // A crowd at one moment.
 typedef struct ThrongSnapshot {
   // Opaque; 0 for none.
@@ -982,6 +994,14 @@ ThrongResult throng_crowd_pick(struct ThrongCrowd crowd,
                                float max_distance,
                                struct ThrongAgentId *agent,
                                float *distance);
+
+// Measures the traffic on the level disc of `radius` metres, at least 0.001, round `point`. An agent counts
+// if its feet are less than its own height above or below `point`, unless it flies, is disabled or has
+// avoidance off. It looks at every agent.
+ThrongResult throng_crowd_get_traffic_at(struct ThrongCrowd crowd,
+                                         struct ThrongVec3 point,
+                                         float radius,
+                                         struct ThrongTraffic *traffic);
 
 // Copies a crowd's agents, routes, obstacles, links and carving, but not its baked data or settings.
 ThrongResult throng_snapshot_create(struct ThrongCrowd crowd, struct ThrongSnapshot *snapshot);

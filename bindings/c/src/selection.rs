@@ -2,10 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use throng::{Bounds, Vec3};
+use throng::{Bounds, Traffic, Vec3};
 
 use crate::crowd::CROWDS;
 use crate::error::{ThrongResult, guard, invalid};
+use crate::growable::{self, Growable};
 use crate::memory::{fill, give};
 use crate::query::{check_distance, check_ray};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3};
@@ -74,5 +75,43 @@ pub extern "C" fn throng_crowd_pick(
         let found = CROWDS.read(crowd, |crowd| Ok(crowd.pick(origin, direction, max_distance)))?;
         let (id, metres) = found.map_or((ThrongAgentId::default(), -1.0), |(id, metres)| (id.into(), metres));
         give("agent", agent, || give("distance", distance, || Ok(metres)).map(|()| id))
+    })
+}
+
+/// How full a disc is, and how those on it move. All is 0 where there is nobody.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongTraffic {
+    /// `sizeof` this struct.
+    pub size: u32,
+    /// Agents per square metre of the whole disc, walkable or not.
+    pub density: f32,
+    /// The density times the mean velocity, in agents per metre per second. Opposite streams cancel.
+    pub flow: ThrongVec3,
+    /// The mean speed, in metres per second. It tells opposite streams from a standing crowd.
+    pub speed: f32,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
+unsafe impl Growable for ThrongTraffic {}
+
+/// Measures the traffic on the level disc of `radius` metres, at least 0.001, round `point`. An agent counts
+/// if its feet are less than its own height above or below `point`, unless it flies, is disabled or has
+/// avoidance off. It looks at every agent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_get_traffic_at(
+    crowd: ThrongCrowd,
+    point: ThrongVec3,
+    radius: f32,
+    traffic: *mut ThrongTraffic,
+) -> ThrongResult {
+    guard(|| {
+        let Traffic { density, flow, speed, .. } =
+            CROWDS.read(crowd, |crowd| Ok(crowd.traffic_at(point, radius)?))?;
+        let size = size_of::<ThrongTraffic>() as u32;
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        unsafe {
+            growable::write("traffic", traffic, ThrongTraffic { size, density, flow: flow.into(), speed })
+        }
     })
 }

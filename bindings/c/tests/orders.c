@@ -385,7 +385,27 @@ static void keep_to_a_side(uint32_t keep_left) {
   OK(throng_crowd_destroy(crowd));
 }
 
+static void measure_traffic(void) {
+  ThrongCrowd crowd;
+  ThrongAgentId agent;
+  ThrongTraffic traffic;
+  OK(throng_crowd_create_without_mesh(&crowd));
+  OK(throng_agent_spawn(crowd, at(0, 0, 0), NULL, NULL, &agent));
+  OK(throng_agent_set_destination(crowd, agent, at(50, 0, 0)));
+  for (int step = 0; step < 30; step++) OK(throng_crowd_step(crowd, 1.0f / 30));
+  ThrongVec3 point = state_of(crowd, agent).position;
+  traffic.size = sizeof traffic;
+  OK(throng_crowd_get_traffic_at(crowd, point, 1, &traffic));
+  CHECK(traffic.density > 0.318f && traffic.density < 0.319f && traffic.speed > 3.49f && traffic.speed < 3.51f);
+  CHECK(traffic.flow.x > 1.11f && traffic.flow.x < 1.12f && traffic.flow.z == 0);
+  FAILS(INVALID_ARGUMENT, throng_crowd_get_traffic_at(crowd, point, 0, &traffic));
+  CHECK(strstr(throng_last_error(), "radius") != NULL);
+  FAILS(NULL_POINTER, throng_crowd_get_traffic_at(crowd, point, 1, NULL));
+  OK(throng_crowd_destroy(crowd));
+}
+
 int main(void) {
+  measure_traffic();
   keep_to_a_side(0);
   keep_to_a_side(1);
   bake_two_islands();

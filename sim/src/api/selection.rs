@@ -1,12 +1,15 @@
 //! Finding agents by where they are. Each call looks at every agent's position.
 
-use glam::Vec3;
+use std::f64::consts::PI;
+
+use glam::{DVec3, Vec3};
+use throng_avoidance::MAX_MAGNITUDE;
 use throng_nav::Bounds;
 
 use super::agent::NavMeshAgent;
 use super::crowd::Crowd;
 use crate::agents::Traits;
-use crate::model::AgentId;
+use crate::model::{AgentId, CrowdError, Traffic, check_range, check_vector};
 
 impl Crowd {
     fn agents_where(&self, holds: impl Fn(Vec3) -> bool) -> impl Iterator<Item = NavMeshAgent<'_>> {
@@ -29,6 +32,41 @@ impl Crowd {
         self.agents_where(move |position| position.distance(point) <= distance)
     }
 
+    /// The density, flow and mean speed on the level disc of `radius` metres round `point`.
+    ///
+    /// An agent counts, walking or standing, if its centre is over the disc and its feet are less than its own
+    /// height above or below `point`, which leaves out other floors. Flyers, disabled agents and those with
+    /// avoidance off do not count.
+    ///
+    /// A `point` that is not finite, or a `radius` under a millimetre, is [`CrowdError::OutOfRange`].
+    ///
+    /// ```
+    /// # let mut crowd = throng::Crowd::without_mesh();
+    /// crowd.spawn([1.0, 0.0, 0.0], &Default::default())?;
+    /// let traffic = crowd.traffic_at([0.0, 0.0, 0.0], 2.0)?;
+    /// assert!(traffic.density > 0.07 && traffic.speed == 0.0);
+    /// # Ok::<(), throng::CrowdError>(())
+    /// ```
+    #[doc(alias = "density", alias = "flow")]
+    pub fn traffic_at(&self, point: impl Into<Vec3>, radius: f32) -> Result<Traffic, CrowdError> {
+        let point = check_vector("point", point)?;
+        check_range("radius", radius, 1e-3, MAX_MAGNITUDE)?;
+        let over_disc = self.agents_where(move |position| (position - point).with_y(0.0).length() <= radius);
+        // In `f64`, as a sum over a million agents would lose digits.
+        let (mut count, mut velocities, mut speeds) = (0.0, DVec3::ZERO, 0.0);
+        for agent in over_disc.filter(|agent| agent.takes_up_floor_at(point.y)) {
+            count += 1.0;
+            velocities += agent.velocity().as_dvec3();
+            speeds += f64::from(agent.speed());
+        }
+        let area = PI * f64::from(radius) * f64::from(radius);
+        Ok(Traffic {
+            density: (count / area) as f32,
+            flow: (velocities / area).as_vec3(),
+            speed: (speeds / f64::max(count, 1.0)) as f32,
+        })
+    }
+
     /// The first agent that a ray meets within `max_distance` metres, such as a click from a camera, and the
     /// metres to it. Walkers are upright cylinders and flyers spheres. Walls do not stop the ray: for that, pass
     /// the distance from your own physics.
@@ -47,6 +85,14 @@ impl Crowd {
 }
 
 impl NavMeshAgent<'_> {
+    /// Whether a walker of its own height, with feet at `y`, would have to avoid it.
+    fn takes_up_floor_at(&self, y: f32) -> bool {
+        let (body, settings) = (self.body(), self.query().settings());
+        let feet = self.position() - body.up() * settings.base_offset;
+        !body.is(Traits::FLIES | Traits::DISABLED | Traits::IGNORES_OTHERS)
+            && (feet.y - y).abs() < settings.height
+    }
+
     /// Where a ray along the unit `direction` enters the body; 0 if it starts inside.
     fn distance_along(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
         let (body, settings) = (self.body(), self.query().settings());

@@ -9,6 +9,7 @@ mod obstacle;
 mod settings;
 mod stats;
 mod status;
+mod traffic;
 
 pub use crowd_settings::CrowdSettings;
 pub use error::CrowdError;
@@ -20,3 +21,4 @@ pub use obstacle::{Obstacle, ObstacleShape};
 pub use settings::{AgentSettings, Body, Movement, Preset};
 pub use stats::{Phase, Stats, Timings};
 pub use status::{AgentStatus, LinkCrossing};
+pub use traffic::Traffic;

@@ -4,6 +4,7 @@ mod avoidance;
 mod bad_input;
 mod calls;
 mod conformance;
+mod density;
 #[cfg(feature = "hecs")]
 mod ecs;
 mod edited_levels;
