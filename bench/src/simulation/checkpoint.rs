@@ -2,6 +2,7 @@
 //!
 //! After the magic come little-endian 64-bit words (the scene's fingerprint, the tick, three for
 //! each agent and one for each obstacle), the snapshot's bytes, and a CRC-32 of all before it.
+//! An agent's words are its handle, its counts (draws in the low half, trips in the high) and its first arrival.
 
 use anyhow::{Context, Result, ensure};
 use throng::{AgentId, CarverId, ObstacleId, Snapshot};
@@ -10,7 +11,8 @@ use super::{Member, Simulation, Standing};
 use crate::scene::Goals;
 use crate::setup::{Barrier, Setup};
 
-/// Followed by one digit, the format's version. The versions differ only in the fingerprint.
+/// Followed by one digit, the format's version. The versions differ only in the fingerprint, and in
+/// that the first has 0 for the trips.
 const MAGIC: &[u8] = b"THRONG-RUN-";
 const VERSION: u8 = b'2';
 const ABSENT: u64 = u64::MAX;
@@ -19,7 +21,8 @@ impl Simulation<'_> {
     /// Everything needed to go on from this tick.
     pub fn save(&self) -> Vec<u8> {
         let members = self.members.iter().flat_map(|member| {
-            [member.handle.map_or(ABSENT, AgentId::to_bits), member.trips, member.arrival.unwrap_or(ABSENT)]
+            let counts = u64::from(member.trips) << 32 | u64::from(member.draws);
+            [member.handle.map_or(ABSENT, AgentId::to_bits), counts, member.arrival.unwrap_or(ABSENT)]
         });
         let obstacles = self.obstacles.iter().map(|standing| match standing {
             Some(Standing::Carved(id)) => id.to_bits(),
@@ -64,8 +67,13 @@ impl Simulation<'_> {
         let present = |word: u64| (word != ABSENT).then_some(word);
         let (members, obstacles) = words[2..].split_at(3 * self.members.len());
         self.tick = words[1];
-        for (id, &[handle, trips, arrival]) in members.as_chunks().0.iter().enumerate() {
-            self.members[id] = Member { handle: None, trips, arrival: present(arrival) };
+        for (id, &[handle, counts, arrival]) in members.as_chunks().0.iter().enumerate() {
+            let (draws, mut trips, arrival) = (counts as u32, (counts >> 32) as u32, present(arrival));
+            if trips == 0 && arrival.is_some() {
+                // They were not counted. Only a wanderer draws, after each trip but one that ends in an exit.
+                trips = draws.saturating_add((handle == ABSENT).into()).max(1);
+            }
+            self.members[id] = Member { draws, trips, arrival, ..Member::default() };
             if let Some(handle) = present(handle).map(AgentId::from_bits) {
                 ensure!(self.crowd.contains(handle), DAMAGED);
                 self.enrol(id, handle);

@@ -31,9 +31,23 @@ struct Member {
     /// Absent before it appears and after it is removed.
     handle: Option<AgentId>,
     /// Goals drawn while wandering.
-    trips: u64,
+    draws: u32,
+    /// Those that ended at a goal or an exit. Only a wanderer makes more than one.
+    trips: u32,
     /// The tick of its first arrival or of its exit.
     arrival: Option<u64>,
+    /// The tick on which its last trip ended. It matters only within that tick, so it is not saved.
+    last_arrival: Option<u64>,
+}
+
+impl Member {
+    /// It is at its goal or in an exit. Both on one tick are the end of one trip.
+    fn end_trip(&mut self, tick: u64, on_arrival: OnArrival) {
+        let has_set_off_again = on_arrival == OnArrival::Wander && self.last_arrival != Some(tick);
+        self.trips += u32::from(self.arrival.is_none() || has_set_off_again);
+        self.arrival.get_or_insert(tick);
+        self.last_arrival = Some(tick);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -139,10 +153,11 @@ impl<'a> Simulation<'a> {
         endings.sort_unstable();
         for (id, has_arrived) in endings {
             let Some(handle) = self.members[id].handle else { continue };
+            let on_arrival = self.on_arrival(id);
             if has_arrived {
-                self.members[id].arrival.get_or_insert(self.tick);
+                self.members[id].end_trip(self.tick, on_arrival);
             }
-            match self.setup.group_of(&self.setup.agents[id]).on_arrival {
+            match on_arrival {
                 OnArrival::Remove if has_arrived => self.remove(id)?,
                 OnArrival::Wander => self.wander(id, handle)?,
                 _ => {}
@@ -151,10 +166,14 @@ impl<'a> Simulation<'a> {
         Ok(())
     }
 
+    fn on_arrival(&self, id: usize) -> OnArrival {
+        self.setup.group_of(&self.setup.agents[id]).on_arrival
+    }
+
     fn wander(&mut self, id: usize, handle: AgentId) -> Result<()> {
         let group = self.setup.group_of(&self.setup.agents[id]);
-        self.members[id].trips += 1;
-        let mut random = Random::keyed(&[self.setup.scene.seed, id as u64, self.members[id].trips]);
+        self.members[id].draws += 1;
+        let mut random = Random::keyed(&[self.setup.scene.seed, id as u64, self.members[id].draws.into()]);
         let from = self.crowd.agent(handle)?.position();
         if let Some(goal) = group.goals.goal(self.crowd.nav_mesh(), from, &group.settings.filter, &mut random)
         {
@@ -170,7 +189,8 @@ impl<'a> Simulation<'a> {
             let mut leavers: Vec<usize> = inside.map(|(&handle, _)| self.scene_id(handle) as usize).collect();
             leavers.sort_unstable();
             for id in leavers {
-                self.members[id].arrival.get_or_insert(self.tick);
+                let on_arrival = self.on_arrival(id);
+                self.members[id].end_trip(self.tick, on_arrival);
                 self.remove(id)?;
             }
         }
@@ -208,6 +228,11 @@ impl<'a> Simulation<'a> {
         self.members.iter().map(|member| member.arrival).collect()
     }
 
+    /// Arrivals and exits since the scene began: one for each trip of a wanderer, and at most one for any other agent.
+    pub fn trips(&self) -> u64 {
+        self.members.iter().map(|member| u64::from(member.trips)).sum()
+    }
+
     /// Fills `bodies` with the agents that are in the crowd, in order of id.
     pub fn read_bodies(&self, bodies: &mut Vec<Body>) {
         bodies.clear();
@@ -227,5 +252,33 @@ impl<'a> Simulation<'a> {
                 status: STATUS_NAMES.iter().position(|&name| name == status).unwrap_or(0) as u8,
             });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wanderer_that_arrives_in_an_exit_has_made_one_trip() {
+        let mut member = Member::default();
+        for (tick, trips) in [(5, 1), (9, 2), (9, 2)] {
+            member.end_trip(tick, OnArrival::Wander);
+            assert_eq!((member.trips, member.arrival), (trips, Some(5)));
+        }
+    }
+
+    #[test]
+    fn a_save_without_trips_has_them_from_the_goals_drawn() {
+        let text = "[[group]]\ncount = 12\nwithin = { min = [0, 0, 0], max = [20, 0, 20] }\nto = 'random'\n\
+                    on_arrival = 'wander'\n[[exit]]\nmin = [0, -1, 0]\nmax = [5, 1, 20]";
+        let setup = Setup::new(crate::scene::parse(text, "a.toml").unwrap()).unwrap();
+        let mut simulation = Simulation::new(&setup, &CrowdSettings::default()).unwrap();
+        (0..150).for_each(|_| _ = simulation.advance().unwrap());
+        let trips = simulation.trips();
+        assert!(trips > 12 && (1..12).contains(&simulation.crowd.len()), "{trips}");
+        simulation.members.iter_mut().for_each(|member| member.trips = 0);
+        simulation.resume(&simulation.save()).unwrap();
+        assert_eq!(simulation.trips(), trips);
     }
 }

@@ -10,3 +10,4 @@ mod run;
 mod support;
 #[cfg(feature = "tracy")]
 mod tracy;
+mod trips;

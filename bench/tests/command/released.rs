@@ -18,6 +18,7 @@ fn folder_with(scene: &str, saved_run: &[u8]) -> Folder {
 fn assert_finishes(folder: &Folder) {
     let report = folder.json("run a.toml --resume a.run");
     assert_eq!((&report["arrived"], &report["remaining"]), (&18.into(), &0.into()));
+    assert_eq!(report["trips"], 18);
 }
 
 #[test]
@@ -27,6 +28,7 @@ fn a_saved_run_resumes_where_it_was_and_finishes() {
         let folder = folder_with(SCENE, saved_run);
         folder.succeed("run a.toml --resume a.run --ticks 0 --csv now.csv");
         assert_eq!(folder.read("now.csv"), TRACKS);
+        assert_eq!(folder.json("run a.toml --resume a.run --ticks 0")["trips"], 1);
         assert_finishes(&folder);
         folder.fail("run a.toml --resume a.run --seed 8", 1, &["another scene"]);
     }

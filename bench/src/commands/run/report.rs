@@ -26,6 +26,7 @@ pub struct Report {
     hash: String,
     #[serde(flatten)]
     outcome: Outcome,
+    trips: u64,
     blocked: usize,
     statuses: BTreeMap<&'static str, usize>,
     #[serde(flatten)]
@@ -61,6 +62,7 @@ impl Report {
             planner: crowd.settings().planner.name(),
             hash: format!("{:016x}", crowd.state_hash()),
             outcome: Outcome::new(setup, &simulation.arrivals(), bodies),
+            trips: simulation.trips(),
             blocked: statuses["blocked"],
             statuses,
             quality,
@@ -72,7 +74,7 @@ impl Report {
     }
 
     pub fn text(&self) -> String {
-        let Self { agents, ticks, threads, simd, hash, outcome, blocked, .. } = self;
+        let Self { agents, ticks, threads, simd, hash, outcome, trips, blocked, .. } = self;
         let name: String = self.scene.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
         let row = |name: &str, ns: f64| {
             let share = 100.0 * ns / self.ns_per_agent_tick.max(f64::MIN_POSITIVE);
@@ -86,6 +88,11 @@ impl Report {
             format!("{name}: agents {agents}, ticks {ticks}, threads {threads}, SIMD {simd}\n"),
             table::render(&["phase", "ns per agent-tick", "share"], &rows, 1),
             format!("arrived        {} of {agents}", outcome.arrived),
+        ];
+        if *trips != outcome.arrived as u64 {
+            lines.push(format!("trips          {trips}"));
+        }
+        lines.extend([
             format!(
                 "time to clear  {}",
                 outcome.time_to_clear.map_or("-".to_owned(), |time| format!("{time:.1} s"))
@@ -95,7 +102,7 @@ impl Report {
                 "at the end     {}",
                 if statuses.is_empty() { "nobody".to_owned() } else { statuses.join(", ") }
             ),
-        ];
+        ]);
         if let Some(quality) = self.quality {
             let (p99, worst) = (100.0 * quality.overlap_p99, 100.0 * quality.overlap_worst);
             lines.extend([
