@@ -151,7 +151,8 @@ fn a_saved_game_keeps_its_search_budget_and_says_which_mesh_it_lacks() {
 
     let refusal = |mesh, saved| Crowd::from_snapshot(mesh, saved).unwrap_err().to_string();
     assert!(
-        refusal(floor(&[rectangle(-20.0, -20.0, 20.0, 20.0)], 0.4), &saved).contains("settings of the bake")
+        refusal(floor(&[rectangle(-20.0, -20.0, 20.0, 20.0)], 0.4), &saved)
+            .contains("baked for other agents")
     );
     let meshless = Crowd::without_mesh().snapshot();
     assert!(refusal(open_floor(), &meshless).contains("had no mesh"));
