@@ -56,6 +56,7 @@ pub(super) fn run(
         corner_lists: &routing.corner_lists,
         stances: &yielding.stances,
         maneuvers: &yielding.maneuvers,
+        hand: step.hand,
     };
     let len = table.ids.len();
     let tasks = (&mut table.velocities[..], &mut table.sleeps[..], PerChunk::new(verdicts, len));

@@ -4,7 +4,7 @@ use glam::Vec3;
 use prefetch_index::prefetch_index;
 use throng_nav::{Corner, NavMesh};
 
-use super::stance::{Maneuver, Stance};
+use super::stance::{Maneuver, Retreat, Stance};
 use crate::agents::{AgentBody, Clearance, Intent, NavQuery, Profiles};
 use crate::avoid::Solvers;
 use crate::base::handle::Slots;
@@ -25,7 +25,7 @@ pub(crate) const STAND_OFF_AFTER: f32 = 0.7;
 /// Seconds without progress after which a request moves everyone that it touches.
 pub(crate) const URGENT_AFTER: f32 = 2.0;
 
-/// Seconds without progress after which whoever a request has not moved is cornered, though by others and not by walls.
+/// Seconds without progress after which whoever a request has not moved is hemmed in, if only by others.
 pub(super) const HOPELESS_AFTER: f32 = 10.0;
 
 /// Neighbour flags. A walker's contacts need resolving only if it touches one who rests or gives way, if both have
@@ -64,6 +64,8 @@ pub(crate) struct Contacts<'a> {
     pub corner_lists: &'a [Vec<Corner>],
     pub stances: &'a [Stance],
     pub maneuvers: &'a [Maneuver],
+    /// 1 if the crowd keeps right, -1 if it keeps left.
+    pub hand: f32,
 }
 
 impl Contacts<'_> {
@@ -88,6 +90,21 @@ impl Contacts<'_> {
     #[inline]
     pub(super) fn neighbours(&self, row: usize) -> impl Iterator<Item = usize> {
         self.solvers.neighbours(&self.bodies[row], row)
+    }
+
+    /// The distance between the centres of two that touch.
+    pub(super) fn contact(&self, row: usize, other: usize) -> f32 {
+        self.bodies[row].radius() + self.bodies[other].radius()
+    }
+
+    /// How it backs off, if it does.
+    pub(super) fn retreat(&self, row: usize) -> Option<Retreat> {
+        self.stances[row].backs_off().then(|| self.maneuvers[row].retreat)
+    }
+
+    /// Whether it keeps off its leader's route until that has passed.
+    pub(super) fn clears_way(&self, row: usize) -> bool {
+        self.retreat(row).is_some_and(|retreat| retreat != Retreat::Aside)
     }
 
     /// The direction to its corner.

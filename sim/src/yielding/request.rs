@@ -3,7 +3,9 @@
 use glam::Vec3;
 use throng_nav::Corner;
 
-use super::contacts::{Contacts, IN_THE_WAY, STAND_OFF_AFTER, URGENT_AFTER};
+use super::contacts::{
+    Contacts, HOPELESS_AFTER, IN_THE_WAY, NOT_WALKING_ON, STAND_OFF_AFTER, URGENT_AFTER, neighbour_flags,
+};
 use crate::model::AgentId;
 use crate::routing::{Mode, RouteFlags};
 
@@ -47,12 +49,19 @@ impl Contacts<'_> {
         let resistance = || if is_walking { -self.way(row).dot(away) } else { 0.0 };
         if self.stances[other].gives_way() {
             let leader = (pressure > 0.1).then(|| self.leader_of(other))?.filter(|&leader| leader != row)?;
+            if self.clears_way(other) && (self.clears_way(row) || self.is_in_single_file(row)) {
+                let is_rival = self.clears_way(row) && self.maneuvers[row].leader == self.ids[leader];
+                return (!is_rival || self.is_ahead_of(row, other, leader)).then_some(leader);
+            }
             let is_urgent = self.routes[leader].stalled() > URGENT_AFTER;
             return (is_urgent || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
         }
         // The longer a stand-off lasts, the less it takes to be part of it: two can wedge a door while walking nearly abreast.
         let is_urgent = theirs.stalled() > URGENT_AFTER;
-        let is_in_the_way = if is_stand_off && is_walking {
+        let is_in_the_way = if self.clears_way(row) {
+            // It has left its route, so where that leads says nothing.
+            pressure > 0.1
+        } else if is_stand_off && is_walking {
             pressure > -0.3 && pressure + resistance() > if is_urgent { 0.0 } else { 0.5 }
         } else if is_stand_off && is_urgent {
             pressure > 0.1
@@ -60,6 +69,17 @@ impl Contacts<'_> {
             pressure > 0.5 && (!is_walking || resistance() > 0.0)
         };
         (theirs.is_walking() && is_in_the_way && !self.is_queueing(other)).then_some(other)
+    }
+
+    /// The leader that it clears the way for, if that has yet to pass and is getting somewhere.
+    pub(super) fn awaited(&self, row: usize) -> Option<usize> {
+        self.clears_way(row).then(|| self.leader_of(row))?.filter(|&leader| {
+            let route = &self.routes[leader];
+            neighbour_flags(&self.bodies[leader], route, self.stances[leader]) != NOT_WALKING_ON
+                && route.stalled() <= HOPELESS_AFTER
+                && self.rank(leader) < self.rank(row)
+                && !self.is_passed(row, leader)
+        })
     }
 
     fn leader_of(&self, row: usize) -> Option<usize> {
@@ -71,9 +91,7 @@ impl Contacts<'_> {
     fn is_queueing(&self, row: usize) -> bool {
         let (body, way) = (&self.bodies[row], self.way(row));
         let offset = |other: usize| self.bodies[other].foot() - body.foot();
-        let is_near = |&other: &usize| {
-            offset(other).length() <= (body.radius() + self.bodies[other].radius()) * IN_THE_WAY
-        };
+        let is_near = |&other: &usize| offset(other).length() <= self.contact(row, other) * IN_THE_WAY;
         self.neighbours(row).take_while(is_near).any(|other| {
             self.routes[other].is_walking()
                 && !self.bodies[other].is_overridden()

@@ -2,14 +2,18 @@
 
 use glam::Vec3;
 
-use super::contacts::{Contacts, HOPELESS_AFTER, IN_THE_WAY, TOUCHING, URGENT_AFTER};
+use super::contacts::{Contacts, HOPELESS_AFTER, IN_THE_WAY, STAND_OFF_AFTER, TOUCHING, URGENT_AFTER};
 use super::request::Rank;
-use super::stance::Decision;
+use super::stance::{Decision, Retreat};
 use crate::agents::Traits;
 
 /// How many agents deep a request reaches where there is room to step aside.
 const FIRST_HOPS: f32 = 3.0;
 const HOPS_PER_SECOND: f32 = 2.0;
+
+/// Turns, of about an eighth of a second, for which an agent tries to back off before it takes right of way. Otherwise
+/// one of a wedged pair would take it again at once, and that may be the one who can get loose.
+const FAIR_TRY: u8 = 16;
 
 impl Contacts<'_> {
     /// Decides whether the agent backs off, and whether those at rest in its way do. If `settle` has an answer for an
@@ -30,7 +34,7 @@ impl Contacts<'_> {
         let mut touching = 0;
         let mut request: Option<(Rank, usize, usize)> = None;
         for other in self.neighbours(row) {
-            let contact = body.radius() + self.bodies[other].radius();
+            let contact = self.contact(row, other);
             let (away, distance) =
                 body.flatten(body.foot() - self.bodies[other].foot()).normalize_and_length();
             if distance > contact * reach {
@@ -54,34 +58,55 @@ impl Contacts<'_> {
                 && self.is_free_to_give_way(other)
                 && self.rank(leader) < self.rank(other)
             {
-                decisions.extend(self.back_off(other, leader, row));
+                decisions.extend(self.back_off(other, leader, Some(row)));
             }
         }
-        let (_, leader, pusher) = request?;
+        let awaited = self.awaited(row);
+        let request = request.filter(|&(rank, ..)| awaited.is_none_or(|leader| rank <= self.rank(leader)));
+        let (leader, pusher) = match request {
+            Some((_, leader, pusher)) => (leader, Some(pusher)),
+            None => (awaited?, None),
+        };
+        let (decision, waited) = (self.back_off(row, leader, pusher), self.routes[leader].stalled());
+        let patience = match decision.map(|decision| decision.retreat()) {
+            Some(Retreat::Cornered) => STAND_OFF_AFTER,
+            _ if touching == 1 => URGENT_AFTER,
+            _ => HOPELESS_AFTER,
+        };
         let is_pinned = gives_way && self.routes[row].is_walking() && safe.length() < body.speed() * 0.1;
-        let patience = if touching == 1 { URGENT_AFTER } else { HOPELESS_AFTER };
-        let is_cornered = is_pinned && leader == pusher && self.routes[leader].stalled() > patience;
-        if is_cornered && !self.stances[leader].breaks_out() {
+        let is_breaking_out = self.stances[leader].breaks_out();
+        let has_tried = self.maneuvers[row].turns >= FAIR_TRY;
+        if is_pinned && has_tried && pusher == Some(leader) && waited > patience && !is_breaking_out {
             decisions.push(Decision::break_out(row));
-        } else {
-            decisions.extend(self.back_off(row, leader, pusher));
+            return None;
+        }
+        decisions.extend(decision);
+        // The way out of a dead end may be long, and right of way has to last for all of it.
+        if is_breaking_out && self.clears_way(row) && waited < STAND_OFF_AFTER {
+            decisions.push(Decision::break_out(leader));
         }
         None
     }
 
-    fn is_free_to_give_way(&self, row: usize) -> bool {
+    pub(super) fn is_free_to_give_way(&self, row: usize) -> bool {
         let body = &self.bodies[row];
         !body.is_overridden() && !body.is(Traits::ON_LINK) && self.query(row).profile.is_sociable()
     }
 
-    /// A request reaches further into the crowd for each second that its leader gets nowhere.
-    fn back_off(&self, row: usize, leader: usize, pusher: usize) -> Option<Decision> {
-        let hops = if pusher == leader { 0 } else { self.maneuvers[pusher].hops };
-        let is_in_single_file = self.is_in_single_file(row);
+    /// A request reaches further into the crowd for each second that its leader gets nowhere. Without a pusher, the
+    /// agent only goes on clearing the way.
+    fn back_off(&self, row: usize, leader: usize, pusher: Option<usize>) -> Option<Decision> {
+        let hops = pusher.filter(|&pusher| pusher != leader).map_or(0, |pusher| self.maneuvers[pusher].hops);
+        let (is_in_single_file, waited) = (self.is_in_single_file(row), self.routes[leader].stalled());
         let hops = if is_in_single_file { hops } else { hops.saturating_add(1) };
-        (f32::from(hops) <= FIRST_HOPS + HOPS_PER_SECOND * self.routes[leader].stalled()).then(|| {
-            let direction = self.way_back(row, leader, pusher, is_in_single_file);
-            Decision::back_off(row, direction, self.ids[leader], leader, hops)
-        })
+        if f32::from(hops) > FIRST_HOPS + HOPS_PER_SECOND * waited {
+            return None;
+        }
+        let is_hemmed_in = is_in_single_file || waited > HOPELESS_AFTER;
+        let way = (is_hemmed_in || self.clears_way(row))
+            .then(|| self.way_out(row, leader, pusher, is_hemmed_in))
+            .flatten()
+            .or_else(|| Some((Retreat::Aside, self.way_back(row, leader, pusher?))))?;
+        Some(Decision::back_off(row, way, self.ids[leader], leader, hops))
     }
 }

@@ -27,6 +27,20 @@ enum Kind {
 
 stored_as_byte!(Kind { Normal = 0, BackingOff = 1, MakingRoom = 2, BreakingOut = 3 });
 
+/// How an agent backs off.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Retreat {
+    /// It steps out of the way, for as long as it is pushed.
+    #[default]
+    Aside,
+    /// It leaves the leader's route, and keeps off it until the leader has passed.
+    Clearing,
+    /// The same, but it can go no further, so whoever pushes it has to find another place.
+    Cornered,
+}
+
+stored_as_byte!(Retreat { Aside = 0, Clearing = 1, Cornered = 2 });
+
 /// One byte, as every phase reads it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stance(Kind);
@@ -67,11 +81,21 @@ pub(crate) struct Maneuver {
     pub(super) leader_row: u32,
     /// How many agents with room to step aside the request has passed through.
     pub(super) hops: u8,
+    pub(super) retreat: Retreat,
+    /// How many times in a row it has decided to go on backing off.
+    pub(super) turns: u8,
 }
 
 impl Maneuver {
-    const NONE: Self =
-        Self { seconds_left: 0.0, direction: Vec3::ZERO, leader: AgentId::NOBODY, leader_row: 0, hops: 0 };
+    const NONE: Self = Self {
+        seconds_left: 0.0,
+        direction: Vec3::ZERO,
+        leader: AgentId::NOBODY,
+        leader_row: 0,
+        hops: 0,
+        retreat: Retreat::Aside,
+        turns: 0,
+    };
 }
 
 /// A stance that one row is to take when every chunk has been resolved.
@@ -85,13 +109,20 @@ pub(crate) struct Decision {
 impl Decision {
     pub(super) fn back_off(
         row: usize,
-        direction: Vec3,
+        (retreat, direction): (Retreat, Vec3),
         leader: AgentId,
         leader_row: usize,
         hops: u8,
     ) -> Self {
-        let maneuver =
-            Maneuver { seconds_left: BACKING_OFF, direction, leader, leader_row: leader_row as u32, hops };
+        let maneuver = Maneuver {
+            seconds_left: BACKING_OFF,
+            direction,
+            leader,
+            leader_row: leader_row as u32,
+            hops,
+            retreat,
+            turns: 0,
+        };
         Self { row: row as u32, kind: Kind::BackingOff, maneuver }
     }
 
@@ -101,6 +132,10 @@ impl Decision {
             kind: Kind::BreakingOut,
             maneuver: Maneuver { seconds_left: BREAKING_OUT, ..Maneuver::NONE },
         }
+    }
+
+    pub(super) fn retreat(&self) -> Retreat {
+        self.maneuver.retreat
     }
 
     pub fn row(&self) -> usize {
@@ -146,7 +181,9 @@ impl YieldRow<'_> {
 
 impl YieldTable {
     pub fn apply(&mut self, decision: Decision) {
-        (self.stances[decision.row()].0, self.maneuvers[decision.row()]) = (decision.kind, decision.maneuver);
+        let (stance, maneuver) = (&mut self.stances[decision.row()], &mut self.maneuvers[decision.row()]);
+        let turns = if stance.backs_off() { maneuver.turns.saturating_add(1) } else { 0 };
+        (stance.0, *maneuver) = (decision.kind, Maneuver { turns, ..decision.maneuver });
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
@@ -155,6 +192,8 @@ impl YieldTable {
         archive.column("yield.direction", &mut self.maneuvers, |maneuver| &mut maneuver.direction);
         archive.full_column("yield.leader", &mut self.maneuvers, |maneuver| &mut maneuver.leader);
         archive.column("yield.hops", &mut self.maneuvers, |maneuver| &mut maneuver.hops);
+        archive.column("yield.retreat", &mut self.maneuvers, |maneuver| &mut maneuver.retreat);
+        archive.column("yield.turns", &mut self.maneuvers, |maneuver| &mut maneuver.turns);
     }
 
     pub fn is_sound(&self) -> bool {

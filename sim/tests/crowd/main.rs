@@ -13,6 +13,7 @@ mod getting_there;
 mod hand_off;
 mod levels;
 mod links;
+mod mazes;
 mod mesh_changes;
 mod motion;
 mod nooks;

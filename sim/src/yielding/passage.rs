@@ -1,0 +1,170 @@
+//! Giving way between walls. The *lane* is the next stretch of the leader's route: an agent follows it to the first
+//! place beside it, and waits there.
+
+use glam::Vec3;
+
+use super::contacts::{Contacts, IN_THE_WAY, URGENT_AFTER};
+use super::stance::Retreat;
+use crate::agents::Traits;
+use crate::base::math::{hash32, max, min};
+
+/// In summed radii: how far off the lane an agent lets the leader by, and the lengths of the lane, of a probe for
+/// room, and of the shortest move that is worth making.
+const BESIDE: f32 = 1.25;
+const LANE: f32 = 24.0;
+const PROBE: f32 = 2.5;
+const STRIDE: f32 = 0.5;
+
+/// The cosines and sines of the probes in one quarter of the circle.
+const QUARTER: [(f32, f32); 4] = [(1.0, 0.0), (0.924, 0.383), (0.707, 0.707), (0.383, 0.924)];
+
+/// Seconds for which an agent tries one direction to get loose.
+const JOSTLE: f32 = 0.5;
+
+/// Where a point is from the lane, in summed radii.
+#[derive(Clone, Copy)]
+struct Place {
+    along: f32,
+    off: f32,
+}
+
+impl Place {
+    fn is_beside(self) -> bool {
+        self.off >= BESIDE
+    }
+
+    /// Grows along the lane and into a side passage.
+    fn depth(self) -> f32 {
+        self.along + self.off
+    }
+}
+
+/// The share of the way from `from` to `to` that is nearest to `point`, and the distance from there.
+fn nearest(from: Vec3, to: Vec3, point: Vec3) -> (f32, f32) {
+    let leg = to - from;
+    let share = min(max((point - from).dot(leg) / max(leg.length_squared(), 1e-12), 0.0), 1.0);
+    (share, point.distance(from + leg * share))
+}
+
+impl Contacts<'_> {
+    /// Whether walls on both sides leave no room for two abreast.
+    pub(super) fn is_in_single_file(&self, row: usize) -> bool {
+        let body = &self.bodies[row];
+        let room = body.radius() * 2.2;
+        if !body.is(Traits::USES_MESH) || self.clearances[row].wall_distance() > room {
+            return false;
+        }
+        let (mut sides, mut count, mut is_narrow) = ([(Vec3::ZERO, 0.0); 8], 0, false);
+        self.nav.walls_near(body.location(), room, self.query(row).filter(), |from, to| {
+            let inward = (to - from).cross(body.up()).normalize_or_zero();
+            let distance = inward.dot(body.foot() - from);
+            is_narrow |= sides.iter().any(|&(other, gap)| inward.dot(other) < -0.7 && distance + gap < room);
+            sides[count % sides.len()] = (inward, distance);
+            count += 1;
+        });
+        is_narrow
+    }
+
+    /// The place that the agent would have at `point`.
+    fn place(&self, row: usize, leader: usize, point: Vec3) -> Place {
+        let contact = self.contact(row, leader);
+        let (mut from, mut walked) = (self.bodies[leader].foot(), 0.0);
+        let mut place = Place { along: 0.0, off: from.distance(point) / contact };
+        for corner in self.corner_lists[leader].iter().rev() {
+            let length = from.distance(corner.position) / contact;
+            let (share, distance) = nearest(from, corner.position, point);
+            if distance / contact < place.off && share > 0.0 {
+                place = Place { along: walked + length * share, off: distance / contact };
+            }
+            (from, walked) = (corner.position, walked + length);
+            if walked > LANE || corner.link.is_some() {
+                break;
+            }
+        }
+        place
+    }
+
+    pub(super) fn is_passed(&self, row: usize, leader: usize) -> bool {
+        self.place(row, leader, self.bodies[row].foot()).along == 0.0
+    }
+
+    /// Whether `other`, which clears the way for the same leader, needs this agent to move on. In the lane, that goes
+    /// one way only, so that two who make for one side passage do not both give it up.
+    pub(super) fn is_ahead_of(&self, row: usize, other: usize, leader: usize) -> bool {
+        let [own, theirs] = [row, other].map(|row| self.place(row, leader, self.bodies[row].foot()));
+        own.is_beside() || !theirs.is_beside() && own.depth() > theirs.depth()
+    }
+
+    /// Returns a velocity as a share of the top speed. `None` if the agent is in the lane, reaches no place beside it and
+    /// is not hemmed in: there the two can pass by sharing the width.
+    pub(super) fn way_out(
+        &self,
+        row: usize,
+        leader: usize,
+        pusher: Option<usize>,
+        is_hemmed_in: bool,
+    ) -> Option<(Retreat, Vec3)> {
+        let (body, contact) = (&self.bodies[row], self.contact(row, leader));
+        let here = self.place(row, leader, body.foot());
+        if here.is_beside() && pusher.is_none_or(|pusher| pusher == leader) {
+            // A side passage that was full stays so, or the next in the lane would try it again.
+            let is_full = self.retreat(row) == Some(Retreat::Cornered);
+            return Some((if is_full { Retreat::Cornered } else { Retreat::Clearing }, Vec3::ZERO));
+        }
+        let (up, pusher) = (body.up() * self.hand, pusher.unwrap_or(leader));
+        let away = body.flatten(body.foot() - self.bodies[pusher].foot()).normalize_or_zero();
+        let probe = |index: usize| {
+            let (axis, (cos, sin)) =
+                ([away, away.cross(up), -away, -away.cross(up)][index / 4], QUARTER[index % 4]);
+            axis * cos + axis.cross(up) * sin
+        };
+        let mut best: Option<((bool, f32), Vec3)> = None;
+        let reach = |index| self.query(row).slide(body, body.location(), probe(index) * contact * PROBE);
+        for end in (0..16).filter_map(reach).map(|end| end.position) {
+            let there = self.place(row, leader, end);
+            let is_useful = match (here.is_beside(), there.is_beside()) {
+                (false, true) => true,
+                (false, false) => is_hemmed_in && there.depth() > here.depth() + STRIDE,
+                (true, stays_beside) => stays_beside && end.distance(body.foot()) > contact * STRIDE,
+            };
+            let score = (there.is_beside(), if there.is_beside() { there.off } else { there.depth() });
+            if is_useful
+                && best.is_none_or(|(best, _)| score > best)
+                && !self.is_barred(row, leader, pusher, end)
+            {
+                best = Some((score, end));
+            }
+        }
+        let (retreat, direction) = match best {
+            Some((_, end)) => (Retreat::Clearing, body.flatten(end - body.foot()).normalize_or_zero()),
+            None if is_hemmed_in || here.is_beside() => (Retreat::Cornered, Vec3::ZERO),
+            None => return None,
+        };
+        // Bodies can wedge between walls so that one must first go the wrong way, so a third of the tries are random.
+        let waited = self.routes[leader].stalled();
+        let draw = hash32((waited / JOSTLE) as u32 ^ self.ids[row].0.slot << 16);
+        let jostles = waited > URGENT_AFTER && draw.is_multiple_of(3);
+        let direction = if jostles { probe(draw as usize >> 28) * 0.5 } else { direction };
+        // No faster than lets it turn into a side passage. An acceleration of 0 has no limit.
+        let turning_speed = (self.query(row).settings().acceleration * contact).sqrt();
+        let is_limited = turning_speed > 0.0 && turning_speed < body.speed();
+        Some((retreat, direction * if is_limited { turning_speed / body.speed() } else { 1.0 }))
+    }
+
+    /// Whether the way to `end` runs into someone who will make no room.
+    fn is_barred(&self, row: usize, leader: usize, pusher: usize, end: Vec3) -> bool {
+        let foot = self.bodies[row].foot();
+        let is_near = |&other: &usize| {
+            self.bodies[other].foot().distance(foot) <= self.contact(row, other) * IN_THE_WAY
+        };
+        let stays = |&other: &usize| {
+            let is_cornered = self.retreat(other) == Some(Retreat::Cornered);
+            is_cornered && self.maneuvers[other].leader == self.ids[leader]
+                || !self.is_free_to_give_way(other)
+        };
+        self.neighbours(row).take_while(is_near).filter(stays).chain([pusher, leader]).any(|other| {
+            let (share, distance) = nearest(foot, end, self.bodies[other].foot());
+            share > 0.0 && distance < self.contact(row, other)
+        })
+    }
+}
