@@ -89,6 +89,8 @@ class Api:
                 self.add_impl(block["inner"]["impl"], path)
 
     def add_module(self, module, path):
+        if path.endswith("::internal"):
+            return  # What one of our crates offers to another is no promise.
         for item in self.items(module["items"]):
             use = item["inner"].get("use")
             if not use:

@@ -29,6 +29,7 @@ mod envelope;
 mod error;
 mod ffi;
 mod filter;
+mod gates;
 mod ids;
 mod level;
 pub mod limits;
@@ -56,3 +57,11 @@ pub use query::{Location, NavMeshHit, RegionSampler, Sight};
 pub use route::{Corner, GoalField, Jam, NavMeshPath, PathStatus, RouteSearch, SearchProgress};
 pub use space::{Bounds, Pose};
 pub use volume::Volume;
+
+/// What the traffic of the `throng` crate is built on. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::gates::{Crossing, Gate, GateMap, Passage, Trace};
+    pub use crate::query::is_walkable;
+    pub use crate::route::{TollField, TollGround};
+}

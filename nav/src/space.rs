@@ -162,6 +162,15 @@ impl Frame {
         self.world_vector(point) + self.origin
     }
 
+    #[inline]
+    pub fn local_bounds(&self, bounds: Bounds) -> Bounds {
+        if self.rotated {
+            Bounds::of(bounds.corners().map(|corner| self.local(corner)))
+        } else {
+            Bounds { min: bounds.min - self.origin, max: bounds.max - self.origin }
+        }
+    }
+
     pub fn world_bounds(&self, bounds: Bounds) -> Bounds {
         if bounds.is_empty() { bounds } else { Bounds::of(bounds.corners().map(|corner| self.world(corner))) }
     }

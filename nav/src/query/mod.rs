@@ -11,6 +11,8 @@ use glam::Vec3;
 
 pub(crate) use self::locate::Spot;
 pub use self::random::RegionSampler;
+pub(crate) use self::walk::End;
+pub use self::walk::is_walkable;
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// A point on the mesh, with the polygon that it is in.

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::{Location, NavMeshHit, Sight};
 use crate::ids::Place;
 use crate::math::{cross, flat, max, min};
+use crate::mesh::Edge;
 use crate::{NavMesh, NavMeshQueryFilter, QueryError};
 
 /// How a straight walk ended.
@@ -117,6 +118,20 @@ impl NavMesh {
         filter: &NavMeshQueryFilter,
         settle: bool,
     ) -> Walk {
+        self.walk_visiting(at, start, end, filter, settle, |_, _| true)
+    }
+
+    /// Also calls `visit` with each polygon that the line touches and the metres to it, and gives up if that says no.
+    #[inline(always)]
+    pub(crate) fn walk_visiting(
+        &self,
+        at: Place,
+        start: Vec2,
+        end: Vec2,
+        filter: &NavMeshQueryFilter,
+        settle: bool,
+        mut visit: impl FnMut(Place, f32) -> bool,
+    ) -> Walk {
         let length = start.distance(end);
         let direction = if length > 1e-9 { (end - start) / length } else { Vec2::X };
         let mut result = Walk { at, end: End::Wall(0.0, direction), cost: 0.0, work: 0 };
@@ -141,20 +156,18 @@ impl NavMesh {
             }
             recent.push(entry.at);
             result.work += 1;
+            if !visit(entry.at, entry.along) {
+                break;
+            }
 
             let polygon = &tile.polygons[entry.at.polygon as usize];
             let edges = tile.edges_of(polygon);
             let mut rate = self.cost(filter, polygon.area);
             let (mut enters, mut leaves, mut grazes_end) = (f32::INFINITY, f32::NEG_INFINITY, false);
             let waiting = others.len();
-            let mut edge = &edges[edges.len() - 1];
-            let mut side_b = cross(direction, edge.a - start);
-            for following in edges {
-                let (side_a, this) = (side_b, std::mem::replace(&mut edge, following));
-                side_b = cross(direction, following.a - start);
-                if min(side_a, side_b) > tolerance || max(side_a, side_b) < -tolerance {
-                    continue;
-                }
+            let side = |edge: &Edge| cross(direction, edge.a - start);
+            for (this, following) in edges_on_line(edges, side, tolerance) {
+                let (side_a, side_b) = (side(this), side(following));
                 let (at_a, at_b) = (direction.dot(this.a - start), direction.dot(following.a - start));
                 let spread = side_b - side_a;
                 let per_side = if spread.abs() > 1e-9 { 1.0 / spread } else { 1e9 };
@@ -218,4 +231,44 @@ impl NavMesh {
         }
         result
     }
+}
+
+/// The edges, each with the next, that do not lie wholly to one `side` of a line. The last edge comes first. They are
+/// few among many, so they are marked without a branch.
+#[inline(always)]
+fn edges_on_line<'a>(
+    edges: &'a [Edge],
+    side: impl Fn(&Edge) -> f32 + 'a,
+    tolerance: f32,
+) -> impl Iterator<Item = (&'a Edge, &'a Edge)> {
+    let before = move |index: usize| &edges[index.checked_sub(1).unwrap_or(edges.len() - 1)];
+    let (mut first, mut end, mut marks) = (0, 0, 0_u64);
+    std::iter::from_fn(move || {
+        while marks == 0 {
+            (first, end) = (end, edges.len().min(end + 63));
+            if first == end {
+                return None;
+            }
+            let (mut above, mut below) = (0_u64, 0_u64);
+            let mut mark = |edge: &Edge| {
+                let side = side(edge);
+                (above, below) =
+                    (above << 1 | u64::from(side > tolerance), below << 1 | u64::from(side < -tolerance));
+            };
+            edges[first..end].iter().rev().for_each(&mut mark);
+            mark(before(first));
+            marks = !(above & above >> 1 | below & below >> 1) & ((1 << (end - first)) - 1);
+        }
+        let index = first + marks.trailing_zeros() as usize;
+        marks &= marks - 1;
+        Some((before(index), &edges[index]))
+    })
+}
+
+/// Whether a straight walk gets to the point above or below `to`.
+pub fn is_walkable(nav: &NavMesh, from: Location, to: Vec3, filter: &NavMeshQueryFilter) -> bool {
+    nav.resolve(from.polygon).is_some_and(|(tile, at)| {
+        let [start, end] = [from.position, to].map(|point| nav.frame(tile).plan(point));
+        !matches!(nav.walk(at, start, end, filter, true).end, End::Wall(..))
+    })
 }

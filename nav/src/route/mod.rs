@@ -8,6 +8,7 @@ mod landmarks;
 mod path;
 mod search;
 mod target;
+mod toll_field;
 
 use glam::{Vec2, Vec3};
 
@@ -15,6 +16,7 @@ pub use self::field::GoalField;
 pub(crate) use self::landmarks::Landmarks;
 pub use self::path::NavMeshPath;
 pub use self::search::RouteSearch;
+pub use self::toll_field::{TollField, TollGround};
 use crate::ids::Place;
 use crate::math::{flat, max, min};
 use crate::{LinkId, NavMesh};

@@ -1,0 +1,258 @@
+//! The gates that are known, and which polygons each runs through.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use glam::Vec3;
+use smallvec::{SmallVec, smallvec};
+
+use super::gate::{Gate, unit};
+use crate::codec::{Codec, Reader, fields};
+use crate::ids::Place;
+use crate::math::{flat, ring, segment_distance_squared};
+use crate::query::End;
+use crate::space::in_range;
+use crate::{DataError, Location, NavMesh, NavMeshQueryFilter};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct TileGates {
+    pub salt: u32,
+    /// The area masks for which it is surveyed, or waits to be.
+    pub surveyed: SmallVec<[u32; 2]>,
+    /// Polygon `n` has the gates from `starts[n]` to `starts[n + 1]`.
+    starts: Vec<u32>,
+    gates: Vec<u32>,
+}
+
+fields!(TileGates { salt, surveyed, starts, gates });
+
+/// A tile that waits for its survey, and the polygon that is next.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Survey {
+    pub tile: u32,
+    pub polygon: u32,
+    pub area_mask: u32,
+}
+
+fields!(Survey { tile, polygon, area_mask });
+
+/// The gates of the tiles that routes have led through. It is filled a little at a time, and an edit of the mesh
+/// costs it the gates of the tiles that changed.
+#[derive(Clone, Debug, Default)]
+pub struct GateMap {
+    gates: Vec<Option<Gate>>,
+    free: BTreeSet<u32>,
+    /// By slot.
+    pub(super) tiles: Vec<TileGates>,
+    pub(super) surveys: VecDeque<Survey>,
+    /// Numbers that have lost their gate since [`take_removed`](Self::take_removed).
+    removed: Vec<u32>,
+}
+
+impl GateMap {
+    /// The gate with this number, if there is one.
+    #[inline]
+    pub fn get(&self, number: u32) -> Option<&Gate> {
+        self.gates.get(number as usize)?.as_ref()
+    }
+
+    /// One more than the highest number.
+    pub fn end(&self) -> u32 {
+        self.gates.len() as u32
+    }
+
+    /// The numbers whose gates are gone since the last call. They may name others by now.
+    pub fn take_removed(&mut self) -> impl Iterator<Item = u32> {
+        self.removed.drain(..)
+    }
+
+    /// The gates that touch a polygon.
+    #[inline(always)]
+    pub(crate) fn in_polygon(&self, at: Place) -> &[u32] {
+        let Some(tile) = self.tiles.get(at.tile as usize) else { return &[] };
+        match tile.starts.get(at.polygon as usize..at.polygon as usize + 2) {
+            Some(&[start, end]) => &tile.gates[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    pub(super) fn tile_mut(&mut self, nav: &NavMesh, slot: u32) -> &mut TileGates {
+        if self.tiles.len() <= slot as usize {
+            let salts = nav.tiles[self.tiles.len()..=slot as usize].iter().map(|tile| tile.salt);
+            self.tiles.extend(salts.map(|salt| TileGates { salt, ..TileGates::default() }));
+        }
+        &mut self.tiles[slot as usize]
+    }
+
+    /// Adds a gate whose first end is in `start`, and returns its number.
+    pub(super) fn insert(&mut self, nav: &NavMesh, gate: Gate, start: Place) -> u32 {
+        let number = self.free.pop_first().unwrap_or_else(|| {
+            self.gates.push(None);
+            self.end() - 1
+        });
+        self.list(nav, number, gate, start);
+        self.find_twins(nav, number, start);
+        number
+    }
+
+    fn list(&mut self, nav: &NavMesh, number: u32, mut gate: Gate, start: Place) {
+        let ([a, b], reach) = (gate.plan, nav.tile(start).tolerance * 2.0);
+        let (mut polygons, mut next): (SmallVec<[Place; 32]>, _) = (smallvec![start], 0);
+        while let Some(&at) = polygons.get(next) {
+            next += 1;
+            for (edge, following) in ring(nav.edges(at)).filter(|(edge, _)| edge.is_open(u32::MAX)) {
+                let (c, d) = (edge.a, following.a);
+                let is_near = |(point, from, to)| segment_distance_squared(point, from, to) <= reach * reach;
+                let touches = gate.crossing(c, d).is_some()
+                    || [(a, c, d), (b, c, d), (c, a, b), (d, a, b)].into_iter().any(is_near);
+                if touches && !polygons.contains(&edge.to) {
+                    polygons.push(edge.to);
+                }
+            }
+        }
+        gate.tiles.clear();
+        for at in polygons {
+            let tile = self.tile_mut(nav, at.tile);
+            tile.starts.resize(nav.tile(at).polygons.len() + 1, tile.gates.len() as u32);
+            tile.gates.insert(tile.starts[at.polygon as usize + 1] as usize, number);
+            tile.starts[at.polygon as usize + 1..].iter_mut().for_each(|start| *start += 1);
+            if !gate.tiles.contains(&at.tile) {
+                gate.tiles.push(at.tile);
+            }
+        }
+        self.gates[number as usize] = Some(gate);
+    }
+
+    fn unlist(&mut self, number: u32) -> Option<Gate> {
+        let gate = self.gates.get_mut(number as usize)?.take()?;
+        for &slot in &gate.tiles {
+            let tile = &mut self.tiles[slot as usize];
+            while let Some(place) = tile.gates.iter().position(|&listed| listed == number) {
+                tile.gates.remove(place);
+                tile.starts.iter_mut().for_each(|start| *start -= u32::from(*start as usize > place));
+            }
+        }
+        Some(gate)
+    }
+
+    /// Takes a gate away, if there is one with this number.
+    pub fn remove(&mut self, number: u32) {
+        if let Some(gate) = self.unlist(number) {
+            self.release(number, &gate);
+        }
+    }
+
+    fn release(&mut self, number: u32, gate: &Gate) {
+        for &twin in &gate.twins {
+            if let Some(Some(twin)) = self.gates.get_mut(twin as usize) {
+                twin.twins.retain(|other| *other != number);
+            }
+        }
+        self.free.insert(number);
+        self.removed.push(number);
+    }
+
+    fn find_twins(&mut self, nav: &NavMesh, number: u32, start: Place) {
+        let own_type = nav.surface_at(nav.tile(start)).settings().agent_type;
+        for (_, surface) in nav.surfaces.iter().filter(|(_, other)| other.settings().agent_type != own_type) {
+            let Some(gate) = self.get(number) else { return };
+            let filter = NavMeshQueryFilter::default().with_agent_type(surface.settings().agent_type);
+            let Some(spot) = nav.snap_to(surface, gate.middle(), &filter) else { continue };
+            let reach = gate.width * 0.5 + (unit(nav, start) + unit(nav, spot.at)) * 2.0;
+            let around = nav.edges(spot.at).iter().map(|edge| edge.to).chain([spot.at]);
+            let alike = around.flat_map(|at| self.in_polygon(at)).filter_map(|&twin| {
+                let other = self.get(twin).filter(|other| other.forward.dot(gate.forward).abs() > 0.75)?;
+                Some((other.middle().distance(gate.middle()), twin)).filter(|(distance, _)| *distance < reach)
+            });
+            let Some((_, twin)) = alike.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
+            for (own, other) in [(number, twin), (twin, number)] {
+                self.gates[own as usize].iter_mut().for_each(|gate| gate.twins.push(other));
+            }
+        }
+    }
+
+    /// Follows the changes of the mesh. A gate that still runs from wall to wall keeps its number.
+    pub fn catch_up(&mut self, nav: &NavMesh) {
+        let is_stale =
+            |(slot, tile): &(usize, &TileGates)| nav.tiles.get(*slot).is_none_or(|now| now.salt != tile.salt);
+        let stale: Vec<usize> =
+            self.tiles.iter().enumerate().filter(is_stale).map(|(slot, _)| slot).collect();
+        let numbers: BTreeSet<u32> = stale.iter().flat_map(|&slot| self.tiles[slot].gates.clone()).collect();
+        let loose: Vec<_> =
+            numbers.into_iter().filter_map(|number| Some((number, self.unlist(number)?))).collect();
+        for &slot in &stale {
+            let salt = nav.tiles.get(slot).map_or(0, |tile| tile.salt);
+            self.tiles[slot] = TileGates { salt, ..TileGates::default() };
+        }
+        self.surveys.retain(|survey| stale.binary_search(&(survey.tile as usize)).is_err());
+        for (number, gate) in loose {
+            if let Some(start) = footing(nav, &gate) {
+                self.list(nav, number, gate, start);
+            } else {
+                // The corner that it came from may have a gate to another wall now.
+                gate.tiles.iter().for_each(|&slot| self.tiles[slot as usize].surveyed.clear());
+                self.release(number, &gate);
+            }
+        }
+    }
+
+    /// Heap bytes.
+    pub fn memory_bytes(&self) -> usize {
+        let listed: usize =
+            self.tiles.iter().map(|tile| tile.starts.capacity() + tile.gates.capacity()).sum();
+        self.gates.capacity() * size_of::<Option<Gate>>()
+            + self.tiles.capacity() * size_of::<TileGates>()
+            + listed * size_of::<u32>()
+    }
+
+    /// The map as bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        self.gates.put(&mut out);
+        self.tiles.put(&mut out);
+        self.surveys.put(&mut out);
+        self.removed.put(&mut out);
+        out
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are cut, or their parts do not fit together.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DataError> {
+        let input = &mut Reader::new(bytes);
+        let gates: Vec<Option<Gate>> = input.take()?;
+        let free = (0..).zip(&gates).filter(|(_, gate)| gate.is_none()).map(|(number, _)| number).collect();
+        let map = Self { gates, free, tiles: input.take()?, surveys: input.take()?, removed: input.take()? };
+        let is_gate_sound = |gate: &Gate| {
+            let plan = gate.plan.map(|point| Vec3::new(point.x, gate.slack, point.y));
+            gate.ends.into_iter().chain(plan).all(in_range)
+                && gate.forward.is_normalized()
+                && (1e-6..1e6).contains(&gate.width)
+                && gate.tiles.iter().all(|&slot| (slot as usize) < map.tiles.len())
+        };
+        let is_tile_sound = |tile: &TileGates| {
+            tile.starts.is_sorted() && tile.starts.last().map_or(0, |&end| end as usize) == tile.gates.len()
+        };
+        let is_sound = map.gates.iter().flatten().all(is_gate_sound) && map.tiles.iter().all(is_tile_sound);
+        input.check(is_sound, "the gates do not fit together")?;
+        input.finish().map(|()| map)
+    }
+}
+
+/// The polygon of a gate's first end, if the gate is still as it was found.
+fn footing(nav: &NavMesh, gate: &Gate) -> Option<Place> {
+    let surface = nav.surfaces.at(gate.surface)?;
+    let filter = NavMeshQueryFilter::default().with_agent_type(surface.settings().agent_type);
+    let filter = filter.with_area_mask(gate.area_mask);
+    let spot = nav.snap_to(surface, gate.ends[0], &filter)?;
+    let walk = nav.walk(spot.at, gate.plan[0], gate.plan[1], &filter, true);
+    let is_at_wall = |at: Location| nav.walls_near(at, gate.slack, &filter, |_, _| {}) <= gate.slack;
+    let is_in_place = spot.point.distance(gate.plan[0]) <= gate.slack
+        && flat(surface.frame.local(gate.ends[1])).distance(gate.plan[1]) <= gate.slack;
+    let is_walled = || {
+        gate.is_temporary
+            || is_at_wall(nav.location(spot.at, spot.point))
+                && is_at_wall(nav.location(walk.at, gate.plan[1]))
+    };
+    (is_in_place && !matches!(walk.end, End::Wall(..)) && is_walled()).then_some(spot.at)
+}

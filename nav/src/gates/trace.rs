@@ -1,0 +1,170 @@
+//! The gates and links that a route passes.
+
+use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+use super::gate::{Passage, nudge};
+use super::map::GateMap;
+use crate::ids::Place;
+use crate::math::{max, raised};
+use crate::query::End;
+use crate::{Corner, Location, NavMesh, NavMeshQueryFilter};
+
+/// The cosine of a turn that is sharp enough to hold a stream up.
+const SHARP_TURN: f32 = 0.94;
+
+/// Where a route passes a gate or enters a link.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crossing {
+    /// What is crossed.
+    pub passage: Passage,
+    /// Which way.
+    pub is_forward: bool,
+    /// Metres along the route.
+    pub distance: f32,
+    /// Metres from the gate's first end.
+    pub along: f32,
+}
+
+/// What [`GateMap::trace`] found. Reuse it, and a trace allocates nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    /// In the order of the route, those of every area mask.
+    pub crossings: Vec<Crossing>,
+    /// Metres that were followed.
+    pub length: f32,
+    /// The same, weighted by area costs.
+    pub cost: f32,
+    /// Where the trace ended.
+    pub end: Location,
+    /// How many of the corners it reached.
+    pub corners: usize,
+    /// For each sharp turn: where it is, the way out from its wall, and the metres along the route.
+    pub turns: Vec<(Location, Vec3, f32)>,
+    /// The tiles on the way that have not been surveyed.
+    pub unsurveyed: SmallVec<[u32; 6]>,
+    /// About one unit for each polygon.
+    pub work: u32,
+}
+
+impl GateMap {
+    /// Follows a route from `from` through `corners` for at most `reach` metres. After each crossing, `enough` may
+    /// name a nearer place at which to give up; then only the crossings are of use.
+    pub fn trace(
+        &self,
+        nav: &NavMesh,
+        filter: &NavMeshQueryFilter,
+        (from, corners): (Location, impl Iterator<Item = Corner>),
+        reach: f32,
+        enough: impl Fn(&[Crossing]) -> Option<f32>,
+        trace: &mut Trace,
+    ) {
+        trace.crossings.clear();
+        trace.turns.clear();
+        trace.unsurveyed.clear();
+        (trace.length, trace.cost, trace.end, trace.corners, trace.work) = (0.0, 0.0, from, 0, 1);
+        let (mut corners, mut start_nudge, mut limit) = (corners.peekable(), Vec2::ZERO, f32::INFINITY);
+        while let Some(corner) = corners.next()
+            && let Some((tile, at)) = nav.resolve(trace.end.polygon)
+        {
+            let frame = nav.frame(tile);
+            let (start, mut end) = (frame.plan(trace.end.position), frame.plan(corner.position));
+            let (direction, length) = (end - start).normalize_and_length();
+            let is_cut = trace.length + length > reach;
+            let (mut outward, mut is_sharp) = (Vec2::ZERO, false);
+            if is_cut {
+                end = start + direction * max(reach - trace.length, 0.0);
+            } else if let Some(after) = corners.peek().filter(|_| corner.link.is_none()) {
+                let onward = (frame.plan(after.position) - end).normalize_or_zero();
+                (outward, is_sharp) =
+                    ((direction - onward).normalize_or_zero(), direction.dot(onward) < SHARP_TURN);
+            }
+            let (end_nudge, first) = (outward * nudge(nav, at), trace.crossings.len());
+            let step = [start + std::mem::replace(&mut start_nudge, end_nudge), end + end_nudge];
+            let visit = |at, along| {
+                let known = trace.crossings.len();
+                self.note_polygon(at, filter.area_mask, step, first, trace);
+                if trace.crossings.len() > known {
+                    let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
+                    trace.crossings[first..].sort_unstable_by_key(order);
+                    limit = enough(&trace.crossings).unwrap_or(limit);
+                }
+                trace.length + along <= limit
+            };
+            let walk = nav.walk_visiting(at, start, end, filter, true, visit);
+            trace.work += walk.work + 1;
+            trace.length += start.distance(end);
+            if trace.length > limit {
+                return;
+            } else if matches!(walk.end, End::Wall(..)) {
+                // The agent has been pushed behind a wall, and will find its way back to the corner.
+                let Some(ground) = nav.locate(corner.position, filter).ok().filter(|_| !is_cut) else {
+                    return;
+                };
+                (trace.end, trace.cost) = (ground, trace.cost + length);
+            } else {
+                (trace.end, trace.cost) = (nav.location(walk.at, end), trace.cost + walk.cost);
+            }
+            if is_cut {
+                return;
+            }
+            trace.corners += 1;
+            if is_sharp {
+                trace.turns.push((trace.end, frame.world_vector(raised(outward, 0.0)), trace.length));
+            }
+            if corner.link.is_some() && cross_link(nav, filter, corner, corners.next(), trace).is_none() {
+                return;
+            }
+        }
+    }
+
+    /// `first` is where the crossings of this step begin.
+    #[inline(always)]
+    fn note_polygon(
+        &self,
+        at: Place,
+        area_mask: u32,
+        [from, to]: [Vec2; 2],
+        first: usize,
+        trace: &mut Trace,
+    ) {
+        let is_surveyed =
+            self.tiles.get(at.tile as usize).is_some_and(|tile| tile.surveyed.contains(&area_mask));
+        if !is_surveyed && !trace.unsurveyed.contains(&at.tile) {
+            trace.unsurveyed.push(at.tile);
+        }
+        for &number in self.in_polygon(at) {
+            let passage = Passage::Gate(number);
+            if let Some((is_forward, share, along)) =
+                self.get(number).and_then(|gate| gate.crossing(from, to))
+                && trace.crossings[first..].iter().all(|crossing| crossing.passage != passage)
+            {
+                let distance = trace.length + from.distance(to) * share;
+                trace.crossings.push(Crossing { passage, is_forward, distance, along });
+            }
+        }
+    }
+}
+
+/// `None` if the link or the ground at its exit is gone.
+fn cross_link(
+    nav: &NavMesh,
+    filter: &NavMeshQueryFilter,
+    entry: Corner,
+    exit: Option<Corner>,
+    trace: &mut Trace,
+) -> Option<()> {
+    let (id, exit) = (entry.link?, nav.locate(exit?.position, filter).ok()?);
+    let (link, length) = (nav.link(id)?, entry.position.distance(exit.position));
+    let is_forward = (link.to - link.from).dot(exit.position - entry.position) >= 0.0;
+    trace.crossings.push(Crossing {
+        passage: Passage::Link(id),
+        is_forward,
+        distance: trace.length,
+        along: 0.0,
+    });
+    trace.cost += length * link.cost.unwrap_or_else(|| nav.cost(filter, link.area));
+    (trace.length, trace.end, trace.corners) = (trace.length + length, exit, trace.corners + 1);
+    trace.work += 4;
+    Some(())
+}

@@ -1,0 +1,375 @@
+//! The cheapest ways from many places to a few goals that lie together, with tolls at gates and links.
+//!
+//! It holds polygon ids and nothing else of the mesh, so it goes on through an edit. A way through a tile that has
+//! changed is then no longer offered.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{Vec2, Vec3};
+use hashbrown::HashTable;
+
+use super::funnel::Portal;
+use super::search::STEPS_PER_WORK;
+use super::{PathStatus, RouteSearch};
+use crate::codec::{Codec, Reader, fields};
+use crate::gates::{GateMap, Passage, notch_width};
+use crate::ids::Place;
+use crate::math::{cross, max, min, mix, nearest_on_segment, ring};
+use crate::mesh::{Connection, Edge};
+use crate::{Bounds, DataError, Location, NavMesh, NavMeshQueryFilter, PolygonId};
+
+/// In [`Node::via`]: the number is a connection's, or there is none as the node is a goal.
+const CONNECTION: u32 = 1 << 31;
+const GOAL: u32 = u32::MAX;
+
+/// The rank of a node that has been expanded.
+const CLOSED: f32 = -1.0;
+
+/// A way out of a polygon.
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    polygon: PolygonId,
+    /// The node of the polygon that it leads into, which is an earlier one.
+    parent: u32,
+    /// The number of the edge in the parent's polygon.
+    via: u32,
+    /// Where gates are taken to be passed.
+    point: Vec2,
+    /// The next corner of the way, and the cost from there with all tolls up to here.
+    apex: Vec2,
+    cost: f32,
+    rank: f32,
+}
+
+fields!(Node { polygon, parent, via, point, apex, cost, rank });
+
+impl Codec for PolygonId {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.0.put(out);
+    }
+
+    fn take(input: &mut Reader) -> Result<Self, DataError> {
+        input.take().map(Self)
+    }
+}
+
+/// What a field is searched on.
+#[derive(Clone, Copy)]
+pub struct TollGround<'a, F> {
+    /// The mesh.
+    pub nav: &'a NavMesh,
+    /// Its gates.
+    pub gates: &'a GateMap,
+    /// What the ways may use.
+    pub filter: &'a NavMeshQueryFilter,
+    /// The metres that a passage adds, forward or back.
+    pub toll: F,
+}
+
+/// A search backward from its goals, a little at a time.
+#[derive(Clone, Debug)]
+pub struct TollField {
+    nodes: Vec<Node>,
+    /// Where the ways are to start. The search heads there.
+    starts: Bounds,
+    /// It ends when no way can be cheaper than this.
+    limit: f32,
+    /// Both follow from the nodes: the open ones by rank, and all by their polygon.
+    queue: BinaryHeap<Reverse<(u32, u32)>>,
+    by_polygon: HashTable<u32>,
+}
+
+impl Default for TollField {
+    fn default() -> Self {
+        let (nodes, queue, by_polygon) = Default::default();
+        Self { nodes, starts: Bounds::new(Vec3::ZERO, Vec3::ZERO), limit: 0.0, queue, by_polygon }
+    }
+}
+
+impl TollField {
+    /// Starts a search for ways from within `starts` that cost less than `limit` metres.
+    pub fn begin(
+        &mut self,
+        nav: &NavMesh,
+        goals: impl Iterator<Item = Location>,
+        starts: Bounds,
+        limit: f32,
+    ) {
+        self.nodes.clear();
+        self.queue.clear();
+        self.by_polygon.clear();
+        (self.starts, self.limit) = (starts, limit);
+        for Location { position, polygon } in goals {
+            if let Some((tile, _)) = nav.resolve(polygon).filter(|_| self.nodes_in(polygon).next().is_none())
+            {
+                let (point, rank) = (nav.frame(tile).plan(position), starts.gap(position).length());
+                self.push(Node { polygon, parent: 0, via: GOAL, point, apex: point, cost: 0.0, rank });
+            }
+        }
+    }
+
+    fn push(&mut self, node: Node) {
+        let index = self.nodes.len() as u32;
+        self.nodes.push(node);
+        self.queue.extend((node.rank >= 0.0).then_some(Reverse((node.rank.to_bits(), index))));
+        let hash = |&index: &u32| mix(self.nodes[index as usize].polygon.0);
+        self.by_polygon.insert_unique(hash(&index), index, hash);
+    }
+
+    /// In no fixed order.
+    #[inline(always)]
+    fn nodes_in(&self, polygon: PolygonId) -> impl Iterator<Item = (u32, &Node)> {
+        let nodes =
+            self.by_polygon.iter_hash(mix(polygon.0)).map(|&index| (index, &self.nodes[index as usize]));
+        nodes.filter(move |(_, node)| node.polygon == polygon)
+    }
+
+    /// Whether the search has ended.
+    pub fn is_done(&self) -> bool {
+        !self.queue.iter().any(|&Reverse((rank, index))| self.nodes[index as usize].rank.to_bits() == rank)
+    }
+
+    /// Searches until it has ended or has done `budget` units of work, and returns how many it did. It ends early at
+    /// `most_nodes`.
+    pub fn advance<F: Fn(Passage, bool) -> f32>(
+        &mut self,
+        ground: &TollGround<F>,
+        budget: u32,
+        most_nodes: usize,
+    ) -> u32 {
+        let mut work = 0;
+        while work < budget
+            && let Some(Reverse((rank, index))) = self.queue.pop()
+        {
+            let node = self.nodes[index as usize];
+            if node.rank.to_bits() != rank {
+                continue;
+            }
+            if node.rank > self.limit || self.nodes.len() >= most_nodes {
+                self.nodes.iter_mut().for_each(|node| node.rank = CLOSED);
+                self.queue.clear();
+                break;
+            }
+            self.nodes[index as usize].rank = CLOSED;
+            work += 1 + self.expand(ground, index);
+        }
+        work
+    }
+
+    /// The ends of the edge that a node leaves its polygon by.
+    #[inline(always)]
+    fn window(&self, nav: &NavMesh, node: &Node) -> Option<[Vec2; 2]> {
+        let (_, at) = nav.resolve(self.nodes[node.parent as usize].polygon)?;
+        let edges = nav.edges(at);
+        let edge = edges.get(node.via as usize)?;
+        Some([edge.a, edges.get(node.via as usize + 1).unwrap_or(&edges[0]).a])
+    }
+
+    fn expand<F: Fn(Passage, bool) -> f32>(&mut self, ground: &TollGround<F>, index: u32) -> u32 {
+        let (TollGround { nav, filter, .. }, node) = (ground, self.nodes[index as usize]);
+        let Some((tile, at)) = nav.resolve(node.polygon) else { return 0 };
+        let (window, rate, frame) =
+            (self.window(nav, &node), nav.cost(filter, nav.area(at)), nav.frame(tile));
+        let came_from = window.map(|_| self.nodes[node.parent as usize].polygon.place());
+        let starts = frame.local_bounds(self.starts);
+        let (low, high) = (Vec2::new(starts.min.x, starts.min.z), Vec2::new(starts.max.x, starts.max.z));
+        let nearest_start =
+            |point: Vec2| Vec2::new(min(max(point.x, low.x), high.x), min(max(point.y, low.y), high.y));
+        // Whoever is in a notch of a wall will be out of it by the next search.
+        let notch = if nav.topology().connections.is_empty() { notch_width(nav, at) } else { 0.0 };
+        let is_notch = |edge: &Edge, following: &Edge| {
+            edge.to_leaf && edge.a.distance_squared(following.a) < notch * notch
+        };
+        let mut work = 0;
+        for (via, (edge, following)) in (0..).zip(ring(nav.edges(at))) {
+            if !edge.is_open(filter.area_mask) || Some(edge.to) == came_from || is_notch(edge, following) {
+                continue;
+            }
+            let polygon = PolygonId::new(edge.to, nav.tile(edge.to).salt);
+            let middle = (edge.a + following.a) * 0.5;
+            let (start, inset) = (nearest_start(middle), (following.a - edge.a) * 0.05);
+            let point = if start == middle {
+                middle
+            } else {
+                let (before, beyond) =
+                    (edge.normal.dot(middle - node.apex).abs(), edge.normal.dot(start - middle).abs());
+                let aim = node.apex + (start - node.apex) * (before / max(before + beyond, 1e-9));
+                nearest_on_segment(aim, edge.a + inset, following.a - inset)
+            };
+            let (mut apex, mut cost) = way_to(ground, at, &node, window, point, rate);
+            let at_point = cost + apex.distance(point) * rate;
+            if nav.cost(filter, edge.to_area) != rate {
+                (apex, cost) = (point, at_point);
+            }
+            let rank = at_point + point.distance(nearest_start(point));
+            self.offer(Node { polygon, parent: index, via, point, apex, cost, rank });
+            work += 1;
+        }
+        let topology = nav.topology();
+        if topology.tile_has_connections(at.tile) {
+            for number in topology.connections_at(at, 1) {
+                let connection = &topology.connections[number as usize];
+                if connection.is_open(nav, filter, 0) {
+                    let [(entry, point), (_, exit)] = connection.ends;
+                    let (apex, cost) = way_to(ground, at, &node, window, exit, rate);
+                    let cost = cost + apex.distance(exit) * rate + fare(ground, connection);
+                    let Location { position, polygon } = nav.location(entry, point);
+                    let (via, rank) = (CONNECTION | number, cost + self.starts.gap(position).length());
+                    self.offer(Node { polygon, parent: index, via, point, apex: point, cost, rank });
+                    work += 2;
+                }
+            }
+        }
+        work
+    }
+
+    /// Keeps a node, unless there is a better one for the same edge or connection.
+    #[inline(always)]
+    fn offer(&mut self, node: Node) {
+        let onward = self.nodes[node.parent as usize].polygon;
+        let is_same = |(_, other): &(u32, &Node)| {
+            other.via == node.via && self.nodes[other.parent as usize].polygon == onward
+        };
+        // A node takes the place of a worse one only if that keeps parents before their children.
+        match self.nodes_in(node.polygon).filter(is_same).max_by_key(|(index, _)| *index) {
+            Some((_, other)) if other.rank <= node.rank => {}
+            Some((index, _)) if index > node.parent => {
+                self.nodes[index as usize] = node;
+                self.queue.push(Reverse((node.rank.to_bits(), index)));
+            }
+            Some((index, _)) => {
+                self.nodes[index as usize].rank = CLOSED;
+                self.push(node);
+            }
+            None => {
+                let is_way_back = |(_, other): (u32, &Node)| {
+                    other.via < CONNECTION
+                        && other.rank == CLOSED
+                        && self.nodes[other.parent as usize].polygon == node.polygon
+                };
+                if node.via >= CONNECTION || !self.nodes_in(onward).any(is_way_back) {
+                    self.push(node);
+                }
+            }
+        }
+    }
+
+    /// The cheapest way from `from` that the search has found, and its cost in metres.
+    pub fn way_from<F: Fn(Passage, bool) -> f32>(
+        &self,
+        ground: &TollGround<F>,
+        from: Location,
+    ) -> Option<(u32, f32)> {
+        let TollGround { nav, filter, .. } = ground;
+        let (tile, at) = nav.resolve(from.polygon)?;
+        let (point, rate) = (nav.frame(tile).plan(from.position), nav.cost(filter, nav.area(at)));
+        let ways = self.nodes_in(from.polygon).map(|(index, node)| {
+            let (apex, cost) = way_to(ground, at, node, self.window(nav, node), point, rate);
+            (index, cost + apex.distance(point) * rate)
+        });
+        ways.min_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)))
+    }
+
+    /// Puts the corners of a way from [`way_from`](Self::way_from) into `search`, and returns the work that it took.
+    /// They end at one of the goals. `None` if the mesh has changed along it.
+    pub fn corners(
+        &self,
+        nav: &NavMesh,
+        filter: &NavMeshQueryFilter,
+        (from, way): (Location, u32),
+        search: &mut RouteSearch,
+    ) -> Option<u32> {
+        let (tile, mut at) = nav.resolve(from.polygon)?;
+        let mut node = self.nodes.get(way as usize)?;
+        search.funnel.begin(nav.frame(tile).plan(from.position));
+        while node.via != GOAL {
+            let parent = &self.nodes[node.parent as usize];
+            let (_, onward) = nav.resolve(parent.polygon)?;
+            if node.via >= CONNECTION {
+                let connection = nav.topology().connections.get((node.via - CONNECTION) as usize)?;
+                let joins =
+                    connection.ends.map(|end| end.0) == [at, onward] && connection.is_open(nav, filter, 1);
+                search.funnel.cross_connection(nav, filter, joins.then_some(connection)?);
+            } else {
+                let edges = nav.edges(onward);
+                edges
+                    .get(node.via as usize)
+                    .filter(|edge| edge.to == at && filter.allows(nav.area(onward)))?;
+                search.funnel.portals.push(Portal::new(onward, edges, node.via as usize).reversed());
+            }
+            (node, at) = (parent, onward);
+        }
+        let steps = search.funnel.portals.len() as u32;
+        search.funnel.finish(nav, filter, at, nav.tile(at).nearest(at.polygon, node.point));
+        Some(search.conclude(PathStatus::Complete, 1 + (steps + search.funnel.effort) / STEPS_PER_WORK).work)
+    }
+
+    /// Heap bytes.
+    pub fn memory_bytes(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>()
+            + self.queue.capacity() * 8
+            + self.by_polygon.allocation_size()
+    }
+
+    /// The search as bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        (self.starts, self.limit).put(&mut out);
+        self.nodes.put(&mut out);
+        out
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are cut, or their parts do not fit together.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DataError> {
+        let input = &mut Reader::new(bytes);
+        let ((starts, limit), nodes): ((Bounds, f32), Vec<Node>) = input.take()?;
+        let mut field = Self { starts, limit, ..Self::default() };
+        for (index, node) in (0..).zip(nodes) {
+            let is_finite =
+                node.point.is_finite() && node.apex.is_finite() && (node.cost + node.rank).is_finite();
+            let is_rooted = if node.via == GOAL { node.parent == 0 } else { node.parent < index };
+            input.check(is_finite && is_rooted, "a way leads nowhere")?;
+            field.push(node);
+        }
+        input.finish().map(|()| field)
+    }
+}
+
+/// The next corner from a point of a node's polygon, and the cost from there with the tolls on the way. Only the
+/// last edge can hide the apex, which makes a way seem a little shorter than it is.
+#[inline(always)]
+fn way_to<F: Fn(Passage, bool) -> f32>(
+    ground: &TollGround<F>,
+    at: Place,
+    node: &Node,
+    window: Option<[Vec2; 2]>,
+    point: Vec2,
+    rate: f32,
+) -> (Vec2, f32) {
+    let apex = match window {
+        Some([first, _]) if cross(first - node.apex, point - node.apex) < 0.0 => first,
+        Some([_, last]) if cross(last - node.apex, point - node.apex) > 0.0 => last,
+        _ => node.apex,
+    };
+    let mut cost = node.cost + node.apex.distance(apex) * rate;
+    for &number in ground.gates.in_polygon(at) {
+        let gate = ground.gates.get(number).filter(|gate| gate.area_mask == ground.filter.area_mask);
+        if let Some((is_forward, ..)) = gate.and_then(|gate| gate.crossing(point, node.point)) {
+            cost += (ground.toll)(Passage::Gate(number), is_forward);
+        }
+    }
+    (apex, cost)
+}
+
+fn fare<F: Fn(Passage, bool) -> f32>(ground: &TollGround<F>, connection: &Connection) -> f32 {
+    let TollGround { nav, filter, toll, .. } = ground;
+    let [entry, exit] = connection.ends.map(|(at, point)| nav.location(at, point).position);
+    let is_forward =
+        nav.link(connection.link).is_none_or(|link| (link.to - link.from).dot(exit - entry) >= 0.0);
+    let rate = connection.cost.unwrap_or_else(|| nav.cost(filter, connection.area));
+    max(connection.length * rate, 0.01) + toll(Passage::Link(connection.link), is_forward)
+}
