@@ -16,4 +16,5 @@ pages! {
     Detour: "../docs/detour.md",
     HandOff: "../docs/hand-off.md",
     Queries: "../docs/queries.md",
+    Traffic: "../docs/traffic.md",
 }

@@ -266,7 +266,7 @@ typedef struct ThrongAgentSettings {
   uint32_t auto_repath;
   // Whether the crowd carries it over links; 1.
   uint32_t auto_traverse_links;
-  // Whether it looks for another way when it has been blocked for a while; 1.
+  // Whether it heeds traffic: takes the quickest way through the crowd, keeps to lanes and waits its turn; 1.
   uint32_t reroute_round_jams;
   // Whether it walks back to where it stood after making way; 1.
   uint32_t holds_post;

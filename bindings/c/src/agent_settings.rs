@@ -63,7 +63,7 @@ pub struct ThrongAgentSettings {
     pub auto_repath: u32,
     /// Whether the crowd carries it over links; 1.
     pub auto_traverse_links: u32,
-    /// Whether it looks for another way when it has been blocked for a while; 1.
+    /// Whether it heeds traffic: takes the quickest way through the crowd, keeps to lanes and waits its turn; 1.
     pub reroute_round_jams: u32,
     /// Whether it walks back to where it stood after making way; 1.
     pub holds_post: u32,

@@ -6,6 +6,7 @@ use throng_avoidance::{Agent, Model};
 
 use crate::base::archive::Archive;
 use crate::base::math::salt64;
+use crate::base::stored::Stored;
 use crate::model::{AgentSettings, Body, Preset};
 
 /// The seconds that people leave to whoever walks ahead.
@@ -19,6 +20,8 @@ pub(crate) struct Profile {
     pub template: Agent,
     /// The same for agents that walk in streams together.
     pub stream_class: Option<u64>,
+    /// The same for agents to whom the same ways are open, at the same prices.
+    pub route_class: u64,
     users: u32,
 }
 
@@ -41,7 +44,9 @@ impl Profile {
         template.model = if settings.preset == Preset::Orca { Model::Orca } else { Model::Crowd };
         let class = salt64(u64::from(template.layers.0) << 32 | u64::from(template.mask.0));
         let sees_its_kind = template.layers.intersects(template.mask) && template.neighbours > 0;
-        let mut profile = Self { settings, template, stream_class: None, users };
+        let route_class =
+            salt64(u64::from(crc32fast::hash(&settings.filter.to_wire())) << 32 | u64::from(template.mask.0));
+        let mut profile = Self { settings, template, stream_class: None, route_class, users };
         if sees_its_kind && profile.is_sociable() {
             profile.stream_class = Some(class ^ u64::from(template.priority) << 56);
         }
@@ -50,6 +55,12 @@ impl Profile {
 
     pub fn crosses_by_itself(&self) -> bool {
         self.settings.auto_traverse_links && self.settings.body == Body::Crowd
+    }
+
+    /// Whether it takes lanes, turns and other ways.
+    #[inline]
+    pub fn heeds_traffic(&self) -> bool {
+        self.settings.reroute_round_jams && self.is_sociable()
     }
 
     /// Whether it gives way, arrives as a group and returns home.

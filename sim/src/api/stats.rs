@@ -14,6 +14,8 @@ impl Crowd {
     /// Counts of work and memory. It looks at every agent.
     pub fn stats(&self) -> Stats {
         Stats {
+            reroutes: self.world.traffic.reroutes(),
+            traffic_memory_bytes: self.world.traffic.memory_bytes() + self.scratch.traffic.memory_bytes(),
             infeasible_agents: self.scratch.solvers.infeasible_count(),
             memory_bytes: self.world.memory_bytes()
                 + self.scratch.memory_bytes()

@@ -1,6 +1,6 @@
 //! The walls and outlines that an agent could run into.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use throng_avoidance::Wall;
 
 use super::source::describe;
@@ -9,6 +9,9 @@ use crate::agents::{AgentRow, NavQuery, Traits};
 use crate::base::frame::Frame;
 use crate::base::math::{max, min};
 use crate::model::{Obstacle, Preset};
+
+/// Metres from the end of a wall within which avoidance leaves that wall out.
+const ON_TIP: f32 = 2e-3;
 
 /// Where an agent is bound.
 #[derive(Clone, Copy)]
@@ -109,6 +112,7 @@ fn add_mesh_walls(
             && sides[0] * sides[1] < 0.0;
     });
     close_nooks(&mut walls[first..]);
+    close_tip(&mut walls[first..], foot, frame.to_ground(agent.intent.velocity));
     is_cut_off
 }
 
@@ -122,5 +126,18 @@ fn close_nooks(walls: &mut [Wall]) {
             walls[first].to += before.normalize_or_zero() * 0.05;
             walls[second].from -= after.normalize_or_zero() * 0.05;
         }
+    }
+}
+
+/// On the tip of a corner avoidance heeds neither wall, so a dodge could slide along one into a neighbour. The wall that
+/// `wish` keeps further from is made to reach past the tip.
+#[inline]
+fn close_tip(walls: &mut [Wall], foot: Vec2, wish: Vec2) {
+    let is_tip = |end: Vec2| end.distance_squared(foot) < ON_TIP * ON_TIP;
+    let along = |wall: &Wall| (wall.to - wall.from).normalize_or_zero();
+    let at_tip = walls.iter_mut().filter(|wall| is_tip(wall.from) || is_tip(wall.to));
+    if let Some(wall) = at_tip.max_by(|a, b| along(a).perp_dot(wish).total_cmp(&along(b).perp_dot(wish))) {
+        let more = along(wall) * 0.05;
+        if is_tip(wall.to) { wall.to += more } else { wall.from -= more }
     }
 }

@@ -118,6 +118,13 @@ impl<'a> Archive<'a> {
         }
     }
 
+    /// A section that older snapshots may have, and whose state means nothing any more.
+    pub fn retire(&mut self, tag: &str) {
+        if let Self::Loading(sections, _) = self {
+            sections.remove(tag);
+        }
+    }
+
     fn load<T: Stored>(&mut self, tag: &str) -> Option<T> {
         let Self::Loading(sections, _) = self else { return None };
         let wire = borsh::from_slice(sections.remove(tag)?).map_err(|_| "it is malformed");

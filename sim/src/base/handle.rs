@@ -95,6 +95,20 @@ impl Slots {
         (entry.generation == key.generation && key.generation % 2 == 1).then_some(entry.row as usize)
     }
 
+    /// The row of whoever is in a slot now.
+    #[inline]
+    pub fn row_in(&self, slot: u32) -> Option<usize> {
+        self.entries
+            .get(slot as usize)
+            .filter(|entry| entry.generation % 2 == 1)
+            .map(|entry| entry.row as usize)
+    }
+
+    /// One more than the highest slot.
+    pub fn end(&self) -> u32 {
+        self.entries.len() as u32
+    }
+
     #[inline]
     pub fn set_row(&mut self, key: Key, row: usize) {
         self.entries[key.slot as usize].row = row as u32;

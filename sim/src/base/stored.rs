@@ -1,10 +1,11 @@
 //! How values stand in a snapshot: as plain numbers, tuples and lists, which Borsh turns into bytes.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use glam::Vec3;
 use throng_avoidance::{AvoidanceLayers, MAX_MAGNITUDE};
+use throng_nav::internal::{GateMap, TollField};
 use throng_nav::{Corner, Jam, LinkId, Location, NavMeshQueryFilter, Planner, PolygonId, SurfaceId};
 
 /// What is wrong with a stored value.
@@ -125,7 +126,7 @@ macro_rules! stored_as_list {
     )+};
 }
 
-stored_as_is!(bool, u8, u32, u64);
+stored_as_is!(bool, u8, i16, u32, u64);
 stored_as_list!(Vec, VecDeque);
 stored_as_bits!(PolygonId, LinkId, SurfaceId);
 stored_as_tuple!(Vec3 { x: f32, y: f32, z: f32 });
@@ -197,3 +198,47 @@ impl Stored for NavMeshQueryFilter {
         Self::read(rest).ok().filter(|_| rest.is_empty()).ok_or(DecodeError("a filter is invalid"))
     }
 }
+
+impl<T: Stored, const N: usize> Stored for [T; N] {
+    type Wire = [T::Wire; N];
+
+    fn to_wire(&self) -> Self::Wire {
+        self.each_ref().map(T::to_wire)
+    }
+
+    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
+        let items: Vec<T> = wire.into_iter().map(T::from_wire).collect::<Result<_, _>>()?;
+        items.try_into().map_err(|_| DecodeError("a list has the wrong length"))
+    }
+}
+
+impl<K: Stored + Ord, T: Stored> Stored for BTreeMap<K, T> {
+    type Wire = Vec<(K::Wire, T::Wire)>;
+
+    fn to_wire(&self) -> Self::Wire {
+        self.iter().map(|(key, value)| (key.to_wire(), value.to_wire())).collect()
+    }
+
+    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
+        wire.into_iter().map(|(key, value)| Ok((K::from_wire(key)?, T::from_wire(value)?))).collect()
+    }
+}
+
+/// Stores what has bytes of its own.
+macro_rules! stored_as_own_bytes {
+    ($($name:ty: $cause:literal),+) => {$(
+        impl Stored for $name {
+            type Wire = Vec<u8>;
+
+            fn to_wire(&self) -> Vec<u8> {
+                self.to_bytes()
+            }
+
+            fn from_wire(wire: Vec<u8>) -> Result<Self, DecodeError> {
+                Self::from_bytes(&wire).map_err(|_| DecodeError($cause))
+            }
+        }
+    )+};
+}
+
+stored_as_own_bytes!(GateMap: "the gates are invalid", TollField: "a search is invalid");

@@ -12,7 +12,7 @@ use crate::base::stored::{Stored, stored_as_byte};
 #[non_exhaustive]
 pub enum Preset {
     /// Passes on the right unless the crowd [keeps left](crate::CrowdSettings::keep_left), gives way in narrow
-    /// places, arrives as a group and goes round lasting jams.
+    /// places, arrives as a group and goes round jams.
     #[default]
     Default,
     /// The same, and slows down in a crowd as people do.
@@ -116,8 +116,8 @@ settings! {
     auto_repath / with_auto_repath: bool = true,
     /// Whether the crowd carries it over links, or the host does; true. The host always carries its own bodies.
     auto_traverse_links / with_auto_traverse_links: bool = true,
-    /// Whether it looks for another way when it has been blocked for a while; true.
-    #[doc(alias("reroute_around_jams", "congestion"))]
+    /// Whether it heeds traffic: takes the quickest way through the crowd, keeps to lanes and waits its turn; true.
+    #[doc(alias("reroute_around_jams", "congestion", "traffic"))]
     reroute_round_jams / with_reroute_round_jams: bool = true,
     /// Whether it walks back to where it stood after making way; true.
     #[doc(alias("return_home", "anchor", "hold_position"))]

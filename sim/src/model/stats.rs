@@ -12,9 +12,9 @@ pub enum Phase {
     Commands,
     /// Applies the velocities of the last step, and crosses links.
     Move,
-    /// Searches for routes.
+    /// Searches for routes, counts the traffic and finds ways round it.
     Plan,
-    /// Looks at the traffic ahead, follows corners and chooses the desired velocities.
+    /// Chooses lanes, follows corners and chooses the desired velocities.
     Steer,
     /// Finds the nearest neighbours.
     Neighbours,
@@ -45,17 +45,25 @@ impl Phase {
 
 /// The wall time of each phase of one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Timings(pub(crate) [Duration; Phase::ALL.len()]);
+pub struct Timings {
+    pub(crate) phases: [Duration; Phase::ALL.len()],
+    pub(crate) traffic: Duration,
+}
 
 impl Timings {
     /// The time of one phase.
     pub fn get(&self, phase: Phase) -> Duration {
-        self.0[phase as usize]
+        self.phases[phase as usize]
     }
 
     /// The time of all of them.
     pub fn total(&self) -> Duration {
-        self.0.iter().sum()
+        self.phases.iter().sum()
+    }
+
+    /// The part of [`Phase::Plan`] and [`Phase::Steer`] that went to traffic.
+    pub fn traffic(&self) -> Duration {
+        self.traffic
     }
 }
 
@@ -75,8 +83,13 @@ pub struct Stats {
     pub search_budget: u64,
     /// The search work that the last step did, in node expansions.
     pub search_work: u64,
+    /// How often traffic has sent an agent another way, since the crowd was made. Steps round agents who stand do not
+    /// count.
+    pub reroutes: u64,
     /// Agents for whom no velocity suited all their neighbours.
     pub infeasible_agents: usize,
     /// Heap bytes of agents, routes and avoidance. The mesh and the searches' scratch space are not counted.
     pub memory_bytes: usize,
+    /// The part of those that traffic takes.
+    pub traffic_memory_bytes: usize,
 }

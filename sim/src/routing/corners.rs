@@ -63,6 +63,17 @@ impl Router<'_> {
         }
     }
 
+    /// Its lane has taken it past its corner without its coming round that.
+    pub fn leave_corner_behind(&mut self) {
+        if let &[.., after, corner] = self.corners.as_slice()
+            && corner.link.is_none()
+            && self.is_shortcut(after.position)
+        {
+            self.pass_corner();
+            self.emit(EventKind::CornerReached);
+        }
+    }
+
     /// Whether `after` is in straight view, and going there costs no more than going by the corner.
     fn is_shortcut(&self, after: Vec3) -> bool {
         let (query, here) = (self.query, self.body.location());

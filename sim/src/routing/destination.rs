@@ -40,6 +40,7 @@ impl Router<'_> {
     pub fn set_path(&mut self, end: Vec3, goal: Location, corners: &[Corner], is_complete: bool) {
         self.aim_at(Request::Point(end), goal);
         self.adopt(corners, is_complete);
+        self.route.flags.set(RouteFlags::GIVEN, self.route.is_walking());
         self.route.check_sight();
     }
 

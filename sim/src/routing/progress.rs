@@ -2,7 +2,6 @@
 
 use super::route::RouteFlags;
 use super::router::Router;
-use crate::agents::Traits;
 use crate::base::math::min;
 use crate::model::EventKind;
 
@@ -15,9 +14,6 @@ pub(super) const SETBACK_RADII: f32 = 4.0;
 
 /// Seconds without progress after which an agent is blocked.
 const BLOCKED_AFTER: f32 = 3.0;
-
-/// A blocked agent looks for another way this often, in seconds.
-const REROUTE_EVERY: f32 = 4.0;
 
 impl Router<'_> {
     #[inline(always)]
@@ -46,20 +42,12 @@ impl Router<'_> {
     #[inline(never)]
     fn note_stall(&mut self, before: f32) {
         let stalled = self.route.stalled;
-        let has_ticked_over = |period: f32| (stalled / period) as u32 != (before / period) as u32;
-        if has_ticked_over(1.0) {
+        if stalled as u32 != before as u32 {
             self.route.check_sight();
         }
         if stalled >= BLOCKED_AFTER && !self.route.is(RouteFlags::BLOCKED) {
             self.route.flags.insert(RouteFlags::BLOCKED);
             self.emit(EventKind::Blocked);
-        }
-        let may_reroute = self.query.settings().reroute_round_jams
-            && self.query.profile.is_sociable()
-            && self.body.is(Traits::USES_MESH);
-        if may_reroute && has_ticked_over(REROUTE_EVERY) {
-            self.route.flags.insert(RouteFlags::JAMMED);
-            self.request_route();
         }
     }
 }

@@ -36,8 +36,8 @@ bitflags! {
         const GOING_BACK = 1 << 5;
         /// It wants a search, which may run while it walks on.
         const WANTS_ROUTE = 1 << 6;
-        /// That search should avoid the jam ahead.
-        const JAMMED = 1 << 7;
+        /// The host has chosen its corners.
+        const GIVEN = 1 << 7;
         /// The agent that it follows is within its range.
         const IN_RANGE = 1 << 8;
 
@@ -83,7 +83,7 @@ pub(crate) struct Route {
     pub(super) mode: Mode,
 }
 
-getters!(Route { corner: Vec3, after_corner: f32, corner_normal: Vec3, stop: f32, stalled: f32, mode: Mode });
+getters!(Route { corner: Vec3, after_corner: f32, stop: f32, stalled: f32, mode: Mode });
 
 impl Route {
     pub(super) const IDLE: Self = Self {

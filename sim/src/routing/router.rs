@@ -136,7 +136,7 @@ impl Router<'_> {
     /// Starts to follow `corners`, the first of them next.
     pub(super) fn adopt(&mut self, corners: &[Corner], is_complete: bool) {
         let is_partial = !is_complete || self.route.is(RouteFlags::GOAL_GONE);
-        self.route.flags.remove(RouteFlags::WANTS_ROUTE | RouteFlags::JAMMED);
+        self.route.flags.remove(RouteFlags::WANTS_ROUTE | RouteFlags::GIVEN);
         self.goal.drift = 0.0;
         let Some(end) = corners.last().filter(|_| !(is_partial && self.route.is(RouteFlags::STRICT))) else {
             return self.fail();
@@ -153,6 +153,11 @@ impl Router<'_> {
             self.emit(EventKind::RouteReady);
         }
         self.route.flags.set(RouteFlags::PARTIAL, is_partial);
+        self.divert(corners);
+    }
+
+    /// Takes other corners to the same end, the first of them next.
+    pub fn divert(&mut self, corners: &[Corner]) {
         self.corners.clear();
         self.corners.reserve_exact(corners.len());
         self.corners.extend(corners.iter().rev().copied());
@@ -230,7 +235,7 @@ impl Router<'_> {
         self.route.flags.set(RouteFlags::PARTIAL, is_partial);
         self.route.flags.set(RouteFlags::CROWDED_OUT, is_crowded_out);
         if !is_partial {
-            self.route.flags.remove(RouteFlags::WANTS_ROUTE | RouteFlags::JAMMED | RouteFlags::GOING_BACK);
+            self.route.flags.remove(RouteFlags::WANTS_ROUTE | RouteFlags::GOING_BACK);
             self.goal.drift = 0.0;
         }
         self.emit(if is_partial { EventKind::PartialRouteEnded } else { EventKind::Arrived });

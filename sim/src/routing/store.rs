@@ -57,7 +57,7 @@ impl Routing {
             ("route.goal_gone", RouteFlags::GOAL_GONE),
             ("route.going_back", RouteFlags::GOING_BACK),
             ("route.wanted", RouteFlags::WANTS_ROUTE),
-            ("route.jammed", RouteFlags::JAMMED),
+            ("route.given", RouteFlags::GIVEN),
             ("route.in_range", RouteFlags::IN_RANGE),
             ("route.partial", RouteFlags::PARTIAL),
             ("route.last_leg", RouteFlags::LAST_LEG),
@@ -78,6 +78,7 @@ impl Routing {
         archive.column("route.best_remaining", routes, |route| &mut route.best_remaining);
         archive.column("route.stalled", routes, |route| &mut route.stalled);
         archive.flags(&FLAGS, routes, |route| &mut route.flags);
+        archive.retire("route.jammed");
         archive.column("goal.request", requests, |request| request);
         archive.full_column("goal.location", goals, |goal| &mut goal.location);
         archive.full_column("goal.target", goals, |goal| &mut goal.target);

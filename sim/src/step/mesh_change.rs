@@ -26,6 +26,9 @@ pub(super) fn run(
     world.note_mesh(nav);
     world.routing.queue.restart();
     workers.unload();
+    if is_other_mesh {
+        world.traffic.forget_mesh();
+    }
     let (rows, profiles, _) = world.rows();
     let len = rows.len();
     chunks::for_each(len, (rows, PerChunk::new(outboxes, len)), step.parallel, |_, (mut rows, outbox)| {

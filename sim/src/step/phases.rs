@@ -1,6 +1,6 @@
 //! The order of the systems. Each reads what the ones before it wrote.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use throng_avoidance::Simd;
 use throng_nav::NavMesh;
@@ -26,12 +26,16 @@ pub(crate) struct Stepper<'a> {
     pub step: Step,
 }
 
+fn timed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
 macro_rules! phase {
     ($timings:ident, $phase:ident, $name:literal, $run:expr) => {{
         zone!($name);
-        let start = Instant::now();
-        $run;
-        $timings.0[Phase::$phase as usize] = start.elapsed();
+        $timings.phases[Phase::$phase as usize] = timed(|| $run);
     }};
 }
 
@@ -40,8 +44,8 @@ impl Stepper<'_> {
         let mut timings = Timings::default();
         phase!(timings, Commands, "commands", self.catch_up());
         phase!(timings, Move, "move", self.advance());
-        phase!(timings, Plan, "plan", self.plan());
-        phase!(timings, Steer, "steer", self.steer());
+        phase!(timings, Plan, "plan", self.plan(&mut timings.traffic));
+        phase!(timings, Steer, "steer", self.steer(&mut timings.traffic));
         phase!(timings, Neighbours, "neighbours", self.find_neighbours());
         phase!(timings, Avoid, "avoid", self.avoid());
         phase!(timings, Events, "events", self.conclude());
@@ -69,18 +73,19 @@ impl Stepper<'_> {
         world.watches.after_move(&world.agents);
     }
 
-    fn plan(&mut self) {
+    fn plan(&mut self, traffic: &mut Duration) {
         let Self { world, nav, scratch, settings, step, .. } = self;
         let World { routing, agents, outbox, .. } = world;
         routing::pursue(routing, agents, nav, outbox, *step);
         let (queue, routes, parallel) = (&mut routing.queue, &mut routing.table, step.parallel);
         Planning { queue, routes, outbox, agents, nav, settings, parallel }.run(&mut scratch.workers);
         world.forget_dropped_routes(nav);
+        *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).plan(&mut scratch.traffic));
     }
 
-    fn steer(&mut self) {
-        let Self { world, nav, scratch, step, .. } = self;
-        scratch.traffic.choose_sides(&mut world.traffic, &world.agents, &world.routing, nav, *step);
+    fn steer(&mut self, traffic: &mut Duration) {
+        let Self { world, nav, scratch, settings, step, .. } = self;
+        *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).steer(&mut scratch.traffic));
         steer::run(world, nav, &mut scratch.outboxes, &mut scratch.surroundings, &mut scratch.steered, *step);
     }
 

@@ -42,7 +42,7 @@ pub(super) fn run(
     verdicts: &mut Vec<Verdicts>,
     step: Step,
 ) {
-    let World { agents: Agents { table, slots, profiles }, routing, yielding, .. } = world;
+    let World { agents: Agents { table, slots, profiles }, routing, traffic, yielding, .. } = world;
     let contacts = Contacts {
         nav,
         solvers,
@@ -54,6 +54,7 @@ pub(super) fn run(
         clearances: &table.clearances,
         routes: &routing.routes,
         corner_lists: &routing.corner_lists,
+        steerings: &traffic.table.steerings,
         stances: &yielding.stances,
         maneuvers: &yielding.maneuvers,
         hand: step.hand,

@@ -7,13 +7,13 @@ use crate::agents::Outbox;
 use crate::avoid::{Solvers, Surroundings};
 use crate::groups::Tally;
 use crate::routing::Workers;
-use crate::traffic::TrafficGrid;
+use crate::traffic::TrafficScratch;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub solvers: Solvers,
     pub workers: Workers,
-    pub(super) traffic: TrafficGrid,
+    pub traffic: TrafficScratch,
     pub(super) groups: Tally,
     pub(super) row_order: RowOrder,
     pub(super) event_order: Vec<u64>,

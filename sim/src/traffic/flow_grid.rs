@@ -1,56 +1,126 @@
 //! A sparse grid of who walks which way.
 
 use glam::Vec3;
+use hashbrown::HashTable;
 
-use super::table::Table;
+use crate::base::archive::Archive;
 use crate::base::math::hash64;
+use crate::base::stored::{DecodeError, Stored, are_in_range};
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Cell {
-    /// The sum of the walkers' directions.
-    pub flow: [f32; 2],
-    /// How many are held up, and the sum of their directions.
-    pub held_up: f32,
-    pub held_flow: [f32; 2],
-}
+/// The parts of a walker that a cell counts in.
+const PARTS: f32 = 256.0;
+
+/// The sum of the walkers' directions, how many are held up, and the sum of their directions.
+type Cell = [i16; 5];
+
+const CELLS_IN_BLOCK: usize = 16;
 
 /// A square of four by four cells.
 #[derive(Clone, Copy, Default)]
 struct Block {
-    /// Where its cells start. The first block's stay empty, and stand for those that nobody is in.
+    /// A hash of its place, whose high bits are well mixed.
+    key: u64,
+    /// Where its cells start.
     first_cell: u32,
     /// A bit for each cell with a walker, and for each with several.
     entered: u16,
     shared: u16,
 }
 
-const CELLS_IN_BLOCK: usize = 16;
+#[derive(Clone, Default)]
+struct Blocks {
+    table: HashTable<Block>,
+    cells: Vec<Cell>,
+}
+
+#[inline(always)]
+fn hash(key: u64) -> u64 {
+    key ^ key >> 32
+}
+
+impl Blocks {
+    /// The cell of one more walker.
+    #[inline(always)]
+    fn enter(&mut self, key: u64, within: usize) -> &mut Cell {
+        let entry = self.table.entry(hash(key), |block| block.key == key, |block| hash(block.key));
+        let new = || {
+            self.cells.extend([Cell::default(); CELLS_IN_BLOCK]);
+            Block { key, first_cell: (self.cells.len() - CELLS_IN_BLOCK) as u32, entered: 0, shared: 0 }
+        };
+        let block = entry.or_insert_with(new).into_mut();
+        block.shared |= block.entered & 1 << within;
+        block.entered |= 1 << within;
+        &mut self.cells[block.first_cell as usize + within]
+    }
+}
+
+impl Stored for Blocks {
+    /// For each cell with a walker: its block, its number in that, whether it has several, and its sums.
+    type Wire = Vec<(u64, u8, bool, Cell)>;
+
+    fn to_wire(&self) -> Self::Wire {
+        let cells = self.table.iter().flat_map(|block| {
+            (0..CELLS_IN_BLOCK).filter(|within| block.entered >> within & 1 == 1).map(|within| {
+                (
+                    block.key,
+                    within as u8,
+                    block.shared >> within & 1 == 1,
+                    self.cells[block.first_cell as usize + within],
+                )
+            })
+        });
+        let mut cells: Vec<_> = cells.collect();
+        cells.sort_unstable();
+        cells
+    }
+
+    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
+        let mut blocks = Self::default();
+        for (key, within, is_shared, cell) in wire {
+            for _ in 0..=u8::from(is_shared) {
+                *blocks.enter(key, usize::from(within) % CELLS_IN_BLOCK) = cell;
+            }
+        }
+        Ok(blocks)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct FlowGrid {
-    blocks: Table<Block>,
-    cells: Vec<Cell>,
-    /// Metres.
-    side: f32,
-    /// Cells per metre, along the ground and upwards.
-    scale: Vec3,
+    blocks: Blocks,
+    /// The metres of a cell along the ground and upwards, or 0 before it has a size.
+    size: [f32; 2],
 }
 
 impl FlowGrid {
     /// Starts again, with cells of these metres.
     pub fn clear(&mut self, side: f32, height: f32) {
-        (self.side, self.scale) = (side, Vec3::new(1.0 / side, 1.0 / height, 1.0 / side));
-        self.blocks.clear();
-        self.cells.clear();
-        self.cells.resize(CELLS_IN_BLOCK, Cell::default());
+        self.size = [side, height];
+        self.blocks.table.clear();
+        self.blocks.cells.clear();
     }
 
     pub fn side(&self) -> f32 {
-        self.side
+        self.size[0]
+    }
+
+    pub fn copy_from(&mut self, source: &Self) {
+        self.blocks.table.clone_from(&source.blocks.table);
+        self.blocks.cells.clone_from(&source.blocks.cells);
+        self.size = source.size;
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.blocks.memory_bytes() + self.cells.capacity() * size_of::<Cell>()
+        self.blocks.table.allocation_size() + self.blocks.cells.capacity() * size_of::<Cell>()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.value("flow.cells", &mut self.blocks);
+        archive.value("flow.cell_size", &mut self.size);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        are_in_range(self.size)
     }
 
     /// The key of a point's block, and its cell in that.
@@ -58,32 +128,27 @@ impl FlowGrid {
     fn key(&self, point: Vec3, class: u64) -> (u64, usize) {
         // Adding this leaves the nearest whole number in the low bits, which is quicker than a conversion.
         const WHOLE: f32 = (3 << 22) as f32;
-        let [x, y, z] = (point * self.scale - 0.499 + WHOLE).to_array().map(|cell| u64::from(cell.to_bits()));
-        let block = hash64((x >> 2) << 41 ^ (z >> 2) << 20 ^ y ^ class);
-        (block, ((x & 3) << 2 | z & 3) as usize)
+        let [across, up] = self.size.map(|metres| 1.0 / metres);
+        let cell = point * Vec3::new(across, up, across) - 0.499 + WHOLE;
+        let [x, y, z] = cell.to_array().map(|cell| u64::from(cell.to_bits()));
+        (hash64((x >> 2) << 41 ^ (z >> 2) << 20 ^ y ^ class), ((x & 3) << 2 | z & 3) as usize)
     }
 
-    /// The cell of one more walker.
+    /// Counts a walker.
     #[inline(always)]
-    pub fn enter(&mut self, point: Vec3, class: u64) -> &mut Cell {
+    pub fn add(&mut self, point: Vec3, class: u64, amounts: [f32; 5]) {
         let (key, within) = self.key(point, class);
-        let block = self.blocks.entry(key);
-        if block.entered == 0 {
-            block.first_cell = self.cells.len() as u32;
-            self.cells.extend([Cell::default(); CELLS_IN_BLOCK]);
+        for (sum, amount) in self.blocks.enter(key, within).iter_mut().zip(amounts) {
+            *sum = sum.saturating_add((amount * PARTS) as i16);
         }
-        block.shared |= block.entered & 1 << within;
-        block.entered |= 1 << within;
-        &mut self.cells[block.first_cell as usize + within]
     }
 
-    /// The cell at `point` if it `is_wanted` and has several walkers, or else an empty one. One walker
-    /// alone is left to ordinary avoidance, so most cells need not be read.
+    /// The sums of the cell at `point`, if it has several walkers. One alone is left to ordinary avoidance.
     #[inline(always)]
-    pub fn shared(&self, point: Vec3, class: u64, is_wanted: bool) -> &Cell {
+    pub fn shared(&self, point: Vec3, class: u64) -> Option<[f32; 5]> {
         let (key, within) = self.key(point, class);
-        let block = self.blocks.get(key);
-        let counts = u32::from(block.shared) >> within & u32::from(is_wanted);
-        &self.cells[(block.first_cell * counts) as usize + within]
+        let block = self.blocks.table.find(hash(key), |block| block.key == key)?;
+        (block.shared >> within & 1 == 1)
+            .then(|| self.blocks.cells[block.first_cell as usize + within].map(|sum| f32::from(sum) / PARTS))
     }
 }

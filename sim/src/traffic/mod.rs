@@ -1,10 +1,32 @@
-//! Traffic: which side of its way an agent takes, seen from tens of metres ahead.
+//! Traffic: which way an agent takes through a crowd, and which side of it.
+//!
+//! A census counts every route at the gates and links ahead of it, into a ledger. From that follow the prices of other
+//! ways, the lanes through each gate, and the turns at a passage for one.
 
-mod bias;
-mod corner_spread;
+mod approach;
+mod bearing;
+mod census;
+mod count;
+mod decide;
 mod flow_grid;
-mod keep_right;
-mod table;
+mod lanes;
+mod ledger;
+mod load;
+mod next_gate;
+mod price;
+mod reroute;
+mod run;
+mod scene;
+mod signals;
+mod standers;
+mod steering;
+mod step;
+mod store;
+mod streams;
+mod turn;
+mod waiting;
+mod way_round;
 
-pub(crate) use bias::{LateralBias, TrafficRow, TrafficRows, TrafficTable};
-pub(crate) use keep_right::TrafficGrid;
+pub(crate) use steering::{Steering, TrafficRow, TrafficRows};
+pub(crate) use step::{TrafficScratch, TrafficStep};
+pub(crate) use store::Traffic;

@@ -105,6 +105,7 @@ impl Row<'_> {
     pub fn place(&mut self, location: Location) {
         self.agent.place(self.query, location);
         self.routing.route.check_sight();
+        self.traffic.look_again();
     }
 
     /// Makes where it stands its home.

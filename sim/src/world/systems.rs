@@ -1,16 +1,17 @@
 //! One field for each system. A system with columns is named in each method here.
 
-use throng_nav::NavMesh;
+use throng_nav::{NavMesh, Planner};
 
 use super::row::{Row, Rows};
 use crate::agents::{Agents, Outbox, Profiles};
 use crate::base::archive::Archive;
+use crate::base::clock::Step;
 use crate::base::columns::Column;
 use crate::groups::GroupTable;
 use crate::links::{Links, Traversal};
 use crate::obstacles::Obstacles;
 use crate::routing::Routing;
-use crate::traffic::TrafficTable;
+use crate::traffic::{Traffic, TrafficStep};
 use crate::watch::Watches;
 use crate::yielding::YieldTable;
 
@@ -19,7 +20,7 @@ pub(crate) struct World {
     pub agents: Agents,
     pub obstacles: Obstacles,
     pub routing: Routing,
-    pub traffic: TrafficTable,
+    pub traffic: Traffic,
     pub yielding: YieldTable,
     pub groups: GroupTable,
     pub links: Links,
@@ -43,14 +44,18 @@ impl World {
     pub fn resize(&mut self, len: usize) {
         self.agents.table.resize(len);
         self.routing.table.resize(len);
-        self.traffic.resize(len);
+        self.traffic.table.resize(len);
         self.yielding.resize(len);
         self.groups.resize(len);
     }
 
     pub fn columns(&mut self) -> impl Iterator<Item = &mut dyn Column> {
-        let columns =
-            self.agents.table.columns().chain(self.routing.table.columns()).chain(self.traffic.columns());
+        let columns = self
+            .agents
+            .table
+            .columns()
+            .chain(self.routing.table.columns())
+            .chain(self.traffic.table.columns());
         columns.chain(self.yielding.columns()).chain(self.groups.columns())
     }
 
@@ -67,7 +72,7 @@ impl World {
         let rows = Rows {
             agents: self.agents.table.rows(),
             routing: self.routing.table.rows(),
-            traffic: self.traffic.rows(),
+            traffic: self.traffic.table.rows(),
             yielding: self.yielding.rows(),
             groups: self.groups.rows(),
         };
@@ -80,7 +85,7 @@ impl World {
             query: self.agents.profiles.query(nav, &self.agents.table.bodies[row]),
             agent: self.agents.table.row(row),
             routing: self.routing.table.row(row),
-            traffic: self.traffic.row(row),
+            traffic: self.traffic.table.row(row),
             yielding: self.yielding.row(row),
             groups: self.groups.row(row),
             outbox: &mut self.outbox,
@@ -104,6 +109,11 @@ impl World {
         result
     }
 
+    pub fn traffic_step<'a>(&'a mut self, nav: &'a NavMesh, planner: Planner, step: Step) -> TrafficStep<'a> {
+        let Self { traffic, routing, agents, outbox, .. } = self;
+        TrafficStep { traffic, routes: &mut routing.table, outbox, agents, nav, planner, step }
+    }
+
     /// Reuses this one's memory.
     pub fn copy_all_but_corners_from(&mut self, source: &Self) {
         let Self {
@@ -124,7 +134,7 @@ impl World {
         self.agents.copy_from(agents);
         self.obstacles.clone_from(obstacles);
         self.routing.copy_all_but_corners_from(routing);
-        self.traffic.copy_plain_from(traffic);
+        self.traffic.copy_from(traffic);
         self.yielding.copy_plain_from(yielding);
         self.groups.copy_plain_from(groups);
         self.links.clone_from(links);
@@ -168,7 +178,7 @@ impl World {
             && self.agents.finish_loading()
             && self.obstacles.finish_loading()
             && self.routing.is_sound()
-            && self.traffic.is_sound()
+            && self.traffic.finish_loading()
             && self.yielding.is_sound()
             && self.groups.is_sound()
             && self.links.is_sound(&self.agents)

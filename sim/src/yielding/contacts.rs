@@ -10,6 +10,7 @@ use crate::avoid::Solvers;
 use crate::base::handle::Slots;
 use crate::model::AgentId;
 use crate::routing::Route;
+use crate::traffic::Steering;
 
 /// An agent is held up below this share of its desired speed.
 const HELD_UP: f32 = 0.6;
@@ -62,6 +63,7 @@ pub(crate) struct Contacts<'a> {
     pub clearances: &'a [Clearance],
     pub routes: &'a [Route],
     pub corner_lists: &'a [Vec<Corner>],
+    pub steerings: &'a [Steering],
     pub stances: &'a [Stance],
     pub maneuvers: &'a [Maneuver],
     /// 1 if the crowd keeps right, -1 if it keeps left.

@@ -9,6 +9,10 @@ use super::contacts::{
 use crate::model::AgentId;
 use crate::routing::{Mode, RouteFlags};
 
+/// Cosines: of two ways that are alike, and of the angle from that way within which another is ahead.
+const ALIKE: f32 = 0.5;
+const AHEAD: f32 = 0.3;
+
 /// A total order. Lower goes first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct Rank {
@@ -25,7 +29,7 @@ impl Contacts<'_> {
         Rank {
             priority: self.query(row).settings().priority,
             has_room: !self.stances[row].breaks_out(),
-            can_wait: route.is(RouteFlags::GOING_BACK) || !route.is_walking(),
+            can_wait: route.is(RouteFlags::GOING_BACK) || !route.is_walking() || self.steerings[row].waits(),
             remaining: if route.is_walking() { route.remaining(self.bodies[row].foot()) } else { f32::MAX },
             agent: self.ids[row],
         }
@@ -68,7 +72,8 @@ impl Contacts<'_> {
         } else {
             pressure > 0.5 && (!is_walking || resistance() > 0.0)
         };
-        (theirs.is_walking() && is_in_the_way && !self.is_queueing(other)).then_some(other)
+        let presses_on = theirs.is_walking() && !self.steerings[other].waits();
+        (presses_on && is_in_the_way && !self.is_queueing(other)).then_some(other)
     }
 
     /// The leader that it clears the way for, if that has yet to pass and is getting somewhere.
@@ -92,12 +97,20 @@ impl Contacts<'_> {
         let (body, way) = (&self.bodies[row], self.way(row));
         let offset = |other: usize| self.bodies[other].foot() - body.foot();
         let is_near = |&other: &usize| offset(other).length() <= self.contact(row, other) * IN_THE_WAY;
+        // Whoever is plainly ahead goes first, whatever its rank. That can go round in a circle, and ranks cannot.
+        let is_plainly_ahead = |other: usize, theirs: Vec3| {
+            self.routes[row].stalled() < HOPELESS_AFTER
+                && theirs.dot(way) > ALIKE
+                && offset(other).normalize_or_zero().dot((way + theirs).normalize_or_zero()) > AHEAD
+        };
         self.neighbours(row).take_while(is_near).any(|other| {
+            let theirs = self.way(other);
             self.routes[other].is_walking()
                 && !self.bodies[other].is_overridden()
+                && !self.steerings[other].waits()
                 && offset(other).dot(way) > 0.0
-                && self.way(other).dot(way) > 0.0
-                && self.rank(other) < self.rank(row)
+                && theirs.dot(way) > 0.0
+                && (self.rank(other) < self.rank(row) || is_plainly_ahead(other, theirs))
         })
     }
 }

@@ -6,12 +6,16 @@ use super::contacts::{Contacts, HOPELESS_AFTER, IN_THE_WAY, STAND_OFF_AFTER, TOU
 use super::request::Rank;
 use super::stance::{Decision, Retreat};
 use crate::agents::Traits;
+use crate::base::math::min;
 
 /// How many agents deep a request reaches where there is room to step aside.
 const FIRST_HOPS: f32 = 3.0;
 const HOPS_PER_SECOND: f32 = 2.0;
 
-/// Turns, of about an eighth of a second, for which an agent tries to back off before it takes right of way. Otherwise
+/// Seconds from one decision of an agent to its next, roughly.
+const TURN: f32 = 0.125;
+
+/// Turns for which an agent tries to back off before it takes right of way. Otherwise
 /// one of a wedged pair would take it again at once, and that may be the one who can get loose.
 const FAIR_TRY: u8 = 16;
 
@@ -93,13 +97,17 @@ impl Contacts<'_> {
         !body.is_overridden() && !body.is(Traits::ON_LINK) && self.query(row).profile.is_sociable()
     }
 
-    /// A request reaches further into the crowd for each second that its leader gets nowhere. Without a pusher, the
+    /// A request reaches further into the crowd for each second that backing off has not helped its leader. Without a pusher, the
     /// agent only goes on clearing the way.
     fn back_off(&self, row: usize, leader: usize, pusher: Option<usize>) -> Option<Decision> {
         let hops = pusher.filter(|&pusher| pusher != leader).map_or(0, |pusher| self.maneuvers[pusher].hops);
         let (is_in_single_file, waited) = (self.is_in_single_file(row), self.routes[leader].stalled());
         let hops = if is_in_single_file { hops } else { hops.saturating_add(1) };
-        if f32::from(hops) > FIRST_HOPS + HOPS_PER_SECOND * waited {
+        // Among walkers, a long wait in a queue is no reason to stir up all of it at once.
+        let tried = pusher
+            .filter(|_| self.routes[row].is_walking())
+            .map_or(waited, |pusher| min(waited, f32::from(self.maneuvers[pusher].turns) * TURN));
+        if f32::from(hops) > FIRST_HOPS + HOPS_PER_SECOND * tried {
             return None;
         }
         let is_hemmed_in = is_in_single_file || waited > HOPELESS_AFTER;

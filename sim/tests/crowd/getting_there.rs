@@ -114,7 +114,7 @@ fn a_walker_goes_round_a_pillar_that_routes_do_not_know() {
 }
 
 #[test]
-fn a_plugged_door_is_reported_and_walked_round() {
+fn a_plugged_door_is_walked_round_or_reported() {
     let walls = [
         rectangle(-20.0, -20.0, 20.0, 20.0),
         rectangle(-0.1, -19.9, 0.1, -0.7),
@@ -125,11 +125,12 @@ fn a_plugged_door_is_reported_and_walked_round() {
         let mut trial = Trial::new(floor(&walls, 0.5));
         trial.stand(Vec3::ZERO, &walker().with_immovable(true));
         let agent = trial.send(at(-5.0, 0.0), at(5.0, 0.0), &walker().with_reroute_round_jams(reroutes));
-        assert!(trial.reaches(8.0, |trial| trial.agent(agent).is_blocked()));
-        assert_eq!(trial.reaches(25.0, |trial| trial.agent(agent).has_arrived()), reroutes);
+        assert_eq!(trial.reaches(8.0, |trial| trial.agent(agent).is_blocked()), !reroutes);
+        assert_eq!(trial.reaches(15.0, |trial| trial.agent(agent).has_arrived()), reroutes);
+        trial.run_for(10.0);
         assert_eq!(
             [EventKind::Blocked, EventKind::Unblocked].map(|kind| trial.count(agent, kind)),
-            [1, usize::from(reroutes)]
+            [usize::from(!reroutes), 0]
         );
     }
 }

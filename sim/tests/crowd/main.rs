@@ -25,4 +25,6 @@ mod replay;
 mod snapshots;
 mod strategy;
 mod terrain;
+mod traffic;
 mod trial;
+mod variants;

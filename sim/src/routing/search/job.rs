@@ -8,9 +8,6 @@ use crate::model::AgentId;
 use crate::routing::route::RouteFlags;
 use crate::routing::router::Router;
 
-/// Each second of being blocked is worth a detour of this many seconds.
-const IMPATIENCE: f32 = 3.0;
-
 #[derive(Clone, Copy)]
 pub(super) struct Job {
     pub agent: AgentId,
@@ -19,6 +16,7 @@ pub(super) struct Job {
     pub profile: u32,
     pub from: Location,
     pub to: Location,
+    /// Only a search from a version 1 snapshot has one.
     pub jam: Option<Jam>,
     /// The work done so far. Searches are repeatable, so this is all that a snapshot needs.
     pub done: u32,
@@ -51,7 +49,6 @@ impl Job {
                 Some(router.goal.location)
             };
             if let Some(to) = to {
-                let jam = router.route.is(RouteFlags::JAMMED).then(|| jam_ahead(router));
                 let (agent, generation) = (router.id, router.goal.generation);
                 return Some(Self {
                     agent,
@@ -59,7 +56,7 @@ impl Job {
                     profile: body.profile(),
                     from: body.location(),
                     to,
-                    jam,
+                    jam: None,
                     done: 0,
                 });
             }
@@ -93,14 +90,5 @@ impl Job {
             router.goal.location = self.to;
             router.move_goal(goal);
         }
-    }
-}
-
-fn jam_ahead(Router { body, route, .. }: &Router<'_>) -> Jam {
-    let ahead = (route.corner - body.foot()).normalize_or_zero();
-    Jam {
-        center: body.foot() + ahead * (body.radius() * 3.0),
-        radius: body.radius() * 5.0,
-        cost: route.stalled * body.speed() * IMPATIENCE,
     }
 }

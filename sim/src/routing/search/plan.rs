@@ -99,9 +99,7 @@ impl Planning<'_> {
         goals.clear();
         for row in queue.waiting.iter().rev().take(newcomers).filter_map(|&agent| agents.find(agent)) {
             let body = &agents.bodies[row];
-            if body.is(Traits::USES_MESH)
-                && !routes.routes[row].is(RouteFlags::JAMMED | RouteFlags::GOAL_GONE)
-            {
+            if body.is(Traits::USES_MESH) && !routes.routes[row].is(RouteFlags::GOAL_GONE) {
                 let [x, y, z] =
                     routes.goals[row].location.position.to_array().map(|axis| u64::from(axis.to_bits()));
                 goals.push(((x << 32 | z) ^ hash64(y << 32 | u64::from(body.profile())), row as u32));

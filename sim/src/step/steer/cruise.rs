@@ -6,7 +6,7 @@ use wide::f32x4;
 use crate::agents::{Intent, Profiles, Traits};
 use crate::base::simd::{gather, mask};
 use crate::routing;
-use crate::traffic::LateralBias;
+use crate::traffic::Steering;
 use crate::world::Rows;
 use crate::yielding::STAND_OFF_AFTER;
 
@@ -37,7 +37,7 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
         (&mut rows.routing.routes[four.clone()], gather(|lane| settings[lane].acceleration));
     let [cruises, x, z] =
         routing::cruise(routes, bodies, acceleration, is_free & is_clear, STAND_OFF_AFTER, dt);
-    let [x, z] = LateralBias::turn_four(&rows.traffic.biases[four.clone()], x, z)
+    let [x, z] = Steering::turn_four(&rows.traffic.steerings[four.clone()], x, z)
         .map(|axis| (axis * speed).to_array());
     let intents = &mut rows.agents.intents[four];
     for lane in (0..4).filter(|&lane| sleeps[lane].is_active()) {

@@ -52,7 +52,7 @@ fn walk(row: &mut Row<'_>, at_links: &mut Vec<AgentId>, dt: f32) -> Vec3 {
             if is_at_link {
                 at_links.push(*row.agent.id);
             }
-            return row.traffic.bias.turn(direction, row.agent.body.up()) * speed;
+            return row.traffic.steering.turn(direction, row.agent.body.up()) * speed;
         }
         Walk::Arrive => arrive(row),
         Walk::Wait => {}

@@ -1,0 +1,203 @@
+//! Where no gate tells them a side, walkers bear away before they meet a stream or a gridlock.
+//!
+//! About twice a second, every walker adds its direction to a cell of a coarse grid, and then reads the cells ahead.
+//! Each step does a share of the one or of the other.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::flow_grid::FlowGrid;
+use super::steering::Steering;
+use crate::agents::{AgentBody, Agents, Profiles, Traits};
+use crate::base::archive::Archive;
+use crate::base::chunks;
+use crate::base::clock::Step;
+use crate::base::frame::Frame;
+use crate::base::math::{max, min};
+use crate::base::profiler::zone;
+use crate::routing::Route;
+
+/// A crowd is not split into shares of fewer rows than this.
+const LEAST_SHARE: usize = 512;
+
+/// The side of a cell, in mean radii.
+const CELL: f32 = 5.0;
+
+/// How many cells ahead a walker looks.
+const SAMPLES: [f32; 5] = [1.0, 2.5, 4.5, 7.0, 10.0];
+
+/// A cell with no more oncoming walkers than this is left to ordinary avoidance.
+const STRAGGLERS: f32 = 1.0;
+
+/// The bias for each further oncoming walker, and at most.
+const PASSING: f32 = 0.3;
+const SHARPEST_PASSING: f32 = 0.8;
+
+/// Seconds without progress over which a bias fades, or it could keep agents in a nook from their way out.
+const FADE: f32 = 10.0;
+
+/// Walkers count as held up below this share of their top speed.
+const BRISK: f32 = 0.6;
+
+/// A cell's gridlock is its held-up walkers, less those who go the reader's way. This is the weight of one who
+/// crosses, and the sum that is left to ordinary avoidance.
+const CROSSING: f32 = 0.3;
+const SLIGHT_GRIDLOCK: f32 = 0.2;
+
+/// The bias round a gridlock for each walker in it, and at most. Everyone circling one way unwinds it.
+const CIRCLING: f32 = 1.2;
+const SHARPEST_CIRCLING: f32 = 2.0;
+
+#[derive(Default)]
+pub(super) struct Bearings {
+    grid: FlowGrid,
+    /// Of those counted so far, which size the next grid: how many, their radii in millimetres, and the least height.
+    count: u64,
+    millimetres: u64,
+    lowest: f32,
+}
+
+/// A walker as the grid sees it, in its own plane.
+struct Sample {
+    position: Vec3,
+    direction: Vec3,
+    /// Metres to its corner.
+    distance: f32,
+    /// Only agents that would avoid each other share cells.
+    class: u64,
+}
+
+#[inline(always)]
+fn sample(body: &AgentBody, route: &Route, profiles: &Profiles) -> Option<Sample> {
+    let counts = route.is_walking() && !body.is_overridden() && !body.is(Traits::FLIES | Traits::ON_LINK);
+    let mut class = profiles.get(body.profile()).stream_class.filter(|_| counts)?;
+    let (mut position, mut ahead) = (body.foot(), route.corner() - body.foot());
+    if body.is(Traits::TILTED) {
+        let frame = Frame::new(body.up());
+        (position, ahead) = (frame.to_local(position), frame.to_local(ahead));
+        class = body
+            .up()
+            .to_array()
+            .iter()
+            .fold(class, |class, axis| class.rotate_left(21) ^ u64::from(axis.to_bits()));
+    }
+    let distance = (ahead.x * ahead.x + ahead.z * ahead.z).sqrt();
+    Some(Sample { position, direction: ahead / max(distance, 1e-6), distance, class })
+}
+
+impl Bearings {
+    pub fn copy_from(&mut self, source: &Self) {
+        self.grid.copy_from(&source.grid);
+        (self.count, self.millimetres, self.lowest) = (source.count, source.millimetres, source.lowest);
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.grid.memory_bytes()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        self.grid.archive(archive);
+        archive.value("flow.walkers", &mut self.count);
+        archive.value("flow.millimetres", &mut self.millimetres);
+        archive.value("flow.lowest", &mut self.lowest);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.grid.is_sound() && self.count < 1 << 56 && self.millimetres < 1 << 60
+    }
+
+    pub fn advance(&mut self, steerings: &mut [Steering], agents: &Agents, routes: &[Route], step: Step) {
+        zone!("bearings");
+        let period = step.turn_period() as usize * 4;
+        let (place, shares) =
+            (step.tick as usize % period, agents.len().div_ceil(LEAST_SHARE).clamp(1, period / 2));
+        let share = |index: usize| agents.len() * index / shares..agents.len() * (index + 1) / shares;
+        if place == 0 {
+            let radius = self.millimetres.checked_div(self.count).map_or(0, |mean| mean.max(1));
+            self.grid.clear(radius as f32 * 1e-3 * CELL, self.lowest);
+            (self.count, self.millimetres) = (0, 0);
+        }
+        if place < shares {
+            self.count(share(place), steerings, agents, routes);
+        }
+        // Reading begins as soon as counting has ended, as the grid ages.
+        let Some(rows) = (place + 1).checked_sub(shares).filter(|&index| index < shares).map(share) else {
+            return;
+        };
+        let (len, sleeps) = (rows.len(), &agents.sleeps[rows.clone()]);
+        let rows = (sleeps, &agents.bodies[rows.clone()], &routes[rows.clone()], &mut steerings[rows]);
+        chunks::for_each(len, rows, step.parallel, |_, (sleeps, bodies, routes, steerings)| {
+            for (((sleep, body), route), steering) in sleeps.iter().zip(bodies).zip(routes).zip(steerings) {
+                if sleep.is_active() || !steering.is_blank() {
+                    // Some of the old bias stays, so that it does not flick.
+                    let blend = sample(body, route, &agents.profiles).map_or(0.0, |walker| {
+                        (steering.bias + self.wanted_bias(*steering, route, &walker) * step.hand) * 0.5
+                    });
+                    steering.bias = if blend.abs() > 0.02 { blend } else { 0.0 };
+                }
+            }
+        });
+    }
+
+    fn count(&mut self, rows: Range<usize>, steerings: &[Steering], agents: &Agents, routes: &[Route]) {
+        // Sleepers do not walk, and are quicker to tell.
+        for row in rows.filter(|&row| agents.sleeps[row].is_active()) {
+            let body = &agents.bodies[row];
+            let Some(walker) = sample(body, &routes[row], &agents.profiles) else { continue };
+            let height = agents.profiles.get(body.profile()).settings.height;
+            if self.grid.side() == 0.0 {
+                self.grid.clear(body.radius() * CELL, height);
+            }
+            self.lowest = if self.count == 0 { height } else { min(self.lowest, height) };
+            (self.count, self.millimetres) =
+                (self.count + 1, self.millimetres + (body.radius() * 1e3) as u64);
+            let (way, turned) = (
+                steerings[row].heading(walker.direction, Vec3::Y),
+                steerings[row].turn(walker.direction, Vec3::Y),
+            );
+            let progress = agents.velocities[row].dot(agents.intents[row].velocity);
+            let briskness = min(progress / max(body.speed() * body.speed(), 1e-6), 1.0);
+            let slow = if steerings[row].waits() { 0.0 } else { (1.0 - briskness / BRISK).clamp(0.0, 1.0) };
+            self.grid.add(
+                walker.position,
+                walker.class,
+                [turned.x, turned.z, slow, way.x * slow, way.z * slow],
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn wanted_bias(&self, steering: Steering, route: &Route, walker: &Sample) -> f32 {
+        if !steering.bears_away() {
+            return 0.0;
+        }
+        let direction = steering.heading(walker.direction, Vec3::Y);
+        let (oncoming, gridlock) = self.look_ahead(walker, direction);
+        let eagerness = max(1.0 - route.stalled() / FADE, 0.0);
+        max(
+            min(oncoming * PASSING, SHARPEST_PASSING * eagerness),
+            min(gridlock * CIRCLING, SHARPEST_CIRCLING * eagerness),
+        )
+    }
+
+    /// How many come along `direction` and how many are in gridlock there, as far as the walker goes that way.
+    #[inline(always)]
+    fn look_ahead(&self, walker: &Sample, direction: Vec3) -> (f32, f32) {
+        let side = self.grid.side();
+        let along = |x: f32, z: f32| x * direction.x + z * direction.z;
+        let (mut oncoming, mut gridlock) = (0.0, 0.0);
+        for metres in
+            SAMPLES.map(|cells| cells * side).into_iter().take_while(|&metres| metres < walker.distance)
+        {
+            let cell = self.grid.shared(walker.position + direction * metres, walker.class);
+            let Some([flow_x, flow_z, held_up, x, z]) = cell else { continue };
+            oncoming += max(-along(flow_x, flow_z) - STRAGGLERS, 0.0);
+            // A stream that all comes one way is no gridlock.
+            let agreement = max(along(x, z), (x * x + z * z).sqrt() * 0.5);
+            let locked = max(held_up * CROSSING - agreement * 0.5 - SLIGHT_GRIDLOCK, 0.0);
+            gridlock += locked * f32::from(metres < walker.distance - side * 0.5);
+        }
+        (oncoming, gridlock)
+    }
+}

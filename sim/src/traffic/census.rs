@@ -1,0 +1,204 @@
+//! The census: agent after agent, each route is counted at the gates and links that it will pass, and those who are
+//! in for a wait are noted.
+
+use glam::Vec3;
+use throng_nav::internal::{Crossing, Passage, Trace};
+use throng_nav::{Corner, Location};
+
+use super::ledger::Visit;
+use super::reroute::Seeker;
+use super::scene::{Scene, Walker};
+use super::standers::{Standing, cell_of};
+use super::way_round::{Obstruction, WayRound};
+use crate::base::archive::Archive;
+use crate::base::math::min;
+
+/// A sharp turn has a gate if there is one within this many body widths along the route.
+const AT_TURN: f32 = 4.0;
+
+/// A turn is worth a gate of its own from this many seconds before it is reached.
+const TURN_AHEAD: f32 = 32.0;
+
+/// The front of a queue is within this many body widths of its passage.
+const FRONT: f32 = 6.0;
+
+/// Seconds without progress after which an agent is held.
+pub(super) const HELD_AFTER: f32 = 2.0;
+
+/// An agent seeks another way once its tolls are this many times the least gain that it would change for.
+const TROUBLE: f32 = 2.5;
+
+/// How far the count under way has got.
+#[derive(Clone, Default)]
+pub(super) struct Census {
+    pub round: u64,
+    /// The slot of the agent who is next.
+    pub next: u32,
+    pub seconds: f32,
+    /// The share of the crowd that it may have counted by now.
+    pub allowed: f32,
+    pub seekers: Vec<Seeker>,
+    /// The zones below this have been left out.
+    pub least_zone: u32,
+    /// How many the census before it noted.
+    pub last_seekers: u32,
+}
+
+impl Census {
+    /// Notes seekers, up to a share of the `agents` that is about what can be served before the next census. Beyond
+    /// that it keeps the zones that come first, and those are others in each round.
+    pub fn note_seekers(&mut self, seekers: impl Iterator<Item = Seeker>, agents: usize) {
+        let most = agents / 3 + 1024;
+        for seeker in seekers {
+            if seeker.zone < self.least_zone {
+                continue;
+            }
+            if self.seekers.len() >= most {
+                self.seekers.sort_unstable_by_key(|seeker| seeker.order(self.round));
+                self.seekers.drain(..self.seekers.len() - most * 3 / 4);
+                self.least_zone = self.seekers[0].zone;
+            }
+            if self.seekers.len() == self.seekers.capacity() {
+                self.seekers.reserve_exact((self.seekers.len() + 16).min(most - self.seekers.len()));
+            }
+            self.seekers.push(seeker);
+        }
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.value("census.round", &mut self.round);
+        archive.value("census.next", &mut self.next);
+        archive.value("census.seconds", &mut self.seconds);
+        archive.value("census.allowed", &mut self.allowed);
+        archive.value("census.least_zone", &mut self.least_zone);
+        archive.value("census.last_seekers", &mut self.last_seekers);
+        archive.value("census.seekers", &mut self.seekers);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    pub passage: Passage,
+    pub is_forward: bool,
+    /// Seconds of free walking, and its pace as a share of its speed.
+    pub walk: f32,
+    pub pace: f32,
+    /// If it is at the front, the seconds for which it has got nowhere.
+    pub stalled: Option<f32>,
+}
+
+/// What the count of one agent has shown besides its visits.
+#[derive(Clone, Copy)]
+pub(super) enum Notice {
+    /// A sharp turn with no gate, and the way out from its wall.
+    Turn(Location, Vec3),
+    /// Those who stand block its way.
+    Blocked(Obstruction),
+    /// The place just ahead of an agent that is stuck by a wall, and its way.
+    Stuck(Location, Vec3),
+    /// Its next passage and how it gets on towards that.
+    Bound(Progress),
+    Unsurveyed(u32),
+}
+
+/// What one task has found. It takes effect when all are done, in the order of the slots.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub visits: Vec<Visit>,
+    /// Each with the row that it is from.
+    pub notices: Vec<(u32, Notice)>,
+    pub standing: Vec<(u32, Standing)>,
+    /// New routes past those who stand, the next corner first.
+    pub routes: Vec<(u32, Vec<Corner>)>,
+    pub seekers: Vec<Seeker>,
+    pub work: u32,
+    trace: Trace,
+    way_round: WayRound,
+}
+
+impl Findings {
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>() + self.visits.capacity() * size_of::<Visit>()
+    }
+
+    pub fn count(&mut self, scene: &Scene<'_>, slots: std::ops::Range<u32>, round: u64, may_reroute: bool) {
+        self.work = 0;
+        for slot in slots {
+            let row = scene.agents.slots.row_in(slot);
+            let standing =
+                row.filter(|&row| scene.stands(row)).map_or(0, |row| cell_of(&scene.agents.bodies[row]));
+            self.work += 1;
+            if standing != scene.standers.standing(slot) {
+                self.standing.push((slot, standing));
+            }
+            if let Some((row, walker)) = row.and_then(|row| Some((row, scene.walker(row)?))) {
+                self.count_walker(scene, row, &walker, round, may_reroute);
+            }
+        }
+    }
+
+    fn count_walker(
+        &mut self,
+        scene: &Scene<'_>,
+        row: usize,
+        walker: &Walker<'_>,
+        round: u64,
+        may_reroute: bool,
+    ) {
+        let Self { visits, notices, trace, way_round, .. } = self;
+        scene.trace(walker, walker.ahead(), trace);
+        let mut toll = scene.tolls(walker, &trace.crossings, &trace.crossings, |visit| visits.push(visit));
+        self.work += trace.work + trace.crossings.len() as u32 + 4;
+        let mut note = |notice| notices.push((row as u32, notice));
+        trace.unsurveyed.iter().for_each(|&tile| note(Notice::Unsurveyed(tile)));
+        if let Some(next) = trace.crossings.first() {
+            let ahead = (walker.route.corner() - walker.body.foot()).normalize_or_zero();
+            let pace = scene.agents.velocities[row].dot(ahead) / walker.speed();
+            let stalled = (next.distance < walker.diameter() * FRONT).then_some(walker.route.stalled());
+            let (passage, is_forward, walk) = (next.passage, next.is_forward, next.distance / walker.speed());
+            note(Notice::Bound(Progress { passage, is_forward, walk, pace, stalled }));
+        }
+        if !walker.profile.heeds_traffic() {
+            return;
+        }
+        let is_beside_end = |crossing: &Crossing| {
+            let Passage::Gate(number) = crossing.passage else { return true };
+            let width = scene.gates.get(number).map_or(0.0, |gate| gate.width);
+            min(crossing.along, width - crossing.along) < walker.diameter() * AT_TURN
+        };
+        let is_bare = |distance: f32| {
+            let is_near =
+                |crossing: &&Crossing| (crossing.distance - distance).abs() < walker.diameter() * AT_TURN;
+            distance < walker.speed() * TURN_AHEAD
+                && !trace.crossings.iter().filter(is_near).any(is_beside_end)
+        };
+        if let Some(&(at, outward, _)) = trace.turns.iter().find(|turn| is_bare(turn.2))
+            && trace.unsurveyed.is_empty()
+            && !scene.gates.is_surveying()
+        {
+            note(Notice::Turn(at, outward));
+        }
+        if !walker.may_change_route() {
+            return;
+        }
+        let is_stuck = walker.route.stalled() > HELD_AFTER
+            && scene.agents.clearances[row].wall_distance() < walker.diameter()
+            && trace.crossings.first().is_none_or(|next| next.distance >= walker.diameter() * FRONT);
+        let ahead = (walker.route.corner() - walker.body.foot()).normalize_or_zero() * walker.diameter();
+        if is_stuck && let Some(at) = scene.nav.slide(walker.body.location(), ahead, walker.filter()) {
+            note(Notice::Stuck(at, ahead));
+        }
+        let outcome = way_round.find(scene, walker, walker.ahead());
+        self.work += outcome.work;
+        if let Some(obstruction) = outcome.obstruction {
+            toll += obstruction.seconds;
+            note(Notice::Blocked(obstruction));
+        }
+        if outcome.is_changed {
+            self.routes.push((row as u32, way_round.corners().to_vec()));
+        }
+        if may_reroute && toll > walker.margin(trace.cost / walker.speed()) * TROUBLE {
+            self.seekers.push(Seeker::new(scene.agents.ids[row], walker, trace, round));
+        }
+    }
+}

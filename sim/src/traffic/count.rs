@@ -1,0 +1,155 @@
+//! One step's share of the census, and entering what it finds.
+
+use glam::Vec3;
+use rayon::prelude::*;
+use throng_nav::Planner;
+use throng_nav::internal::Passage;
+
+use super::census::{Findings, HELD_AFTER, Notice, Progress};
+use super::ledger::Book;
+use super::step::{TrafficScratch, TrafficStep};
+use crate::base::math::{max, min};
+use crate::base::profiler::zone;
+
+/// A census takes at least this many seconds.
+const SHORTEST_CENSUS: f32 = 1.0;
+
+/// While no more than one agent in so many is in for a wait, it counts this many a second, and takes at most this
+/// many seconds.
+const CALM_SHARE: u32 = 100;
+const CALM_RATE: f32 = 500.0;
+const CALM_CENSUS: f32 = 8.0;
+
+/// Agents in one task of the census.
+const TASK: u32 = 32;
+
+/// The work of looking for a place for a temporary gate.
+const GATE_WORK: u64 = 16;
+
+/// A way of up to this many radii can be plugged by something that routes do not know.
+const PLUGGABLE: f32 = 8.0;
+
+impl TrafficStep<'_> {
+    /// Returns the work that it took.
+    pub(super) fn take_census(&mut self, budget: u64, scratch: &mut TrafficScratch) -> u64 {
+        zone!("census");
+        let (slots, census) = (self.agents.slots.end(), &mut self.traffic.known.census);
+        census.seconds += self.step.dt;
+        let is_calm =
+            census.round > 1 && census.last_seekers.max(census.seekers.len() as u32) <= slots / CALM_SHARE;
+        let duration = if is_calm {
+            (slots as f32 / CALM_RATE).clamp(SHORTEST_CENSUS, CALM_CENSUS)
+        } else {
+            SHORTEST_CENSUS
+        };
+        census.allowed = min(census.allowed + self.step.dt / duration, 1.0);
+        let end = if census.allowed < 1.0 { (slots as f32 * census.allowed) as u32 } else { slots };
+        let (first, mut work) = (census.next, 0);
+        while work < budget && self.traffic.known.census.next < end {
+            // A few agents tell what the next will cost.
+            let (known, next) = (&self.traffic.known, self.traffic.known.census.next);
+            let affordable = (budget - work) * u64::from(next - first) / work.max(1);
+            let wave = next..end
+                .min(next + affordable.clamp(2, 8 * u64::from(next - first) + 2).min(1 << 16) as u32);
+            let tasks = wave.len().div_ceil(TASK as usize);
+            scratch.findings.resize_with(scratch.findings.len().max(tasks), Findings::default);
+            let scene = known.scene(self.nav, self.agents, self.routes);
+            let findings = scratch.findings[..tasks].par_iter_mut().enumerate();
+            findings.with_min_len(if self.step.parallel { 1 } else { usize::MAX }).for_each(
+                |(task, findings)| {
+                    let start = next + task as u32 * TASK;
+                    let may_reroute = self.planner == Planner::Throng;
+                    findings.count(
+                        &scene,
+                        start..wave.end.min(start + TASK),
+                        known.census.round,
+                        may_reroute,
+                    );
+                },
+            );
+            self.traffic.known.census.next = wave.end;
+            work += scratch.findings[..tasks].iter_mut().map(|findings| self.take_in(findings)).sum::<u64>();
+        }
+        if self.traffic.known.census.next >= slots && self.traffic.known.census.allowed >= 1.0 {
+            self.close_census();
+        }
+        work
+    }
+
+    /// Returns the work of finding them and of this.
+    fn take_in(&mut self, findings: &mut Findings) -> u64 {
+        let (known, mut work) = (&mut self.traffic.known, u64::from(findings.work) + 1);
+        findings.visits.drain(..).for_each(|visit| known.enter(Book::Counting, &visit, 1.0));
+        known.census.note_seekers(findings.seekers.drain(..), self.agents.len());
+        findings.standing.drain(..).for_each(|(slot, standing)| known.standers.note(slot, standing));
+        for (row, notice) in findings.notices.drain(..) {
+            work += self.follow_up(row as usize, notice);
+        }
+        for (row, corners) in findings.routes.drain(..) {
+            self.divert(row as usize, &corners);
+        }
+        work
+    }
+
+    fn follow_up(&mut self, row: usize, notice: Notice) -> u64 {
+        let (known, nav, body) = (&mut self.traffic.known, self.nav, &self.agents.bodies[row]);
+        let query = self.agents.query(nav, row);
+        let (filter, own_layers) = (query.filter(), query.profile.template.layers);
+        let mut add_across = |at, ahead: Vec3, widest: f32| {
+            let number = known.gates.add_across(nav, at, ahead.cross(body.up()), widest, filter)?;
+            known.forget_removed_gates();
+            Some(Passage::Gate(number))
+        };
+        match notice {
+            Notice::Unsurveyed(tile) => {
+                known.gates.request_survey(nav, tile, filter.area_mask());
+                return 0;
+            }
+            Notice::Bound(Progress { passage, is_forward, walk, pace, stalled }) => {
+                let stream = known.ledger.stream(Book::Counting, passage, is_forward, own_layers);
+                let [count, walks, paces] = stream.walkers;
+                stream.walkers = [count + 1.0, walks + walk, paces + pace];
+                match stalled {
+                    Some(seconds) if seconds > HELD_AFTER => stream.held = max(stream.held, seconds),
+                    Some(_) => stream.has_moved |= pace > 0.5,
+                    None => {}
+                }
+                return 0;
+            }
+            Notice::Turn(at, outward) => {
+                if let Some(number) = known.gates.add_spur(nav, at, outward, filter) {
+                    known.forget_removed_gates();
+                    known.ledger.stream(Book::Counting, Passage::Gate(number), true, own_layers);
+                }
+            }
+            Notice::Stuck(at, ahead) => {
+                if let Some(gate) = add_across(at, ahead, body.radius() * PLUGGABLE) {
+                    known.ledger.stream(Book::Counting, gate, true, own_layers);
+                }
+            }
+            Notice::Blocked(obstruction) => {
+                let Some(gate) = add_across(obstruction.at, obstruction.ahead, f32::INFINITY) else {
+                    return GATE_WORK;
+                };
+                for is_forward in [false, true] {
+                    let stream = known.ledger.stream(Book::Counting, gate, is_forward, obstruction.layers);
+                    stream.blocked = max(stream.blocked, obstruction.seconds);
+                }
+            }
+        }
+        GATE_WORK
+    }
+
+    fn close_census(&mut self) {
+        let known = &mut self.traffic.known;
+        let census = &mut known.census;
+        known.ledger.close(&mut known.gates, census.seconds);
+        std::mem::swap(&mut known.seekers, &mut census.seekers);
+        census.seekers.clear();
+        (census.round, census.next, census.seconds, census.allowed) = (census.round + 1, 0, 0.0, 0.0);
+        census.last_seekers = known.seekers.len() as u32;
+        census.least_zone = 0;
+        known.seekers.sort_unstable_by_key(|seeker| seeker.order(census.round));
+        known.forget_removed_gates();
+    }
+}

@@ -1,0 +1,211 @@
+//! The crowd that is bound for one gate or link, and the wait that follows from it.
+
+use crate::base::math::{max, min};
+use crate::base::stored::stored_as_tuple;
+
+/// A mean pace is taken as if this many more walked at full speed, so that one or two do not make a jam.
+const BRISK_PRIOR: f32 = 4.0;
+
+/// As shares of the top speed: the least that a mean pace counts as, and a pace that is no delay.
+const SLOWEST: f32 = 0.1;
+const BRISK: f32 = 0.85;
+
+/// A passage takes at most this many times as long for each agent as it should.
+const WORST_FLOW: f32 = 2.0;
+
+/// What is seen now counts half for one who arrives in this many seconds.
+const PERSISTENCE: f32 = 120.0;
+
+/// Seconds of friction: at a passage in full use, and more at one that is full the other way.
+const CROWDING: f32 = 2.0;
+const OPPOSING: f32 = 2.0;
+
+/// And more again where only one fits, which falls with the square of how many do.
+const OPPOSING_IN_FILE: f32 = 20.0;
+
+/// Each second for which nobody has got through costs this many.
+const HELD_WEIGHT: f32 = 2.0;
+
+/// In a mean toll, a span in which nobody comes weighs this share of one that is full.
+const EMPTY_WEIGHT: f32 = 0.1;
+
+/// What a second of waiting is charged: for one who is at the queue, and for one who is the last of these seconds away
+/// or more. Counted waits err on the long side, which should turn the far away early and not empty a queue late.
+const IMPATIENCE: [f32; 3] = [0.5, 2.0, 30.0];
+
+#[inline(always)]
+fn impatience(due: f32) -> f32 {
+    let [near, far, seconds] = IMPATIENCE;
+    near + (far - near) * min(due / seconds, 1.0)
+}
+
+/// Arrivals are counted in spans of time that end this many seconds from now. Later ones are not counted.
+pub(super) const SPAN_ENDS: [f32; SPANS] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0];
+const SPAN_LENGTHS: [f32; SPANS] = [2.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0];
+pub(super) const SPANS: usize = 8;
+
+/// The span that a time falls in, or [`SPANS`].
+#[inline(always)]
+pub(super) fn span_of(seconds: f32) -> usize {
+    ((seconds as u32 | 1).ilog2() as usize).min(SPANS)
+}
+
+/// What one agent takes of a passage.
+#[derive(Clone, Copy)]
+pub(super) struct Share {
+    /// For how long it needs all of it.
+    pub seconds: f32,
+    /// How many like it fit side by side.
+    pub abreast: f32,
+}
+
+/// Those who cross one way.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stream {
+    /// For each span, the seconds for which those who arrive in it need the whole passage.
+    pub seconds: [f32; SPANS],
+    /// The same for those who are near, and weighted by where their routes cross, in metres from the first end.
+    pub near: f32,
+    pub near_along: f32,
+    /// Of those who have it next: how many they are, and the sums of their seconds of free walking and of their paces.
+    pub walkers: [f32; 3],
+    /// The longest that one of them has got nowhere in front of it, in seconds.
+    pub held: f32,
+    /// Whether another there is getting somewhere.
+    pub has_moved: bool,
+    /// The seconds that it takes to get past those who stand here.
+    pub blocked: f32,
+}
+
+stored_as_tuple!(Stream {
+    seconds: [f32; SPANS],
+    near: f32,
+    near_along: f32,
+    walkers: [f32; 3],
+    held: f32,
+    has_moved: bool,
+    blocked: f32
+});
+
+impl Stream {
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self) {
+        self.seconds = std::array::from_fn(|span| self.seconds[span] + other.seconds[span]);
+        (self.near, self.near_along) = (self.near + other.near, self.near_along + other.near_along);
+        self.walkers = std::array::from_fn(|sum| self.walkers[sum] + other.walkers[sum]);
+        (self.held, self.blocked) = (max(self.held, other.held), max(self.blocked, other.blocked));
+    }
+
+    /// What the pace of those who are on their way to it now costs one who is `due` seconds away. Each of them needs
+    /// the passage for `seconds`, and however badly that goes, a few do not hold anyone up for long.
+    #[inline(always)]
+    fn slowing(&self, due: f32, seconds: f32) -> f32 {
+        let [count, walks, paces] = self.walkers;
+        let pace = max((paces + BRISK_PRIOR) / (count + BRISK_PRIOR), SLOWEST);
+        let stretch = min(2.0 * walks / max(count, 1.0), due);
+        let delay = min(stretch * (BRISK / pace - 1.0), (count - paces) * seconds * WORST_FLOW);
+        max(delay, 0.0) / (1.0 + due / PERSISTENCE)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.seconds == [0.0; SPANS] && self.held == 0.0 && self.blocked == 0.0
+    }
+
+    /// The share of the passage that it needs at its busiest up to `span`, leaving out `own` seconds.
+    #[inline(always)]
+    pub fn usage_until(&self, span: usize, own: f32) -> f32 {
+        let (mut sum, mut usage) = (self.seconds[0] - own, 0.0);
+        for (seconds, end) in self.seconds.iter().zip(SPAN_ENDS).skip(1).take(span) {
+            sum += seconds;
+            usage = max(usage, sum / end);
+        }
+        usage
+    }
+}
+
+/// A passage as one who is bound for it sees it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Load {
+    pub along: Stream,
+    pub against: Stream,
+}
+
+/// What a crossing costs beyond the walk, in seconds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Delay {
+    /// In the queue that follows from the count, and at the pace that is seen. Both may be the same jam.
+    pub wait: f32,
+    pub slowing: f32,
+    /// What a second of either is charged.
+    pub impatience: f32,
+    /// For the crush, and for those who come the other way.
+    pub friction: f32,
+}
+
+impl Load {
+    /// Two streams that share a passage lose as much time as the weaker needs.
+    #[inline(always)]
+    fn demand(&self, span: usize) -> f32 {
+        let (along, against) = (max(self.along.seconds[span], 0.0), max(self.against.seconds[span], 0.0));
+        along + against + min(along, against)
+    }
+
+    #[inline(always)]
+    fn friction(&self, span: usize, own: f32, abreast: f32) -> f32 {
+        let usage = min(max(self.demand(span) - own, 0.0) / SPAN_LENGTHS[span], 1.0);
+        let against = min(max(self.against.seconds[span], 0.0) / SPAN_LENGTHS[span], 1.0);
+        usage * usage * CROWDING
+            + against * (OPPOSING_IN_FILE / (abreast * abreast) + OPPOSING)
+            + self.along.held * HELD_WEIGHT
+    }
+
+    /// For one who arrives in `due` seconds, and is counted with `own` seconds. `abreast` is how many like it fit.
+    #[inline]
+    pub fn delay(&self, due: f32, own: f32, share: Share) -> Delay {
+        let span = span_of(due);
+        if span == SPANS {
+            return Delay::default();
+        }
+        let queue =
+            (0..span).fold(0.0, |queue, span| max(queue + self.demand(span) - SPAN_LENGTHS[span], 0.0));
+        let part = 1.0 - (SPAN_ENDS[span] - due) / SPAN_LENGTHS[span];
+        let wait = max(queue + (self.demand(span) - SPAN_LENGTHS[span]) * part - own, 0.0);
+        Delay {
+            wait,
+            impatience: impatience(due),
+            slowing: self.along.slowing(due, share.seconds),
+            friction: self.friction(span, own, share.abreast),
+        }
+    }
+
+    /// The most that anyone who arrives within half a minute will wait.
+    #[inline]
+    pub fn longest_wait(&self) -> f32 {
+        let (mut queue, mut longest) = (0.0, 0.0);
+        for (span, length) in SPAN_LENGTHS.iter().enumerate().take(5) {
+            queue = max(queue + self.demand(span) - length, 0.0);
+            longest = max(longest, queue);
+        }
+        longest
+    }
+
+    /// The mean toll of those who arrive between two times.
+    #[inline]
+    pub fn mean_toll(&self, [first, last]: [f32; 2], share: Share) -> f32 {
+        let (mut queue, mut total, mut weights) = (0.0, 0.0, 1e-6);
+        for span in 0..=span_of(last).min(SPANS - 1) {
+            let demand = self.demand(span);
+            let before = std::mem::replace(&mut queue, 0.0);
+            queue = max(before + demand - SPAN_LENGTHS[span], 0.0);
+            if SPAN_ENDS[span] > first {
+                let weight = demand + SPAN_LENGTHS[span] * EMPTY_WEIGHT;
+                let wait = max((before + queue) * 0.5, self.along.slowing(SPAN_ENDS[span], share.seconds));
+                total += (wait * impatience(SPAN_ENDS[span] * 0.75)
+                    + self.friction(span, 0.0, share.abreast))
+                    * weight;
+                weights += weight;
+            }
+        }
+        total / weights + self.along.blocked
+    }
+}

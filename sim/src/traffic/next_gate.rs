@@ -1,0 +1,78 @@
+//! Which gate an agent is bound for.
+
+use std::cell::RefCell;
+
+use throng_nav::internal::{Crossing, Passage, Trace};
+
+use super::approach::Approach;
+use super::signals::has_mouth;
+use super::steering::turns_in;
+use super::turn::Turn;
+use crate::base::math::{hash32, min};
+
+/// A spur is for those who pass within this many body widths of its root.
+const SPUR_ROOT: f32 = 2.0;
+
+/// Seconds of walking along its route within which an agent looks for a gate.
+const LOOK_AHEAD: f32 = 20.0;
+
+/// Seconds after which it looks again, at most, and sooner while gates are still being found.
+const LOOK_EVERY: f32 = 10.0;
+
+impl Turn<'_> {
+    /// Finds the next gate along its route.
+    #[inline(never)]
+    pub(super) fn look(&mut self) -> Option<Approach> {
+        thread_local!(static TRACE: RefCell<Trace> = RefCell::default());
+        let (scene, walker) = (self.scene, &self.walker);
+        // Agents look on different turns, also if they were ordered together.
+        let draw = (hash32(scene.agents.ids[self.row].0.slot) >> 24) as f32 / 256.0;
+        if !scene.is_counted {
+            self.lane.until_look = turns_in(draw, self.step).max(1);
+            return None;
+        }
+        // A link ends the look.
+        let width = |crossing: &Crossing| {
+            let Passage::Gate(number) = crossing.passage else { return Some(f32::INFINITY) };
+            let gate = scene.gates.get(number)?;
+            let applies = gate.area_mask == walker.filter().area_mask()
+                && (!gate.is_temporary || crossing.along < walker.diameter() * SPUR_ROOT)
+                && self.is_ahead(&Approach::new(gate, crossing.is_forward, walker, self.step.hand));
+            applies.then_some(gate.width)
+        };
+        // So wide a gate just before a narrow one is of no account.
+        let reach = |width: f32| min(width * 0.5, walker.diameter() * 16.0);
+        let next = |crossings: &[Crossing]| {
+            let mut gates = crossings.iter().filter_map(|crossing| Some((*crossing, width(crossing)?)));
+            let first = gates.next()?;
+            let near = gates.take_while(|(next, _)| next.distance < first.0.distance + reach(first.1));
+            Some(near.fold(first, |best, next| if next.1 < best.1 * 0.5 { next } else { best }))
+        };
+        let found = TRACE.with_borrow_mut(|trace| {
+            let (route, horizon) = ((walker.body.location(), walker.ahead()), walker.speed() * LOOK_AHEAD);
+            let enough =
+                |crossings: &[Crossing]| next(crossings).map(|(first, width)| first.distance + reach(width));
+            scene.gates.trace(scene.nav, walker.filter(), route, horizon, enough, trace);
+            next(&trace.crossings)
+        });
+        let gate = found.and_then(|(crossing, _)| match crossing.passage {
+            Passage::Gate(number) => Some((number, crossing.is_forward)),
+            Passage::Link(_) => None,
+        });
+        let approach = gate.and_then(|gate| self.approach(gate));
+        let is_mouth = |approach: &Approach| {
+            approach.width < walker.diameter() && has_mouth(scene, walker, approach, -1.0)
+        };
+        let is_at_mouth = if gate == self.lane.gate() {
+            self.lane.is_at_mouth()
+        } else {
+            approach.as_ref().is_some_and(is_mouth)
+        };
+        self.lane.set_gate(gate, is_at_mouth);
+        self.lane.along = found.map_or(0, |(crossing, width)| (crossing.along / width * 255.0) as u8);
+        let seconds =
+            if found.is_none() && scene.gates.is_surveying() { LOOK_EVERY * 0.25 } else { LOOK_EVERY };
+        self.lane.until_look = turns_in(seconds * (1.0 - draw * 0.5), self.step).max(1);
+        approach
+    }
+}

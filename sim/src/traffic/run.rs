@@ -1,0 +1,73 @@
+//! One step's share of traffic's work, under a budget that grows with the crowd and no faster.
+
+use super::lanes;
+use super::ledger::Ledger;
+use super::reroute::Batch;
+use super::steering::turn_seconds;
+use super::step::{TrafficScratch, TrafficStep};
+use super::store::Traffic;
+use crate::base::math::{max, min};
+use crate::base::profiler::zone;
+
+/// Units of work in a second, each about one polygon: for each agent, and at least.
+const WORK_PER_AGENT: f32 = 7.0;
+const LEAST_WORK: f32 = 30_000.0;
+
+/// The share of that which goes to the census while others wait for a search.
+const CENSUS_SHARE: f32 = 0.3;
+
+/// Seconds for which traffic goes on after the last who heeds it was seen.
+const LINGER: f32 = 2.0;
+
+impl TrafficStep<'_> {
+    /// Gives the agents whose turn it is their lanes.
+    pub fn steer(self, scratch: &mut TrafficScratch) {
+        let Traffic { table, bearings, known, .. } = self.traffic;
+        bearings.advance(&mut table.steerings, self.agents, &self.routes.routes, self.step);
+        zone!("lanes");
+        let mut signals = std::mem::take(&mut known.signals);
+        let (scene, turn_seconds) =
+            (known.scene(self.nav, self.agents, self.routes), turn_seconds(self.step));
+        lanes::choose(table, &scene, &signals, &mut scratch.turns, self.step);
+        for report in scratch.turns.iter_mut().flat_map(|turns| turns.reports.drain(..)) {
+            signals.note(&scene, report, self.step.hand);
+        }
+        signals.advance(self.step.dt, turn_seconds * 1.5);
+        known.signals = signals;
+        for row in scratch.turns.iter_mut().flat_map(|turns| turns.past_corners.drain(..)) {
+            self.routes.router(row as usize, self.agents, self.nav, self.outbox).leave_corner_behind();
+        }
+        if scratch.turns.iter().any(|turns| turns.is_heeded) {
+            known.awake = LINGER + turn_seconds * 2.0;
+        }
+    }
+
+    /// Counts some of the crowd, and looks for other ways.
+    pub fn plan(mut self, scratch: &mut TrafficScratch) {
+        let (known, dt) = (&mut self.traffic.known, self.step.dt);
+        if known.awake <= 0.0 {
+            return;
+        }
+        zone!("traffic");
+        known.awake -= dt;
+        if std::mem::replace(&mut known.revision, self.nav.revision()) != self.nav.revision() {
+            known.gates.catch_up(self.nav);
+        }
+        let rate = max(WORK_PER_AGENT * self.agents.len() as f32, LEAST_WORK);
+        let budget = (rate * min(dt, 1.0)) as u64 + 1;
+        let allowance = budget.saturating_sub(known.debt);
+        let mut work =
+            u64::from(known.gates.survey(self.nav, (allowance * 3 / 4).min(u32::MAX.into()) as u32));
+        known.forget_removed_gates();
+        let has_seekers = !known.seekers.is_empty() || !known.batches.iter().all(Batch::is_free);
+        let left = allowance.saturating_sub(work);
+        work +=
+            self.take_census(if has_seekers { (left as f32 * CENSUS_SHARE) as u64 } else { left }, scratch);
+        work += self.find_other_ways(allowance.saturating_sub(work), scratch);
+        let known = &mut self.traffic.known;
+        known.debt = (known.debt + work).saturating_sub(budget);
+        if known.awake <= 0.0 {
+            known.ledger = Ledger::default();
+        }
+    }
+}

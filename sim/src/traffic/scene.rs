@@ -1,0 +1,107 @@
+//! The crowd as traffic sees it.
+
+use glam::Vec3;
+use throng_nav::internal::{GateMap, Trace};
+use throng_nav::{Corner, NavMesh, NavMeshQueryFilter};
+
+use super::ledger::Ledger;
+use super::standers::Standers;
+use crate::agents::{AgentBody, Agents, Profile, Traits};
+use crate::base::math::max;
+use crate::routing::{Mode, Route, RouteFlags, RouteTable};
+
+/// Routes are looked at for this many seconds of walking.
+pub(super) const HORIZON: f32 = 200.0;
+
+/// The slowest that an agent is taken to walk, in metres per second.
+const CRAWL: f32 = 0.01;
+
+/// All that traffic reads.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub nav: &'a NavMesh,
+    pub agents: &'a Agents,
+    pub routes: &'a RouteTable,
+    pub gates: &'a GateMap,
+    pub ledger: &'a Ledger,
+    pub standers: &'a Standers,
+    /// Whether there has been time to find the gates that the crowd is bound for.
+    pub is_counted: bool,
+}
+
+/// An agent that follows a route on the mesh, and that others avoid.
+#[derive(Clone, Copy)]
+pub(super) struct Walker<'a> {
+    pub body: &'a AgentBody,
+    pub profile: &'a Profile,
+    pub route: &'a Route,
+    /// The next one last.
+    pub corners: &'a [Corner],
+}
+
+impl<'a> Scene<'a> {
+    #[inline(always)]
+    pub fn walker(&self, row: usize) -> Option<Walker<'a>> {
+        let (body, route) = (&self.agents.bodies[row], &self.routes.routes[row]);
+        let is_traffic = route.is_walking()
+            && body.is(Traits::USES_MESH)
+            && !body.is(Traits::IGNORES_OTHERS | Traits::DISABLED | Traits::ON_LINK)
+            && !body.is_overridden();
+        is_traffic.then(|| Walker {
+            body,
+            profile: self.agents.profiles.get(body.profile()),
+            route,
+            corners: &self.routes.corner_lists[row],
+        })
+    }
+
+    #[inline]
+    pub fn stands(&self, row: usize) -> bool {
+        let body = &self.agents.bodies[row];
+        let has_no_way =
+            matches!(self.routes.routes[row].mode(), Mode::Idle | Mode::Done) || body.is_stopped();
+        let is_absent = body.is(Traits::IGNORES_OTHERS | Traits::DISABLED | Traits::FLIES | Traits::ON_LINK);
+        !is_absent
+            && if body.is_driven() {
+                self.agents.drives[row] == Vec3::ZERO
+            } else {
+                has_no_way || body.speed() == 0.0
+            }
+    }
+
+    /// Follows `corners`, the next one first, as far as traffic looks.
+    pub fn trace(&self, walker: &Walker<'_>, corners: impl Iterator<Item = Corner>, trace: &mut Trace) {
+        let (from, reach) = (walker.body.location(), walker.speed() * HORIZON);
+        self.gates.trace(self.nav, walker.filter(), (from, corners), reach, |_| None, trace);
+    }
+}
+
+impl<'a> Walker<'a> {
+    #[inline(always)]
+    pub fn filter(&self) -> &'a NavMeshQueryFilter {
+        &self.profile.settings.filter
+    }
+
+    #[inline(always)]
+    pub fn speed(&self) -> f32 {
+        max(self.body.speed(), CRAWL)
+    }
+
+    #[inline(always)]
+    pub fn diameter(&self) -> f32 {
+        self.body.radius() * 2.0
+    }
+
+    /// The corners to come, the next one first.
+    #[inline(always)]
+    pub fn ahead(&self) -> impl Iterator<Item = Corner> + Clone + use<'a> {
+        self.corners.iter().rev().copied()
+    }
+
+    /// Whether traffic may give it other corners.
+    #[inline]
+    pub fn may_change_route(&self) -> bool {
+        self.profile.heeds_traffic()
+            && !self.route.is(RouteFlags::STRICT | RouteFlags::GIVEN | RouteFlags::WANTS_ROUTE)
+    }
+}

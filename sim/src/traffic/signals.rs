@@ -1,0 +1,204 @@
+//! Where only one fits, the two directions take turns in batches.
+//!
+//! A signal covers the gates from one mouth of a single-file passage to the other. It exists only while agents report
+//! to it.
+
+use std::collections::BTreeMap;
+
+use throng_nav::internal::{Passage, Trace, is_walkable};
+
+use super::approach::Approach;
+use super::scene::{Scene, Walker};
+use crate::base::archive::Archive;
+use crate::base::math::max;
+use crate::base::stored::stored_as_tuple;
+
+/// A mouth has ground this many body widths clear all round, a little more than that in front of it.
+const MOUTH: f32 = 0.9;
+
+/// The longest passage with a signal, in seconds of walking.
+const LONGEST: f32 = 30.0;
+
+/// A batch is at least this many agents, and lasts at least this many times as long as it takes to clear the passage.
+const BATCH: f32 = 12.0;
+const CLEARINGS: f32 = 3.0;
+
+/// Seconds without a report after which a signal is taken down.
+const DISUSE: f32 = 5.0;
+
+/// An agent near or in a passage.
+#[derive(Clone, Copy)]
+pub(super) struct Report {
+    pub row: u32,
+    pub gate: (u32, bool),
+    /// Whether it is too far in to wait.
+    pub is_inside: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Light {
+    Green,
+    /// The turn is over. Those who are in the way out go through, which is quicker than stepping aside.
+    Amber,
+    Red,
+}
+
+/// Directions are numbered: 1 is that of whoever came first.
+#[derive(Clone)]
+struct Signal {
+    green: bool,
+    /// Seconds since the turn began, and those of them for which the passage was clear of the other direction.
+    seconds: f32,
+    used: f32,
+    /// Seconds that it takes to walk through, and that a turn lasts.
+    transit: f32,
+    turn: f32,
+    /// For each direction, the seconds since somebody was seen at the mouth, and inside.
+    since_waiting: [f32; 2],
+    since_inside: [f32; 2],
+}
+
+stored_as_tuple!(Signal {
+    green: bool,
+    seconds: f32,
+    used: f32,
+    transit: f32,
+    turn: f32,
+    since_waiting: [f32; 2],
+    since_inside: [f32; 2]
+});
+
+#[derive(Clone, Copy)]
+struct Post {
+    /// The number of the signal's first gate.
+    signal: u32,
+    /// Whether direction 1 crosses this gate forward.
+    is_forward: bool,
+}
+
+stored_as_tuple!(Post { signal: u32, is_forward: bool });
+
+#[derive(Clone, Default)]
+pub(super) struct Signals {
+    signals: BTreeMap<u32, Signal>,
+    /// By gate.
+    posts: BTreeMap<u32, Post>,
+}
+
+/// Whether there is room to wait beside a gate: before it with a `side` of -1, and after it with 1.
+pub(super) fn has_mouth(scene: &Scene<'_>, walker: &Walker<'_>, approach: &Approach, side: f32) -> bool {
+    let (nav, filter, room) = (scene.nav, walker.filter(), walker.diameter() * MOUTH);
+    // A short passage has one gate, which may be at either end.
+    [1.4, 2.4, 3.4].into_iter().any(|rooms| {
+        nav.locate(approach.middle() + approach.forward * (side * room * rooms), filter).is_ok_and(|ground| {
+            nav.walls_near(ground, room, filter, |_, _| {}) >= room
+                && is_walkable(nav, ground, approach.middle(), filter)
+        })
+    })
+}
+
+impl Signal {
+    /// `recent` is the seconds within which everybody has reported. Nobody waits for ever for one who is stuck.
+    fn is_clearing(&self, recent: f32) -> bool {
+        (self.since_inside[usize::from(!self.green)] <= recent || self.seconds <= recent)
+            && self.seconds < self.transit * 2.0 + self.turn
+    }
+}
+
+impl Signals {
+    #[inline]
+    pub fn covers(&self, gate: u32) -> bool {
+        self.posts.contains_key(&gate)
+    }
+
+    pub fn light(&self, (gate, is_forward): (u32, bool), recent: f32) -> Light {
+        let Some(post) = self.posts.get(&gate) else { return Light::Green };
+        let Some(signal) = self.signals.get(&post.signal) else { return Light::Green };
+        match (signal.green == (is_forward == post.is_forward), signal.is_clearing(recent)) {
+            (true, false) => Light::Green,
+            (false, true) => Light::Amber,
+            _ => Light::Red,
+        }
+    }
+
+    pub fn note(&mut self, scene: &Scene<'_>, report: Report, hand: f32) {
+        let (gate, is_forward) = report.gate;
+        if !self.covers(gate)
+            && let Some(walker) = scene.walker(report.row as usize)
+        {
+            self.put_up(scene, &walker, report.gate, hand);
+        }
+        let Some(post) = self.posts.get(&gate) else { return };
+        let Some(signal) = self.signals.get_mut(&post.signal) else { return };
+        let since = if report.is_inside { &mut signal.since_inside } else { &mut signal.since_waiting };
+        since[usize::from(is_forward == post.is_forward)] = 0.0;
+    }
+
+    /// Follows the walker's route from the mouth `first` to the next. If that is too far, the signal covers this end
+    /// alone, and keeps it clear for those who come out.
+    fn put_up(&mut self, scene: &Scene<'_>, walker: &Walker<'_>, first: (u32, bool), hand: f32) {
+        let (mut trace, route) = (Trace::default(), (walker.body.location(), walker.ahead()));
+        scene.gates.trace(scene.nav, walker.filter(), route, walker.speed() * LONGEST, |_| None, &mut trace);
+        let (mut gates, mut is_whole) = (Vec::new(), false);
+        for crossing in
+            trace.crossings.iter().skip_while(|crossing| crossing.passage != Passage::Gate(first.0))
+        {
+            let Passage::Gate(number) = crossing.passage else { break };
+            let Some(gate) =
+                scene.gates.get(number).filter(|gate| gate.area_mask == walker.filter().area_mask())
+            else {
+                continue;
+            };
+            if gate.width >= walker.diameter() || self.covers(number) {
+                break;
+            }
+            gates.push((number, crossing.is_forward, crossing.distance));
+            is_whole = has_mouth(scene, walker, &Approach::new(gate, crossing.is_forward, walker, hand), 1.0);
+            if is_whole {
+                break;
+            }
+        }
+        if !is_whole {
+            gates = vec![(first.0, first.1, 0.0)];
+        }
+        let transit = (gates[gates.len() - 1].2 - gates[0].2 + walker.diameter() * 3.0) / walker.speed();
+        let turn = max(walker.headway() * BATCH, transit * CLEARINGS);
+        let (since_waiting, since_inside) = ([DISUSE; 2], [DISUSE; 2]);
+        self.signals.insert(
+            first.0,
+            Signal { green: true, seconds: transit, used: 0.0, transit, turn, since_waiting, since_inside },
+        );
+        self.posts
+            .extend(gates.iter().map(|&(gate, is_forward, _)| (gate, Post { signal: first.0, is_forward })));
+    }
+
+    pub fn advance(&mut self, dt: f32, recent: f32) {
+        let count = self.signals.len();
+        self.signals.retain(|_, signal| {
+            let [own, other] =
+                [signal.green, !signal.green].map(|way| signal.since_waiting[usize::from(way)] <= recent);
+            if other && (!own || signal.used > signal.turn) {
+                (signal.green, signal.seconds, signal.used) = (!signal.green, 0.0, 0.0);
+            }
+            signal.used += if signal.is_clearing(recent) { 0.0 } else { dt };
+            signal.seconds += dt;
+            let since = signal.since_waiting.iter_mut().chain(&mut signal.since_inside);
+            since.fold(false, |is_in_use, since| {
+                *since += dt;
+                is_in_use | (*since < DISUSE + recent)
+            })
+        });
+        if self.signals.len() < count {
+            self.posts.retain(|_, post| self.signals.contains_key(&post.signal));
+        }
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.signals.len() * size_of::<(u32, Signal)>() + self.posts.len() * size_of::<(u32, Post)>()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.value("traffic.signals", &mut self.signals);
+        archive.value("traffic.signal_gates", &mut self.posts);
+    }
+}

@@ -1,0 +1,125 @@
+//! Where agents stand: idle, arrived or halted.
+
+use glam::Vec2;
+use hashbrown::HashTable;
+
+use crate::agents::AgentBody;
+use crate::base::archive::Archive;
+use crate::base::frame::Frame;
+use crate::base::math::{hash64, max, salt64};
+
+/// A cell is at least this many radii wide, and less than twice that.
+const CELL: f32 = 8.0;
+
+/// The cell that an agent stands in, or 0. The low byte tells the cell's size, and the rest is a hash.
+pub(super) type Standing = u32;
+
+/// A grid for each size of body, in one table. It says only where to look: places are read from the agents.
+#[derive(Clone, Default)]
+pub(super) struct Standers {
+    /// By slot.
+    cells: Vec<Standing>,
+    /// Both follow from that: the slots by cell, and how many there are of each size.
+    slots: HashTable<u32>,
+    sizes: Vec<(u8, u32)>,
+}
+
+#[inline(always)]
+fn hash(standing: Standing) -> u64 {
+    let hash = hash64(standing.into());
+    hash ^ hash >> 32
+}
+
+/// Metres, a power of two.
+#[inline(always)]
+fn side(size: u8) -> f32 {
+    f32::from_bits(u32::from(size) << 23)
+}
+
+#[inline(always)]
+fn key([x, y]: [i32; 2], size: u8) -> Standing {
+    (salt64(hash64(u64::from(x as u32)) ^ u64::from(y as u32)) >> 32) as u32 & !0xff | u32::from(size)
+}
+
+/// The cell of a body that stands.
+#[inline]
+pub(super) fn cell_of(body: &AgentBody) -> Standing {
+    let size = ((body.radius() * CELL * 1.999).to_bits() >> 23) as u8;
+    let cell = (Frame::new(body.up()).to_ground(body.foot()) / side(size)).floor();
+    key(cell.to_array().map(|cell| cell as i32), size)
+}
+
+impl Standers {
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    #[inline]
+    pub fn standing(&self, slot: u32) -> Standing {
+        self.cells.get(slot as usize).copied().unwrap_or(0)
+    }
+
+    pub fn note(&mut self, slot: u32, standing: Standing) {
+        self.cells.resize(self.cells.len().max(slot as usize + 1), 0);
+        let old = std::mem::replace(&mut self.cells[slot as usize], standing);
+        if let Ok(entry) = self.slots.find_entry(hash(old), |&other| other == slot) {
+            entry.remove();
+            self.sizes.iter_mut().for_each(|(size, count)| *count -= u32::from(*size == old as u8));
+            self.sizes.retain(|&(_, count)| count > 0);
+        }
+        if standing != 0 {
+            self.slots.insert_unique(hash(standing), slot, |&slot| hash(self.cells[slot as usize]));
+            match self.sizes.binary_search_by_key(&(standing as u8), |&(size, _)| size) {
+                Ok(place) => self.sizes[place].1 += 1,
+                Err(place) => self.sizes.insert(place, (standing as u8, 1)),
+            }
+        }
+    }
+
+    /// Calls `visit`, in no fixed order and perhaps twice, with the slots of all whose bodies may come within `reach`
+    /// metres of a line in their plane. Returns how many cells and agents that took.
+    #[inline]
+    pub fn near(&self, [from, to]: [Vec2; 2], reach: f32, mut visit: impl FnMut(u32)) -> u32 {
+        const MOST_CELLS_ACROSS: f32 = 8.0;
+        let mut work = 0;
+        // Bodies that are tiny beside the reach are left to avoidance.
+        for &(size, _) in self.sizes.iter().filter(|(size, _)| reach < side(*size) * MOST_CELLS_ACROSS) {
+            let (scale, reach) = (1.0 / side(size), reach / side(size) + 1.0 / CELL);
+            let is_steep = (to.y - from.y).abs() > (to.x - from.x).abs();
+            let [a, b] =
+                [from, to].map(|point| if is_steep { Vec2::new(point.y, point.x) } else { point } * scale);
+            let (a, b) = if a.x <= b.x { (a, b) } else { (b, a) };
+            let slope = (b.y - a.y) / max(b.x - a.x, 1e-6);
+            for x in ((a.x - reach).floor() as i32..=(b.x + reach).floor() as i32).take(1 << 12) {
+                let ends = [x as f32 - reach, x as f32 + 1.0 + reach]
+                    .map(|x| a.y + (x.clamp(a.x, b.x) - a.x) * slope);
+                let [low, high] = if slope < 0.0 { [ends[1], ends[0]] } else { ends };
+                for y in (low - reach).floor() as i32..=(high + reach).floor() as i32 {
+                    let key = key(if is_steep { [y, x] } else { [x, y] }, size);
+                    work += 1;
+                    for &slot in
+                        self.slots.iter_hash(hash(key)).filter(|&&slot| self.cells[slot as usize] == key)
+                    {
+                        work += 1;
+                        visit(slot);
+                    }
+                }
+            }
+        }
+        work
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.cells.capacity() * size_of::<Standing>() + self.slots.allocation_size()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.value("traffic.standing", &mut self.cells);
+    }
+
+    pub fn finish_loading(&mut self) -> bool {
+        let cells = std::mem::take(&mut self.cells);
+        (0..).zip(&cells).for_each(|(slot, &standing)| self.note(slot, standing));
+        self.sizes.iter().all(|&(size, _)| (1e-3..1e6).contains(&side(size)))
+    }
+}

@@ -1,0 +1,43 @@
+//! What the traffic of one step works on.
+
+use throng_nav::{Corner, NavMesh, Planner};
+
+use super::census::Findings;
+use super::lanes::Turns;
+use super::ledger::Visit;
+use super::reroute::BatchScratch;
+use super::store::Traffic;
+use crate::agents::{Agents, Outbox};
+use crate::base::clock::Step;
+use crate::routing::RouteTable;
+
+#[derive(Default)]
+pub(crate) struct TrafficScratch {
+    pub(super) turns: Vec<Turns>,
+    pub(super) findings: Vec<Findings>,
+    pub(super) batches: Vec<BatchScratch>,
+    pub(super) visits: Vec<(Visit, f32)>,
+}
+
+impl TrafficScratch {
+    pub fn memory_bytes(&self) -> usize {
+        self.findings.iter().map(Findings::memory_bytes).sum()
+    }
+}
+
+pub(crate) struct TrafficStep<'a> {
+    pub traffic: &'a mut Traffic,
+    pub routes: &'a mut RouteTable,
+    pub outbox: &'a mut Outbox,
+    pub agents: &'a Agents,
+    pub nav: &'a NavMesh,
+    pub planner: Planner,
+    pub step: Step,
+}
+
+impl TrafficStep<'_> {
+    pub(super) fn divert(&mut self, row: usize, corners: &[Corner]) {
+        self.routes.router(row, self.agents, self.nav, self.outbox).divert(corners);
+        self.traffic.table.lanes[row].until_look = 0;
+    }
+}

@@ -1,0 +1,372 @@
+//! Ways round agents who stand so close together that a walker does not fit between them.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec2, Vec3};
+use hashbrown::HashTable;
+use throng_avoidance::AvoidanceLayers;
+use throng_nav::{Corner, Location, PathStatus, Planner};
+
+use super::scene::{Scene, Walker};
+use crate::base::frame::Frame;
+use crate::base::math::{hash64, max, min};
+use crate::routing::{Mode, with_search};
+
+/// Within this many summed radii of its destination, a walker does not go round those who make way.
+const COMPANY: f32 = 8.0;
+
+/// Seconds of walking within which those who stand are looked for, and within which a route goes round them.
+const SEEN_WITHIN: f32 = 90.0;
+const PASSED_WITHIN: f32 = 25.0;
+
+/// A walker fits through a gap of this many times its width, and goes round at this many times the summed radii.
+const GAP: f32 = 1.1;
+const BERTH: f32 = 1.5;
+
+/// The seconds that it takes to get past one who makes way, one who is halted, and one who is immovable.
+const PUSHING: [f32; 3] = [1.0, 4.0, 1000.0];
+
+/// The most that are followed through one cluster, clusters on one route, and corners round one.
+const LARGEST_CLUSTER: usize = 1024;
+const MOST_CLUSTERS: usize = 4;
+const MOST_TURNS: usize = 8;
+
+/// The most search work for a leg that has to go round a wall.
+const LEG_WORK: u32 = 100;
+
+/// A place where the way is blocked, or the way round is long.
+#[derive(Clone, Copy)]
+pub(super) struct Obstruction {
+    pub at: Location,
+    pub ahead: Vec3,
+    pub layers: AvoidanceLayers,
+    /// What it adds to the route.
+    pub seconds: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// The worst that is left on the route.
+    pub obstruction: Option<Obstruction>,
+    /// Whether [`WayRound::corners`] is a better route.
+    pub is_changed: bool,
+    pub work: u32,
+}
+
+/// One who stands, in the walker's plane.
+#[derive(Clone, Copy)]
+struct Member {
+    slot: u32,
+    foot: Vec3,
+    centre: Vec2,
+    /// The summed radii.
+    contact: f32,
+    pushing: f32,
+    /// The member that it was reached from.
+    parent: u32,
+}
+
+/// Scratch space.
+#[derive(Default)]
+pub(super) struct WayRound {
+    corners: Vec<Corner>,
+    cluster: Vec<Member>,
+    /// The slots of all that have been dealt with on this route.
+    seen: HashTable<u32>,
+    bearings: Vec<f32>,
+    work: u32,
+}
+
+struct Sight<'a> {
+    scene: &'a Scene<'a>,
+    walker: &'a Walker<'a>,
+    frame: Frame,
+    goal: Vec3,
+}
+
+fn distance_to_line(point: Vec2, [from, to]: [Vec2; 2]) -> (f32, f32) {
+    let share = min(max((point - from).dot(to - from) / max(from.distance_squared(to), 1e-12), 0.0), 1.0);
+    (point.distance(from + (to - from) * share), share)
+}
+
+impl Sight<'_> {
+    /// Those who rest at the walker's own destination are not in its way: it joins them.
+    #[inline]
+    fn member(&self, slot: u32) -> Option<Member> {
+        let row = self.scene.agents.slots.row_in(slot).filter(|&row| self.scene.stands(row))?;
+        let (body, route) = (&self.scene.agents.bodies[row], &self.scene.routes.routes[row]);
+        let (template, contact) = (
+            &self.scene.agents.profiles.get(body.profile()).template,
+            body.radius() + self.walker.body.radius(),
+        );
+        let is_avoided =
+            template.layers.intersects(self.walker.profile.template.mask) && body.up() == self.frame.up;
+        let is_fixed = template.immovable
+            || body.speed() == 0.0
+            || !template.mask.intersects(self.walker.profile.template.layers);
+        let pushing = PUSHING[if is_fixed { 2 } else { usize::from(body.is_overridden()) }];
+        let near = contact * if is_fixed { BERTH } else { COMPANY };
+        let is_company = route.mode() == Mode::Done && route.corner().distance(self.goal) <= contact
+            || body.foot().distance(self.goal) <= near + self.walker.route.stop();
+        (is_avoided && !is_company).then(|| Member {
+            slot,
+            foot: body.foot(),
+            centre: self.frame.to_ground(body.foot()),
+            contact,
+            pushing,
+            parent: 0,
+        })
+    }
+
+    fn is_on_floor(&self, member: &Member, point: Vec3) -> bool {
+        (member.foot - point).dot(self.frame.up).abs() < self.walker.profile.settings.height
+    }
+
+    fn place(&self, point: Vec3) -> Option<Location> {
+        let query = self.scene.agents.profiles.query(self.scene.nav, self.walker.body);
+        if point == self.walker.body.foot() {
+            Some(self.walker.body.location())
+        } else {
+            query.locate(self.walker.body, point).ok()
+        }
+    }
+}
+
+impl WayRound {
+    /// The next one first.
+    pub fn corners(&self) -> &[Corner] {
+        &self.corners
+    }
+
+    /// Looks along a route, and takes it round the clusters that are near and quicker to pass than to push through.
+    pub fn find(
+        &mut self,
+        scene: &Scene<'_>,
+        walker: &Walker<'_>,
+        corners: impl Iterator<Item = Corner>,
+    ) -> Outcome {
+        let mut outcome = Outcome::default();
+        if scene.standers.is_empty() {
+            return outcome;
+        }
+        self.corners.clear();
+        self.corners.extend(corners);
+        self.seen.clear();
+        self.work = 0;
+        let Some(end) = walker.corners.first() else { return outcome };
+        let sight = Sight { scene, walker, frame: Frame::new(walker.body.up()), goal: end.position };
+        let (mut from, mut leg, mut walked, mut clusters) = (walker.body.foot(), 0, 0.0, 0);
+        while let Some(&corner) = self.corners.get(leg)
+            && walked < walker.speed() * SEEN_WITHIN
+            && clusters < MOST_CLUSTERS
+        {
+            let is_on_link = leg > 0 && self.corners[leg - 1].link.is_some();
+            let to = from + (corner.position - from).clamp_length_max(walker.speed() * SEEN_WITHIN - walked);
+            let Some((hit, point)) = self.first_hit(&sight, from, to).filter(|_| !is_on_link) else {
+                (walked, from, leg) = (walked + from.distance(corner.position), corner.position, leg + 1);
+                continue;
+            };
+            clusters += 1;
+            self.gather(&sight, hit);
+            let Some((seconds, way)) = self.pass(&sight, from, leg) else { continue };
+            let is_near = walked + from.distance(point) < walker.speed() * PASSED_WITHIN;
+            if let Some((rejoins, way)) = way.filter(|_| is_near) {
+                self.corners.splice(leg..rejoins, way);
+                outcome.is_changed = true;
+            } else if seconds > outcome.obstruction.map_or(walker.headway() * 2.0, |worst| worst.seconds)
+                && let Some(at) = sight.place(point)
+                && let Some(row) = scene.agents.slots.row_in(hit.slot)
+            {
+                let layers = scene.agents.profiles.get(scene.agents.bodies[row].profile()).template.layers;
+                outcome.obstruction =
+                    Some(Obstruction { at, ahead: corner.position - from, layers, seconds });
+            }
+        }
+        Outcome { work: self.work / 4, ..outcome }
+    }
+
+    /// The first that a leg runs into, of those who have not been dealt with, and the point of the leg beside it.
+    fn first_hit(&mut self, sight: &Sight<'_>, from: Vec3, to: Vec3) -> Option<(Member, Vec3)> {
+        let (line, mut first) = ([from, to].map(|point| sight.frame.to_ground(point)), None::<(f32, Member)>);
+        self.work += sight.scene.standers.near(line, sight.walker.body.radius(), |slot| {
+            let Some(member) = sight.member(slot) else { return };
+            let (distance, share) = distance_to_line(member.centre, line);
+            if distance < member.contact * GAP
+                && share > 0.0
+                && first.is_none_or(|(least, other)| (share, slot) < (least, other.slot))
+                && sight.is_on_floor(&member, from + (to - from) * share)
+                && self.seen.find(hash64(slot.into()), |&other| other == slot).is_none()
+            {
+                first = Some((share, member));
+            }
+        });
+        first.map(|(share, member)| (member, from + (to - from) * share))
+    }
+
+    /// Collects all who are joined to `first` by gaps that are too narrow.
+    fn gather(&mut self, sight: &Sight<'_>, first: Member) {
+        let Self { cluster, seen, work, .. } = self;
+        let mut is_new = |slot: u32| {
+            let (hash, count) = (|&slot: &u32| hash64(slot.into()), seen.len());
+            seen.entry(hash(&slot), |&other| other == slot, hash).or_insert(slot);
+            seen.len() > count
+        };
+        cluster.clear();
+        cluster.push(first);
+        is_new(first.slot);
+        let (mut next, spare) = (0, sight.walker.diameter() * (GAP - 1.0));
+        while let Some(&member) = cluster.get(next).filter(|_| cluster.len() < LARGEST_CLUSTER) {
+            let (known, reach) = (cluster.len(), member.contact + sight.walker.body.radius() + spare);
+            *work += sight.scene.standers.near([member.centre; 2], reach, |slot| {
+                let is_joined = |other: &Member| {
+                    other.centre.distance(member.centre) < other.contact + member.contact + spare
+                        && sight.is_on_floor(other, member.foot)
+                };
+                let other = sight.member(slot).filter(|other| is_joined(other) && is_new(slot));
+                cluster.extend(other.map(|other| Member { parent: next as u32, ..other }));
+            });
+            cluster[known..].sort_unstable_by_key(|member| member.slot);
+            next += 1;
+        }
+    }
+
+    /// The members that a line runs into.
+    fn in_the_way(&self, line: [Vec2; 2]) -> impl Iterator<Item = (usize, &Member)> {
+        self.cluster.iter().enumerate().filter(move |(_, member)| {
+            let (distance, share) = distance_to_line(member.centre, line);
+            distance < member.contact * GAP && share > 0.0
+        })
+    }
+
+    /// The seconds that the cluster adds to the route from `from` to the corner `leg`. If going round is the quicker,
+    /// also the corner at which that rejoins and the corners up to it. `None` if avoidance can deal with it.
+    #[expect(clippy::type_complexity)]
+    fn pass(
+        &mut self,
+        sight: &Sight<'_>,
+        from: Vec3,
+        leg: usize,
+    ) -> Option<(f32, Option<(usize, Vec<Corner>)>)> {
+        let ground = |point: Vec3| sight.frame.to_ground(point);
+        let is_covered = |corner: &Corner| {
+            let covers =
+                |member: &Member| member.centre.distance(ground(corner.position)) < member.contact * GAP;
+            corner.link.is_none() && self.cluster.iter().any(covers)
+        };
+        let before_end = &self.corners[leg..self.corners.len() - 1];
+        let rejoins = leg + before_end.iter().take_while(|corner| is_covered(corner)).count();
+        let (mut last, mut length, mut pushing) = (from, 0.0, 0.0);
+        for corner in &self.corners[leg..=rejoins] {
+            let line = [ground(last), ground(corner.position)];
+            pushing += self.in_the_way(line).map(|(_, member)| member.pushing).sum::<f32>();
+            (length, last) = (length + last.distance(corner.position), corner.position);
+        }
+        let start = sight.place(from)?;
+        let ways = [1.0, -1.0].map(|side| self.skirt(sight, start, last, side));
+        if self.cluster.len() == 1 && ways.iter().all(Option::is_some) {
+            return None;
+        }
+        let shortest = ways.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
+        let round = shortest.map(|(metres, way)| ((metres - length) / sight.walker.speed(), way));
+        Some(match round.filter(|(seconds, _)| *seconds < pushing) {
+            Some((seconds, way)) => (seconds, Some((rejoins, way))),
+            None => (min(pushing, PUSHING[2]), None),
+        })
+    }
+
+    /// The metres and the corners of a way from `at` to `to` that passes the cluster on one side, without `to`.
+    fn skirt(
+        &mut self,
+        sight: &Sight<'_>,
+        mut at: Location,
+        to: Vec3,
+        side: f32,
+    ) -> Option<(f32, Vec<Corner>)> {
+        let (end, mut way, mut metres) = (sight.frame.to_ground(to), Vec::new(), 0.0);
+        for _ in 0..MOST_TURNS {
+            let here = sight.frame.to_ground(at.position);
+            let by_distance = |a: &(usize, &Member), b: &(usize, &Member)| {
+                a.1.centre.distance_squared(here).total_cmp(&b.1.centre.distance_squared(here))
+            };
+            let hit = self.in_the_way([here, end]).min_by(by_distance).map(|(index, _)| index);
+            self.work += self.cluster.len() as u32 + 16;
+            let next = match hit {
+                None => sight.place(to)?,
+                Some(hit) => self.beside(sight, here, end, hit, side)?,
+            };
+            let (first, mut last) = (way.len(), at.position);
+            self.walk(sight, at, next, &mut way)?;
+            for corner in &way[first..] {
+                let line = [last, corner.position].map(|point| sight.frame.to_ground(point));
+                let is_struck = |member: &Member| {
+                    let (distance, share) = distance_to_line(member.centre, line);
+                    distance < member.contact * 0.9 && share > 0.0
+                };
+                if self.cluster.iter().any(is_struck) {
+                    return None;
+                }
+                (metres, last) = (metres + last.distance(corner.position), corner.position);
+            }
+            if hit.is_none() {
+                way.pop();
+                return Some((metres, way));
+            }
+            at = next;
+        }
+        None
+    }
+
+    /// The ground beside the member that lies furthest round on one side, as seen from `here`. Bearings are followed
+    /// from member to member, so they go on past a half turn where the cluster bends round the walker.
+    fn beside(
+        &mut self,
+        sight: &Sight<'_>,
+        here: Vec2,
+        end: Vec2,
+        hit: usize,
+        side: f32,
+    ) -> Option<Location> {
+        let (ahead, range) = (end - here).normalize_and_length();
+        let bearing = |member: &Member| {
+            libm::atan2f(ahead.perp_dot(member.centre - here) * side, ahead.dot(member.centre - here))
+        };
+        self.bearings.clear();
+        for member in &self.cluster {
+            let (own, near) = (bearing(member), self.bearings.get(member.parent as usize).copied());
+            self.bearings.push(near.map_or(own, |near| own + libm::roundf((near - own) / TAU) * TAU));
+        }
+        let turns = self.bearings[hit] - bearing(&self.cluster[hit]);
+        let edges = self.cluster.iter().zip(&self.bearings).filter_map(|(member, bearing)| {
+            let (distance, berth) = (member.centre.distance(here), member.contact * BERTH);
+            (distance < range + berth)
+                .then(|| (bearing - turns + libm::asinf(min(berth / distance, 1.0)), member))
+        });
+        let (angle, member) =
+            edges.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(angle, _)| *angle < PI * 1.75)?;
+        let (sine, cosine) = libm::sincosf(angle * side);
+        let direction = ahead * cosine + ahead.perp() * sine;
+        let offset = here - member.centre
+            + direction * (direction.dot(member.centre - here) + member.contact * BERTH * 0.6);
+        let (nav, filter) = (sight.scene.nav, sight.walker.filter());
+        let ground = nav.locate(member.foot, filter).ok().or_else(|| nav.relocate(member.foot, filter))?;
+        let beside = nav.slide(
+            ground,
+            member.foot + sight.frame.to_world(Vec3::new(offset.x, 0.0, offset.y)) - ground.position,
+            filter,
+        )?;
+        (sight.frame.to_ground(beside.position).distance(member.centre) >= member.contact * GAP)
+            .then_some(beside)
+    }
+
+    /// Adds the corners from `from` up to `to`.
+    fn walk(&mut self, sight: &Sight<'_>, from: Location, to: Location, way: &mut Vec<Corner>) -> Option<()> {
+        with_search(Planner::Throng, |search| {
+            search.begin(sight.scene.nav, from, to, sight.walker.filter(), &[]);
+            let progress = search.advance(sight.scene.nav, LEG_WORK);
+            self.work += progress.work * 4;
+            let is_on_foot = search.corners().iter().all(|corner| corner.link.is_none());
+            (progress.status == Some(PathStatus::Complete) && is_on_foot)
+                .then(|| way.extend(search.corners()))
+        })
+    }
+}

@@ -1,0 +1,319 @@
+//! Ways through a crowd: what traffic changes, and what it must leave alone.
+
+use throng::{
+    AgentId, AgentSettings, AgentType, AvoidanceLayers, Crowd, CrowdSettings, EventKind, Level, NavMesh,
+    NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Obstacle, Planner, Snapshot, Vec3, Volume,
+};
+
+use crate::getting_there::two_rooms;
+use crate::trial::{Trial, at, flat_distance, floor, open_floor, rectangle, walker};
+
+/// A wall at x = 0, with doors 1.6 m wide at z = 0 and z = 8.
+fn two_doors() -> [String; 4] {
+    [
+        rectangle(-30.0, -15.0, 15.0, 15.0),
+        rectangle(-0.1, -14.9, 0.1, -0.8),
+        rectangle(-0.1, 0.8, 0.1, 7.2),
+        rectangle(-0.1, 8.8, 0.1, 14.9),
+    ]
+}
+
+fn person() -> AgentSettings {
+    AgentSettings::default().with_radius(0.3).with_speed(1.4)
+}
+
+/// 120 who are all nearest to the door at z = 0, on a floor at this height.
+fn send_crowd(trial: &mut Trial, height: f32, settings: &AgentSettings) -> Vec<AgentId> {
+    trial.exit = Some(Box::new(|position| position.x > 4.0));
+    let place =
+        |index: usize| Vec3::new(-2.0 - (index / 10) as f32 * 0.8, height, (index % 10) as f32 * 0.8 - 5.0);
+    (0..120).map(|index| trial.send(place(index), Vec3::new(10.0, height, 0.0), settings)).collect()
+}
+
+fn takes_far_door(trial: &Trial, agent: AgentId) -> bool {
+    trial.crowd.agent(agent).is_ok_and(|agent| agent.corners().any(|corner| corner.z > 6.0))
+}
+
+/// Whether an agent that comes up behind that crowd is sent through the other door.
+fn is_diverted(mut trial: Trial, order: impl FnOnce(&mut Trial) -> AgentId) -> bool {
+    let agent = order(&mut trial);
+    trial.reaches(12.0, |trial| takes_far_door(trial, agent))
+}
+
+fn jammed_door(settings: &AgentSettings) -> Trial {
+    let mut trial = Trial::new(floor(&two_doors(), 0.3));
+    send_crowd(&mut trial, 0.0, &settings.clone().with_reroute_round_jams(false));
+    trial
+}
+
+const BEHIND: Vec3 = Vec3::new(-16.0, 0.0, 0.0);
+const BEYOND: Vec3 = Vec3::new(10.0, 0.0, 0.0);
+
+#[test]
+fn a_queue_shares_the_doors_and_does_not_dither() {
+    let seconds = [false, true].map(|reroutes| {
+        let mut trial = Trial::new(floor(&two_doors(), 0.3));
+        let agents = send_crowd(&mut trial, 0.0, &person().with_reroute_round_jams(reroutes));
+        let (mut doors, mut changes) = (vec![false; agents.len()], vec![0; agents.len()]);
+        assert!(trial.reaches(60.0, |trial| {
+            for (index, &id) in agents.iter().enumerate() {
+                let Some(agent) = trial.crowd.agent(id).ok().filter(|agent| agent.has_path()) else {
+                    continue;
+                };
+                let corners: Vec<_> = agent.corners().collect();
+                let legs = [agent.position()].into_iter().chain(corners.clone()).zip(&corners);
+                let length: f32 = legs.map(|(from, &to)| from.distance(to)).sum();
+                assert!((length - agent.remaining_distance().unwrap()).abs() < 0.01, "{agent:?}");
+                if agent.position().x < -1.0 {
+                    let is_far = takes_far_door(trial, id);
+                    changes[index] += u32::from(std::mem::replace(&mut doors[index], is_far) != is_far);
+                }
+            }
+            trial.is_through()
+        }));
+        let (all, most) = (changes.iter().sum::<u32>(), changes.iter().copied().max().unwrap());
+        assert!(
+            if reroutes { (30..80).contains(&all) && most <= 2 } else { all == 0 },
+            "{all}, at most {most}"
+        );
+        assert_eq!(trial.crowd.stats().reroutes > 0, reroutes);
+        trial.seconds()
+    });
+    assert!(seconds[1] < seconds[0] * 0.85, "{seconds:?}");
+}
+
+#[test]
+fn only_those_who_heed_a_crowd_go_round_it() {
+    let send = |settings: AgentSettings| move |trial: &mut Trial| trial.send(BEHIND, BEYOND, &settings);
+    assert!(is_diverted(jammed_door(&person()), send(person())));
+    for settings in [person().with_reroute_round_jams(false), person().with_avoidance(false)] {
+        assert!(!is_diverted(jammed_door(&person()), send(settings)));
+    }
+    assert!(!is_diverted(jammed_door(&person().with_avoidance(false).with_speed(0.3)), send(person())));
+    let on_second_layer = person().with_avoidance_layers(AvoidanceLayers(2));
+    assert!(is_diverted(jammed_door(&on_second_layer), send(person())));
+    assert!(!is_diverted(
+        jammed_door(&on_second_layer),
+        send(person().with_avoidance_mask(AvoidanceLayers(1)))
+    ));
+}
+
+#[test]
+fn strict_given_and_detour_routes_stay() {
+    assert!(!is_diverted(jammed_door(&person()), |trial| {
+        let agent = trial.stand(BEHIND, &person());
+        trial.order(agent).set_destination_strict(BEYOND, Default::default()).unwrap();
+        agent
+    }));
+    assert!(!is_diverted(jammed_door(&person()), |trial| {
+        let (agent, filter) = (trial.stand(BEHIND, &person()), NavMeshQueryFilter::default());
+        let path = trial.crowd.nav_mesh().find_path(BEHIND, BEYOND, &filter).unwrap();
+        trial.order(agent).set_path(&path).unwrap();
+        agent
+    }));
+    assert!(!is_diverted(jammed_door(&person()), |trial| {
+        trial.crowd.configure(&CrowdSettings::default().with_planner(Planner::Detour)).unwrap();
+        trial.send(BEHIND, BEYOND, &person())
+    }));
+}
+
+#[test]
+fn an_agent_far_from_the_crowd_walks_as_if_alone() {
+    let walk = |mut trial: Trial| {
+        trial.exit = None;
+        let agent = trial.send(at(-28.0, 13.0), at(-2.0, 14.0), &person());
+        let step = |_| {
+            trial.step();
+            trial.agent(agent).position()
+        };
+        (0..300).map(step).collect::<Vec<_>>()
+    };
+    assert_eq!(walk(jammed_door(&person())), walk(Trial::new(floor(&two_doors(), 0.3))));
+}
+
+/// The level of [`two_doors`] as boxes, on a floor at this height.
+fn add_storey(level: &mut Level, y: f32) {
+    level.add_box([-30.0, y - 0.3, -15.0], [15.0, y, 15.0]);
+    for (from, to) in [(-15.0, -0.9), (0.9, 7.1), (8.9, 15.0)] {
+        level.add_box([-0.1, y, from], [0.1, y + 3.7, to]);
+    }
+}
+
+fn bake_for(level: &Level, radius: f32, agent_type: u16) -> NavMeshData {
+    let settings = NavMeshBuildSettings::default().with_radius(radius).with_agent_type(AgentType(agent_type));
+    NavMeshData::bake(level, &settings).unwrap()
+}
+
+#[test]
+fn a_queue_counts_on_its_own_floor() {
+    let mut level = Level::new();
+    [0.0, 4.0].into_iter().for_each(|y| add_storey(&mut level, y));
+    let mesh = NavMesh::from(bake_for(&level, 0.3, 0));
+    for (height, is_in_the_way) in [(0.0, false), (4.0, true)] {
+        let mut trial = Trial::new(mesh.clone());
+        send_crowd(&mut trial, 4.0, &person().with_reroute_round_jams(false));
+        let send = |trial: &mut Trial| trial.send(BEHIND.with_y(height), BEYOND.with_y(height), &person());
+        assert_eq!(is_diverted(trial, send), is_in_the_way);
+    }
+}
+
+#[test]
+fn a_queue_counts_for_another_agent_type_and_another_filter() {
+    let mut level = Level::new();
+    add_storey(&mut level, 0.0);
+    let mut mesh = NavMesh::from(bake_for(&level, 0.3, 0));
+    mesh.add_surface(bake_for(&level, 0.5, 1)).unwrap();
+    let filter = NavMeshQueryFilter::default();
+    let large = person().with_radius(0.5).with_filter(filter.clone().with_agent_type(AgentType(1)));
+    for settings in [large, person().with_filter(filter.with_area_mask(!8))] {
+        let mut trial = Trial::new(mesh.clone());
+        send_crowd(&mut trial, 0.0, &person().with_reroute_round_jams(false));
+        assert!(is_diverted(trial, |trial| trial.send(BEHIND, BEYOND, &settings)), "{settings:?}");
+    }
+}
+
+#[test]
+fn no_way_round_leads_over_forbidden_ground() {
+    let mut level = Level::new();
+    add_storey(&mut level, 0.0);
+    level.add_volume(throng::nav::NavMeshModifierVolume::set_area(
+        Volume::cuboid([0.0, 0.0, 8.0], [3.0; 3]),
+        3,
+    ));
+    let mesh = NavMesh::from(bake_for(&level, 0.3, 0));
+    for (mask, may_pass) in [(u32::MAX, true), (!8, false)] {
+        let mut trial = Trial::new(mesh.clone());
+        send_crowd(&mut trial, 0.0, &person().with_reroute_round_jams(false));
+        let settings = person().with_filter(NavMeshQueryFilter::default().with_area_mask(mask));
+        assert_eq!(is_diverted(trial, |trial| trial.send(BEHIND, BEYOND, &settings)), may_pass);
+    }
+}
+
+#[test]
+fn a_walker_goes_round_those_who_hold_their_ground() {
+    let pair = [at(0.0, -0.6), at(0.0, 0.6)].to_vec();
+    // Open towards the walker, who starts inside it.
+    let sides = (0..9).flat_map(|x| [-4.0, 4.0].map(|z| at(-1.0 - x as f32, z)));
+    let pocket: Vec<_> = (-4..=4).map(|z| at(0.0, z as f32)).chain(sides).collect();
+    for (places, deadline) in [(pair, 9.0), (pocket, 22.0)] {
+        let mut trial = Trial::new(open_floor());
+        places.iter().for_each(|&place| _ = trial.stand(place, &walker().with_immovable(true)));
+        let agent = trial.send(at(-6.0, 0.0), at(6.0, 0.0), &walker());
+        trial.assert_arrives_by(agent, deadline);
+        trial.assert_overlap_as_stated();
+    }
+}
+
+#[test]
+fn a_walker_leaves_an_idle_or_halted_block_in_peace() {
+    for is_halted in [false, true] {
+        let mut trial = Trial::new(open_floor());
+        let posts: Vec<_> =
+            (0..25).map(|index| at((index % 5 - 2) as f32, (index / 5 - 2) as f32) * 1.2).collect();
+        let block: Vec<_> = posts.iter().map(|&post| trial.stand(post, &walker())).collect();
+        for &agent in block.iter().filter(|_| is_halted) {
+            trial.order(agent).set_destination(at(15.0, 15.0)).unwrap();
+            trial.order(agent).halt();
+        }
+        let agent = trial.send(at(-15.0, 0.2), at(15.0, 0.0), &walker());
+        assert!(trial.reaches(17.5, |trial| {
+            let shift = |(&agent, &post)| flat_distance(trial.agent(agent).position(), post);
+            assert!(block.iter().zip(&posts).map(shift).all(|shift| shift < 0.1));
+            trial.agent(agent).has_arrived()
+        }));
+    }
+}
+
+#[test]
+fn a_door_that_an_obstacle_plugs_is_given_up() {
+    let mut trial = Trial::new(floor(&two_doors(), 0.3));
+    trial.crowd.add_obstacle(&Obstacle::disc(Vec3::ZERO, 0.6, 2.0)).unwrap();
+    let agent = trial.send(at(-5.0, 0.0), at(5.0, 0.0), &person());
+    trial.assert_arrives_by(agent, 40.0);
+    assert_eq!([EventKind::Blocked, EventKind::Unblocked].map(|kind| trial.count(agent, kind)), [1, 1]);
+}
+
+/// `count` each way through a passage from x = -3 to 3.
+fn swap_rooms(trial: &mut Trial, count: usize) {
+    trial.removes_arrivals = true;
+    for (index, sign) in (0..count).flat_map(|index| [(index, 1.0), (index, -1.0)]) {
+        let z = (index % 10) as f32 * 1.2 - 5.4;
+        trial.send(at(-6.0 - (index / 10) as f32, z) * sign, at(19.0, z) * sign, &person());
+    }
+}
+
+#[test]
+fn opposite_streams_keep_to_the_side_that_is_set() {
+    for keeps_left in [false, true] {
+        let mut trial = Trial::new(floor(&[two_rooms(18.0, 3.0)], 0.3));
+        trial.crowd.configure(&CrowdSettings::default().with_keep_left(keeps_left)).unwrap();
+        swap_rooms(&mut trial, 80);
+        let mut sides = [0, 0];
+        assert!(trial.reaches(65.0, |trial| {
+            for agent in trial.crowd.agents().filter(|agent| agent.position().x.abs() < 3.0) {
+                // Whoever walks towards +x has +z on the right.
+                let is_on_left = agent.position().z * agent.destination().unwrap().x < 0.0;
+                sides[usize::from(is_on_left == keeps_left)] += 1;
+            }
+            trial.is_through()
+        }));
+        assert!(sides[1] > sides[0] * 9, "{sides:?}");
+    }
+}
+
+#[test]
+fn where_one_fits_the_two_sides_take_turns_in_batches() {
+    let mut trial = Trial::new(floor(&[two_rooms(18.0, 0.9)], 0.3));
+    swap_rooms(&mut trial, 40);
+    let (mut order, mut seen, mut mixed_ticks) = (Vec::new(), Vec::new(), 0);
+    assert!(trial.reaches(160.0, |trial| {
+        let inside: Vec<_> = trial.crowd.agents().filter(|agent| agent.position().x.abs() < 2.5).collect();
+        let goes_east = |agent: &throng::NavMeshAgent| agent.destination().unwrap().x > 0.0;
+        mixed_ticks += u32::from(inside.iter().any(goes_east) && !inside.iter().all(goes_east));
+        for agent in inside.iter().filter(|agent| !seen.contains(&agent.id())).collect::<Vec<_>>() {
+            seen.push(agent.id());
+            order.push(goes_east(agent));
+        }
+        trial.is_through()
+    }));
+    let batches: Vec<_> = order.chunk_by(|a, b| a == b).map(<[_]>::len).collect();
+    assert!(
+        (3..=10).contains(&batches.len()) && mixed_ticks < 60,
+        "{batches:?}, mixed for {mixed_ticks} ticks"
+    );
+}
+
+#[test]
+fn doors_are_shared_while_the_mesh_changes_on_every_step() {
+    let mut trial = Trial::new(floor(&two_doors(), 0.3));
+    send_crowd(&mut trial, 0.0, &person());
+    let crate_at = |tick: u64| Volume::cuboid([-25.0 + (tick % 8) as f32, 0.0, -12.0], [1.0; 3]);
+    while !trial.is_through() {
+        assert!(trial.seconds() < 38.0);
+        let volume = crate_at(trial.crowd.tick());
+        let carver = trial.crowd.nav_mesh_mut().add_carver(volume).unwrap();
+        trial.step();
+        trial.crowd.nav_mesh_mut().remove_carver(carver).unwrap();
+    }
+}
+
+#[test]
+fn traffic_goes_on_from_a_snapshot_bit_for_bit() {
+    let mesh = || floor(&[two_doors().as_slice(), &[rectangle(-0.5, 0.3, -0.11, 0.79)]].concat(), 0.3);
+    let mut trial = Trial::new(mesh());
+    send_crowd(&mut trial, 0.0, &person());
+    for index in 0..30 {
+        trial.send(at(2.0 + (index / 10) as f32 * 0.8, (index % 10) as f32 - 6.0), at(-25.0, 0.0), &person());
+    }
+    (0..6).for_each(|index| {
+        _ = trial.stand(at(-18.0, index as f32 * 0.8 - 2.0), &person().with_immovable(true))
+    });
+    let step = |crowd: &mut Crowd| (0..67).for_each(|_| crowd.step(1.0 / 30.0).unwrap());
+    for _ in 0..12 {
+        let saved = Snapshot::from_bytes(&trial.crowd.snapshot().to_bytes()).unwrap();
+        let mut loaded = Crowd::from_snapshot(mesh(), &saved).unwrap();
+        [&mut trial.crowd, &mut loaded].into_iter().for_each(step);
+        assert!(loaded.snapshot().to_bytes() == trial.crowd.snapshot().to_bytes(), "tick {}", loaded.tick());
+    }
+    assert!(trial.crowd.stats().reroutes > 20);
+}
