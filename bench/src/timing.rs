@@ -10,6 +10,7 @@ use throng::{Crowd, Phase};
 pub struct StepTimes {
     agent_ticks: u64,
     whole: Duration,
+    traffic: Duration,
     phases: [Duration; Phase::ALL.len()],
 }
 
@@ -18,6 +19,7 @@ impl StepTimes {
     pub fn add(&mut self, crowd: &Crowd, agents: usize, elapsed: Duration) {
         self.agent_ticks += agents as u64;
         self.whole += elapsed;
+        self.traffic += crowd.timings().traffic();
         for (sum, &phase) in self.phases.iter_mut().zip(Phase::ALL) {
             *sum += crowd.timings().get(phase);
         }
@@ -26,6 +28,11 @@ impl StepTimes {
     /// Nanoseconds for each agent and tick.
     pub fn whole(&self) -> f64 {
         self.per_agent_tick(self.whole)
+    }
+
+    /// The same for traffic, which is a part of two phases.
+    pub fn traffic(&self) -> f64 {
+        self.per_agent_tick(self.traffic)
     }
 
     /// The same for the `chosen` phases together.

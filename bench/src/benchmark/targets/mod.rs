@@ -2,6 +2,7 @@
 
 mod routing;
 mod scaling;
+mod traffic;
 
 use std::path::Path;
 
@@ -16,7 +17,7 @@ use crate::{output, table};
 type Measure = fn(&Conditions) -> Result<Vec<TargetRow>>;
 
 /// Name, whether it needs a level, and how it is measured.
-const TARGETS: [(&str, bool, Measure); 9] = [
+const TARGETS: [(&str, bool, Measure); 11] = [
     ("rvo2", false, scaling::against_rvo2),
     ("detour", true, routing::against_detour),
     ("threads", false, scaling::two_threads),
@@ -25,6 +26,8 @@ const TARGETS: [(&str, bool, Measure); 9] = [
     ("paths", true, routing::separate_goals),
     ("army", true, routing::army),
     ("orders", false, routing::repeated_orders),
+    ("traffic", true, traffic::cost),
+    ("traffic-growth", false, traffic::growth),
     ("small", false, scaling::small_crowd),
 ];
 

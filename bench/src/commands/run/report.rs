@@ -27,12 +27,14 @@ pub struct Report {
     #[serde(flatten)]
     outcome: Outcome,
     trips: u64,
+    reroutes: u64,
     blocked: usize,
     statuses: BTreeMap<&'static str, usize>,
     #[serde(flatten)]
     quality: Option<Quality>,
     memory_bytes: usize,
     ns_per_agent_tick: f64,
+    traffic_ns_per_agent_tick: f64,
     phases: Map<String, Value>,
     #[serde(skip)]
     times: StepTimes,
@@ -63,11 +65,13 @@ impl Report {
             hash: format!("{:016x}", crowd.state_hash()),
             outcome: Outcome::new(setup, &simulation.arrivals(), bodies),
             trips: simulation.trips(),
+            reroutes: crowd.stats().reroutes,
             blocked: statuses["blocked"],
             statuses,
             quality,
             memory_bytes: crowd.stats().memory_bytes,
             ns_per_agent_tick: times.whole(),
+            traffic_ns_per_agent_tick: times.traffic(),
             phases: times.by_name(),
             times,
         }
@@ -91,6 +95,9 @@ impl Report {
         ];
         if *trips != outcome.arrived as u64 {
             lines.push(format!("trips          {trips}"));
+        }
+        if self.reroutes > 0 {
+            lines.push(format!("reroutes       {}", self.reroutes));
         }
         lines.extend([
             format!(
