@@ -9,6 +9,8 @@ cd "$scratch"
 # A new user has no flags set. One target folder spares building the dependencies three times.
 unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_RUSTFLAGS CXXFLAGS RECAST_VENDOR
 export CARGO_TARGET_DIR=$scratch/target
+# What is checked is the packaging. `./dev pinned` checks an optimised build.
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
 git init --quiet --initial-branch main source
 git -C "$checkout" archive HEAD | tar -x -C source
 git -C source add --all
