@@ -45,7 +45,8 @@ pub struct Agent {
     /// How many of the nearest agents it avoids, up to [`MAX_NEIGHBOURS`].
     pub neighbours: u32,
     /// Metres between centres. A body more than twice this agent's radius counts as nearer by the excess.
-    /// A [`Model::Crowd`] agent sees at least four of its radii far.
+    /// A [`Model::Crowd`] agent sees at least four of its radii far, and whoever it could run into in one step at its own
+    /// speed.
     pub neighbour_range: f32,
     /// How far it looks ahead for other agents, in seconds.
     pub time_horizon: f32,
@@ -53,7 +54,8 @@ pub struct Agent {
     pub wall_time_horizon: f32,
     /// The seconds that it leaves to whoever walks ahead. Only flat [`Model::Crowd`] agents use it.
     pub time_gap: f32,
-    /// It avoids only agents whose number is the same or lower.
+    /// It dodges only agents whose number is the same or lower. A [`Model::Crowd`] agent still stops at the bodies of
+    /// the others.
     pub priority: u8,
     /// It keeps its desired velocity, and everyone whose mask allows takes the whole dodge.
     pub immovable: bool,
@@ -156,6 +158,11 @@ pub struct Wall {
 }
 
 impl Wall {
+    /// Nearer than this to a wall or its end, the direction to it is noise: metres, and a share of the distance from the
+    /// origin if that is more.
+    #[doc(hidden)]
+    pub const TOUCHING: [f32; 2] = [2e-3, 1e-6];
+
     /// See the fields for units and sides.
     #[inline]
     pub fn new(from: impl Into<Vec2>, to: impl Into<Vec2>, clearance: f32) -> Self {

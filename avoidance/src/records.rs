@@ -8,8 +8,19 @@ use crate::{Agent, MAX_NEIGHBOURS, Model, Space};
 /// Where empty slots stand: out of every range, yet with a finite square.
 pub(crate) const FAR: f32 = 1e18;
 
+/// Agents within this many of their summed radii are beside each other.
+pub(crate) const BESIDE: f32 = 1.4;
+
 /// The bits of [`Body::rank_and_flags`] that hold the agent's flags.
 pub(crate) const FLAGS: u32 = 0xff;
+
+/// The bits above those: it walks through agents of a higher rank, and walls can hide it.
+pub(crate) const PLAIN_ORCA: u32 = 1 << 8;
+pub(crate) const CONFINED: u32 = 1 << 9;
+
+/// The rest hold its rank.
+pub(crate) const RANK_STEP: u32 = 1 << 10;
+pub(crate) const RANK: u32 = !(RANK_STEP - 1);
 
 /// All that a walker needs to know of a neighbour, in half a cache line.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -21,7 +32,7 @@ pub(crate) struct Body {
 
     pub wish: [f32; 2],
     pub radius: f32,
-    /// Its kind's rank, and its [`FLAGS`].
+    /// Its kind's rank, its [`FLAGS`], and the bits between.
     pub rank_and_flags: u32,
 }
 
@@ -41,7 +52,7 @@ pub(crate) struct Kind {
     pub height: f32,
     pub layers: u32,
     pub mask: u32,
-    /// Clear of the [`FLAGS`]. It rises with the priority, and is 0 for an immovable agent.
+    /// Within the bits of [`RANK`]. It rises with the priority, and is 0 for an immovable agent.
     pub rank: u32,
     pub neighbours: u32,
     pub range: f32,
@@ -72,7 +83,7 @@ impl Kind {
             height: if space == Space::Flat { agent.height } else { 0.0 },
             layers: agent.layers.0,
             mask: agent.mask.0,
-            rank: if agent.immovable { 0 } else { (u32::from(agent.priority) + 1) * (FLAGS + 1) },
+            rank: if agent.immovable { 0 } else { (u32::from(agent.priority) + 1) * RANK_STEP },
             neighbours: if agent.immovable { 0 } else { agent.neighbours.min(MAX_NEIGHBOURS) },
             range: agent.neighbour_range,
             shortest_range: if agent.model == Model::Orca { 0.0 } else { 4.0 },

@@ -7,7 +7,7 @@ use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours};
 use crate::solve::{self, Answer, LeafWalls, Step};
 use crate::source::Slices;
 use crate::tasks::Workers;
-use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd};
+use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd, Wall};
 
 /// Where agents can dodge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,6 +56,10 @@ impl std::fmt::Debug for Solver {
 }
 
 impl Solver {
+    /// The seconds up to which [`expiry_rate`](Self::expiry_rate) can be trusted.
+    #[doc(hidden)]
+    pub const LONGEST_NEXT_STEP: f32 = 0.1;
+
     /// A solver on the widest lanes that this CPU has.
     pub fn new(space: Space) -> Self {
         Self {
@@ -133,12 +137,21 @@ impl Solver {
     pub fn find_neighbours(&mut self, source: &impl AgentSource, dt: f32) -> Result<(), AvoidanceError> {
         Self::check_time_step(dt)?;
         let workers = Workers::new(self.simd, self.parallel, source.count());
+        self.layout.longest_step = dt.max(Self::LONGEST_NEXT_STEP);
         self.layout.update(source, &mut self.neighbours.found, workers);
         let step = Step { dt, hand: if self.keep_left { -1.0 } else { 1.0 } };
         self.neighbours.search(&self.layout, dt, step != self.step || self.is_midway, workers);
         self.answers.resize(self.layout.leaf_count() * LEAF, Answer::default());
         (self.step, self.is_midway) = (step, true);
         Ok(())
+    }
+
+    /// Between the halves of every step: agents do not dodge those who are behind the walls that `screens` gives for
+    /// their index. The `clearance` of such a wall is its thickness.
+    #[doc(hidden)]
+    pub fn screen<'a>(&mut self, screens: impl Fn(usize) -> &'a [Wall] + Sync) {
+        let workers = Workers::new(self.simd, self.parallel, self.layout.slot_of.len());
+        self.neighbours.screen(&self.layout, &screens, workers);
     }
 
     /// The second half, on the same source: reads the walls and chooses the safe velocities.
@@ -192,6 +205,14 @@ impl Solver {
         self.answer(index).map(|answer| answer.velocity.into())
     }
 
+    /// One over the seconds for which the safe velocity keeps the agent off its neighbours, or 0 if it does for ever.
+    /// Only its high 16 bits are set.
+    #[inline]
+    #[doc(hidden)]
+    pub fn expiry_rate(&self, index: usize) -> f32 {
+        self.answer(index).map_or(0.0, Answer::expiry_rate)
+    }
+
     /// The [flags](crate::Motion::flags) of all those neighbours of a [`Model::Crowd`](crate::Model::Crowd) agent
     /// that were within 1.4 times their summed radii in the last step.
     #[inline]
@@ -203,10 +224,16 @@ impl Solver {
     /// The indices of the agents that this one avoided in the last step, nearest first.
     #[inline]
     pub fn neighbours(&self, index: usize) -> impl Iterator<Item = usize> {
-        let (columns, lane) = self.place(index).map_or((&[][..], 0), |(leaf, lane)| {
-            (&self.neighbours.of_leaf(leaf)[..self.neighbours.found[leaf].count.bits()[lane] as usize], lane)
+        let (columns, leaf, lane) = self.place(index).map_or((&[][..], 0, 0), |(leaf, lane)| {
+            (
+                &self.neighbours.of_leaf(leaf)[..self.neighbours.found[leaf].count.bits()[lane] as usize],
+                leaf,
+                lane,
+            )
         });
-        let members = columns.iter().map(move |column| self.layout.member(column.bits()[lane] as usize));
+        let seen =
+            columns.iter().enumerate().filter(move |&(rank, _)| !self.neighbours.is_hidden(leaf, lane, rank));
+        let members = seen.map(move |(_, column)| self.layout.member(column.bits()[lane] as usize));
         members.filter(|&member| member != NO_AGENT).map(|member| member as usize)
     }
 

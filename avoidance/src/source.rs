@@ -29,6 +29,9 @@ pub struct Motion {
     pub has_walls: bool,
     /// Bits that the `throng` crate passes between agents that touch. They change no velocity.
     pub flags: u8,
+    /// Whether it stays on its side of every [screen](crate::Solver::screen).
+    #[doc(hidden)]
+    pub is_confined: bool,
 }
 
 impl Motion {
@@ -46,6 +49,7 @@ impl Motion {
             key,
             has_walls: false,
             flags: 0,
+            is_confined: false,
         }
     }
 }

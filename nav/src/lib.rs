@@ -58,10 +58,14 @@ pub use route::{Corner, GoalField, Jam, NavMeshPath, PathStatus, RouteSearch, Se
 pub use space::{Bounds, Pose};
 pub use volume::Volume;
 
-/// What the traffic of the `throng` crate is built on. It may change in any release.
+/// What the `throng` crate is built on. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gates::{Crossing, Gate, GateMap, Passage, Trace};
-    pub use crate::query::is_walkable;
+    pub use crate::mesh::{Hole, Holes, is_unloaded};
+    pub use crate::query::{
+        TileSurroundings, floor_space, is_walkable, polygon_place, thin_walls_near, tile_slots,
+        tile_surroundings,
+    };
     pub use crate::route::{TollField, TollGround};
 }

@@ -56,6 +56,8 @@ pub(crate) struct Layout {
     pub kinds: Vec<Kind>,
     pub boxes: Boxes,
     pub summary: Summary,
+    /// The longest that the next step is taken to be, in seconds.
+    pub longest_step: f32,
     /// The slot of each agent.
     pub slot_of: Vec<u32>,
     /// Slots from here on have not been filled since the last sort.

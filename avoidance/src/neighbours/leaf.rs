@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{LEAF, NO_AGENT};
 use crate::AgentSource;
 use crate::lanes::{Column, Lanes};
-use crate::records::{Body, FAR, Kind, Vertical};
+use crate::records::{Body, CONFINED, FAR, Kind, PLAIN_ORCA, Vertical};
 
 /// One stretched leaf counts as grown by no more than this factor.
 const WORST_GROWTH: f32 = 16.0;
@@ -91,7 +91,10 @@ pub(super) fn load_leaf(
         };
         let [x, bottom, y] = motion.position.to_array();
         let (velocity, wish, radius) = (motion.velocity, motion.desired_velocity, motion.radius);
-        let rank_and_flags = kind.rank | u32::from(motion.flags);
+        let rank_and_flags = kind.rank
+            | u32::from(motion.flags)
+            | (kind.is_orca * PLAIN_ORCA)
+            | (u32::from(motion.is_confined) * CONFINED);
         *body =
             Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, rank_and_flags };
         (leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]) = (x, y, bottom);

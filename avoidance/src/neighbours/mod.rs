@@ -11,6 +11,7 @@ mod leaf;
 mod order;
 mod packed;
 mod probe;
+mod screens;
 mod summary;
 mod vicinity;
 
@@ -21,6 +22,7 @@ use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch};
 use crate::tasks::{Workers, zone};
 pub(crate) use layout::{Layout, NO_AGENT};
 use probe::Probe;
+pub(crate) use screens::Hidden;
 use vicinity::Vicinity;
 
 /// Slots in a leaf, and children of a node.
@@ -51,6 +53,8 @@ pub(crate) struct Neighbours {
     /// `stride` columns of slots for each leaf, nearest first.
     pub slots: Vec<Column>,
     pub stride: usize,
+    /// By leaf, if any of its neighbours is behind a wall.
+    hidden: Vec<Option<Box<Hidden>>>,
 }
 
 impl Neighbours {
@@ -92,7 +96,10 @@ impl Neighbours {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.found.capacity() * size_of::<Found>() + self.slots.capacity() * size_of::<Column>()
+        self.found.capacity() * size_of::<Found>()
+            + self.slots.capacity() * size_of::<Column>()
+            + self.hidden.capacity() * size_of::<usize>()
+            + self.hidden.iter().flatten().count() * size_of::<Hidden>()
     }
 }
 

@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{Found, LEAF, Layout};
 use crate::Space;
 use crate::lanes::{Lanes, V2};
-use crate::records::{FAR, Kind};
+use crate::records::{BESIDE, FAR, Kind};
 
 /// A body counts as nearer by however much its radius exceeds this many of the seeker's.
 const ORDINARY_SIZE: f32 = 2.0;
@@ -53,6 +53,8 @@ pub(super) struct Probe<'a, L: Lanes> {
     mask: L,
     /// An integer.
     rank: L,
+    /// Whether it stops at the bodies of those whom it does not dodge.
+    keeps_off_all: L::Mask,
     ordinary_radius: L,
     smallest_ordinary_radius: f32,
     tests: Tests,
@@ -66,7 +68,10 @@ impl<'a, L: Lanes> Probe<'a, L> {
         let [height, _, mask, rank, wanted, range, shortest_range, _] =
             layout.settings::<L>(leaf, first, Kind::SEARCH);
         let (bottom, radius) = (columns.bottom.get::<L>(first), columns.radius.get::<L>(first));
-        let range = range.max(radius * shortest_range);
+        let closing = radius.times(1.0 + ORDINARY_SIZE)
+            + columns.max_speed.get::<L>(first).times(2.0 * layout.longest_step);
+        let range =
+            L::select(shortest_range.gt(L::zero()), range.max(radius * shortest_range).max(closing), range);
         let is_seeking = L::zero().int_lt(wanted);
         let ordinary_radius = L::select(is_seeking, radius.times(ORDINARY_SIZE), L::splat(FAR));
         Self {
@@ -81,6 +86,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
             top: bottom + height,
             mask,
             rank,
+            keeps_off_all: shortest_range.gt(L::zero()),
             ordinary_radius,
             smallest_ordinary_radius: ordinary_radius.least(),
             tests: Tests::among(layout.space, &layout.summary),
@@ -133,14 +139,25 @@ impl<'a, L: Lanes> Probe<'a, L> {
         }
         if tests.layers_or_ranks {
             let kind = self.layout.kind(slot);
+            let is_lesser = self.rank.int_lt(L::splat_bits(kind.rank));
             avoids = avoids
                 & self.mask.shares_a_bit(L::splat_bits(kind.layers))
-                & !self.rank.int_lt(L::splat_bits(kind.rank));
+                & (!is_lesser | (self.keeps_off_all & self.could_touch(squared, slot)));
         }
         if tests.sizes {
             squared = self.discount_size(squared, self.layout.bodies[slot].radius);
         }
         (squared, avoids)
+    }
+
+    /// Whether the agent in `slot` is beside it, or could be after the next step.
+    #[inline(always)]
+    fn could_touch(&self, squared: L, slot: usize) -> L::Mask {
+        let (own, theirs) = (&self.layout.leaves[self.leaf], &self.layout.leaves[slot / LEAF]);
+        let contact = own.radius.get::<L>(self.first) + L::splat(theirs.radius.0[slot % LEAF]);
+        let closing = own.max_speed.get::<L>(self.first) + L::splat(theirs.max_speed.0[slot % LEAF]);
+        let reach = contact.times(BESIDE).max(contact + closing.times(self.layout.longest_step));
+        squared.lt(reach * reach)
     }
 
     /// A lower bound on [`Self::measure`] for everything in `bounds`, and the lanes that could avoid any of it.

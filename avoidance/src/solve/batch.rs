@@ -1,14 +1,14 @@
 //! A batch of agents, and their neighbours one rank at a time.
 
 use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
-use crate::neighbours::{LEAF, Layout, Neighbours};
-use crate::records::{FLAGS, Kind};
+use crate::neighbours::{Hidden, LEAF, Layout, Neighbours};
+use crate::records::{BESIDE, Kind, PLAIN_ORCA, RANK};
 
 /// Centres closer than this, squared, have no direction between them.
 pub(super) const COINCIDENT: f32 = 1e-12;
 
-/// In summed radii.
-const BESIDE: f32 = 1.4;
+/// An agent is held up below this share of the speed that it wants.
+const HELD_UP: f32 = 0.25;
 
 /// What all agents of a step share.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +42,9 @@ pub(super) struct Batch<'a, L: Lanes> {
     /// The longest list of neighbours in the batch.
     pub ranks: usize,
     rank: L,
+    ranks_differ: bool,
     layers: Option<L>,
+    hidden: Option<&'a Hidden>,
     count: L,
     neighbours: &'a [Column],
 }
@@ -58,8 +60,12 @@ pub(super) struct Neighbour<L: Lanes> {
     pub wish: V2<L>,
     /// The sum of the radii.
     pub contact: L,
-    /// Whether the neighbour avoids the agent too.
+    /// Whether it is in view, and whether the agent steers round it. If not, the agent only stops at its body.
+    is_seen: L::Mask,
+    pub is_dodged: L::Mask,
+    /// Whether the neighbour steers round the agent, and whether it at least stops at the agent's body.
     pub is_mutual: L::Mask,
+    pub keeps_off: L::Mask,
     rank_and_flags: L,
 }
 
@@ -68,7 +74,7 @@ impl<L: Lanes> Neighbour<L> {
     #[inline(always)]
     pub fn add_flags(&self, flags: L, distance: L) -> L {
         L::select(
-            self.exists & distance.le(self.contact.times(BESIDE)),
+            self.is_seen & distance.le(self.contact.times(BESIDE)),
             flags.bit_or(self.rank_and_flags),
             flags,
         )
@@ -90,7 +96,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
         let [wish_x, wish_y, radius, rank_and_flags] = L::transpose(bodies, 1);
         let [acceleration, time_horizon, time_gap, wall_time_horizon, is_orca, ..] =
             layout.settings::<L>(leaf, first, Kind::LIMITS);
-        let rank = rank_and_flags.bit_and(L::splat_bits(!FLAGS));
+        let rank = rank_and_flags.bit_and(L::splat_bits(RANK));
         let counts = &neighbours.found[leaf].count;
         Self {
             layout,
@@ -112,6 +118,8 @@ impl<'a, L: Lanes> Batch<'a, L> {
             is_orca: L::zero().int_lt(is_orca),
             ranks: counts.bits()[first..][..L::WIDTH].iter().copied().fold(0, u32::max) as usize,
             rank,
+            ranks_differ: layout.summary.ranks_matter(),
+            hidden: neighbours.hidden_in(leaf),
             layers: if layout.summary.layers_matter() {
                 Some(layout.settings::<L>(leaf, first, Kind::SEARCH)[1])
             } else {
@@ -127,17 +135,42 @@ impl<'a, L: Lanes> Batch<'a, L> {
         &self.neighbours[rank].bits()[self.first..][..L::WIDTH]
     }
 
+    /// A speed that is next to none: a centimetre a second, or a hundredth of the top speed if that is less.
+    #[inline(always)]
+    pub fn creep(&self) -> L {
+        self.max_speed.min(L::one()).times(0.01)
+    }
+
     #[inline(always)]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
         let slots = self.slots(rank);
         let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, rank_and_flags] =
             L::gather(self.layout.body_table(), slots, 0);
         let mut is_mutual = !rank_and_flags.int_lt(self.rank);
+        let exists = L::splat_bits(rank as u32).int_lt(self.count);
+        let mut is_seen = exists;
+        if let Some(hidden) = self.hidden {
+            is_seen = exists
+                & !hidden[rank / 32].get::<L>(self.first).shares_a_bit(L::splat_bits(1 << (rank % 32)));
+        }
+        let (mut is_dodged, mut keeps_off) = (is_seen, is_mutual);
+        if self.ranks_differ {
+            let theirs = rank_and_flags.bit_and(L::splat_bits(RANK));
+            // One that has been brought to a stand goes round whoever has not made way.
+            let is_held_up = self.velocity.dot(self.wish).lt(self.wish.length_squared().times(HELD_UP));
+            is_dodged = is_seen & (!self.rank.int_lt(theirs) | is_held_up);
+            keeps_off = is_mutual
+                | (L::zero().int_lt(theirs) & !rank_and_flags.shares_a_bit(L::splat_bits(PLAIN_ORCA)));
+        }
         if let Some(layers) = self.layers {
-            is_mutual = is_mutual & layers.shares_a_bit(masks_of(self.layout, slots).get(0));
+            let sees_agent = layers.shares_a_bit(masks_of(self.layout, slots).get(0));
+            (is_mutual, keeps_off) = (is_mutual & sees_agent, keeps_off & sees_agent);
         }
         Neighbour {
-            exists: L::splat_bits(rank as u32).int_lt(self.count),
+            exists,
+            is_seen,
+            is_dodged,
+            keeps_off,
             rank,
             offset: V2::new(x, y) - self.position,
             velocity: V2::new(velocity_x, velocity_y),

@@ -18,6 +18,12 @@ pub(super) const INTENT: f32 = 0.35;
 const COMFORT: f32 = 0.14;
 /// The overlap at which the hard layer stops an agent, as a share of the summed radii.
 const GIVE: f32 = 0.02;
+/// Deeper than this share, an agent has slipped past the hard layer.
+const SLIPPED: f32 = 0.022;
+/// Between these shares, one that wants to walk stands still unless it can move out by this share of its speed. Sliding along a neighbour
+/// is how it got there.
+const SUNK: [f32; 2] = [0.035, 0.1];
+const LEAST_PARTING: f32 = 0.15;
 /// Deeper than this share, agents were put on top of each other and must be free to pass through.
 const TANGLED: f32 = 0.5;
 /// Per second: how fast lost room is won back.
@@ -39,23 +45,24 @@ const OFF_LINE: [f32; 2] = [0.11, 0.57];
 const PEEK: f32 = 0.12;
 /// Seconds over which a pushed agent changes its velocity, which keeps a dense crowd from shivering.
 const SMOOTHING: f32 = 0.05;
-/// An agent that wants to stand does not creep slower than this, in metres per second.
-pub(super) const CREEP: f32 = 0.01;
 
 #[derive(Default)]
 pub(super) struct Scratch {
     soft: Planes,
     /// The push that each soft plane has given.
     pushes: Vec<Column>,
+    /// The speed at which it may close on each neighbour.
+    limits: Vec<Column>,
     /// For each neighbour: the planned and the relative velocity, the room, and the share of the dodge.
     encounters: Vec<[Column; 6]>,
 }
 
 /// The share of the summed radii at which the hard layer stops an agent, given its nearest neighbour.
-/// One that is already deeper in may press nearly as deep into others, or it could never get out.
+/// One that is already deeper in may press nearly as deep into others, or it could never get out. That does not go for
+/// one that is being run over.
 #[inline(always)]
-pub(super) fn firmness<L: Lanes>(distance: L, contact: L) -> L {
-    let overlap = L::one() - distance / contact;
+pub(super) fn firmness<L: Lanes>(distance: L, nearest: &Neighbour<L>) -> L {
+    let overlap = L::select(nearest.keeps_off, L::one() - distance / nearest.contact, L::zero());
     L::select(
         overlap.gt(L::splat(TANGLED)),
         L::splat(-1e9),
@@ -66,8 +73,14 @@ pub(super) fn firmness<L: Lanes>(distance: L, contact: L) -> L {
 /// The speed at which an agent may close on a neighbour. `gap` is the speed that would use up the space
 /// between them in one step, and the others are their speeds along the line from agent to neighbour.
 #[inline(always)]
-pub(super) fn closing_limit<L: Lanes>(gap: L, own: L, theirs: L, is_mutual: L::Mask) -> L {
-    L::select(is_mutual, (gap + own + theirs).times(0.5), gap + theirs).min(gap).max(L::zero())
+pub(super) fn closing_limit<L: Lanes>(gap: L, own: L, theirs: L, keeps_off: L::Mask) -> L {
+    L::select(keeps_off, (gap + own + theirs).times(0.5), gap + theirs).min(gap).max(L::zero())
+}
+
+/// The share of its part of the gap that an agent uses in one step, if it closes on a neighbour at `speed`.
+#[inline(always)]
+pub(super) fn share_used<L: Lanes>(speed: L, limit: L, exists: L::Mask) -> L {
+    L::select(exists & speed.gt(L::zero()), speed / limit.max(speed), L::zero())
 }
 
 /// The distance that two agents like to keep. `activity` is 0 when both want to stand.
@@ -86,14 +99,15 @@ struct Traffic<L> {
     leader_aside: L,
 }
 
-/// `hard` comes in holding the walls. Returns the velocity, and the lanes that had to break a soft plane.
+/// `hard` comes in holding the walls. Returns the velocity, the most that it [uses](share_used) of a gap, and the lanes
+/// that had to break a soft plane.
 #[inline(always)]
 pub(super) fn solve<L: Lanes>(
     batch: &Batch<'_, L>,
     hard: &mut Planes,
     scratch: &mut Scratch,
     sightings: &[Seen<L>],
-) -> (V2<L>, L::Mask) {
+) -> (V2<L>, L, L::Mask) {
     let walls = hard.len();
     let (heading, wish_speed) = batch.wish.direction_and_length();
     scratch.encounters.resize(scratch.encounters.len().max(batch.ranks), [Column::ZERO; 6]);
@@ -111,9 +125,10 @@ pub(super) fn solve<L: Lanes>(
         V2::select(pace.lt(wish_speed), (velocity - velocity.right() * peek) * (pace / wish_speed), velocity);
 
     scratch.pushes.resize(scratch.pushes.len().max(batch.ranks), Column::ZERO);
+    scratch.limits.resize(scratch.pushes.len(), Column::ZERO);
     let mut strain = L::zero();
     let firm = match sightings.first() {
-        Some(nearest) => firmness(nearest.distance, nearest.neighbour.contact),
+        Some(nearest) => firmness(nearest.distance, &nearest.neighbour),
         None => L::one(),
     };
     for sweep in 0..SWEEPS {
@@ -129,7 +144,8 @@ pub(super) fn solve<L: Lanes>(
             strain = strain.max(total);
             // Each push waits for the last, which leaves the processor time for this.
             if sweep == 0 {
-                add_hard_plane(batch, &sightings[batch.ranks - 1 - rank], firm, hard);
+                let rank = batch.ranks - 1 - rank;
+                scratch.limits[rank].set(0, add_hard_plane(batch, &sightings[rank], firm, hard));
             }
         }
         for wall in 0..walls {
@@ -138,14 +154,45 @@ pub(super) fn solve<L: Lanes>(
         }
     }
 
-    let is_creeping = wish_speed.le(L::zero()) & velocity.length_squared().lt(L::splat(CREEP * CREEP));
+    let is_creeping = wish_speed.le(L::zero()) & velocity.length_squared().lt(batch.creep() * batch.creep());
     let target = velocity.limited(batch.max_speed);
     let eased = batch.velocity + (target - batch.velocity).times((batch.dt / SMOOTHING).min(1.0));
     let target = V2::select(is_creeping, V2::zero(), V2::select(strain.gt(L::zero()), eased, target));
-    let target = batch.velocity.towards(target, batch.velocity_step);
+    let mut target = batch.velocity.towards(target, batch.velocity_step);
+    if let Some(nearest) = sightings.first() {
+        target = without_slip(target, nearest, batch.dt);
+    }
     let outcome = program::nearest(hard, target, batch.max_speed, batch.is_movable);
     // Adding zero turns -0 into 0, whose sign would otherwise depend on how many planes the batch has.
-    (V2::select(outcome.failed, V2::zero(), outcome.velocity) + V2::zero(), strain.gt(batch.max_speed))
+    let (velocity, mut used) =
+        (V2::select(outcome.failed, V2::zero(), outcome.velocity) + V2::zero(), L::zero());
+    let (mut sinks, parting) =
+        (L::zero().lt(L::zero()), velocity.length_squared().sqrt().times(-LEAST_PARTING));
+    let mut is_in_pile = sinks;
+    for (seen, limit) in sightings.iter().zip(&scratch.limits) {
+        let (closing, Neighbour { exists, contact, keeps_off, .. }) =
+            (velocity.dot(seen.towards), seen.neighbour);
+        used = used.max(share_used(closing, limit.get(0), exists));
+        let is_sunk = exists & seen.distance.lt(contact.times(1.0 - SUNK[0]));
+        let is_piled = exists & seen.distance.lt(contact.times(1.0 - SUNK[1]));
+        (sinks, is_in_pile) = (sinks | (is_sunk & keeps_off & closing.gt(parting)), is_in_pile | is_piled);
+    }
+    (
+        V2::select(sinks & !is_in_pile & wish_speed.gt(L::zero()), V2::zero(), velocity),
+        used,
+        strain.gt(batch.max_speed),
+    )
+}
+
+/// The hard layer only keeps an overlap from growing, so what rounding and walls add to it would mount up. An agent
+/// that has slipped into its nearest neighbour moves out, whatever it would rather do.
+#[inline(always)]
+fn without_slip<L: Lanes>(velocity: V2<L>, nearest: &Seen<L>, dt: f32) -> V2<L> {
+    let contact = nearest.neighbour.contact;
+    let slip = (contact.times(1.0 - SLIPPED) - nearest.distance).min(contact.times(GIVE));
+    let excess = velocity.dot(nearest.towards) + slip.times(0.5 / dt);
+    let has_slipped = nearest.neighbour.exists & slip.gt(L::zero()) & excess.gt(L::zero());
+    V2::select(has_slipped, velocity - nearest.towards * excess, velocity)
 }
 
 /// A neighbour, and the line to it.
@@ -182,14 +229,16 @@ pub(super) fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>)
     flags
 }
 
+/// Returns the speed at which the agent may close on the neighbour.
 #[inline(always)]
-fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard: &mut Planes) {
+fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard: &mut Planes) -> L {
     let Seen { ref neighbour, distance, towards, .. } = *seen;
     let gap = (distance - neighbour.contact * firm).times(1.0 / batch.dt);
     let limit =
-        closing_limit(gap, batch.velocity.dot(towards), neighbour.velocity.dot(towards), neighbour.is_mutual);
+        closing_limit(gap, batch.velocity.dot(towards), neighbour.velocity.dot(towards), neighbour.keeps_off);
     let can_touch = neighbour.exists & limit.lt(batch.max_speed);
     hard.push_if(Plane { normal: -towards, offset: -limit }.only(can_touch), can_touch.any());
+    limit
 }
 
 /// A loop of its own, likewise.
@@ -212,7 +261,7 @@ fn add_soft_planes<L: Lanes>(
             escape(seen.neighbour.offset, seen.squared, room.get(0), relative, horizon_rate, parting_rate);
         soft.push(
             Plane { normal, offset: normal.dot(planned) + share.get::<L>(0) * depth }
-                .only(seen.neighbour.exists),
+                .only(seen.neighbour.is_dodged),
         );
     }
 }
@@ -238,7 +287,7 @@ fn weigh_up<L: Lanes>(
         let alike = own_wish.dot(their_wish).max(L::zero());
         let intent = (L::splat(INTENT) - alike.times(2.0 * INTENT)).max(L::zero());
         let planned = batch.velocity + own_change * intent;
-        let their_intent = L::select(neighbour.is_mutual, intent, L::zero());
+        let their_intent = L::select(neighbour.keeps_off, intent, L::zero());
         let relative = planned - (neighbour.velocity + (neighbour.wish - neighbour.velocity) * their_intent);
         let relative = relative + relative.right().times(BIAS * batch.hand);
         let room = room(contact, own_activity + their_wish.length_squared());
@@ -253,7 +302,7 @@ fn weigh_up<L: Lanes>(
         }
 
         let (ahead, along) = (towards.dot(heading), their_wish.dot(heading));
-        let is_ahead = neighbour.exists & ahead.gt(L::zero());
+        let is_ahead = neighbour.is_dodged & ahead.gt(L::zero());
         traffic.oncoming =
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
         // Someone ahead and to the side counts as further off, so that files can interleave.

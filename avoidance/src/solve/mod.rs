@@ -31,14 +31,22 @@ pub(crate) use walls::LeafWalls;
 pub(crate) struct Answer {
     /// In the world's axes.
     pub velocity: [f32; 3],
-    /// The flags of those beside it, and [`INFEASIBLE`].
+    /// The flags of those beside it, [`INFEASIBLE`] and [`EXPIRY`].
     notes: u32,
 }
 
 /// The bit which says that the half-planes left no velocity, or had to give.
 const INFEASIBLE: u32 = FLAGS + 1;
 
+/// The high half of a float: one over the seconds for which the velocity is safe, rounded up.
+const EXPIRY: u32 = 0xffff_0000;
+
 impl Answer {
+    #[inline]
+    pub fn expiry_rate(&self) -> f32 {
+        f32::from_bits(self.notes & EXPIRY)
+    }
+
     pub fn is_infeasible(&self) -> bool {
         self.notes & INFEASIBLE != 0
     }
@@ -54,13 +62,17 @@ struct Choice<L: Lanes> {
     velocity: V3<L>,
     /// Only the low bits count.
     flags: L,
+    /// The most that one step uses of its part of the gap to a neighbour, as a share.
+    used: L,
     is_infeasible: L::Mask,
 }
 
 impl<L: Lanes> Choice<L> {
     #[inline(always)]
-    fn publish(self, answers: &mut [Answer]) {
-        let flags = self.flags.bit_and(L::splat_bits(FLAGS));
+    fn publish(self, answers: &mut [Answer], dt: f32) {
+        // Cutting off the low half takes away less than one part in 128.
+        let expiry = self.used.times(1.008 / dt).bit_and(L::splat_bits(EXPIRY));
+        let flags = self.flags.bit_and(L::splat_bits(FLAGS)).bit_or(expiry);
         let notes = L::select(self.is_infeasible, flags.bit_or(L::splat_bits(INFEASIBLE)), flags);
         L::interleave(
             [self.velocity.x, self.velocity.z, self.velocity.y, notes],
@@ -144,7 +156,7 @@ impl Kernel for SolveGroup<'_> {
                     Space::Flat => solve_flat(&batch, scratch, &mut sightings),
                     Space::Volume => spheres::solve(&batch, &mut scratch.spheres),
                 };
-                choice.publish(&mut answers[first..]);
+                choice.publish(&mut answers[first..], step.dt);
             }
         }
         scratch.fallback.solve::<L>(answers);
@@ -162,11 +174,13 @@ fn solve_flat<L: Lanes>(
     walls.add_planes(batch, planes);
     let wall_count = planes.len();
     let (mut velocity, mut flags, mut is_infeasible) = (batch.wish, L::zero(), L::zero().lt(L::zero()));
+    let mut used = L::zero();
     let is_crowd = batch.is_movable & !batch.is_orca;
     if is_crowd.any() {
         flags = L::select(is_crowd, crowd::look(batch, sightings), flags);
-        let (chosen, gave_way) = crowd::solve(batch, planes, crowd, sightings);
+        let (chosen, share, gave_way) = crowd::solve(batch, planes, crowd, sightings);
         velocity = V2::select(is_crowd, chosen, velocity);
+        used = L::select(is_crowd, share, used);
         is_infeasible = is_crowd & gave_way;
     }
     let is_orca = batch.is_movable & batch.is_orca;
@@ -179,5 +193,5 @@ fn solve_flat<L: Lanes>(
         is_infeasible = is_infeasible | outcome.failed;
         fallback.queue(batch, planes, wall_count, &outcome);
     }
-    Choice { velocity: V3::new(velocity.x, velocity.y, batch.wish_z), flags, is_infeasible }
+    Choice { velocity: V3::new(velocity.x, velocity.y, batch.wish_z), flags, used, is_infeasible }
 }

@@ -2,7 +2,9 @@
 
 use super::Choice;
 use super::batch::{Batch, COINCIDENT};
-use super::crowd::{BIAS, CREEP, INTENT, PARTING_RATE, STIFFNESS, SWEEPS, closing_limit, firmness, room};
+use super::crowd::{
+    BIAS, INTENT, PARTING_RATE, STIFFNESS, SWEEPS, closing_limit, firmness, room, share_used,
+};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
 use crate::neighbours::LEAF;
 use crate::records::FAR;
@@ -31,6 +33,8 @@ pub(super) struct Scratch {
     /// Each with the push that it has given.
     soft: Vec<(HalfSpace, Column)>,
     hard: Vec<HalfSpace>,
+    /// The same for every neighbour, also those that it cannot reach in this step.
+    limits: Vec<HalfSpace>,
 }
 
 #[inline(always)]
@@ -53,7 +57,7 @@ pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Ch
         }
     }
     let is_creeping =
-        wish.length_squared().le(L::zero()) & velocity.length_squared().lt(L::splat(CREEP * CREEP));
+        wish.length_squared().le(L::zero()) & velocity.length_squared().lt(batch.creep() * batch.creep());
     let target = V3::select(is_creeping, V3::zero(), velocity.limited(batch.max_speed));
     velocity = current.towards(target, batch.velocity_step).limited(batch.max_speed);
 
@@ -72,7 +76,12 @@ pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Ch
 
     // Adding zero turns -0 into 0, whose sign would otherwise depend on the batch.
     velocity = V3::select(batch.is_movable, velocity + V3::zero(), wish);
-    Choice { velocity, flags, is_infeasible: batch.is_movable & strain.gt(batch.max_speed) }
+    let mut used = L::zero();
+    for limit in &scratch.limits {
+        let (normal, offset) = limit.get::<L>();
+        used = used.max(share_used(-normal.dot(velocity), -offset, batch.is_movable));
+    }
+    Choice { velocity, flags, used, is_infeasible: batch.is_movable & strain.gt(batch.max_speed) }
 }
 
 /// Returns the flags of those beside each agent.
@@ -86,6 +95,7 @@ fn add_half_spaces<L: Lanes>(
 ) -> L {
     scratch.soft.clear();
     scratch.hard.clear();
+    scratch.limits.clear();
     let planned = current + (wish - current).times(INTENT);
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
@@ -105,18 +115,19 @@ fn add_half_spaces<L: Lanes>(
         flags = neighbour.add_flags(flags, distance);
 
         if rank == 0 {
-            firm = firmness(distance, contact);
+            firm = firmness(distance, &neighbour);
         }
         let gap = (distance - contact * firm).times(step_rate);
         let allowed =
-            closing_limit(gap, current.dot(towards), their_velocity.dot(towards), neighbour.is_mutual);
+            closing_limit(gap, current.dot(towards), their_velocity.dot(towards), neighbour.keeps_off);
+        scratch.limits.push(HalfSpace::new(-towards, -allowed, neighbour.exists));
         let can_touch = neighbour.exists & allowed.lt(batch.max_speed);
         if can_touch.any() {
             scratch.hard.push(HalfSpace::new(-towards, -allowed, can_touch));
         }
 
         let their_plan = their_velocity + (their_wish - their_velocity).times(INTENT);
-        let relative = planned - V3::select(neighbour.is_mutual, their_plan, their_velocity);
+        let relative = planned - V3::select(neighbour.keeps_off, their_plan, their_velocity);
         // To the side that it keeps to, and for vertical flight along x: no direction is left unbent.
         let relative =
             relative + V3::new(relative.z - relative.y, relative.x, L::zero()).times(BIAS * batch.hand);
@@ -132,7 +143,8 @@ fn add_half_spaces<L: Lanes>(
         let escape = super::orca::escape(flat_offset, distance * distance, room, flat_velocity, rate, rate);
         let normal = towards * escape.normal.x + aside * escape.normal.y;
         let share = L::select(neighbour.is_mutual, L::splat(0.5), L::one());
-        let half_space = HalfSpace::new(normal, normal.dot(planned) + share * escape.depth, neighbour.exists);
+        let half_space =
+            HalfSpace::new(normal, normal.dot(planned) + share * escape.depth, neighbour.is_dodged);
         scratch.soft.push((half_space, Column::ZERO));
     }
     flags

@@ -40,6 +40,8 @@ impl LeafWalls {
         let first = batch.first;
         let counts = L::load(bytemuck::cast_slice(&self.counts[first..]));
         let rate = L::one() / batch.wall_time_horizon.max(L::splat(batch.dt));
+        let magnitude = batch.position.x.max(-batch.position.x).max(batch.position.y.max(-batch.position.y));
+        let touching = magnitude.times(Wall::TOUCHING[1]).max(L::splat(Wall::TOUCHING[0]));
         for (index, [from_x, from_y, to_x, to_y, clearance]) in self.columns.iter().enumerate() {
             let exists = L::splat_bits(index as u32).int_lt(counts);
             if !exists.any() {
@@ -47,37 +49,41 @@ impl LeafWalls {
             }
             let from = V2::new(from_x.get(first), from_y.get(first)) - batch.position;
             let to = V2::new(to_x.get(first), to_y.get(first)) - batch.position;
-            planes.push(wall_plane(from, to, clearance.get(first), rate, batch.wish).only(exists));
+            planes.push(
+                wall_plane(from, to, clearance.get(first), rate, batch.wish, touching, batch.creep())
+                    .only(exists),
+            );
         }
     }
 }
 
-/// Closer to a wall than this, the direction to it is noise.
-const TOUCHING: f32 = 2e-3;
-
-/// The metres per second by which a velocity may cut an end. Routes run along walls and aim at their ends, to within rounding.
-const GRAZE: f32 = 0.01;
-
 /// Three planes each keep an agent at the origin off the wall: the one that faces its nearest point and
 /// the two that graze its ends. One that grazes is taken if `wish` passes it, so that agents round corners at
-/// speed, and only then, as two of them can leave no way out.
+/// speed, and only then, as two of them can leave no way out. Routes run along walls and aim at their ends to within
+/// rounding, so a velocity may cut an end by the speed `graze`.
 #[inline(always)]
-fn wall_plane<L: Lanes>(from: V2<L>, to: V2<L>, clearance: L, rate: L, wish: V2<L>) -> Plane<L> {
+fn wall_plane<L: Lanes>(
+    from: V2<L>,
+    to: V2<L>,
+    clearance: L,
+    rate: L,
+    wish: V2<L>,
+    touching: L,
+    graze: L,
+) -> Plane<L> {
     let (along, length) = (to - from).direction_and_length();
     let foot = -from.dot(along);
     let (away, distance) = (-(from + along * foot.clamp(L::zero(), length))).direction_and_length();
     let is_beside = foot.gt(L::zero()) & foot.lt(length);
-    let is_touching = distance.lt(L::splat(TOUCHING));
+    let is_touching = distance.lt(touching);
     let normal = V2::select(is_beside | is_touching, along.right(), away);
     let mut best = Plane { normal, offset: (clearance - distance).min(L::zero()) * rate };
     let is_clear = distance.gt(clearance) & !is_touching;
     for (end, other, side) in [(from, to, -1.0), (to, from, 1.0)] {
         let squared = end.length_squared();
         let leg = (squared - clearance * clearance).max(L::zero()).sqrt().times(side);
-        let grazing = Plane {
-            normal: (end.right() * leg - end * clearance) * (L::one() / squared),
-            offset: L::splat(-GRAZE),
-        };
+        let grazing =
+            Plane { normal: (end.right() * leg - end * clearance) * (L::one() / squared), offset: -graze };
         let hides_other_end = grazing.normal.dot(other - end).le(L::zero());
         let is_better =
             is_clear & hides_other_end & grazing.violation(wish).lt(best.violation(wish).min(L::zero()));
@@ -87,6 +93,6 @@ fn wall_plane<L: Lanes>(from: V2<L>, to: V2<L>, clearance: L, rate: L, wish: V2<
         };
     }
     // On a corner itself, either of its walls may be the one that the agent is leaving behind.
-    let is_on_end = from.length_squared().min(to.length_squared()).lt(L::splat(TOUCHING * TOUCHING));
+    let is_on_end = from.length_squared().min(to.length_squared()).lt(touching * touching);
     best.only(!is_on_end)
 }

@@ -4,7 +4,11 @@ use crate::{DT, Random, advance, solver, vary, walkers};
 
 fn brute_force(agents: &[Agent], index: usize, space: Space) -> Vec<usize> {
     let agent = &agents[index];
-    let range = agent.neighbour_range.max(if agent.model == Model::Orca { 0.0 } else { 4.0 * agent.radius });
+    let range = agent.neighbour_range.max(if agent.model == Model::Orca {
+        0.0
+    } else {
+        (4.0 * agent.radius).max(3.0 * agent.radius + agent.max_speed * 0.2)
+    });
     let mut near = Vec::new();
     for (other_index, other) in agents.iter().enumerate() {
         let offset = other.position - agent.position;
@@ -16,11 +20,14 @@ fn brute_force(agents: &[Agent], index: usize, space: Space) -> Vec<usize> {
         {
             continue;
         }
+        let contact = agent.radius + other.radius;
+        let reach = (contact * 1.4).max(contact + (agent.max_speed + other.max_speed) * 0.1);
+        let could_touch = agent.model != Model::Orca && squared < reach * reach;
         if other.radius > 2.0 * agent.radius {
             squared = (squared.sqrt() - (other.radius - 2.0 * agent.radius)).max(0.0).powi(2);
         }
-        let matters =
-            agent.mask.intersects(other.layers) && (other.immovable || other.priority <= agent.priority);
+        let matters = agent.mask.intersects(other.layers)
+            && (other.immovable || other.priority <= agent.priority || could_touch);
         if other_index != index && matters && !agent.immovable && squared < range.powi(2) {
             near.push((squared.to_bits(), other_index));
         }

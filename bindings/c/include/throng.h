@@ -122,6 +122,9 @@
 // The agent that it followed was removed. It goes on to where that was.
 #define THRONG_EVENT_TARGET_LOST 11
 
+// A spawn or new settings have made it wider than the radius that its surface was baked for.
+#define THRONG_EVENT_WIDER_THAN_MESH 12
+
 // Ordinary ground. Areas 3 to 31 are free for the game's own use.
 #define THRONG_AREA_WALKABLE 0
 
@@ -364,6 +367,10 @@ typedef struct ThrongAgentState {
   uint32_t enabled;
   // Whether it stands on the mesh.
   uint32_t on_mesh;
+  // Whether it has arrived at the destination itself, and not just as near as the crowd there allows.
+  uint32_t at_destination;
+  // Whether its radius is larger than the one that its surface was baked for.
+  uint32_t wider_than_mesh;
 } ThrongAgentState;
 
 // The agent that a mesh is baked for, and how finely.
@@ -590,6 +597,13 @@ ThrongResult throng_agent_spawn(struct ThrongCrowd crowd,
                                 const struct ThrongAgentSettings *settings,
                                 const struct ThrongFilter *filter,
                                 struct ThrongAgentId *agent);
+
+// The same, with the agent type of the narrowest bake that is wide and high enough and has ground at `position`.
+ThrongResult throng_agent_spawn_fitting(struct ThrongCrowd crowd,
+                                        struct ThrongVec3 position,
+                                        const struct ThrongAgentSettings *settings,
+                                        const struct ThrongFilter *filter,
+                                        struct ThrongAgentId *agent);
 
 // Takes an agent out for good.
 ThrongResult throng_agent_remove(struct ThrongCrowd crowd, struct ThrongAgentId agent);

@@ -45,6 +45,25 @@ pub unsafe extern "C" fn throng_agent_spawn(
     })
 }
 
+/// The same, with the agent type of the narrowest bake that is wide and high enough and has ground at `position`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_agent_spawn_fitting(
+    crowd: ThrongCrowd,
+    position: ThrongVec3,
+    settings: *const ThrongAgentSettings,
+    filter: *const ThrongFilter,
+    agent: Option<&mut MaybeUninit<ThrongAgentId>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let settings =
+            unsafe { growable::read_or_default("settings", settings)?.to_rust(read_filter(filter)?) }?;
+        give("agent", agent, || {
+            CROWDS.write(crowd, |crowd| Ok(crowd.spawn_fitting(position, &settings)?.into()))
+        })
+    })
+}
+
 /// Takes an agent out for good.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_agent_remove(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {

@@ -69,6 +69,10 @@ pub struct ThrongAgentState {
     pub enabled: u32,
     /// Whether it stands on the mesh.
     pub on_mesh: u32,
+    /// Whether it has arrived at the destination itself, and not just as near as the crowd there allows.
+    pub at_destination: u32,
+    /// Whether its radius is larger than the one that its surface was baked for.
+    pub wider_than_mesh: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -97,6 +101,8 @@ pub unsafe extern "C" fn throng_agent_get_state(
                 heading: agent.heading(),
                 enabled: agent.is_enabled().into(),
                 on_mesh: agent.is_on_mesh().into(),
+                at_destination: agent.is_at_destination().into(),
+                wider_than_mesh: agent.is_wider_than_mesh().into(),
             };
             // SAFETY: the caller passes null or a struct that is as long as its `size` says.
             unsafe { growable::write("state", state, now) }

@@ -34,6 +34,8 @@ pub const THRONG_EVENT_TARGET_IN_RANGE: u32 = 9;
 pub const THRONG_EVENT_TARGET_OUT_OF_RANGE: u32 = 10;
 /// The agent that it followed was removed. It goes on to where that was.
 pub const THRONG_EVENT_TARGET_LOST: u32 = 11;
+/// A spawn or new settings have made it wider than the radius that its surface was baked for.
+pub const THRONG_EVENT_WIDER_THAN_MESH: u32 = 12;
 
 /// Something that happened to one agent.
 #[repr(C)]
@@ -90,6 +92,7 @@ impl From<Event> for ThrongEvent {
                 target = other.into();
                 THRONG_EVENT_TARGET_LOST
             }
+            EventKind::WiderThanMesh => THRONG_EVENT_WIDER_THAN_MESH,
             _ => u32::MAX,
         };
         let [from, to] = ends;

@@ -104,6 +104,11 @@ impl Carving {
         self.carver.enabled && !self.is_waiting()
     }
 
+    /// What it cuts, if that is within `reach` metres of `point` along every axis.
+    pub fn hole_near(&self, point: Vec3, reach: f32) -> Option<&Volume> {
+        (self.cuts() && self.anchor_bounds.grown(Vec3::splat(reach)).contains(point)).then_some(&self.anchor)
+    }
+
     fn hole(&self) -> Option<Volume> {
         self.cuts().then(|| self.anchor.clone())
     }

@@ -67,6 +67,12 @@ impl Cutter {
         plain && self.outline.len() >= 3 && corners_fit && near(self.bounds.min) && near(self.bounds.max)
     }
 
+    /// Whether a point of the mesh is in the hole.
+    pub fn covers(&self, point: Vec3) -> bool {
+        self.bounds.contains(point)
+            && ring(&self.outline).all(|(&a, &b)| outward(a, b).dot(flat(point) - a) <= 0.0)
+    }
+
     pub fn apply(&self, faces: &mut Vec<Face>, heights: &Heights) {
         let mut added = Vec::new();
         let column = self.bounds.grown(Vec3::Y * 1e6);

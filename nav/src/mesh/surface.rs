@@ -74,7 +74,7 @@ impl Surface {
         cells.filter_map(|cell| self.entry_index(cell)).map(|index| self.entries[index].slot)
     }
 
-    fn entry_index(&self, cell: [i32; 2]) -> Option<usize> {
+    pub(super) fn entry_index(&self, cell: [i32; 2]) -> Option<usize> {
         self.entries.binary_search_by_key(&cell, |entry| entry.cell).ok()
     }
 

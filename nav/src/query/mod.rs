@@ -1,16 +1,20 @@
 //! Questions about points, straight walks and walls.
 
+mod floor_space;
 mod locate;
 mod pick;
 mod random;
 mod slide;
+mod thin_walls;
 mod walk;
 mod walls;
 
 use glam::Vec3;
 
+pub use self::floor_space::floor_space;
 pub(crate) use self::locate::Spot;
 pub use self::random::RegionSampler;
+pub use self::thin_walls::{TileSurroundings, polygon_place, thin_walls_near, tile_slots, tile_surroundings};
 pub(crate) use self::walk::End;
 pub use self::walk::is_walkable;
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};

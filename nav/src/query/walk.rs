@@ -138,7 +138,7 @@ impl NavMesh {
         if !length.is_finite() {
             return result;
         }
-        let mut farthest_wall = f32::NEG_INFINITY;
+        let (mut farthest_wall, mut least_miss) = (f32::NEG_INFINITY, f32::INFINITY);
         // The polygons met since the walk last made headway; only among these can it go in circles.
         let mut recent: SmallVec<[Place; 32]> = SmallVec::new();
         let mut others: SmallVec<[Entry; 16]> = SmallVec::new();
@@ -218,7 +218,13 @@ impl NavMesh {
             }
             let cost_at = |along: f32| entry.cost + (along - entry.along) * rate;
             let inside = enters <= length && length <= leaves;
-            if inside || grazes_end {
+            // A move ends on the polygon that it comes nearest to, or it would be pulled back round a corner.
+            let is_nearer = grazes_end && !inside && !settle && {
+                let miss = tile.nearest(entry.at.polygon, end).distance_squared(end);
+                least_miss = min(least_miss, miss);
+                miss <= least_miss
+            };
+            if inside || is_nearer || grazes_end && settle {
                 let end = if inside { End::Inside } else { End::OnEdge };
                 result = Walk { at: entry.at, end, cost: cost_at(length), ..result };
                 if inside || settle {

@@ -5,8 +5,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Location, NavMeshHit};
 use crate::ids::Place;
-use crate::math::{max, min, nearest_on_segment, ring, segment_distance_squared};
-use crate::{NavMesh, NavMeshQueryFilter, QueryError};
+use crate::math::{flat, max, min, nearest_on_segment, ring, segment_distance_squared};
+use crate::mesh::Surface;
+use crate::{Bounds, NavMesh, NavMeshQueryFilter, QueryError};
 
 /// How far past its range, in metres, a search for walls looks through open edges to prove clearance.
 const LOOK_AHEAD: f32 = 1.5;
@@ -26,11 +27,7 @@ impl NavMesh {
         mut visit: impl FnMut(Vec3, Vec3),
     ) -> f32 {
         let Some((tile, start)) = self.resolve(at.polygon) else { return 0.0 };
-        let point = if tile.in_world_space {
-            crate::math::flat(at.position)
-        } else {
-            self.frame(tile).plan(at.position)
-        };
+        let point = if tile.in_world_space { flat(at.position) } else { self.frame(tile).plan(at.position) };
         if !(point.is_finite() && range >= 0.0) {
             return 0.0;
         }
@@ -75,6 +72,30 @@ impl NavMesh {
             }
         }
         min(min(nearest, unexplored), 1e12).sqrt()
+    }
+
+    /// Calls `visit` with the polygon and the ends of each wall whose box meets `bounds`, all in the surface's space.
+    /// Edges of forbidden areas are no walls here.
+    pub(crate) fn for_walls_within(
+        &self,
+        surface: &Surface,
+        bounds: Bounds,
+        mut visit: impl FnMut(Place, Vec2, Vec2),
+    ) {
+        let (low, high) = (flat(bounds.min), flat(bounds.max));
+        for slot in surface.entries_within(low, high).map(|index| surface.entries[index].slot) {
+            let tile = &self.tiles[slot as usize];
+            let boxes = tile.shape.iter().flat_map(|shape| shape.boxes.iter().zip(0..));
+            for (_, polygon) in boxes.filter(|(own, _)| own.intersects(&bounds)) {
+                let at = Place { tile: slot, polygon };
+                for (edge, next) in ring(self.edges(at)).filter(|(edge, _)| !edge.is_open(u32::MAX)) {
+                    let is_near = (edge.a.min(next.a).cmple(high) & edge.a.max(next.a).cmpge(low)).all();
+                    if is_near && edge.a.distance(next.a) > tile.tolerance {
+                        visit(at, edge.a, next.a);
+                    }
+                }
+            }
+        }
     }
 
     /// The nearest wall of the floor that a point is on, however far away. The distance is from the

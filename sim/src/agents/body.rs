@@ -125,10 +125,11 @@ impl AgentBody {
         if self.is(Traits::USES_MESH) { self.flatten(velocity) } else { velocity }
     }
 
-    /// Metres within which a point counts as reached: a centimetre, or a few steps of `f32` far from the origin.
+    /// Metres within which a point counts as reached: a centimetre or less for a small body, or what the mesh resolves far
+    /// from the origin.
     #[inline]
     pub fn tolerance(&self) -> f32 {
-        max(0.01, (self.foot.x.abs() + self.foot.y.abs() + self.foot.z.abs()) * 2e-7)
+        max((self.radius * 0.05).clamp(0.002, 0.01), self.foot.abs().max_element() * 7.5e-7)
     }
 }
 

@@ -1,7 +1,9 @@
 //! What every agent has, whatever it is doing: a handle, a body on the ground, a velocity and settings.
 
 mod body;
+mod expiry;
 mod heading;
+mod occupancy;
 mod outbox;
 mod placing;
 mod profile;
@@ -11,7 +13,9 @@ mod store;
 mod table;
 
 pub(crate) use body::{AgentBody, Clearance, Control, Traits};
+pub(crate) use expiry::Expiry;
 pub(crate) use heading::Courses;
+pub(crate) use occupancy::Occupancy;
 pub(crate) use outbox::Outbox;
 pub(crate) use profile::{Profile, Profiles};
 pub(crate) use query::NavQuery;

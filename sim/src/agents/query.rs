@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use throng_avoidance::MAX_MAGNITUDE;
+use throng_nav::internal::{Hole, Holes, is_unloaded};
 use throng_nav::{LinkId, Location, NavMesh, NavMeshQueryFilter, PolygonId, QueryError, Sight, SurfaceId};
 
 use super::body::{AgentBody, Traits};
@@ -102,18 +103,20 @@ impl<'a> NavQuery<'a> {
     /// The agent's place, also if the mesh has changed since the last step.
     pub fn current(self, body: &AgentBody, surface: Option<SurfaceId>) -> Option<Location> {
         if body.is(Traits::USES_MESH) {
-            self.find_ground(body, surface, false)
+            self.find_ground(body, surface, false, &mut Holes::default())
         } else {
             Some(body.location())
         }
     }
 
-    /// An agent in a new hole goes to the nearest ground of its own `surface`. If that is gone, it stays where it is.
+    /// An agent in a new hole goes to the nearest ground of its own `surface` that it could have walked to. If there
+    /// is none, or its tile is unloaded, it stays where it is.
     pub fn find_ground(
         self,
         body: &AgentBody,
         surface: Option<SurfaceId>,
         is_other_mesh: bool,
+        holes: &mut Holes,
     ) -> Option<Location> {
         let filter = self.filter();
         let is_still_there = |location: &Location| location.position.distance(body.foot) <= body.radius;
@@ -122,10 +125,30 @@ impl<'a> NavQuery<'a> {
             .slide(body.location(), Vec3::ZERO, filter)
             .filter(is_still_there)
             .filter(|_| !is_other_mesh);
+        if kept.is_some() {
+            return Some(body.location());
+        }
         let is_own = |location: &Location| self.nav.surface_of(location.polygon) == surface;
-        kept.map(|_| body.location())
-            .or_else(|| self.nav.relocate(body.foot, filter).filter(is_own))
-            .or_else(|| self.nav.locate(body.foot, filter).ok())
+        let (nearest, beside) =
+            (self.nav.relocate(body.foot, filter), || self.nav.locate(body.foot, filter).ok());
+        let Some((id, own)) = surface.and_then(|id| Some((id, self.nav.surface(id)?))) else {
+            return beside();
+        };
+        let moved =
+            nearest.filter(is_own).map_or(f32::INFINITY, |nearest| nearest.position.distance(body.foot));
+        let other_surface = || beside().filter(|location| !is_own(location));
+        if moved > body.tolerance() && is_unloaded(self.nav, id, body.foot) {
+            return other_surface();
+        }
+        // The bake makes every wall at least two radii thick.
+        if moved < own.data.settings().radius * 2.0 {
+            return nearest;
+        }
+        match holes.at(self.nav, id, body.foot, filter) {
+            Hole::Exit(exit) => Some(exit),
+            Hole::Closed => other_surface(),
+            Hole::None => nearest.filter(is_own).or_else(beside),
+        }
     }
 
     /// Whether a route that was made earlier may still use `link` from `entry` to `exit`.

@@ -126,6 +126,7 @@ impl Agents {
         table.resize(table.ids.len());
         archive.column("agent.position", &mut table.positions, |position| position);
         archive.column("agent.velocity", &mut table.velocities, |velocity| velocity);
+        archive.column("agent.velocity_expiry", &mut table.expiries, |expiry| &mut expiry.0);
         archive.column("agent.desired_velocity", &mut table.intents, |intent| &mut intent.velocity);
         archive.column("agent.host_velocity", &mut table.drives, |drive| drive);
         archive.column("agent.foot", &mut table.bodies, |body| &mut body.foot);

@@ -4,6 +4,7 @@ use glam::Vec3;
 use throng_nav::SurfaceId;
 
 use super::body::{AgentBody, Clearance};
+use super::expiry::Expiry;
 use super::heading::Heading;
 use super::sleep::Sleep;
 use crate::base::columns::columns;
@@ -27,6 +28,7 @@ columns! {
         positions / position: Vec3 = Vec3::ZERO,
         /// What the next step applies.
         velocities / velocity: Vec3 = Vec3::ZERO,
+        expiries / expiry: Expiry = Expiry::default(),
         bodies / body: AgentBody = AgentBody::BLANK,
         clearances / clearance: Clearance = Clearance::default(),
         intents / intent: Intent = Intent::default(),

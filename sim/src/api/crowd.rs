@@ -6,9 +6,7 @@ use glam::Vec3;
 use throng_nav::NavMesh;
 
 use crate::base::profiler;
-use crate::model::{
-    AgentId, AgentSettings, CrowdError, CrowdSettings, Event, Movement, Timings, check_vector,
-};
+use crate::model::{AgentId, CrowdError, CrowdSettings, Event, Timings};
 use crate::step::Scratch;
 use crate::world::World;
 
@@ -79,49 +77,6 @@ impl Crowd {
     /// ```
     pub fn nav_mesh_mut(&mut self) -> &mut NavMesh {
         &mut self.nav
-    }
-
-    /// Adds an agent at rest. A walker is put on the mesh, and refused if that is not near.
-    ///
-    /// ```
-    /// # use throng::{AgentSettings, Crowd, Level, NavMesh};
-    /// # let mut level = Level::new();
-    /// # level.add_box([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
-    /// # let mut crowd = Crowd::new(NavMesh::bake(&level, &Default::default())?);
-    /// let runner = crowd.spawn([2.0, 0.0, 0.0], &AgentSettings::default().with_speed(6.0))?;
-    /// assert!(crowd.agent(runner)?.is_on_mesh());
-    /// assert!(crowd.spawn([50.0, 0.0, 0.0], &AgentSettings::default()).is_err()); // beside the level
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn spawn(
-        &mut self,
-        position: impl Into<Vec3>,
-        settings: &AgentSettings,
-    ) -> Result<AgentId, CrowdError> {
-        let position = check_vector("position", position)?;
-        settings.validate()?;
-        let uses_mesh = self.world.has_mesh && settings.movement == Movement::Walk;
-        let foot = position - Vec3::Y * settings.base_offset;
-        let located = if uses_mesh {
-            // A point at the body's height and a point on the ground are both natural to give.
-            Some(
-                self.nav
-                    .locate(position, &settings.filter)
-                    .or_else(|_| self.nav.locate(foot, &settings.filter))
-                    .map_err(|error| self.nav.explain(error, &settings.filter))?,
-            )
-        } else {
-            None
-        };
-        let index = self.len();
-        self.world.resize(index + 1);
-        let id = self.world.agents.create(index, position, settings, uses_mesh);
-        let mut row = self.world.row(index, &self.nav);
-        if let Some(location) = located {
-            row.place(location);
-        }
-        row.settle();
-        Ok(id)
     }
 
     /// Takes an agent out for good.

@@ -7,6 +7,7 @@ mod crowd;
 mod obstacles;
 mod selection;
 mod snapshots;
+mod spawning;
 mod stats;
 mod stepping;
 

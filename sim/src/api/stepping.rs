@@ -12,6 +12,9 @@ const SMALLEST_PARALLEL_QUEUE: usize = 32;
 impl Crowd {
     /// Advances every agent by `dt` seconds, which must be between 0.000001 and 1000. A paused game takes no step.
     ///
+    /// A step of over 0.1 s is cut into equal parts of at most that, and costs as much as they do. In a step that is
+    /// longer than the last, an agent moves no further than it can without running into a neighbour.
+    ///
     /// A fixed `dt` is fastest, and replays need one:
     ///
     /// ```
@@ -33,8 +36,10 @@ impl Crowd {
         let searches = self.world.routing.queue.len() + self.world.outbox.searches.len();
         let has_work = self.len() >= SMALLEST_PARALLEL_CROWD || searches >= SMALLEST_PARALLEL_QUEUE;
         let hand = if self.settings.keep_left { -1.0 } else { 1.0 };
-        let (step, simd) =
-            (Step { dt, tick: self.tick(), hand, parallel: has_work && self.threads() > 1 }, self.simd());
+        let (step, simd) = (
+            Step { dt, last_dt: dt, tick: self.tick(), hand, parallel: has_work && self.threads() > 1 },
+            self.simd(),
+        );
         let Self { world, nav, scratch, events, settings, .. } = self;
         let stepper = Stepper { world, nav, scratch, events, settings, simd, step };
         // Running the whole step inside the pool keeps its threads awake between phases.

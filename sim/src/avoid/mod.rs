@@ -1,5 +1,6 @@
 //! Local avoidance: the columns and the walls near each agent go to the solvers, and safe velocities come back.
 
+mod screens;
 mod solvers;
 mod source;
 mod surroundings;

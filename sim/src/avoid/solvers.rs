@@ -2,11 +2,17 @@
 
 use glam::Vec3;
 use throng_avoidance::{Simd, Solver, Space};
+use throng_nav::{Bounds, NavMesh};
 
-use super::source::{Scene, Source, holds};
+use super::screens::Screens;
+use super::source::{Scene, Source, holds, is_confined};
 use crate::agents::{AgentBody, Traits};
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
+use crate::base::math::max;
+
+/// Metres from every wall, beyond which an agent does not look for any that hide its neighbours.
+const FAR_FROM_WALLS: f32 = 5.0;
 
 /// The agents that see each other: flyers, or walkers with one up axis.
 struct SpaceSolver {
@@ -27,6 +33,7 @@ impl SpaceSolver {
 #[derive(Default)]
 pub(crate) struct Solvers {
     all: Vec<SpaceSolver>,
+    screens: Screens,
     first_row: usize,
     old_indices: Vec<u32>,
     /// The solvers' answers are about another state.
@@ -52,6 +59,12 @@ impl Solvers {
     /// After a restore every agent is awake and is read again, so the solvers' order is still worth keeping.
     pub fn forget(&mut self) {
         self.is_outdated = true;
+        self.screens.forget(None);
+    }
+
+    /// The mesh has changed within `boxes`, or else anywhere.
+    pub fn note_mesh_change(&mut self, boxes: Option<&[Bounds]>) {
+        self.screens.forget(boxes);
     }
 
     /// The rows of the agents that this one avoided.
@@ -83,7 +96,13 @@ impl Solvers {
         })
     }
 
-    pub fn find_neighbours(&mut self, scene: Scene<'_>, simd: Simd, step: Step) {
+    /// The [`expiry_rate`](Solver::expiry_rate) of its safe velocity.
+    #[inline(never)]
+    pub fn expiry_rate(&self, row: usize) -> f32 {
+        self.all.iter().map(|entry| entry.solver.expiry_rate(self.first_row + row)).fold(0.0, max)
+    }
+
+    pub fn find_neighbours(&mut self, scene: Scene<'_>, nav: &NavMesh, simd: Simd, step: Step) {
         self.prepare(scene);
         self.for_each(scene, |solver, source| {
             solver.set_parallel(step.parallel);
@@ -91,6 +110,23 @@ impl Solvers {
             let outcome = solver.set_simd(simd).and_then(|()| solver.find_neighbours(source, step.dt));
             debug_assert!(outcome.is_ok(), "the level and the time step were checked on the way in");
         });
+        self.screens.prepare(nav);
+        let (screens, first_row) = (&self.screens, self.first_row);
+        let (bodies, clearances) = (&scene.agents.bodies[..], &scene.agents.clearances[..]);
+        if let Some(level) =
+            self.all.iter_mut().find(|entry| entry.space == Space::Flat && entry.frame.up == Vec3::Y)
+        {
+            level.solver.screen(|index| {
+                let row = index.wrapping_sub(first_row);
+                let is_by_wall =
+                    clearances.get(row).is_some_and(|room| room.wall_distance() < FAR_FROM_WALLS);
+                if is_by_wall && is_confined(&bodies[row]) {
+                    screens.near(nav, bodies[row].polygon())
+                } else {
+                    &[]
+                }
+            });
+        }
     }
 
     /// Chooses the safe velocities, among the neighbours that were last found.

@@ -37,6 +37,12 @@ pub(super) fn holds(space: Space, up: Vec3, body: &AgentBody) -> bool {
     }
 }
 
+/// Whether it stays on the mesh.
+#[inline(always)]
+pub(super) fn is_confined(body: &AgentBody) -> bool {
+    body.traits() & (Traits::USES_MESH | Traits::ON_LINK | Traits::STRAYED) == Traits::USES_MESH
+}
+
 /// An agent as avoidance takes it, in world space.
 #[inline(always)]
 pub(super) fn describe(
@@ -98,6 +104,7 @@ impl<'a> Source<'a> {
         let mut motion = Motion::new(agent, 2 * body.profile(), self.ids[row].0.slot);
         (motion.has_walls, motion.flags) =
             (self.intents[row].wall_count > 0, self.intents[row].neighbour_flags);
+        motion.is_confined = is_confined(body);
         motion
     }
 

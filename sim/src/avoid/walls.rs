@@ -10,8 +10,9 @@ use crate::base::frame::Frame;
 use crate::base::math::{max, min};
 use crate::model::{Obstacle, Preset};
 
-/// Metres from the end of a wall within which avoidance leaves that wall out.
-const ON_TIP: f32 = 2e-3;
+/// A wall that is made longer gains these metres, or these radii if that is less. It gains at least this many times the
+/// distance within which its end is left out.
+const OVERHANG: [f32; 3] = [0.05, 0.25, 2.5];
 
 /// Where an agent is bound.
 #[derive(Clone, Copy)]
@@ -111,20 +112,22 @@ fn add_mesh_walls(
             && behind * behind > slack * slack * along.length_squared()
             && sides[0] * sides[1] < 0.0;
     });
-    close_nooks(&mut walls[first..]);
-    close_tip(&mut walls[first..], foot, frame.to_ground(agent.intent.velocity));
+    let on_tip = max(Wall::TOUCHING[0], foot.abs().max_element() * Wall::TOUCHING[1]);
+    let overhang = max(min(OVERHANG[0], agent.body.radius() * OVERHANG[1]), on_tip * OVERHANG[2]);
+    close_nooks(&mut walls[first..], overhang);
+    close_tip(&mut walls[first..], foot, frame.to_ground(agent.intent.velocity), [on_tip, overhang]);
     is_cut_off
 }
 
 /// Avoidance lets an agent pass the very end of a wall. Where two walls meet in a nook or in line, they are made to cross.
 #[inline]
-fn close_nooks(walls: &mut [Wall]) {
+fn close_nooks(walls: &mut [Wall], overhang: f32) {
     for first in 0..walls.len() {
         let Some(second) = walls.iter().position(|wall| wall.from == walls[first].to) else { continue };
         let [before, after] = [first, second].map(|index| walls[index].to - walls[index].from);
         if before.perp_dot(after) > -1e-3 * before.dot(after).abs() {
-            walls[first].to += before.normalize_or_zero() * 0.05;
-            walls[second].from -= after.normalize_or_zero() * 0.05;
+            walls[first].to += before.normalize_or_zero() * overhang;
+            walls[second].from -= after.normalize_or_zero() * overhang;
         }
     }
 }
@@ -132,12 +135,12 @@ fn close_nooks(walls: &mut [Wall]) {
 /// On the tip of a corner avoidance heeds neither wall, so a dodge could slide along one into a neighbour. The wall that
 /// `wish` keeps further from is made to reach past the tip.
 #[inline]
-fn close_tip(walls: &mut [Wall], foot: Vec2, wish: Vec2) {
-    let is_tip = |end: Vec2| end.distance_squared(foot) < ON_TIP * ON_TIP;
+fn close_tip(walls: &mut [Wall], foot: Vec2, wish: Vec2, [on_tip, overhang]: [f32; 2]) {
+    let is_tip = |end: Vec2| end.distance_squared(foot) < on_tip * on_tip;
     let along = |wall: &Wall| (wall.to - wall.from).normalize_or_zero();
     let at_tip = walls.iter_mut().filter(|wall| is_tip(wall.from) || is_tip(wall.to));
     if let Some(wall) = at_tip.max_by(|a, b| along(a).perp_dot(wish).total_cmp(&along(b).perp_dot(wish))) {
-        let more = along(wall) * 0.05;
+        let more = along(wall) * overhang;
         if is_tip(wall.to) { wall.to += more } else { wall.from -= more }
     }
 }

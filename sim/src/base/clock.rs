@@ -2,8 +2,10 @@
 
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
-    /// Seconds.
+    /// Seconds, and those of the step before, for which the velocities were chosen.
     pub dt: f32,
+    pub last_dt: f32,
+    /// Counts each part of a long step.
     pub tick: u64,
     /// 1 if the crowd keeps right, -1 if it keeps left.
     pub hand: f32,

@@ -5,6 +5,7 @@ pub(crate) mod chunks;
 pub(crate) mod clock;
 pub(crate) mod columns;
 pub(crate) mod frame;
+pub(crate) mod grid;
 pub(crate) mod handle;
 pub(crate) mod math;
 pub(crate) mod profiler;

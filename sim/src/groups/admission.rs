@@ -1,23 +1,37 @@
 //! Letting newcomers into the group at their destination. A group is everyone whose route has ended at one point.
 
+use std::f32::consts::PI;
+
 use glam::Vec3;
 use throng_nav::NavMesh;
+use throng_nav::internal::floor_space;
 
-use super::arrival::Arrival;
-use super::home::GroupTable;
+use super::arrival::{Arrival, Hindrance};
+use super::home::{FAR_AWAY, GroupTable};
 use super::shape::Shape;
+use super::short_stops::ShortStops;
 use crate::agents::{Agents, Outbox, Traits};
 use crate::avoid::Solvers;
 use crate::base::math::max;
 use crate::base::profiler::zone;
 use crate::routing::{Mode, RouteFlags, RouteTable};
-use crate::yielding::YieldTable;
+use crate::yielding::{HOPELESS_AFTER, YieldTable};
 
 /// The seconds that a shuffle outlasts the last newcomer.
 const SHUFFLE_SECONDS: f32 = 0.4;
 
 /// In summed radii: further than this from everyone, a member is not held out by the others.
 const APART: f32 = 2.0;
+
+/// For each second without progress, a newcomer settles for a place this share of the disc's radius further out.
+const IMPATIENCE: f32 = 0.25;
+
+enum Verdict {
+    GoOn,
+    Arrive,
+    /// It gets no further, and is too far out to have arrived.
+    StopShort,
+}
 
 /// The groups that someone wants to join in this step, sorted by the bits of their destinations.
 #[derive(Default)]
@@ -37,6 +51,7 @@ impl Tally {
 /// What arrivals change. Of `agents`, that is only who sleeps.
 pub(crate) struct Admission<'a> {
     pub groups: &'a mut GroupTable,
+    pub short_stops: &'a mut ShortStops,
     pub routes: &'a mut RouteTable,
     pub yielding: &'a mut YieldTable,
     pub agents: &'a mut Agents,
@@ -49,7 +64,11 @@ impl Admission<'_> {
     /// Ends the routes of those who are near enough, and has their groups make room.
     pub fn run(mut self, arrivals: impl Iterator<Item = Arrival> + Clone, tally: &mut Tally) {
         zone!("groups");
-        let members = arrivals.clone().filter_map(|arrival| arrival.member);
+        self.short_stops.release(self.routes, self.agents, self.nav, self.outbox);
+        let members = arrivals
+            .clone()
+            .filter(|arrival| arrival.hindrance == Hindrance::Member)
+            .map(|arrival| arrival.other);
         tally.0.clear();
         tally.0.extend(
             members.map(|member| (key(self.routes.routes[member as usize].corner()), Shape::default())),
@@ -60,18 +79,55 @@ impl Admission<'_> {
             self.count_members(tally);
             (0..self.agents.len()).for_each(|row| self.make_room(row, tally));
         }
-        for Arrival { row, member } in arrivals {
-            let (row, routes) = (row as usize, &self.routes.routes);
-            let (body, route) = (&self.agents.bodies[row], &routes[row]);
-            // Walls can leave a group less room than a disc, so those who get no further settle for more.
-            let slack = 1.0 + max(route.stalled() - 1.0, 0.0) * 0.25;
-            let is_near = |shape: &mut Shape| {
-                route.remaining(body.foot()) <= (shape.radius_with(body.radius()) + route.stop()) * slack
+        for arrival in arrivals {
+            let (row, other) = (arrival.row as usize, arrival.other as usize);
+            let verdict = match arrival.hindrance {
+                Hindrance::Member => tally
+                    .find(self.routes.routes[other].corner())
+                    .map_or(Verdict::GoOn, |shape| self.judge(row, shape)),
+                Hindrance::Occupant => Verdict::Arrive,
+                Hindrance::Rival => Verdict::StopShort,
             };
-            if member.is_none_or(|member| tally.find(routes[member as usize].corner()).is_some_and(is_near)) {
-                self.routes.router(row, self.agents, self.nav, self.outbox).finish(true);
-                self.groups.reaches[row].0 = self.routes.routes[row].remaining(body.foot());
+            let mut router = self.routes.router(row, self.agents, self.nav, self.outbox);
+            match verdict {
+                Verdict::GoOn => continue,
+                Verdict::Arrive => router.finish(true),
+                Verdict::StopShort => {
+                    router.stop_short();
+                    self.short_stops.add(self.agents, row, other);
+                }
             }
+            // Only a group needs room. One who is beside its destination may be pushed no further than any other.
+            let body = &self.agents.bodies[row];
+            let spare =
+                if arrival.hindrance == Hindrance::Occupant { body.radius() * (FAR_AWAY - 1.0) } else { 0.0 };
+            self.groups.reaches[row].0 = max(self.routes.routes[row].remaining(body.foot()) - spare, 0.0);
+        }
+    }
+
+    /// What becomes of one who touches a member of the group at its destination.
+    fn judge(&self, row: usize, shape: &Shape) -> Verdict {
+        let (body, route) = (&self.agents.bodies[row], &self.routes.routes[row]);
+        let (remaining, disc) =
+            (route.remaining(body.foot()), shape.radius_with(body.radius()) + route.stop());
+        // Walls can leave a group less room than a disc, so those who get no further settle for more.
+        if remaining > disc * (1.0 + max(route.stalled() - 1.0, 0.0) * IMPATIENCE) {
+            return Verdict::GoOn;
+        }
+        let (query, radius) =
+            (self.agents.query(self.nav, row), remaining - route.stop() - body.radius() * 2.0);
+        let floor = || {
+            let end =
+                self.routes.corner_lists[row].first().and_then(|end| query.locate(body, end.position).ok());
+            let on_mesh = end.filter(|_| body.is(Traits::USES_MESH));
+            on_mesh.map_or(PI * radius * radius, |end| floor_space(self.nav, end, radius, query.filter()))
+        };
+        if remaining <= disc || floor() <= shape.floor_with(body.radius()) {
+            Verdict::Arrive
+        } else if route.stalled() > HOPELESS_AFTER && !route.is(RouteFlags::PURSUER) {
+            Verdict::StopShort
+        } else {
+            Verdict::GoOn
         }
     }
 

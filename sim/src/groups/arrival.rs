@@ -3,12 +3,26 @@
 use crate::routing::{Mode, RouteFlags};
 use crate::yielding::{Contacts, URGENT_AFTER};
 
+/// Two in a passage for one have each other's way to their places once both have been pushed from them this often.
+const STALEMATE: u8 = 2;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival {
     pub(super) row: u32,
-    /// The agent that it touches, which rests at the same destination. Without one, someone who will not move stands
-    /// on its destination.
-    pub(super) member: Option<u32>,
+    /// The agent that it touches.
+    pub(super) other: u32,
+    pub(super) hindrance: Hindrance,
+}
+
+/// What the agent that it touches is to it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Hindrance {
+    /// That rests at the same destination.
+    Member,
+    /// That stands on its destination, and will not move.
+    Occupant,
+    /// That is at a destination of its own, and there is no way past.
+    Rival,
 }
 
 pub(crate) fn arrival_beside(contacts: &Contacts<'_>, row: usize, other: usize) -> Option<Arrival> {
@@ -18,12 +32,23 @@ pub(crate) fn arrival_beside(contacts: &Contacts<'_>, row: usize, other: usize) 
         return None;
     }
     let (end, contact) = (contacts.corner_lists[row].first()?.position, body.radius() + their_body.radius());
+    let arrival = |hindrance| Arrival { row: row as u32, other: other as u32, hindrance };
     if theirs.mode() == Mode::Done && end.distance(theirs.corner()) <= contact * 0.5 {
         // Only someone further in can keep an agent from the middle, where there may be room by now.
         let is_further_in = end.distance_squared(their_body.foot()) < end.distance_squared(body.foot());
-        return (is_further_in || !route.is(RouteFlags::PURSUER | RouteFlags::GOING_BACK))
-            .then_some(Arrival { row: row as u32, member: Some(other as u32) });
+        return (is_further_in
+            || route.stalled() > URGENT_AFTER && !route.is(RouteFlags::PURSUER)
+            || !route.is(RouteFlags::PURSUER | RouteFlags::GOING_BACK))
+        .then(|| arrival(Hindrance::Member));
+    }
+    let is_rival = route.is(RouteFlags::GOING_BACK)
+        && theirs.mode() == Mode::Done
+        && contacts.goals[row].returns().min(contacts.goals[other].returns()) >= STALEMATE
+        && contacts.way(row).dot(their_body.foot() - body.foot()) > 0.0
+        && contacts.is_in_single_file(other);
+    if is_rival {
+        return Some(arrival(Hindrance::Rival));
     }
     let is_covered = route.is(RouteFlags::LAST_LEG) && end.distance(their_body.foot()) < contact * 1.15;
-    (is_covered && route.stalled() > URGENT_AFTER).then_some(Arrival { row: row as u32, member: None })
+    (is_covered && route.stalled() > URGENT_AFTER).then(|| arrival(Hindrance::Occupant))
 }

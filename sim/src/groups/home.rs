@@ -6,13 +6,13 @@ use crate::agents::{AgentBody, NavQuery, Traits};
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::columns;
-use crate::base::math::min;
+use crate::base::math::{max, min};
 use crate::base::stored::{is_in_range, stored_as_byte};
 use crate::routing::{Mode, Route, RouteFlags};
 
 /// An agent goes back once it is this many radii from home, and has arrived no longer at the second.
 const AWAY: f32 = 0.3;
-const FAR_AWAY: f32 = 4.0;
+pub(super) const FAR_AWAY: f32 = 4.0;
 
 /// Seconds that it waits for the way to clear, and that it keeps trying without progress.
 const WAIT: f32 = 0.5;
@@ -20,7 +20,10 @@ const PERSISTENCE: f32 = 1.5;
 
 /// Two agents whose homes overlap would take turns for ever, so each stops after this many returns in a row.
 const MOST_RETURNS: u8 = 4;
-const SECONDS_IN_A_ROW: f32 = 6.0;
+const SECONDS_IN_A_ROW: f32 = 10.0;
+
+/// Those seconds are counted in ticks, and one long step says nothing of the ones before it.
+const USUAL_STEP: f32 = 1.0 / 30.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
@@ -109,14 +112,18 @@ impl GroupRow<'_> {
     }
 
     #[inline(always)]
-    pub fn is_away(&self, body: &AgentBody, query: NavQuery<'_>) -> bool {
-        let away = body.radius() * AWAY;
+    fn keeps_home(&self, body: &AgentBody, query: NavQuery<'_>) -> bool {
         self.home.state != State::None
             && !body.is_overridden()
             && !body.is(Traits::DISABLED)
             && query.profile.is_sociable()
             && query.settings().holds_post
-            && body.foot().distance_squared(self.home.position) > away * away
+    }
+
+    #[inline(always)]
+    pub fn is_away(&self, body: &AgentBody, query: NavQuery<'_>) -> bool {
+        let away = body.radius() * AWAY;
+        self.keeps_home(body, query) && body.foot().distance_squared(self.home.position) > away * away
     }
 
     /// For an agent that is idle, or at the end of its route.
@@ -133,10 +140,12 @@ impl GroupRow<'_> {
             return self.walk_home(body, step.dt);
         }
         let has_arrived = route.mode() == Mode::Done;
-        if self.is_away(body, query) {
-            if has_arrived && body.foot().distance(self.home.position) > body.radius() * FAR_AWAY {
-                return Resting::GoBack;
-            }
+        // Its home moves whenever it cannot get back there, so the destination has to be asked too.
+        let astray =
+            || max(body.foot().distance(self.home.position), route.remaining(body.foot()) - route.stop());
+        if has_arrived && self.keeps_home(body, query) && astray() > body.radius() * FAR_AWAY {
+            return Resting::GoBack;
+        } else if self.is_away(body, query) {
             self.wait_to_return(body, velocity, query, step);
         } else if self.home.state == State::None {
             if has_arrived && self.is_outside_group(body, route, query) {
@@ -164,8 +173,8 @@ impl GroupRow<'_> {
         if home.waited < WAIT {
             return;
         }
-        let is_in_a_row =
-            (step.tick as u32).wrapping_sub(home.last_return) as f32 * step.dt < SECONDS_IN_A_ROW;
+        let is_in_a_row = (step.tick as u32).wrapping_sub(home.last_return) as f32 * min(step.dt, USUAL_STEP)
+            < SECONDS_IN_A_ROW;
         (home.returns, home.last_return) =
             (if is_in_a_row { home.returns.saturating_add(1) } else { 1 }, step.tick as u32);
         (home.waited, home.best_distance) = (0.0, body.foot().distance(home.position));

@@ -4,7 +4,9 @@ mod admission;
 mod arrival;
 mod home;
 mod shape;
+mod short_stops;
 
 pub(crate) use admission::{Admission, Tally};
 pub(crate) use arrival::{Arrival, arrival_beside};
 pub(crate) use home::{GroupRow, GroupRows, GroupTable, Resting};
+pub(crate) use short_stops::ShortStops;

@@ -2,6 +2,8 @@
 //!
 //! Newcomers all join on one side, so while they do, the group shuffles to keep itself round and centred.
 
+use std::f32::consts::PI;
+
 use glam::{Vec2, Vec3};
 
 use crate::agents::AgentBody;
@@ -10,6 +12,9 @@ use crate::base::math::{limited, max};
 
 /// The share of the ground that a group at rest covers.
 const PACKING: f32 = 0.5;
+
+/// However the walls lie, a group covers at least this share of the floor that is nearer than a newcomer.
+const LOOSEST_PACKING: f32 = 0.25;
 
 /// Per second: how fast a group corrects its centre and its shape.
 const CENTRING: f32 = 2.0;
@@ -50,6 +55,11 @@ impl Shape {
     /// The radius that it needs with one more member.
     pub fn radius_with(&self, radius: f32) -> f32 {
         (self.size.saturating_add(size_of_body(radius)) as f32 * 1e-6 / PACKING).sqrt() + radius
+    }
+
+    /// The most square metres of floor that it can be said to fill with one more member.
+    pub fn floor_with(&self, radius: f32) -> f32 {
+        self.size.saturating_add(size_of_body(radius)) as f32 * 1e-6 * PI / LOOSEST_PACKING
     }
 
     /// A member's velocity as a share of its top speed: a shift of the whole group, and a stretch that keeps its area.

@@ -5,7 +5,7 @@ use throng_nav::LinkId;
 
 use crate::agents::{Agents, Traits};
 use crate::base::archive::Archive;
-use crate::base::stored::is_in_range;
+use crate::base::stored::{is_in_range, stored_as_tuple};
 use crate::model::{AgentId, LinkCrossing};
 
 #[derive(Clone, Copy)]
@@ -20,12 +20,26 @@ pub(super) struct Crossing {
     pub headway: f32,
 }
 
+/// An agent that is near its link.
+#[derive(Clone, Copy)]
+pub(super) struct Waiter {
+    pub agent: AgentId,
+    /// Seconds for which another direction has had the turn.
+    pub waited: f32,
+    /// Whether its own has the turn.
+    pub is_open: bool,
+}
+
+stored_as_tuple!(Waiter { agent: AgentId, waited: f32, is_open: bool });
+
 #[derive(Clone, Default)]
 pub(crate) struct Links {
     /// Sorted by agent.
     pub(super) crossings: Vec<Crossing>,
     /// Agents that stood at a link in the last step.
     pub(super) waiting: Vec<AgentId>,
+    /// Those, and the others that were near one. Sorted by agent.
+    pub(super) queue: Vec<Waiter>,
 }
 
 impl Links {
@@ -41,9 +55,22 @@ impl Links {
         Some(self.crossings[self.index_of(agent).ok()?].way)
     }
 
-    /// Takes `agents`, who stand at their links, for the next step.
-    pub fn queue(&mut self, agents: &mut Vec<AgentId>) {
-        self.waiting.append(agents);
+    pub(super) fn place_in_queue(&self, agent: AgentId) -> Result<usize, usize> {
+        self.queue.binary_search_by_key(&agent, |waiter| waiter.agent)
+    }
+
+    /// Takes those who are near their links for the next step, each with whether it stands at it.
+    pub fn line_up(&mut self, agents: impl Iterator<Item = (AgentId, bool)>) {
+        let mut queue = Vec::new();
+        for (agent, is_at_link) in agents {
+            self.waiting.extend(is_at_link.then_some(agent));
+            queue.push(
+                self.place_in_queue(agent)
+                    .map_or(Waiter { agent, waited: 0.0, is_open: false }, |place| self.queue[place]),
+            );
+        }
+        queue.sort_unstable_by_key(|waiter| waiter.agent);
+        self.queue = queue;
     }
 
     pub fn remove_agent(&mut self, agent: AgentId) {
@@ -70,6 +97,7 @@ impl Links {
         archive.column("crossing.duration", crossings, |crossing| &mut crossing.duration);
         archive.column("crossing.headway", crossings, |crossing| &mut crossing.headway);
         archive.value("links.waiting", &mut self.waiting);
+        archive.value("links.queue", &mut self.queue);
     }
 
     pub fn is_sound(&self, agents: &Agents) -> bool {
@@ -79,6 +107,7 @@ impl Links {
                 && crossing.duration > 0.0
         };
         self.crossings.is_sorted_by(|a, b| a.agent < b.agent)
+            && self.queue.is_sorted_by(|a, b| a.agent < b.agent)
             && self.crossings.iter().all(is_sound)
             && agents
                 .ids

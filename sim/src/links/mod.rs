@@ -1,7 +1,9 @@
 //! Queueing for links and crossing them.
 
 mod crossings;
+mod landing;
 mod traversal;
+mod turns;
 
 pub(crate) use crossings::Links;
 pub(crate) use traversal::Traversal;

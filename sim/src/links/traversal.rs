@@ -1,14 +1,18 @@
 //! Taking agents onto links, over them and off them.
 
 use glam::Vec3;
-use throng_nav::{Location, NavMesh};
+use throng_nav::internal::{Hole, Holes, is_unloaded};
+use throng_nav::{LinkId, Location, NavMesh};
 
-use super::crossings::{Crossing, Links};
-use crate::agents::{Agents, Outbox, Traits};
+use super::crossings::{Crossing, Links, Waiter};
+use super::landing::Landings;
+use super::turns::{Arbiter, FIRST_IN_LINE, Turns};
+use crate::agents::{Agents, Occupancy, Outbox, Traits};
+use crate::base::clock::Step;
 use crate::base::math::{limited, max, min};
 use crate::base::profiler::zone;
 use crate::model::{AgentId, EventKind, LinkCrossing};
-use crate::routing::{RouteFlags, RouteTable};
+use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable};
 use crate::yielding::YieldTable;
 
 /// Agents follow each other onto a link this many radii apart, so that they do not land on each other.
@@ -28,34 +32,104 @@ pub(crate) struct Traversal<'a> {
 }
 
 impl Traversal<'_> {
-    pub fn advance(&mut self, dt: f32) {
+    pub fn advance(&mut self, step: Step) {
         zone!("links");
-        self.carry(dt);
-        self.admit(dt);
+        let Self { links, agents, routes, yielding, .. } = self;
+        let mut turns = Arbiter { links, agents, routes, yielding, step }.run();
+        self.carry(turns.as_mut().map(|turns| &mut turns.occupancy), step.dt);
+        self.admit(turns.as_ref(), step.dt);
     }
 
-    fn carry(&mut self, dt: f32) {
-        for index in (0..self.links.crossings.len()).rev() {
-            self.links.crossings[index].elapsed += dt;
-            let crossing = self.links.crossings[index];
-            let Some(row) = self.agents.find(crossing.agent) else { continue };
-            let query = self.agents.profiles.query(self.nav, &self.agents.table.bodies[row]);
-            if !query.profile.crosses_by_itself() {
+    fn landings<'a>(&'a self, occupancy: &'a Occupancy) -> Landings<'a> {
+        let Self { links, agents, routes, yielding, nav, .. } = self;
+        Landings { links, agents, routes, yielding, nav, occupancy }
+    }
+
+    /// Whoever is nearest to landing goes first. One whose landing is taken waits short of it, as do those behind.
+    fn carry(&mut self, mut occupancy: Option<&mut Occupancy>, dt: f32) {
+        let left = |crossing: &Crossing| crossing.duration - crossing.elapsed;
+        let (mut crossings, mut halted) = (self.links.crossings.clone(), Vec::new());
+        crossings.sort_by(|a, b| left(a).total_cmp(&left(b)));
+        for crossing in crossings {
+            let (Some(row), Ok(index)) =
+                (self.agents.find(crossing.agent), self.links.index_of(crossing.agent))
+            else {
+                continue;
+            };
+            let (elapsed, to) = (crossing.elapsed + dt, crossing.way.to);
+            if !self.agents.query(self.nav, row).profile.crosses_by_itself() {
+                self.links.crossings[index].elapsed = elapsed;
                 continue;
             }
-            if crossing.elapsed >= crossing.duration - dt * 1e-3 {
-                self.land(row, true);
+            let lands = elapsed >= crossing.duration - dt * 1e-3;
+            let position = if lands {
+                to
             } else {
-                let position = crossing.start
-                    + (crossing.way.to - crossing.start) * (crossing.elapsed / crossing.duration);
+                crossing.start + (to - crossing.start) * (elapsed / crossing.duration)
+            };
+            if lands && let Some(way_on) = self.way_on(row, to) {
+                halted.push((crossing.way.link, row));
+                self.halt(row, index, way_on);
+                continue;
+            }
+            let is_ahead = |&(link, other): &(LinkId, usize)| {
+                link == crossing.way.link && self.agents.would_overlap(row, position, other)
+            };
+            let landings = occupancy.as_deref().map(|occupancy| self.landings(occupancy));
+            let blocker =
+                landings.as_ref().and_then(|landings| Some((landings, landings.blocker(row, position, to)?)));
+            if blocker.is_some() || halted.iter().any(is_ahead) {
+                let beside = blocker
+                    .filter(|(landings, other)| !landings.is_leaving(*other))
+                    .and_then(|(landings, _)| landings.beside(row, to));
+                halted.push((crossing.way.link, row));
+                self.halt(row, index, beside);
+                continue;
+            }
+            self.links.crossings[index].elapsed = elapsed;
+            self.agents.table.velocities[row] = (to - crossing.start) / crossing.duration;
+            if lands {
+                self.land(row, true);
+                occupancy.iter_mut().for_each(|occupancy| occupancy.note(self.agents, row));
+            } else {
+                let query = self.agents.profiles.query(self.nav, &self.agents.table.bodies[row]);
                 let mut agent = self.agents.table.row(row);
                 agent.step_to(query, Location { position, polygon: agent.body.polygon() }, 0.0, 0.0);
             }
         }
     }
 
+    /// If the ground at `to` has been unloaded or carved away: where the agent can land instead, if anywhere.
+    fn way_on(&self, row: usize, to: Vec3) -> Option<Option<Vec3>> {
+        let (body, query) = (&self.agents.bodies[row], self.agents.query(self.nav, row));
+        let is_there = |ground: Location| body.flatten(ground.position - to).length() <= body.tolerance();
+        if query.locate(body, to).is_ok_and(is_there) {
+            return None;
+        }
+        let mut surfaces = self.nav.surfaces().filter(|(_, surface)| {
+            surface.enabled && surface.data.settings().agent_type == query.filter().agent_type()
+        });
+        surfaces.find_map(|(id, _)| match Holes::default().at(self.nav, id, to, query.filter()) {
+            _ if is_unloaded(self.nav, id, to) => Some(None),
+            Hole::Exit(exit) => Some(Some(exit.position)),
+            Hole::Closed | Hole::None => None,
+        })
+    }
+
+    /// Holds a crossing agent for this step. From the next, it makes for `beside` at its own speed.
+    fn halt(&mut self, row: usize, index: usize, beside: Option<Vec3>) {
+        self.agents.table.velocities[row] = Vec3::ZERO;
+        if let Some(to) = beside {
+            let (body, crossing) = (&self.agents.bodies[row], &mut self.links.crossings[index]);
+            let speed =
+                max(max(body.speed(), CRAWL), crossing.start.distance(crossing.way.to) / crossing.duration);
+            (crossing.start, crossing.way.to, crossing.elapsed) = (body.foot(), to, 0.0);
+            crossing.duration = max(body.foot().distance(to) / speed, 1e-3);
+        }
+    }
+
     /// Whoever has waited longest goes first.
-    fn admit(&mut self, dt: f32) {
+    fn admit(&mut self, turns: Option<&Turns>, dt: f32) {
         let mut waiting = std::mem::take(&mut self.links.waiting);
         let wait = |agent: AgentId| {
             self.agents.find(agent).map_or(0, |row| self.routes.routes[row].stalled().to_bits())
@@ -69,18 +143,24 @@ impl Traversal<'_> {
                 && !body.is_stopped()
                 && !body.is(Traits::ON_LINK)
                 && body.foot().distance(route.corner()) <= body.radius() * 2.0 + body.speed() * dt
+                && turns.is_none_or(|turns| turns.held.binary_search(&agent).is_err())
             {
-                self.enter(row);
+                match turns.map(|turns| self.landings(&turns.occupancy).for_departure(row)) {
+                    Some(None) => {}
+                    landing => _ = self.enter(row, landing.flatten()),
+                }
             }
         }
         self.links.waiting = waiting;
     }
 
-    /// Starts the agent over the link at its next corner, if there is room.
-    pub fn enter(&mut self, row: usize) -> Option<LinkCrossing> {
+    /// Starts the agent over the link at its next corner, if there is room. It lands where its route does, or at
+    /// `landing`.
+    pub fn enter(&mut self, row: usize, landing: Option<Vec3>) -> Option<LinkCrossing> {
         let (id, body) = (self.agents.ids[row], &self.agents.bodies[row]);
         let &[.., exit, entry] = self.routes.corner_lists[row].as_slice() else { return None };
-        let way = LinkCrossing { link: entry.link?, from: entry.position, to: exit.position };
+        let way =
+            LinkCrossing { link: entry.link?, from: entry.position, to: landing.unwrap_or(exit.position) };
         let link = self.nav.link(way.link).filter(|link| link.enabled)?;
         let (mut crossing_now, mut is_too_close) = (0, false);
         for other in self.links.crossings.iter().filter(|other| other.way.link == way.link) {
@@ -131,10 +211,9 @@ impl Traversal<'_> {
         let query = self.agents.profiles.query(nav, agent.body);
         let far = query.locate(agent.body, crossing.way.to).ok().filter(|_| at_far_end);
         let near = || {
-            query
-                .locate(agent.body, crossing.start)
-                .ok()
-                .or_else(|| nav.relocate(crossing.start, query.filter()))
+            let mut ends = [crossing.start, crossing.way.from].into_iter();
+            let on_ground = ends.find_map(|end| query.locate(agent.body, end).ok());
+            on_ground.or_else(|| nav.relocate(crossing.start, query.filter()))
         };
         agent.sleep.wake();
         let Some(location) = far.or_else(near) else {
@@ -148,5 +227,14 @@ impl Traversal<'_> {
             Vec3::ZERO
         };
         self.routes.router(row, self.agents, nav, self.outbox).leave_link(far.is_some());
+        let (route, body) = (&self.routes.routes[row], &self.agents.bodies[row]);
+        if route.is(RouteFlags::LINK_AHEAD)
+            && route.corner().distance(body.foot()) <= body.radius() * LINK_QUEUE
+            && let Err(place) = self.links.place_in_queue(crossing.agent)
+        {
+            self.links
+                .queue
+                .insert(place, Waiter { agent: crossing.agent, waited: FIRST_IN_LINE, is_open: false });
+        }
     }
 }

@@ -62,6 +62,14 @@ pub enum CrowdError {
     /// The snapshot has a section with this tag, for a setting or a system of a later release.
     #[error("the snapshot was written by a later release: this one does not know its section {0:?}")]
     UnknownSnapshotSection(String),
+    /// No surface that the agent may use was baked for a body as large.
+    #[error("no surface was baked for a radius of {radius} m and a height of {height} m, or more")]
+    NoFittingSurface {
+        /// The agent's, in metres.
+        radius: f32,
+        /// The agent's, in metres.
+        height: f32,
+    },
 }
 
 impl CrowdError {

@@ -31,7 +31,7 @@ pub enum EventKind {
     LinkLeft(LinkId),
     /// It is at its destination, or as near as the crowd there allows.
     Arrived,
-    /// It is at the end of a route that falls short of its destination.
+    /// It is at the end of a route that falls short of its destination, or others have stopped it short of that.
     PartialRouteEnded,
     /// It has made no progress for three seconds.
     Blocked,
@@ -43,6 +43,8 @@ pub enum EventKind {
     TargetOutOfRange(AgentId),
     /// The agent that it followed was removed. It goes on to where that was.
     TargetLost(AgentId),
+    /// A spawn or new settings have made it [wider than its mesh](crate::NavMeshAgent::is_wider_than_mesh).
+    WiderThanMesh,
 }
 
 stored_as_tuple!(Event { agent: AgentId, kind: EventKind });
@@ -65,6 +67,7 @@ impl Stored for EventKind {
             Self::TargetInRange(target) => (9, target.to_bits(), None),
             Self::TargetOutOfRange(target) => (10, target.to_bits(), None),
             Self::TargetLost(target) => (11, target.to_bits(), None),
+            Self::WiderThanMesh => (12, 0, None),
         }
     }
 
@@ -87,6 +90,7 @@ impl Stored for EventKind {
             (9, None) => Self::TargetInRange(target),
             (10, None) => Self::TargetOutOfRange(target),
             (11, None) => Self::TargetLost(target),
+            (12, None) => Self::WiderThanMesh,
             _ => return Err(DecodeError("an event is unknown")),
         })
     }

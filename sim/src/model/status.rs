@@ -21,7 +21,7 @@ pub enum AgentStatus {
     Stopped,
     /// It is at its destination, or as near as the crowd there allows.
     Arrived,
-    /// It is at the end of a route that falls short of its destination.
+    /// It is at the end of a route that falls short of its destination, or others have stopped it short of that.
     Partial,
 }
 

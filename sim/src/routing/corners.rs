@@ -1,7 +1,7 @@
 //! Following a route from corner to corner, and finding the way back to it after a push.
 
 use glam::Vec3;
-use throng_nav::{PathStatus, Planner};
+use throng_nav::{Corner, PathStatus, Planner};
 
 use super::route::RouteFlags;
 use super::router::Router;
@@ -15,13 +15,19 @@ const REPAIR_WORK: u32 = 200;
 
 impl Router<'_> {
     #[inline(always)]
-    pub(super) fn keep_up_with_corners(&mut self, dt: f32) {
+    pub(super) fn keep_up_with_corners(&mut self, velocity: Vec3, dt: f32) {
         self.route.look_again -= self.body.speed() * dt;
+        let to_corner = self.body.flatten(self.route.corner - self.body.foot());
+        let leaves_corner = velocity.dot(to_corner) < 0.0;
+        let has_overshot = leaves_corner && to_corner.length_squared() <= velocity.length_squared() * dt * dt;
         let is_due = self.route.is(RouteFlags::CHECK_SIGHT)
             || (self.is_round_corner() && self.route.look_again <= 0.0)
-            || self.is_at_corner();
+            || self.is_at_corner()
+            || has_overshot;
         if is_due {
-            self.look_ahead();
+            let before = self.remaining();
+            self.look_ahead(leaves_corner, has_overshot);
+            self.discount_shortcut(before);
         }
     }
 
@@ -39,7 +45,7 @@ impl Router<'_> {
     }
 
     #[inline(never)]
-    fn look_ahead(&mut self) {
+    fn look_ahead(&mut self, mut leaves_corner: bool, mut has_overshot: bool) {
         let was_disturbed = self.route.is(RouteFlags::CHECK_SIGHT);
         self.route.flags.remove(RouteFlags::CHECK_SIGHT);
         let mut is_in_view = !was_disturbed || self.query.is_in_view(self.body, self.route.corner);
@@ -47,16 +53,18 @@ impl Router<'_> {
             && corner.link.is_none()
         {
             let is_there = is_in_view && self.is_at_corner();
-            if !is_there && is_in_view && !self.is_round_corner() {
+            if !is_there && is_in_view && !has_overshot && !self.is_round_corner() {
                 break;
             }
             if !is_there && !self.is_shortcut(after.position) {
-                self.route.look_again = self.body.foot().distance(corner.position) * 0.25;
+                if !(is_in_view && leaves_corner && self.go_on_without_corner(after.position)) {
+                    self.route.look_again = self.body.foot().distance(corner.position) * 0.25;
+                }
                 break;
             }
             self.pass_corner();
             self.emit(EventKind::CornerReached);
-            is_in_view = true;
+            (is_in_view, leaves_corner, has_overshot) = (true, false, false);
         }
         if !is_in_view {
             self.repair();
@@ -69,7 +77,9 @@ impl Router<'_> {
             && corner.link.is_none()
             && self.is_shortcut(after.position)
         {
+            let before = self.remaining();
             self.pass_corner();
+            self.discount_shortcut(before);
             self.emit(EventKind::CornerReached);
         }
     }
@@ -87,23 +97,45 @@ impl Router<'_> {
         by_corner.is_none_or(|cost| direct.cost <= cost * 1.001 + 0.01)
     }
 
-    /// A wall has come between the agent and its corner: adds the corners that lead round it. That is a part of
-    /// steering, so our own search does it whatever the planner.
-    fn repair(&mut self) {
+    /// The corners of a short way to `point`, without that. It is a part of steering, so our own search finds it
+    /// whatever the planner.
+    pub(super) fn way_to(&self, point: Vec3) -> Option<Vec<Corner>> {
         let (nav, filter) = (self.query.nav, self.query.filter());
-        let is_repaired = nav.locate(self.route.corner, filter).is_ok_and(|corner| {
-            with_search(Planner::Throng, |search| {
-                search.begin(nav, self.body.location(), corner, filter, &[]);
-                let is_found = search.advance(nav, REPAIR_WORK).status == Some(PathStatus::Complete);
-                if let Some((_, detour)) = search.corners().split_last().filter(|_| is_found) {
-                    self.corners.extend(detour.iter().rev().copied());
-                }
-                is_found
-            })
-        });
-        if !is_repaired {
-            return self.await_route();
-        }
+        let end = nav.locate(point, filter).ok()?;
+        with_search(Planner::Throng, |search| {
+            search.begin(nav, self.body.location(), end, filter, &[]);
+            let is_found = search.advance(nav, REPAIR_WORK).status == Some(PathStatus::Complete);
+            Some(search.corners().split_last().filter(|_| is_found)?.1.to_vec())
+        })
+    }
+
+    /// Metres from the agent by way of `corners` to `end`.
+    pub(super) fn length_of(&self, corners: &[Corner], end: Vec3) -> f32 {
+        let points = corners.iter().map(|corner| corner.position).chain([end]);
+        points.fold((0.0, self.body.foot()), |(metres, from), to| (metres + from.distance(to), to)).0
+    }
+
+    /// It has run past its corner to where `after` is out of view. If the way from here does not lead back by that
+    /// corner, it takes that way.
+    fn go_on_without_corner(&mut self, after: Vec3) -> bool {
+        let (corner, tolerance) = (self.route.corner, self.body.tolerance());
+        let is_onward = |way: &Vec<Corner>| {
+            way.iter().all(|turn| turn.link.is_none() && turn.position.distance(corner) > tolerance)
+                && self.length_of(way, after)
+                    <= self.length_of(&[], corner) + corner.distance(after) + tolerance
+        };
+        let Some(way) = self.way_to(after).filter(is_onward) else { return false };
+        self.corners.pop();
+        self.corners.extend(way.into_iter().rev());
+        self.measure_route();
+        self.emit(EventKind::CornerReached);
+        true
+    }
+
+    /// A wall has come between the agent and its corner: adds the corners that lead round it.
+    fn repair(&mut self) {
+        let Some(detour) = self.way_to(self.route.corner) else { return self.await_route() };
+        self.corners.extend(detour.into_iter().rev());
         let before = self.remaining();
         self.measure_route();
         // The old corner may not be worth a long way round.

@@ -47,9 +47,11 @@ pub(crate) struct Goal {
     pub(super) range: f32,
     /// Changes whenever a search under way becomes useless.
     pub(super) generation: u32,
+    /// How often it has been pushed from this destination and has set off for it again.
+    pub(super) returns: u8,
 }
 
-getters!(Goal { location: Location, target: AgentId, range: f32 });
+getters!(Goal { location: Location, target: AgentId, range: f32, returns: u8 });
 
 impl Goal {
     pub(super) const NONE: Self = Self {
@@ -58,5 +60,6 @@ impl Goal {
         target: AgentId::NOBODY,
         range: 0.0,
         generation: 0,
+        returns: 0,
     };
 }

@@ -24,4 +24,4 @@ pub(crate) use router::Router;
 pub(crate) use search::{Planning, Workers, with_search};
 pub(crate) use store::Routing;
 pub(crate) use table::{RouteRow, RouteRows, RouteTable};
-pub(crate) use walk::Walk;
+pub(crate) use walk::{LINK_QUEUE, Walk};

@@ -1,8 +1,10 @@
 //! Whether an agent gets anywhere, and what it does if not.
 
+use glam::Vec3;
+
 use super::route::RouteFlags;
 use super::router::Router;
-use crate::base::math::min;
+use crate::base::math::{max, min};
 use crate::model::EventKind;
 
 /// Progress is getting nearer the end by this many radii, or by this many seconds at top speed if that is less.
@@ -17,7 +19,7 @@ const BLOCKED_AFTER: f32 = 3.0;
 
 impl Router<'_> {
     #[inline(always)]
-    pub(super) fn note_progress(&mut self, remaining: f32, is_giving_way: bool, dt: f32) {
+    pub(super) fn note_progress(&mut self, remaining: f32, velocity: Vec3, is_giving_way: bool, dt: f32) {
         let enough = min(self.body.radius() * PROGRESS_RADII, self.body.speed() * PROGRESS_SECONDS);
         if remaining < self.route.best_remaining - enough || self.body.is_driven() {
             self.route.best_remaining = remaining;
@@ -29,8 +31,20 @@ impl Router<'_> {
             self.route.best_remaining = remaining;
         }
         if self.route.stalled > 1.0 {
-            self.note_stall(before);
+            // One that its own speed carries wide of its route is not held up.
+            let braking = self.query.settings().acceleration * self.body.radius();
+            if braking > 0.0 && !is_giving_way && velocity.length_squared() > braking {
+                (self.route.stalled, self.route.best_remaining) =
+                    (before, max(self.route.best_remaining, remaining));
+            } else {
+                self.note_stall(before);
+            }
         }
+    }
+
+    /// Its route was `before` metres long. That it is shorter now is no progress by itself.
+    pub(super) fn discount_shortcut(&mut self, before: f32) {
+        self.route.best_remaining -= max(before - self.remaining(), 0.0);
     }
 
     #[inline(always)]

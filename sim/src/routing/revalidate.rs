@@ -6,6 +6,10 @@ use throng_nav::{Bounds, Corner, Location, NavMesh, PolygonId};
 use super::route::{Mode, RouteFlags};
 use super::router::Router;
 use crate::agents::Traits;
+use crate::base::math::max;
+
+/// An agent is still at its destination if the walk there is at most this many times the straight line.
+const LONGEST_WAY_ROUND: f32 = 1.5;
 
 /// What has happened to the mesh.
 pub(crate) struct MeshChanges {
@@ -78,6 +82,13 @@ impl Router<'_> {
         match self.route.mode {
             Mode::Pending if was_off_mesh => self.request_route(),
             Mode::Done if is_gone && !was_gone && !self.route.is(RouteFlags::PARTIAL) => self.await_route(),
+            Mode::Done if !self.route.is(RouteFlags::PARTIAL) && self.is_cut_off(changes) => {
+                if auto_repath {
+                    self.await_route()
+                } else {
+                    self.stop_short()
+                }
+            }
             Mode::Walking => match self.first_break(changes) {
                 Some(_) if auto_repath || self.body.is(Traits::ON_LINK) => self.await_route(),
                 Some(_) if self.route.is(RouteFlags::STRICT) => self.fail(),
@@ -116,6 +127,20 @@ impl Router<'_> {
             self.await_route();
         }
         self.retry_partial_route();
+    }
+
+    /// Whether a change has put a wall between an agent that has arrived and its destination.
+    fn is_cut_off(&self, changes: &MeshChanges) -> bool {
+        let (query, here, goal) = (self.query, self.body.location(), self.goal.location);
+        let straight = here.position.distance(goal.position);
+        if straight <= self.body.radius() || self.body.is(Traits::ON_LINK) {
+            return false;
+        }
+        let longest = max(straight * LONGEST_WAY_ROUND, self.route.stop) + self.body.radius() * 4.0;
+        !query.nav.is_reachable(here, goal, query.filter())
+            || changes.touch(here.position, goal.position, query.settings().height)
+                && !query.is_in_view(self.body, goal.position)
+                && self.way_to(goal.position).is_none_or(|way| self.length_of(&way, goal.position) > longest)
     }
 
     /// Any change could have opened the way.

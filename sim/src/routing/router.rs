@@ -85,7 +85,7 @@ impl Router<'_> {
         self.set_in_range(false);
         self.route.flags.remove(RouteFlags::OF_DESTINATION);
         self.goal.generation = self.goal.generation.wrapping_add(1);
-        (self.goal.target, *self.request) = (AgentId::NOBODY, Request::Nothing);
+        (self.goal.target, self.goal.returns, *self.request) = (AgentId::NOBODY, 0, Request::Nothing);
     }
 
     pub(super) fn fail(&mut self) {
@@ -130,6 +130,7 @@ impl Router<'_> {
     /// Sets off again for the destination at which it had arrived.
     pub fn go_back(&mut self) {
         self.route.flags.insert(RouteFlags::GOING_BACK);
+        self.goal.returns = self.goal.returns.saturating_add(1);
         self.await_route();
     }
 
@@ -223,6 +224,12 @@ impl Router<'_> {
         if self.route.is(RouteFlags::WANTS_ROUTE) {
             self.request_route();
         }
+    }
+
+    /// Ends the route here, although it goes on.
+    pub fn stop_short(&mut self) {
+        self.route.flags.insert(RouteFlags::PARTIAL);
+        self.finish(true);
     }
 
     /// Ends the route, at its end or because of the crowd there.

@@ -85,6 +85,7 @@ impl Routing {
         archive.column("goal.range", goals, |goal| &mut goal.range);
         archive.column("goal.drift", goals, |goal| &mut goal.drift);
         archive.column("goal.generation", goals, |goal| &mut goal.generation);
+        archive.column("goal.returns", goals, |goal| &mut goal.returns);
         archive.value("routes.pursuers", &mut self.pursuers);
         self.queue.archive(archive);
     }

@@ -7,12 +7,16 @@ use super::router::Router;
 use crate::agents::Traits;
 use crate::base::math::{max, min};
 
+/// Within this many radii of its link, an agent is in the queue for it.
+pub(crate) const LINK_QUEUE: f32 = 10.0;
+
 /// What a route asks of its agent in this step.
 pub(crate) enum Walk {
     Go {
         direction: Vec3,
         speed: f32,
-        is_at_link: bool,
+        /// Whether it is near enough to a link to be in its queue, and if so to enter it.
+        is_at_link: Option<bool>,
     },
     /// The route has ended here.
     Arrive,
@@ -25,7 +29,7 @@ impl Router<'_> {
     #[inline(always)]
     pub fn walk(&mut self, velocity: Vec3, is_giving_way: bool, dt: f32) -> Walk {
         if !self.route.is(RouteFlags::LAST_LEG) || self.route.is(RouteFlags::CHECK_SIGHT) {
-            self.keep_up_with_corners(dt);
+            self.keep_up_with_corners(velocity, dt);
             if !self.route.is_walking() {
                 return Walk::Wait;
             }
@@ -51,8 +55,11 @@ impl Router<'_> {
         if is_at_link {
             left = min(left, distance + body.radius());
         }
-        self.note_progress(remaining, is_giving_way, dt);
+        self.note_progress(remaining, velocity, is_giving_way, dt);
         let direction = along_ground / max(distance, 1e-9);
-        Walk::Go { direction, speed: self.wanted_speed(velocity, direction, left, remaining, dt), is_at_link }
+        let is_in_queue =
+            is_at_link || self.route.is(RouteFlags::LINK_AHEAD) && distance <= body.radius() * LINK_QUEUE;
+        let speed = self.wanted_speed(velocity, direction, left, remaining, dt);
+        Walk::Go { direction, speed, is_at_link: is_in_queue.then_some(is_at_link) }
     }
 }

@@ -12,6 +12,9 @@ use crate::base::profiler::zone;
 use crate::routing::Route;
 use crate::yielding::Stance;
 
+/// Avoidance has not allowed for a wall that turns a move aside, so a move is cut short once that comes to these radii.
+const DEFLECTION: f32 = 0.04;
+
 pub(super) fn run(agents: &mut Agents, routes: &[Route], stances: &[Stance], nav: &NavMesh, step: Step) {
     let (len, profiles) = (agents.len(), &agents.profiles);
     chunks::for_each(len, (agents.table.rows(), routes, stances), step.parallel, |_, rows| {
@@ -27,7 +30,8 @@ pub(super) fn run(agents: &mut Agents, routes: &[Route], stances: &[Stance], nav
             prefetch_index(&agents.bodies, index + ROWS_AHEAD);
             let mut agent = agents.row(index);
             if *agent.velocity != Vec3::ZERO && !agent.body.is(Traits::HOST_MOVES.union(Traits::ON_LINK)) {
-                let delta = displacement(&agent, &routes[index], stances[index], step.dt);
+                let delta =
+                    displacement(&agent, &routes[index], stances[index], agent.expiry.seconds_of(step));
                 let query = profiles.query(nav, agent.body);
                 others.push_if(index, !move_within_polygon(&mut agent, query, delta, step.dt));
             }
@@ -35,11 +39,25 @@ pub(super) fn run(agents: &mut Agents, routes: &[Route], stances: &[Stance], nav
         nav.prefetch(others.iter().map(|index| agents.bodies[index].polygon()));
         for index in others.iter() {
             let mut agent = agents.row(index);
-            let delta = displacement(&agent, &routes[index], stances[index], step.dt);
+            let delta = displacement(&agent, &routes[index], stances[index], agent.expiry.seconds_of(step));
             let query = profiles.query(nav, agent.body);
             slide(&mut agent, query, delta, step.dt);
         }
     });
+}
+
+/// After a step that was cut into parts: the host moves its bodies for all of `whole` at once, so their velocities have
+/// to be safe for that long.
+pub(super) fn slow_host_bodies(agents: &mut Agents, routes: &[Route], stances: &[Stance], whole: Step) {
+    for row in 0..agents.len() {
+        let agent = agents.table.row(row);
+        if agent.body.is(Traits::HOST_MOVES) && !agent.body.is(Traits::ON_LINK) {
+            let delta = displacement(&agent, &routes[row], stances[row], agent.expiry.seconds_of(whole));
+            if delta != *agent.velocity * whole.dt {
+                *agent.velocity = delta / whole.dt;
+            }
+        }
+    }
 }
 
 #[inline(always)]
@@ -53,6 +71,13 @@ fn displacement(agent: &AgentRow<'_>, route: &Route, stance: Stance, dt: f32) ->
             && !stance.gives_way()
         {
             return limited(delta, to_corner.length() + route.after_corner());
+        }
+        if to_corner.length_squared() < agent.body.radius() * agent.body.radius() {
+            // Far from the origin, rounding would take away all of the last, slow steps.
+            let least = agent.body.foot().abs().max_element() * f32::EPSILON;
+            if delta.length_squared() < least * least && delta.dot(to_corner) > 0.0 {
+                return delta.normalize_or_zero() * least;
+            }
         }
     }
     delta
@@ -74,7 +99,13 @@ fn move_within_polygon(agent: &mut AgentRow<'_>, query: NavQuery<'_>, delta: Vec
 #[inline(always)]
 fn slide(agent: &mut AgentRow<'_>, query: NavQuery<'_>, delta: Vec3, dt: f32) {
     let end = if agent.body.is(Traits::USES_MESH) {
-        query.nav.slide_with_room(agent.body.location(), delta, query.filter())
+        let (from, most) = (agent.body.location(), agent.body.radius() * DEFLECTION + agent.body.tolerance());
+        let slide = |delta| query.nav.slide_with_room(from, delta, query.filter());
+        slide(delta).and_then(|end| {
+            let deflection = agent.body.flatten(end.0.position - from.position - delta).length_squared();
+            let is_safe = deflection <= most * most || agent.body.is(Traits::IGNORES_OTHERS);
+            if is_safe { Some(end) } else { slide(delta * (most / deflection.sqrt())) }
+        })
     } else {
         query.slide(agent.body, agent.body.location(), delta).map(|end| (end, 0.0))
     };

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use throng_avoidance::Simd;
+use throng_avoidance::{Simd, Solver};
 use throng_nav::NavMesh;
 
 use super::scratch::Scratch;
@@ -14,6 +14,10 @@ use crate::groups::Admission;
 use crate::model::{CrowdSettings, Event, Phase, Timings};
 use crate::routing::{self, Planning};
 use crate::world::World;
+use crate::yielding::part_before;
+
+/// A longer step is cut into equal parts of at most these seconds.
+const LONGEST_PART: f32 = Solver::LONGEST_NEXT_STEP;
 
 /// All that a step works on.
 pub(crate) struct Stepper<'a> {
@@ -35,50 +39,64 @@ fn timed(work: impl FnOnce()) -> Duration {
 macro_rules! phase {
     ($timings:ident, $phase:ident, $name:literal, $run:expr) => {{
         zone!($name);
-        $timings.phases[Phase::$phase as usize] = timed(|| $run);
+        $timings.phases[Phase::$phase as usize] += timed(|| $run);
     }};
 }
 
 impl Stepper<'_> {
     pub fn run(mut self) -> Timings {
-        let mut timings = Timings::default();
-        phase!(timings, Commands, "commands", self.catch_up());
-        phase!(timings, Move, "move", self.advance());
-        phase!(timings, Plan, "plan", self.plan(&mut timings.traffic));
-        phase!(timings, Steer, "steer", self.steer(&mut timings.traffic));
-        phase!(timings, Neighbours, "neighbours", self.find_neighbours());
-        phase!(timings, Avoid, "avoid", self.avoid());
-        phase!(timings, Events, "events", self.conclude());
+        let (mut timings, whole) = (Timings::default(), self.step.dt);
+        // A tenth of a second stays whole however it was rounded.
+        let parts = (whole / LONGEST_PART * 0.9999).ceil();
+        for part in 0..parts as u32 {
+            self.world.extra_parts += u64::from(part > 0);
+            let (dt, tick) = (whole / parts, self.world.tick + self.world.extra_parts);
+            self.step =
+                Step { dt, last_dt: std::mem::replace(&mut self.world.last_dt, dt), tick, ..self.step };
+            phase!(timings, Commands, "commands", self.catch_up((part == 0).then_some(whole)));
+            phase!(timings, Move, "move", self.advance());
+            phase!(timings, Plan, "plan", self.plan(part == 0, &mut timings.traffic));
+            phase!(timings, Steer, "steer", self.steer(&mut timings.traffic));
+            phase!(timings, Neighbours, "neighbours", self.find_neighbours());
+            phase!(timings, Avoid, "avoid", self.avoid());
+            phase!(timings, Events, "events", self.conclude((part + 1 == parts as u32).then_some(whole)));
+        }
         self.world.tick += 1;
         timings
     }
 
-    fn catch_up(&mut self) {
+    /// The mesh is updated in the first part, by the seconds of the `whole` step.
+    fn catch_up(&mut self, whole: Option<f32>) {
         let Self { world, nav, scratch, step, .. } = self;
-        if std::mem::replace(&mut scratch.last_dt, step.dt) != step.dt {
+        if step.dt != step.last_dt {
             // Sleepers keep the walls that they could reach in a step of the old length.
             world.agents.wake_all();
         }
-        nav.update(step.dt);
-        mesh_change::run(world, nav, &mut scratch.workers, &mut scratch.outboxes, *step);
+        if let Some(dt) = whole {
+            nav.update(dt);
+            mesh_change::run(world, nav, scratch, *step);
+        }
         scratch.row_order.maintain(world, &mut scratch.solvers, *step);
     }
 
     fn advance(&mut self) {
         let Self { world, nav, step, .. } = self;
-        world.watches.before_move(&world.agents, step.dt);
+        world.watches.before_move(&world.agents, *step);
         movement::run(&mut world.agents, &world.routing.routes, &world.yielding.stances, nav, *step);
         world.obstacles.advance(step.dt);
-        world.traverse_links(nav, |links| links.advance(step.dt));
+        world.traverse_links(nav, |links| links.advance(*step));
         world.watches.after_move(&world.agents);
     }
 
-    fn plan(&mut self, traffic: &mut Duration) {
+    fn plan(&mut self, is_first_part: bool, traffic: &mut Duration) {
         let Self { world, nav, scratch, settings, step, .. } = self;
         let World { routing, agents, outbox, .. } = world;
         routing::pursue(routing, agents, nav, outbox, *step);
         let (queue, routes, parallel) = (&mut routing.queue, &mut routing.table, step.parallel);
-        Planning { queue, routes, outbox, agents, nav, settings, parallel }.run(&mut scratch.workers);
+        // A budget that the host has set is for the whole step.
+        if is_first_part || settings.search_budget.is_none() {
+            Planning { queue, routes, outbox, agents, nav, settings, parallel }.run(&mut scratch.workers);
+        }
         world.forget_dropped_routes(nav);
         *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).plan(&mut scratch.traffic));
     }
@@ -90,10 +108,10 @@ impl Stepper<'_> {
     }
 
     fn find_neighbours(&mut self) {
-        let Self { world, scratch, simd, step, .. } = self;
+        let Self { world, nav, scratch, simd, step, .. } = self;
         let scene =
             Scene { agents: &world.agents, obstacles: &world.obstacles, surroundings: &scratch.surroundings };
-        scratch.solvers.find_neighbours(scene, *simd, *step);
+        scratch.solvers.find_neighbours(scene, nav, *simd, *step);
     }
 
     fn avoid(&mut self) {
@@ -104,18 +122,25 @@ impl Stepper<'_> {
         safe_velocity::run(world, nav, &scratch.solvers, &scratch.steered, &mut scratch.verdicts, *step);
     }
 
-    fn conclude(&mut self) {
+    /// The last part is given the seconds of the `whole` step.
+    fn conclude(&mut self, whole: Option<f32>) {
         self.admit_to_groups();
         self.give_way();
+        let Some(dt) = whole else { return };
+        if dt > self.step.dt {
+            let World { agents, routing, yielding, .. } = self.world;
+            let whole = Step { dt, last_dt: self.step.dt, ..self.step };
+            movement::slow_host_bodies(agents, &routing.routes, &yielding.stances, whole);
+        }
         self.publish_events();
     }
 
     fn admit_to_groups(&mut self) {
         let Self { world, nav, scratch, .. } = self;
-        let World { groups, routing, yielding, agents, outbox, .. } = world;
+        let World { groups, short_stops, routing, yielding, agents, outbox, .. } = world;
         let arrivals = scratch.verdicts.iter().flat_map(|chunk| chunk.arrivals.iter().copied());
         let (routes, solvers) = (&mut routing.table, &scratch.solvers);
-        Admission { groups, routes, yielding, agents, outbox, solvers, nav }
+        Admission { groups, short_stops, routes, yielding, agents, outbox, solvers, nav }
             .run(arrivals, &mut scratch.groups);
         world.forget_dropped_routes(nav);
     }
@@ -127,6 +152,9 @@ impl Stepper<'_> {
             self.world.groups.row(decision.row()).stop_returning();
             self.world.agents.table.sleeps[decision.row()].wake();
         }
+        let World { agents, routing, yielding, .. } = self.world;
+        let ploughs = self.scratch.verdicts.iter().flat_map(|chunk| &chunk.ploughs).map(|&row| row as usize);
+        part_before(ploughs, agents, &routing.routes, yielding);
     }
 
     /// By agent, and then by time.

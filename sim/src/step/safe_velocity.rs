@@ -5,7 +5,7 @@ use throng_nav::NavMesh;
 
 use super::hints::Hints;
 use super::steer::Steered;
-use crate::agents::{Agents, Sleep, Traits};
+use crate::agents::{Agents, Expiry, Sleep, Traits};
 use crate::avoid::Solvers;
 use crate::base::chunks::{self, CHUNK, PerChunk, ROWS_AHEAD, Shortlist};
 use crate::base::clock::Step;
@@ -23,6 +23,8 @@ const MOST_TOUCHING: usize = 6;
 pub(super) struct Verdicts {
     pub decisions: Vec<Decision>,
     pub arrivals: Vec<Arrival>,
+    /// The rows of large bodies that push through a crowd at rest.
+    pub ploughs: Vec<u32>,
 }
 
 impl Verdicts {
@@ -30,6 +32,7 @@ impl Verdicts {
         size_of::<Self>()
             + self.decisions.capacity() * size_of::<Decision>()
             + self.arrivals.capacity() * size_of::<Arrival>()
+            + self.ploughs.capacity() * size_of::<u32>()
     }
 }
 
@@ -53,6 +56,7 @@ pub(super) fn run(
         intents: &table.intents,
         clearances: &table.clearances,
         routes: &routing.routes,
+        goals: &routing.goals,
         corner_lists: &routing.corner_lists,
         steerings: &traffic.table.steerings,
         stances: &yielding.stances,
@@ -60,11 +64,22 @@ pub(super) fn run(
         hand: step.hand,
     };
     let len = table.ids.len();
-    let tasks = (&mut table.velocities[..], &mut table.sleeps[..], PerChunk::new(verdicts, len));
-    chunks::for_each(len, tasks, step.parallel, |first, (velocities, sleeps, verdicts)| {
+    let tasks = (
+        &mut table.velocities[..],
+        &mut table.expiries[..],
+        &mut table.sleeps[..],
+        PerChunk::new(verdicts, len),
+    );
+    chunks::for_each(len, tasks, step.parallel, |first, (velocities, expiries, sleeps, verdicts)| {
         zone!("safe velocity task");
-        let held_up =
-            take_velocities(&contacts, first, velocities, sleeps, &steered[first / CHUNK].hints, step);
+        let held_up = take_velocities(
+            &contacts,
+            first,
+            (velocities, expiries),
+            sleeps,
+            &steered[first / CHUNK].hints,
+            step,
+        );
         resolve_contacts(&contacts, first, &held_up, velocities, verdicts.own());
     });
 }
@@ -74,15 +89,15 @@ pub(super) fn run(
 fn take_velocities(
     contacts: &Contacts<'_>,
     first: usize,
-    velocities: &mut [Vec3],
+    (velocities, expiries): (&mut [Vec3], &mut [Expiry]),
     sleeps: &mut [Sleep],
     hints: &[Hints],
     step: Step,
 ) -> Shortlist {
     let (sole, period) = (contacts.solvers.sole(), step.turn_period());
     let mut held_up = Shortlist::new();
-    let rows = velocities.iter_mut().zip(sleeps).zip(hints).zip(&contacts.ids[first..]);
-    for (index, (((velocity, sleep), &hints), id)) in rows.enumerate() {
+    let rows = velocities.iter_mut().zip(expiries).zip(sleeps).zip(hints).zip(&contacts.ids[first..]);
+    for (index, ((((velocity, expiry), sleep), &hints), id)) in rows.enumerate() {
         let row = first + index;
         let answer = match sole {
             Some((solver, first_row)) => {
@@ -91,6 +106,10 @@ fn take_velocities(
             }
             None => contacts.solvers.answer(row),
         };
+        *expiry = Expiry::of_rate(match sole {
+            Some((solver, first_row)) => solver.expiry_rate(first_row + row),
+            None => contacts.solvers.expiry_rate(row),
+        });
         match answer {
             Some((safe, _)) if sleep.is_active() && hints.contains(Hints::PLAIN) => {
                 *velocity = safe + Vec3::ZERO
@@ -165,7 +184,9 @@ fn resolve_contacts(
     }
     verdicts.decisions.clear();
     verdicts.arrivals.clear();
+    verdicts.ploughs.clear();
     for row in rows {
+        verdicts.ploughs.extend(contacts.ploughs(row).then_some(row as u32));
         let arrive = |other| arrival_beside(contacts, row, other);
         verdicts.arrivals.extend(contacts.resolve(
             row,

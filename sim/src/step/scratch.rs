@@ -17,7 +17,6 @@ pub(crate) struct Scratch {
     pub(super) groups: Tally,
     pub(super) row_order: RowOrder,
     pub(super) event_order: Vec<u64>,
-    pub(super) last_dt: f32,
 
     // One of each for every chunk.
     pub(super) outboxes: Vec<Outbox>,

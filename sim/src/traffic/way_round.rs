@@ -23,7 +23,7 @@ const PASSED_WITHIN: f32 = 25.0;
 const GAP: f32 = 1.1;
 const BERTH: f32 = 1.5;
 
-/// The seconds that it takes to get past one who makes way, one who is halted, and one who is immovable.
+/// The seconds that it takes to get past one who makes way, one who is halted or has priority, and one who is immovable.
 const PUSHING: [f32; 3] = [1.0, 4.0, 1000.0];
 
 /// The most that are followed through one cluster, clusters on one route, and corners round one.
@@ -104,7 +104,9 @@ impl Sight<'_> {
         let is_fixed = template.immovable
             || body.speed() == 0.0
             || !template.mask.intersects(self.walker.profile.template.layers);
-        let pushing = PUSHING[if is_fixed { 2 } else { usize::from(body.is_overridden()) }];
+        let is_slow_to_move =
+            body.is_overridden() || template.priority < self.walker.profile.template.priority;
+        let pushing = PUSHING[if is_fixed { 2 } else { usize::from(is_slow_to_move) }];
         let near = contact * if is_fixed { BERTH } else { COMPANY };
         let is_company = route.mode() == Mode::Done && route.corner().distance(self.goal) <= contact
             || body.foot().distance(self.goal) <= near + self.walker.route.stop();

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use crate::agents::{Agents, Traits};
 use crate::base::archive::Archive;
+use crate::base::clock::Step;
 use crate::base::columns::getters;
 use crate::model::AgentId;
 
@@ -17,9 +18,11 @@ pub(crate) struct Watch {
     moved: Vec3,
     dt: f32,
     was_on_link: bool,
+    /// Whether it moved for only a part of the step.
+    was_cut_short: bool,
 }
 
-getters!(Watch { refused: Option<Vec3>, velocity_before: Vec3, moved: Vec3, dt: f32, was_on_link: bool });
+getters!(Watch { refused: Option<Vec3>, velocity_before: Vec3, moved: Vec3, dt: f32, was_on_link: bool, was_cut_short: bool });
 
 impl Watch {
     const BLANK: Self = Self {
@@ -30,6 +33,7 @@ impl Watch {
         moved: Vec3::ZERO,
         dt: 0.0,
         was_on_link: false,
+        was_cut_short: false,
     };
 }
 
@@ -73,11 +77,12 @@ impl Watches {
         }
     }
 
-    pub fn before_move(&mut self, agents: &Agents, dt: f32) {
+    pub fn before_move(&mut self, agents: &Agents, step: Step) {
         for watch in &mut self.0 {
             let Some(row) = agents.find(watch.agent) else { continue };
             (watch.position_before, watch.velocity_before) = (agents.positions[row], agents.velocities[row]);
-            (watch.dt, watch.was_on_link) = (dt, agents.bodies[row].is(Traits::ON_LINK));
+            (watch.dt, watch.was_on_link) = (step.dt, agents.bodies[row].is(Traits::ON_LINK));
+            watch.was_cut_short = agents.expiries[row].seconds_of(step) < step.dt;
         }
     }
 
@@ -96,6 +101,7 @@ impl Watches {
         archive.column("watch.moved", &mut self.0, |watch| &mut watch.moved);
         archive.column("watch.dt", &mut self.0, |watch| &mut watch.dt);
         archive.column("watch.was_on_link", &mut self.0, |watch| &mut watch.was_on_link);
+        archive.column("watch.was_cut_short", &mut self.0, |watch| &mut watch.was_cut_short);
     }
 
     pub fn is_sound(&self) -> bool {

@@ -122,16 +122,19 @@ impl Row<'_> {
         }
     }
 
-    /// Stands it on a mesh that has changed. With no `ground` there, it waits in the air.
-    pub fn take_ground(&mut self, ground: Option<Location>) {
+    /// Stands it on a mesh that has changed. With no `ground` there, it waits in the air. Returns whether that has
+    /// shoved it.
+    pub fn take_ground(&mut self, ground: Option<Location>) -> bool {
         let Some(location) = ground else {
             self.agent.lose_ground();
-            return self.route(|router| router.wait_for_ground());
+            self.route(|router| router.wait_for_ground());
+            return false;
         };
         let is_shoved = location.position.distance(self.agent.body.foot()) > self.agent.body.radius() * 0.5;
         self.place(location);
         if is_shoved {
             self.settle_after_shove();
         }
+        is_shoved
     }
 }

@@ -7,7 +7,7 @@ use crate::agents::{Agents, Outbox, Profiles};
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::Column;
-use crate::groups::GroupTable;
+use crate::groups::{GroupTable, ShortStops};
 use crate::links::{Links, Traversal};
 use crate::obstacles::Obstacles;
 use crate::routing::Routing;
@@ -23,11 +23,16 @@ pub(crate) struct World {
     pub traffic: Traffic,
     pub yielding: YieldTable,
     pub groups: GroupTable,
+    pub short_stops: ShortStops,
     pub links: Links,
     pub watches: Watches,
     /// What calls since the last step have to report.
     pub outbox: Outbox,
+    /// Calls of `step`, and the further parts that the long ones were cut into.
     pub tick: u64,
+    pub extra_parts: u64,
+    /// The seconds for which the velocities were chosen.
+    pub last_dt: f32,
     pub has_mesh: bool,
     /// The revision and the identity of the mesh that polygons and routes were last checked against.
     pub mesh_seen: (u64, u64),
@@ -123,10 +128,13 @@ impl World {
             traffic,
             yielding,
             groups,
+            short_stops,
             links,
             watches,
             outbox,
             tick,
+            extra_parts,
+            last_dt,
             has_mesh,
             mesh_seen,
             jumps_when_sorted,
@@ -137,10 +145,12 @@ impl World {
         self.traffic.copy_from(traffic);
         self.yielding.copy_plain_from(yielding);
         self.groups.copy_plain_from(groups);
+        self.short_stops.clone_from(short_stops);
         self.links.clone_from(links);
         self.watches.clone_from(watches);
         self.outbox.clone_from(outbox);
-        (self.tick, self.has_mesh) = (*tick, *has_mesh);
+        (self.tick, self.extra_parts, self.last_dt, self.has_mesh) =
+            (*tick, *extra_parts, *last_dt, *has_mesh);
         (self.mesh_seen, self.jumps_when_sorted) = (*mesh_seen, *jumps_when_sorted);
     }
 
@@ -155,6 +165,8 @@ impl World {
     /// Saves it, or loads it if it is empty. Loading ends with [`finish_loading`](Self::finish_loading).
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.value("crowd.tick", &mut self.tick);
+        archive.value("crowd.extra_parts", &mut self.extra_parts);
+        archive.value("crowd.last_dt", &mut self.last_dt);
         archive.value("crowd.has_mesh", &mut self.has_mesh);
         archive.value("crowd.jumps_when_sorted", &mut self.jumps_when_sorted);
         archive.value("mesh.seen_revision", &mut self.mesh_seen.0);
@@ -166,6 +178,7 @@ impl World {
         self.traffic.archive(archive);
         self.yielding.archive(archive);
         self.groups.archive(archive);
+        self.short_stops.archive(archive);
         self.links.archive(archive);
         self.watches.archive(archive);
         self.outbox.archive(archive);
@@ -173,7 +186,8 @@ impl World {
 
     /// Whether stepping it is safe: every index leads somewhere, and every size is in range.
     pub fn finish_loading(&mut self) -> bool {
-        self.tick < 1 << 62
+        self.tick.max(self.extra_parts) < 1 << 62
+            && self.last_dt >= 0.0
             && self.jumps_when_sorted < 1 << 32
             && self.agents.finish_loading()
             && self.obstacles.finish_loading()

@@ -9,7 +9,7 @@ use crate::agents::{AgentBody, Clearance, Intent, NavQuery, Profiles};
 use crate::avoid::Solvers;
 use crate::base::handle::Slots;
 use crate::model::AgentId;
-use crate::routing::Route;
+use crate::routing::{Goal, Route};
 use crate::traffic::Steering;
 
 /// An agent is held up below this share of its desired speed.
@@ -27,7 +27,7 @@ pub(crate) const STAND_OFF_AFTER: f32 = 0.7;
 pub(crate) const URGENT_AFTER: f32 = 2.0;
 
 /// Seconds without progress after which whoever a request has not moved is hemmed in, if only by others.
-pub(super) const HOPELESS_AFTER: f32 = 10.0;
+pub(crate) const HOPELESS_AFTER: f32 = 10.0;
 
 /// Neighbour flags. A walker's contacts need resolving only if it touches one who rests or gives way, if both have
 /// stalled, or if it is backing off itself.
@@ -62,6 +62,7 @@ pub(crate) struct Contacts<'a> {
     pub intents: &'a [Intent],
     pub clearances: &'a [Clearance],
     pub routes: &'a [Route],
+    pub goals: &'a [Goal],
     pub corner_lists: &'a [Vec<Corner>],
     pub steerings: &'a [Steering],
     pub stances: &'a [Stance],
@@ -90,7 +91,7 @@ impl Contacts<'_> {
 
     /// Nearest first.
     #[inline]
-    pub(super) fn neighbours(&self, row: usize) -> impl Iterator<Item = usize> {
+    pub fn neighbours(&self, row: usize) -> impl Iterator<Item = usize> {
         self.solvers.neighbours(&self.bodies[row], row)
     }
 
@@ -110,7 +111,7 @@ impl Contacts<'_> {
     }
 
     /// The direction to its corner.
-    pub(super) fn way(&self, row: usize) -> Vec3 {
+    pub fn way(&self, row: usize) -> Vec3 {
         self.bodies[row].flatten(self.routes[row].corner() - self.bodies[row].foot()).normalize_or_zero()
     }
 }

@@ -6,12 +6,15 @@
 
 mod contacts;
 mod passage;
+mod plough;
 mod request;
 mod resolve;
 mod retreat;
 mod stance;
 
 pub(crate) use contacts::{
-    Contacts, NOT_WALKING_ON, STALLED, STAND_OFF_AFTER, URGENT_AFTER, is_held_up, neighbour_flags,
+    Contacts, HOPELESS_AFTER, NOT_WALKING_ON, STALLED, STAND_OFF_AFTER, URGENT_AFTER, is_held_up,
+    neighbour_flags,
 };
+pub(crate) use plough::part_before;
 pub(crate) use stance::{Decision, Stance, YieldRow, YieldRows, YieldTable};

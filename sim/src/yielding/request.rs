@@ -29,10 +29,22 @@ impl Contacts<'_> {
         Rank {
             priority: self.query(row).settings().priority,
             has_room: !self.stances[row].breaks_out(),
-            can_wait: route.is(RouteFlags::GOING_BACK) || !route.is_walking() || self.steerings[row].waits(),
+            can_wait: route.is(RouteFlags::GOING_BACK)
+                || !route.is_walking()
+                || self.steerings[row].waits()
+                || self.stances[row].makes_room(),
             remaining: if route.is_walking() { route.remaining(self.bodies[row].foot()) } else { f32::MAX },
             agent: self.ids[row],
         }
+    }
+
+    /// One at rest keeps its place against those of less priority, until they have no other way.
+    pub(super) fn goes_before(&self, leader: usize, row: usize) -> bool {
+        let is_let_by = || self.stances[row].backs_off() && self.maneuvers[row].leader == self.ids[leader];
+        self.rank(leader) < self.rank(row)
+            || !self.routes[row].is_walking()
+                && self.routes[leader].is_walking()
+                && (self.routes[leader].is(RouteFlags::BLOCKED) || is_let_by())
     }
 
     /// The agent on whose behalf `other` pushes this one along `away`, if it does.
@@ -66,13 +78,17 @@ impl Contacts<'_> {
             // It has left its route, so where that leads says nothing.
             pressure > 0.1
         } else if is_stand_off && is_walking {
-            pressure > -0.3 && pressure + resistance() > if is_urgent { 0.0 } else { 0.5 }
+            // A wall can turn a push by most of a right angle, so one that is blocked asks all but those behind it.
+            theirs.is(RouteFlags::BLOCKED) && pressure > -0.6
+                || pressure > -0.3 && pressure + resistance() > if is_urgent { 0.0 } else { 0.5 }
         } else if is_stand_off && is_urgent {
-            pressure > 0.1
+            pressure > -0.3
         } else {
             pressure > 0.5 && (!is_walking || resistance() > 0.0)
         };
-        let presses_on = theirs.is_walking() && !self.steerings[other].waits();
+        let presses_on = theirs.is_walking()
+            && !self.steerings[other].waits()
+            && self.intents[other].velocity != Vec3::ZERO;
         (presses_on && is_in_the_way && !self.is_queueing(other)).then_some(other)
     }
 
@@ -82,7 +98,7 @@ impl Contacts<'_> {
             let route = &self.routes[leader];
             neighbour_flags(&self.bodies[leader], route, self.stances[leader]) != NOT_WALKING_ON
                 && route.stalled() <= HOPELESS_AFTER
-                && self.rank(leader) < self.rank(row)
+                && self.goes_before(leader, row)
                 && !self.is_passed(row, leader)
         })
     }

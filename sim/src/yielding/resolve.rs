@@ -50,7 +50,8 @@ impl Contacts<'_> {
                 return Some(answer);
             }
             if let Some(leader) = self.requester(row, other, away)
-                && self.rank(leader) < request.map_or_else(|| self.rank(row), |(rank, ..)| rank)
+                && self.goes_before(leader, row)
+                && request.is_none_or(|(rank, ..)| self.rank(leader) < rank)
             {
                 request = Some((self.rank(leader), leader, other));
             }
@@ -60,7 +61,7 @@ impl Contacts<'_> {
                 && is_resting
                 && let Some(leader) = self.requester(other, row, -away)
                 && self.is_free_to_give_way(other)
-                && self.rank(leader) < self.rank(other)
+                && self.goes_before(leader, other)
             {
                 decisions.extend(self.back_off(other, leader, Some(row)));
             }

@@ -63,6 +63,11 @@ impl Stance {
     }
 
     #[inline(always)]
+    pub(super) fn makes_room(self) -> bool {
+        self.0 == Kind::MakingRoom
+    }
+
+    #[inline(always)]
     pub(super) fn breaks_out(self) -> bool {
         self.0 == Kind::BreakingOut
     }

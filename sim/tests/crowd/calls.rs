@@ -33,10 +33,6 @@ impl Random {
         self.below(count) == 0
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
     /// One of `live`, or now and then a made-up handle.
     fn handle<T>(&mut self, live: impl Iterator<Item = T>, from_bits: fn(u64) -> T) -> T {
         let mut live: Vec<_> = live.collect();

@@ -81,8 +81,7 @@ fn agents_queue_for_a_link() {
             trial.is_through()
         }));
         assert_eq!(most == 1, capacity.is_some());
-        // Whoever lands may do so on another; the manual says by how much.
-        trial.assert_overlap_within(0.12);
+        trial.assert_overlap_as_stated();
     }
 }
 

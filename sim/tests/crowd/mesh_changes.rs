@@ -67,7 +67,7 @@ fn a_destination_that_is_carved_away_is_reached_when_the_ground_returns() {
 }
 
 #[test]
-fn a_crowd_under_a_new_hole_is_put_beside_it_and_parts() {
+fn a_crowd_under_a_new_hole_is_put_beside_it_and_apart() {
     let mut trial = open();
     for index in 0..36 {
         trial.stand(at((index % 6) as f32 * 1.2 - 3.0, (index / 6) as f32 * 1.2 - 3.0), &walker());
@@ -78,12 +78,42 @@ fn a_crowd_under_a_new_hole_is_put_beside_it_and_parts() {
     assert!(
         trial.crowd.agents().all(|agent| agent.is_on_mesh() && agent.position().abs().max_element() > 3.2)
     );
-    trial.run_for(5.0);
-    trial.worst_overlap = 0.0;
-    trial.run_for(10.0);
-    // The bound that holds for agents spawned on one point.
-    trial.assert_overlap_within(0.1);
+    trial.run_for(15.0);
+    trial.assert_overlap_as_stated();
     assert!(trial.top_speed() < 0.05);
+}
+
+#[test]
+fn a_carver_puts_nobody_through_a_wall() {
+    let mut level = slabs(&[[-20.0, -1.0, 20.0, 10.0]]);
+    level.add_box([-20.0, 0.0, 1.0], [20.0, 3.0, 1.2]);
+    let mut trial = Trial::new(bake(&level));
+    let agents = [-1.1, 0.0, 1.1].map(|x| trial.send(at(x, 0.3), at(15.0 + x, 0.0), &walker()));
+    trial.step();
+    let crate_ = trial.carve(at(0.0, 0.0), 4.0, 1.6);
+    assert!(!trial.reaches(2.0, |trial| trial.crowd.positions().iter().any(|position| position.z > 1.0)));
+    trial.uncarve(crate_);
+    trial.assert_through_by(30.0);
+    assert!(agents.iter().all(|&agent| trial.agent(agent).position().x > 10.0));
+    trial.assert_overlap_as_stated();
+}
+
+#[test]
+fn an_agent_waits_while_the_tile_under_it_is_unloaded() {
+    let mut trial = Trial::new(bake_tiled(&wall_with_doors(&[(15.0, 2.0)]), 8));
+    let sent = trial.send(at(-2.0, -10.0), at(-2.0, 10.0), &walker());
+    let idle = trial.stand(at(-1.0, -11.0), &walker());
+    trial.run_for(0.2);
+    let surface = trial.agent(sent).surface().unwrap();
+    let places = [sent, idle].map(|agent| trial.agent(agent).position());
+    let cell = trial.crowd.nav_mesh().tile_cell(surface, places[0]).unwrap();
+    trial.crowd.nav_mesh_mut().set_tile_loaded(surface, cell, false).unwrap();
+    trial.run_for(5.0);
+    assert_eq!([sent, idle].map(|agent| trial.agent(agent).position()), places);
+    assert!(trial.crowd.agents().all(|agent| !agent.is_on_mesh()));
+    trial.crowd.nav_mesh_mut().set_tile_loaded(surface, cell, true).unwrap();
+    trial.assert_arrives_by(sent, 17.0);
+    assert!(trial.agent(idle).is_on_mesh());
 }
 
 #[test]

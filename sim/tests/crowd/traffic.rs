@@ -244,12 +244,16 @@ fn swap_rooms(trial: &mut Trial, count: usize) {
 
 #[test]
 fn opposite_streams_keep_to_the_side_that_is_set() {
-    for keeps_left in [false, true] {
-        let mut trial = Trial::new(floor(&[two_rooms(18.0, 3.0)], 0.3));
+    // One run can take 59 to 67 s by chance.
+    let mut seconds = 0.0;
+    for (keeps_left, width) in
+        [3.0, 3.001, 3.002].into_iter().flat_map(|width| [(false, width), (true, width)])
+    {
+        let mut trial = Trial::new(floor(&[two_rooms(18.0, width)], 0.3));
         trial.crowd.configure(&CrowdSettings::default().with_keep_left(keeps_left)).unwrap();
         swap_rooms(&mut trial, 80);
         let mut sides = [0, 0];
-        assert!(trial.reaches(65.0, |trial| {
+        assert!(trial.reaches(70.0, |trial| {
             for agent in trial.crowd.agents().filter(|agent| agent.position().x.abs() < 3.0) {
                 // Whoever walks towards +x has +z on the right.
                 let is_on_left = agent.position().z * agent.destination().unwrap().x < 0.0;
@@ -258,7 +262,9 @@ fn opposite_streams_keep_to_the_side_that_is_set() {
             trial.is_through()
         }));
         assert!(sides[1] > sides[0] * 9, "{sides:?}");
+        seconds += trial.seconds() / 6.0;
     }
+    assert!(seconds <= 64.5, "{seconds}");
 }
 
 #[test]

@@ -55,6 +55,14 @@ impl Random {
         self.between(0.0, count as f32) as usize
     }
 
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    pub fn chance(&mut self, share: f32) -> bool {
+        self.between(0.0, 1.0) < share
+    }
+
     pub fn point(&mut self, reach: f32) -> Vec3 {
         at(self.between(-reach, reach), self.between(-reach, reach))
     }
@@ -226,7 +234,7 @@ impl Trial {
             .collect();
         assert!(
             is_through,
-            "after {deadline} s, {:?} have given up and these are late: {late:#?}",
+            "after {deadline} s, {:?} have given up and these are late: {late:?}",
             self.gave_up
         );
     }

@@ -72,6 +72,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let scene = arguments.scene()?;
     let mut outputs = Outputs::create(&arguments.outputs, scene.agent_count())?;
     let setup = Setup::new(scene)?;
+    warn_of_wide_groups(&setup);
     let mut simulation = Simulation::new(&setup, &engine)?;
     if let Some(path) = &arguments.resume {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -116,6 +117,20 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let quality = meter.map(|meter| meter.quality());
     let report = Report::new(&setup, &simulation, simulation.tick() - first, &bodies, times, quality);
     output::print(&if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.text() })
+}
+
+fn warn_of_wide_groups(setup: &Setup) {
+    for group in setup.groups.iter().filter(|group| group.settings.movement == throng::Movement::Walk) {
+        let (radius, agent_type) = (group.settings.radius, group.settings.filter.agent_type());
+        let mut bakes =
+            setup.mesh.iter().flat_map(|mesh| mesh.surfaces()).map(|(_, surface)| surface.data.settings());
+        if let Some(bake) = bakes.find(|bake| bake.agent_type == agent_type && bake.radius < radius) {
+            output::warn(format_args!(
+                "{:?} has a radius of {radius} m and its mesh is baked for {} m, so it cuts into walls and takes doors that are too narrow",
+                group.name, bake.radius
+            ));
+        }
+    }
 }
 
 fn warn_of_planner_limits(crowd: &Crowd) {

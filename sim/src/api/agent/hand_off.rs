@@ -108,6 +108,7 @@ impl NavMeshAgent<'_> {
                 (body.is(Traits::HOST_MOVES), Withheld::HostBody),
                 (watch.was_on_link() || on_link.0, Withheld::OnLink),
                 off_mesh,
+                (watch.was_cut_short(), Withheld::Avoiding),
                 (shortfall.length() > body.tolerance() * 0.5, Withheld::Wall),
             ],
         );

@@ -13,7 +13,7 @@ impl NavMeshAgentMut<'_> {
         if !route.is_walking() || !route.is(RouteFlags::LINK_AHEAD) {
             return Err(CrowdError::WrongState("the agent's next corner is not a link"));
         }
-        let crossing = self.traverse(|links, row| links.enter(row));
+        let crossing = self.traverse(|links, row| links.enter(row, None));
         crossing.ok_or(CrowdError::WrongState("the link is full, or is gone"))
     }
 

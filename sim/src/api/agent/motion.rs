@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::borrow::NavMeshAgentMut;
-use crate::agents::{Control, Traits};
+use crate::agents::{Control, Expiry, Traits};
 use crate::base::math::limited;
 use crate::model::{CrowdError, check_range, check_vector};
 use crate::routing::Mode;
@@ -53,6 +53,7 @@ impl NavMeshAgentMut<'_> {
         self.require_off_link()?;
         let agent = self.edit().agent;
         *agent.velocity = limited(agent.body.movable_part(velocity), agent.body.speed());
+        *agent.expiry = Expiry::default();
         Ok(())
     }
 

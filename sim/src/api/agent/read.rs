@@ -165,6 +165,22 @@ impl<'a> NavMeshAgent<'a> {
         self.status() == AgentStatus::Arrived
     }
 
+    /// Whether it has arrived and is within its radius of where it would stop if it were alone. One that has arrived
+    /// and is not is as near as the crowd allows.
+    pub fn is_at_destination(&self) -> bool {
+        let (body, route) = (self.body(), self.route());
+        self.has_arrived()
+            && body.foot().distance(self.goal().location().position)
+                <= route.stop() + body.radius() + body.tolerance()
+    }
+
+    /// Whether its radius is larger than the one that its surface was baked for. It then cuts into walls, and takes
+    /// doors that are too narrow for it. [`Crowd::spawn_fitting`](crate::Crowd::spawn_fitting) avoids that.
+    pub fn is_wider_than_mesh(&self) -> bool {
+        let surface = self.last_surface().and_then(|surface| self.crowd.nav.surface(surface));
+        surface.is_some_and(|surface| self.radius() > surface.data.settings().radius)
+    }
+
     /// Whether it has made no progress along its route for three seconds.
     pub fn is_blocked(&self) -> bool {
         self.route().is(RouteFlags::BLOCKED)

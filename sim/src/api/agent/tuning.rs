@@ -3,7 +3,7 @@
 use super::borrow::NavMeshAgentMut;
 use crate::agents::Traits;
 use crate::base::math::limited;
-use crate::model::{AgentSettings, CrowdError};
+use crate::model::{AgentSettings, CrowdError, EventKind};
 use crate::routing::Mode;
 
 impl NavMeshAgentMut<'_> {
@@ -25,6 +25,7 @@ impl NavMeshAgentMut<'_> {
         } else {
             None
         };
+        let was_wider = self.view().is_wider_than_mesh();
         self.crowd.world.agents.set_settings(self.row, settings);
 
         let mut row = self.edit();
@@ -42,7 +43,17 @@ impl NavMeshAgentMut<'_> {
                 });
             }
         }
+        if !was_wider {
+            self.warn_if_wider_than_mesh();
+        }
         Ok(())
+    }
+
+    pub(crate) fn warn_if_wider_than_mesh(&mut self) {
+        if self.view().is_wider_than_mesh() {
+            let id = self.view().id();
+            self.crowd.world.outbox.emit(id, EventKind::WiderThanMesh);
+        }
     }
 
     /// Changes some of its settings.

@@ -10,9 +10,9 @@ use crate::model::AgentId;
 use crate::routing::{Mode, Walk};
 use crate::world::Row;
 
-/// An agent that stands at its link is added to `at_links`.
+/// An agent that is near its link is added to `at_links`, with whether it stands at it.
 #[inline(always)]
-pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<AgentId>, step: Step) -> Vec3 {
+pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, bool)>, step: Step) -> Vec3 {
     let body = &*row.agent.body;
     if body.is(Traits::ON_LINK) {
         return limited(*row.agent.velocity, body.speed());
@@ -42,15 +42,15 @@ pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<AgentId>, s
 }
 
 #[inline(always)]
-fn walk(row: &mut Row<'_>, at_links: &mut Vec<AgentId>, dt: f32) -> Vec3 {
+fn walk(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, bool)>, dt: f32) -> Vec3 {
     let (velocity, gives_way) = (*row.agent.velocity, row.yielding.stance.gives_way());
     match row.route(
         #[inline(always)]
         |router| router.walk(velocity, gives_way, dt),
     ) {
         Walk::Go { direction, speed, is_at_link } => {
-            if is_at_link {
-                at_links.push(*row.agent.id);
+            if let Some(is_at_link) = is_at_link {
+                at_links.push((*row.agent.id, is_at_link));
             }
             return row.traffic.steering.turn(direction, row.agent.body.up()) * speed;
         }

@@ -21,12 +21,12 @@ use crate::yielding::{STAND_OFF_AFTER, neighbour_flags};
 pub(in crate::step) struct Steered {
     /// For each row.
     pub hints: Vec<Hints>,
-    at_links: Vec<AgentId>,
+    at_links: Vec<(AgentId, bool)>,
 }
 
 impl Steered {
     pub fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + self.hints.capacity() + self.at_links.capacity() * size_of::<AgentId>()
+        size_of::<Self>() + self.hints.capacity() + self.at_links.capacity() * size_of::<(AgentId, bool)>()
     }
 }
 
@@ -57,7 +57,7 @@ pub(in crate::step) fn run(
         }
     });
     outboxes.iter_mut().for_each(|outbox| world.outbox.take_from(outbox));
-    steered.iter_mut().for_each(|chunk| world.links.queue(&mut chunk.at_links));
+    world.links.line_up(steered.iter_mut().flat_map(|chunk| chunk.at_links.drain(..)));
 }
 
 impl Pass<'_> {
@@ -104,7 +104,7 @@ impl Pass<'_> {
         &self,
         row: &mut Row<'_>,
         surroundings: &mut Surroundings,
-        at_links: &mut Vec<AgentId>,
+        at_links: &mut Vec<(AgentId, bool)>,
     ) -> Hints {
         let desired = desired_velocity(row, at_links, self.step);
         let (body, route, stance) = (&*row.agent.body, &*row.routing.route, *row.yielding.stance);

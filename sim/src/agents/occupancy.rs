@@ -1,0 +1,126 @@
+//! Who stands round a few places, and where there is room for one more.
+
+use glam::Vec3;
+use throng_nav::{Location, NavMesh};
+
+use super::body::Traits;
+use super::store::Agents;
+use crate::base::frame::Frame;
+use crate::base::grid::Grid;
+use crate::base::math::{hash32, max};
+
+/// Bodies overlap when they are nearer than this share of their summed radii.
+const OVERLAP: f32 = 0.98;
+
+/// The cells round the places are marked in a table of this many bits, so that most of the crowd is passed over quickly.
+const MARK_BITS: u32 = 14;
+
+/// Room is looked for on rings this many radii apart, at sixteen points each.
+const RING: f32 = 0.75;
+const SIXTEENTH: glam::Vec2 = glam::Vec2::new(0.923_879_5, 0.382_683_43);
+
+const NOT_ON_THE_GROUND: Traits = Traits::FLIES.union(Traits::ON_LINK);
+
+impl Agents {
+    /// Whether one of the two avoids the other where they meet.
+    pub fn keep_apart(&self, row: usize, other: usize) -> bool {
+        let bodies = [&self.bodies[row], &self.bodies[other]];
+        let [own, theirs] = bodies.map(|body| &self.profiles.get(body.profile).template);
+        row != other
+            && bodies.iter().all(|body| !body.is(Traits::IGNORES_OTHERS | Traits::DISABLED | Traits::FLIES))
+            && bodies[0].up == bodies[1].up
+            && (own.mask.intersects(theirs.layers) || theirs.mask.intersects(own.layers))
+    }
+
+    /// The distance along the ground to `other` in summed radii, if the agent stood at `foot` and would meet it.
+    pub fn spacing(&self, row: usize, foot: Vec3, other: usize) -> Option<f32> {
+        let (body, theirs) = (&self.bodies[row], &self.bodies[other]);
+        let (offset, height) = (theirs.foot - foot, |profile| self.profiles.get(profile).settings.height);
+        let rise = offset.dot(body.up);
+        (self.keep_apart(row, other) && rise < height(body.profile) && -rise < height(theirs.profile))
+            .then(|| body.flatten(offset).length() / (body.radius + theirs.radius))
+    }
+
+    pub fn would_overlap(&self, row: usize, foot: Vec3, other: usize) -> bool {
+        self.spacing(row, foot, other).is_some_and(|spacing| spacing < OVERLAP)
+    }
+}
+
+pub(crate) struct Occupancy {
+    grid: Grid,
+    /// The largest radius in the grid. Larger bodies are near everywhere.
+    ordinary: f32,
+    large: Vec<u32>,
+}
+
+impl Occupancy {
+    /// Notes the walkers who are within `reach` metres of one of `places`. It looks at every agent.
+    pub fn survey(agents: &Agents, places: impl Iterator<Item = Vec3>, reach: f32) -> Self {
+        let mut found = Self { grid: Grid::new(reach * 0.5), ordinary: reach * 0.5, large: Vec::new() };
+        let mark = |[x, z]: [i32; 2]| (hash32(hash32(x as u32) ^ z as u32) >> (32 - MARK_BITS)) as usize;
+        let mut marks = vec![false; 1 << MARK_BITS];
+        for place in places {
+            let [low, high] = [-1.5, 1.5].map(|share| found.grid.cell(place + reach * share));
+            (low[0]..=high[0]).for_each(|x| (low[1]..=high[1]).for_each(|z| marks[mark([x, z])] = true));
+        }
+        for (row, body) in agents.bodies.iter().enumerate() {
+            if marks[mark(found.grid.cell(body.foot))] || body.radius > found.ordinary {
+                found.note(agents, row);
+            }
+        }
+        found
+    }
+
+    /// Notes one who has moved since the survey.
+    pub fn note(&mut self, agents: &Agents, row: usize) {
+        let body = &agents.bodies[row];
+        if body.radius > self.ordinary {
+            self.large.push(row as u32);
+        } else if !body.is(NOT_ON_THE_GROUND) {
+            self.grid.insert(body.foot, row as u32);
+        }
+    }
+
+    /// Those on the ground whose bodies could be within `reach` metres of `point`.
+    pub fn near<'a>(&'a self, agents: &'a Agents, point: Vec3, reach: f32) -> impl Iterator<Item = usize> {
+        let rows =
+            self.grid.near(point, reach + self.ordinary).chain(self.large.iter().map(|&row| row as usize));
+        rows.filter(|&row| !agents.bodies[row].is(NOT_ON_THE_GROUND))
+    }
+
+    /// Those whom the agent would overlap at `foot`.
+    pub fn in_the_way<'a>(
+        &'a self,
+        agents: &'a Agents,
+        row: usize,
+        foot: Vec3,
+    ) -> impl Iterator<Item = usize> {
+        let near = self.near(agents, foot, agents.bodies[row].radius);
+        near.filter(move |&other| agents.would_overlap(row, foot, other))
+    }
+
+    /// About the nearest place to `around` at which the agent overlaps nobody, within a walk of `reach` metres.
+    pub fn room(
+        &self,
+        agents: &Agents,
+        nav: &NavMesh,
+        row: usize,
+        around: Location,
+        reach: f32,
+    ) -> Option<Location> {
+        let (body, query) = (&agents.bodies[row], agents.query(nav, row));
+        let (near, frame): (Vec<_>, _) =
+            (self.near(agents, around.position, reach + body.radius).collect(), Frame::new(body.up));
+        let rings =
+            (1..=max(reach / (body.radius * RING), 1.0) as u32).map(|ring| ring as f32 * body.radius * RING);
+        let offsets = rings.flat_map(|metres| {
+            std::iter::successors(Some(glam::Vec2::X * metres), |&last| Some(SIXTEENTH.rotate(last))).take(16)
+        });
+        let places = offsets.filter_map(|offset| {
+            query.slide(body, around, frame.to_world(Vec3::new(offset.x, 0.0, offset.y)))
+        });
+        let is_free =
+            |place: &Location| near.iter().all(|&other| !agents.would_overlap(row, place.position, other));
+        std::iter::once(around).chain(places).find(is_free)
+    }
+}

@@ -1,0 +1,105 @@
+//! Adding agents.
+
+use glam::Vec3;
+use throng_nav::NavMeshBuildSettings;
+
+use super::agent::NavMeshAgentMut;
+use super::crowd::Crowd;
+use crate::model::{AgentId, AgentSettings, CrowdError, Movement, check_vector};
+
+impl Crowd {
+    /// Adds an agent at rest. A walker is put on the mesh, and refused if that is not near.
+    ///
+    /// ```
+    /// # use throng::{AgentSettings, Crowd, Level, NavMesh};
+    /// # let mut level = Level::new();
+    /// # level.add_box([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+    /// # let mut crowd = Crowd::new(NavMesh::bake(&level, &Default::default())?);
+    /// let runner = crowd.spawn([2.0, 0.0, 0.0], &AgentSettings::default().with_speed(6.0))?;
+    /// assert!(crowd.agent(runner)?.is_on_mesh());
+    /// assert!(crowd.spawn([50.0, 0.0, 0.0], &AgentSettings::default()).is_err()); // beside the level
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn spawn(
+        &mut self,
+        position: impl Into<Vec3>,
+        settings: &AgentSettings,
+    ) -> Result<AgentId, CrowdError> {
+        let position = check_vector("position", position)?;
+        settings.validate()?;
+        let uses_mesh = self.uses_mesh(settings);
+        let foot = position - Vec3::Y * settings.base_offset;
+        let located = if uses_mesh {
+            // A point at the body's height and a point on the ground are both natural to give.
+            Some(
+                self.nav
+                    .locate(position, &settings.filter)
+                    .or_else(|_| self.nav.locate(foot, &settings.filter))
+                    .map_err(|error| self.nav.explain(error, &settings.filter))?,
+            )
+        } else {
+            None
+        };
+        let index = self.len();
+        self.world.resize(index + 1);
+        let id = self.world.agents.create(index, position, settings, uses_mesh);
+        let mut row = self.world.row(index, &self.nav);
+        if let Some(location) = located {
+            row.place(location);
+        }
+        row.settle();
+        NavMeshAgentMut::new(self, index).warn_if_wider_than_mesh();
+        Ok(id)
+    }
+
+    /// As [`spawn`](Self::spawn), with the agent type chosen for it: that of the narrowest bake which is wide and high
+    /// enough for the agent and has ground at `position`. Its [`settings`](crate::NavMeshAgent::settings) tell which.
+    ///
+    /// ```
+    /// # use throng::*;
+    /// # let mut level = Level::new();
+    /// # level.add_box([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+    /// let mut mesh = NavMesh::bake(&level, &NavMeshBuildSettings::default())?;
+    /// let for_tanks = NavMeshBuildSettings::default().with_radius(1.5).with_agent_type(AgentType(1));
+    /// mesh.add_surface(NavMeshData::bake(&level, &for_tanks)?)?;
+    /// let mut crowd = Crowd::new(mesh);
+    /// let tank = crowd.spawn_fitting([0.0, 0.0, 0.0], &AgentSettings::default().with_radius(1.2))?;
+    /// assert_eq!(crowd.agent(tank)?.settings().filter.agent_type(), AgentType(1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn spawn_fitting(
+        &mut self,
+        position: impl Into<Vec3>,
+        settings: &AgentSettings,
+    ) -> Result<AgentId, CrowdError> {
+        let position = check_vector("position", position)?;
+        settings.validate()?;
+        if !self.uses_mesh(settings) {
+            return self.spawn(position, settings);
+        }
+        let (radius, height) = (settings.radius, settings.height);
+        let surfaces = self.nav.surfaces().map(|(_, surface)| surface);
+        let usable = surfaces
+            .filter(|surface| surface.enabled && surface.route_layers & settings.filter.route_layers() != 0);
+        let fits = |bake: &&NavMeshBuildSettings| bake.radius >= radius && bake.height >= height;
+        let bakes = usable.map(|surface| surface.data.settings()).filter(fits);
+        let mut types: Vec<_> = bakes.map(|bake| (bake.radius, bake.height, bake.agent_type)).collect();
+        types.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        types.dedup();
+        let mut refusal = None;
+        for (.., agent_type) in types {
+            match self.spawn(
+                position,
+                &settings.clone().with_filter(settings.filter.clone().with_agent_type(agent_type)),
+            ) {
+                Ok(agent) => return Ok(agent),
+                Err(error) => _ = refusal.get_or_insert(error),
+            }
+        }
+        Err(refusal.unwrap_or(CrowdError::NoFittingSurface { radius, height }))
+    }
+
+    fn uses_mesh(&self, settings: &AgentSettings) -> bool {
+        self.world.has_mesh && settings.movement == Movement::Walk
+    }
+}

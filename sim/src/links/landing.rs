@@ -1,0 +1,102 @@
+//! Whether an agent has room where it is to land.
+
+use glam::Vec3;
+use throng_nav::{Corner, NavMesh};
+
+use super::crossings::Links;
+use super::turns::CLEAR;
+use crate::agents::{Agents, Occupancy};
+use crate::base::math::limited;
+use crate::routing::{RouteFlags, RouteTable};
+use crate::yielding::{STAND_OFF_AFTER, YieldTable};
+
+/// An agent lands at most this many radii from where its route does.
+const OFF_TARGET: f32 = 4.0;
+
+/// Seconds for which it waits at its link for those on the landing to make way, before it aims beside them.
+const PATIENCE: f32 = 2.0;
+
+/// In summed radii, and a little nearer than two who touch.
+const BRUSHING: f32 = 0.97;
+
+/// The crowd round the landings, to read.
+pub(super) struct Landings<'a> {
+    pub links: &'a Links,
+    pub agents: &'a Agents,
+    pub routes: &'a RouteTable,
+    pub yielding: &'a YieldTable,
+    pub nav: &'a NavMesh,
+    pub occupancy: &'a Occupancy,
+}
+
+impl Landings<'_> {
+    /// Where an agent that stands at its link can land, if it may set off.
+    pub fn for_departure(&self, row: usize) -> Option<Vec3> {
+        let corners = &self.routes.corner_lists[row][..];
+        let &[.., exit, _] = corners else { return None };
+        let (agents, to) = (self.agents, exit.position);
+        let is_next_entry = |corner: &Corner| {
+            corner.link.is_some() && corner.position.distance(to) < agents.bodies[row].radius() * 2.0 * CLEAR
+        };
+        let mut in_the_way = self.occupancy.in_the_way(agents, row, to);
+        // It may have to wait where it lands, so that is for one at a time.
+        if corners.iter().rev().skip(1).take(2).any(is_next_entry) {
+            let is_taken = self.links.crossings.iter().any(|crossing| {
+                let contact = |other: usize| agents.bodies[row].radius() + agents.bodies[other].radius();
+                agents.find(crossing.agent).is_some_and(|other| {
+                    crossing.way.to.distance(to) < contact(other) && agents.keep_apart(row, other)
+                })
+            });
+            if is_taken || self.occupancy.in_the_way(agents, row, to).any(|other| self.is_queueing(other)) {
+                return None;
+            }
+        }
+        let is_impatient = self.routes.routes[row].stalled() > PATIENCE;
+        let to = if in_the_way.all(|other| self.is_leaving(other)) {
+            to
+        } else {
+            self.beside(row, to).filter(|_| is_impatient)?
+        };
+        let is_further_on =
+            |&other: &usize| self.is_queueing(other) && self.routes.routes[other].stalled() <= PATIENCE;
+        self.on_runway(row, to).all(|other| is_impatient && !is_further_on(&other)).then_some(to)
+    }
+
+    /// Those whom it would brush past as it sets off for `to`.
+    fn on_runway(&self, row: usize, to: Vec3) -> impl Iterator<Item = usize> {
+        let body = &self.agents.bodies[row];
+        let point = move |radii: f32| body.foot() + limited(to - body.foot(), body.radius() * radii);
+        let near = self.occupancy.near(self.agents, point(2.0), body.radius() * 2.0);
+        near.filter(move |&other| {
+            let spacing = |radii| self.agents.spacing(row, point(radii), other);
+            [0.5, 1.0, 2.0, 3.0].into_iter().filter_map(spacing).any(|spacing| spacing < BRUSHING)
+        })
+    }
+
+    /// The one who stands on the landing `to`, if a crossing agent would run into it at `foot`.
+    pub fn blocker(&self, row: usize, foot: Vec3, to: Vec3) -> Option<usize> {
+        self.occupancy
+            .in_the_way(self.agents, row, to)
+            .find(|&other| self.agents.would_overlap(row, foot, other))
+    }
+
+    /// The nearest free ground to the landing `to`.
+    pub fn beside(&self, row: usize, to: Vec3) -> Option<Vec3> {
+        let body = &self.agents.bodies[row];
+        let ground = self.agents.query(self.nav, row).locate(body, to).ok()?;
+        Some(self.occupancy.room(self.agents, self.nav, row, ground, body.radius() * OFF_TARGET)?.position)
+    }
+
+    /// Whether it is getting on its way.
+    pub fn is_leaving(&self, row: usize) -> bool {
+        let (body, route) = (&self.agents.bodies[row], &self.routes.routes[row]);
+        route.is_walking()
+            && route.stalled() <= STAND_OFF_AFTER
+            && !body.is_stopped()
+            && self.yielding.stances[row].is_normal()
+    }
+
+    fn is_queueing(&self, row: usize) -> bool {
+        self.routes.routes[row].is(RouteFlags::LINK_AHEAD)
+    }
+}

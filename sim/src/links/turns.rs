@@ -1,0 +1,266 @@
+//! Whose turn it is at a link, and keeping the landings clear.
+//!
+//! Whoever crosses a link, or waits for one, claims the place where it will land. One whose entry is claimed waits
+//! beside that. Whoever has been held longest claims first, so two directions take turns. A route that goes straight on to
+//! another link claims that landing too, so nobody is met on a stepping stone.
+
+use glam::Vec3;
+use throng_nav::{Corner, LinkId};
+
+use super::crossings::Links;
+use crate::agents::{Agents, Occupancy, Traits};
+use crate::base::clock::Step;
+use crate::base::grid::Grid;
+use crate::base::math::{max, min};
+use crate::model::AgentId;
+use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable};
+use crate::yielding::YieldTable;
+
+/// In summed radii: the ground that is kept clear round a landing, and to each side of the way out from it.
+pub(super) const CLEAR: f32 = 1.4;
+const WAY_OUT: f32 = 1.15;
+
+/// In radii of the largest who uses a link: how far from a landing anybody is looked at.
+const REACH: f32 = 8.0;
+
+/// A direction has the turn for these seconds while others wait, or for two crossings if those take longer.
+const BATCH: f32 = 6.0;
+
+/// While nobody uses the turn, it runs out this many times slower.
+const UNUSED: f32 = 4.0;
+
+/// The seconds that one who has landed between two links counts as having waited. It has nowhere to step aside to.
+pub(super) const FIRST_IN_LINE: f32 = 1e4;
+
+/// The share of its top speed at which an agent steps aside, and for how many seconds.
+const STEPPING_ASIDE: f32 = 0.6;
+const ASIDE_SECONDS: f32 = 0.2;
+
+/// A place where someone is going to land.
+#[derive(Clone, Copy)]
+struct Claim {
+    row: usize,
+    link: LinkId,
+    at: Vec3,
+    /// Where it goes from there.
+    onward: Option<Corner>,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// It waits for those who cross the other way to land.
+    Next,
+    /// It may set off.
+    Open,
+    /// It is on its way, which takes these seconds.
+    Crossing(f32),
+}
+
+impl Claim {
+    fn is_crossing(&self) -> bool {
+        matches!(self.stage, Stage::Crossing(_))
+    }
+
+    /// How fast it uses up its direction's turn.
+    fn pace(&self) -> f32 {
+        match self.stage {
+            Stage::Next => 0.0,
+            Stage::Open => 1.0 / UNUSED,
+            Stage::Crossing(seconds) => min(BATCH / (seconds * 2.0), 1.0),
+        }
+    }
+}
+
+/// What has been decided for this step.
+pub(super) struct Turns {
+    /// Who stands round the landings.
+    pub occupancy: Occupancy,
+    /// Those who may not enter their links, sorted.
+    pub held: Vec<AgentId>,
+}
+
+struct Claims {
+    all: Vec<Claim>,
+    grid: Grid,
+    /// The largest radius of a claimant.
+    largest: f32,
+}
+
+impl Claims {
+    /// `corners` is the route from the exit of `link` on, the next corner last.
+    fn add(&mut self, agents: &Agents, row: usize, mut link: LinkId, mut corners: &[Corner], stage: Stage) {
+        while let [rest @ .., exit] = corners {
+            let from_entry = if exit.link.is_some() { corners } else { rest };
+            let onward = from_entry.last().copied();
+            self.grid.insert(exit.position, self.all.len() as u32);
+            self.all.push(Claim { row, link, at: exit.position, onward, stage });
+            let is_near = |entry: &Corner| {
+                entry.position.distance(exit.position) <= agents.bodies[row].radius() * LINK_QUEUE
+            };
+            let Some(next) = onward.filter(is_near).and_then(|entry| entry.link) else { break };
+            (link, corners) = (next, &from_entry[..from_entry.len() - 1]);
+        }
+    }
+
+    /// The claims on `entry` of those who do not go the same way as the agent.
+    fn on<'a>(
+        &'a self,
+        agents: &'a Agents,
+        row: usize,
+        [entry, exit]: [Corner; 2],
+    ) -> impl Iterator<Item = &'a Claim> {
+        let radius = agents.bodies[row].radius();
+        let near =
+            self.grid.near(entry.position, (radius + self.largest) * CLEAR).map(|index| &self.all[index]);
+        near.filter(move |claim| {
+            let distance = claim.at.distance(entry.position);
+            let is_ahead = Some(claim.link) == entry.link && claim.at.distance(exit.position) < distance;
+            let is_behind = claim.onward.is_some_and(|onward| onward.link == entry.link)
+                && Some(claim.link) != entry.link;
+            distance < (radius + agents.bodies[claim.row].radius()) * CLEAR
+                && !(is_ahead || is_behind)
+                && agents.keep_apart(row, claim.row)
+        })
+    }
+}
+
+/// What taking turns changes. Of `agents`, that is only who sleeps.
+pub(super) struct Arbiter<'a> {
+    pub links: &'a mut Links,
+    pub agents: &'a mut Agents,
+    pub routes: &'a RouteTable,
+    pub yielding: &'a mut YieldTable,
+    pub step: Step,
+}
+
+impl Arbiter<'_> {
+    /// `None` if nobody who avoids others is at a link.
+    pub fn run(mut self) -> Option<Turns> {
+        let agents = &*self.agents;
+        let avoider =
+            |agent| agents.find(agent).filter(|&row| !agents.bodies[row].is(Traits::IGNORES_OTHERS));
+        let users = self
+            .links
+            .crossings
+            .iter()
+            .map(|crossing| crossing.agent)
+            .chain(self.links.queue.iter().map(|waiter| waiter.agent));
+        let largest = users.filter_map(avoider).map(|row| agents.bodies[row].radius()).reduce(max)?;
+        let mut claims = Claims { all: Vec::new(), grid: Grid::new(largest * 2.0 * CLEAR), largest };
+        for crossing in &self.links.crossings {
+            let Some(row) = avoider(crossing.agent) else { continue };
+            // It may have lost its route, or have another place to land.
+            let mut corners = self.routes.corner_lists[row].clone();
+            let link = corners.pop().and_then(|exit| exit.link);
+            corners.push(Corner { position: crossing.way.to, link });
+            claims.add(agents, row, crossing.way.link, &corners, Stage::Crossing(crossing.duration));
+        }
+        let mut held = self.hold(&mut claims);
+        let entries = claims.all.iter().map(|claim| self.agents.bodies[claim.row].foot());
+        let occupancy = Occupancy::survey(
+            self.agents,
+            claims.all.iter().map(|claim| claim.at).chain(entries),
+            largest * REACH,
+        );
+        let mut moved: Vec<_> =
+            held.iter().map(|&(row, claim)| (row, self.way_aside(row, &claim).unwrap_or_default())).collect();
+        for claim in claims.all.iter().filter(|claim| claim.is_crossing() || self.is_at_link(claim.row)) {
+            let agents = &*self.agents;
+            let near = occupancy.near(agents, claim.at, agents.bodies[claim.row].radius() * 2.0);
+            let is_in_the_way = |&row: &usize| {
+                !self.routes.routes[row].is_walking()
+                    && self.is_obliging(row)
+                    && agents.spacing(claim.row, claim.at, row).is_some_and(|spacing| spacing < CLEAR)
+            };
+            moved.extend(
+                near.filter(is_in_the_way).filter_map(|row| Some((row, self.way_aside(row, claim)?))),
+            );
+        }
+        for (row, way) in moved {
+            if !self.yielding.stances[row].backs_off() {
+                self.yielding.row(row).make_room(way * STEPPING_ASIDE, ASIDE_SECONDS + self.step.dt);
+                self.agents.table.sleeps[row].wake();
+            }
+        }
+        held.sort_unstable_by_key(|&(row, _)| self.agents.ids[row]);
+        Some(Turns { occupancy, held: held.into_iter().map(|(row, _)| self.agents.ids[row]).collect() })
+    }
+
+    /// Lets the queue make its claims. Returns the rows that have to wait, each with whom for.
+    fn hold(&mut self, claims: &mut Claims) -> Vec<(usize, Claim)> {
+        let seniority = |place: usize| {
+            let waiter = &self.links.queue[place];
+            waiter.waited + if waiter.is_open { BATCH } else { 0.0 }
+        };
+        let mut order: Vec<_> = (0..self.links.queue.len()).collect();
+        order.sort_by(|&a, &b| seniority(b).total_cmp(&seniority(a)));
+        let mut held = Vec::new();
+        for place in order {
+            let Some(row) = self.agents.find(self.links.queue[place].agent) else { continue };
+            let corners = &self.routes.corner_lists[row][..];
+            let is_waiting = self.routes.routes[row].is(RouteFlags::LINK_AHEAD)
+                && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS);
+            let (true, &[.., exit, entry @ Corner { link: Some(link), .. }]) = (is_waiting, corners) else {
+                continue;
+            };
+            let is_obliging = self.is_obliging(row);
+            // Those who wait come first: behind one of them it claims nothing.
+            let rival = claims
+                .on(self.agents, row, [entry, exit])
+                .filter(|_| is_obliging)
+                .min_by_key(|claim| claim.is_crossing())
+                .copied();
+            let has_turn = rival.is_none_or(|claim| claim.is_crossing());
+            let pace = claims.on(self.agents, row, [entry, exit]).map(Claim::pace).fold(0.0, max);
+            if has_turn {
+                claims.add(
+                    self.agents,
+                    row,
+                    link,
+                    &corners[..corners.len() - 1],
+                    if rival.is_none() { Stage::Open } else { Stage::Next },
+                );
+            }
+            held.extend(rival.map(|claim| (row, claim)));
+            let waiter = &mut self.links.queue[place];
+            match rival {
+                None => {
+                    (waiter.waited, waiter.is_open) =
+                        (if waiter.waited < FIRST_IN_LINE { 0.0 } else { waiter.waited }, true)
+                }
+                Some(_) if has_turn => {}
+                Some(_) => (waiter.waited, waiter.is_open) = (waiter.waited + self.step.dt * pace, false),
+            }
+        }
+        held
+    }
+
+    fn is_obliging(&self, row: usize) -> bool {
+        let body = &self.agents.bodies[row];
+        !body.is_overridden() && self.agents.profiles.get(body.profile()).is_sociable()
+    }
+
+    fn is_at_link(&self, row: usize) -> bool {
+        let body = &self.agents.bodies[row];
+        body.foot().distance(self.routes.routes[row].corner()) <= body.radius() * 2.0
+    }
+
+    /// The direction that takes the agent off the landing and the way out from it, if it is on those.
+    fn way_aside(&self, row: usize, claim: &Claim) -> Option<Vec3> {
+        let (body, lander) = (&self.agents.bodies[row], &self.agents.bodies[claim.row]);
+        let (offset, contact) = (body.flatten(body.foot() - claim.at), body.radius() + lander.radius());
+        let onward = claim.onward.and_then(|onward| body.flatten(onward.position - claim.at).try_normalize());
+        let out =
+            onward.or_else(|| offset.try_normalize()).unwrap_or_else(|| body.up().any_orthonormal_vector());
+        // It faces those who come out, so this is the side that it keeps to.
+        let kept_side = body.up().cross(out) * self.step.hand;
+        let (along, aside, is_on_landing) =
+            (offset.dot(out), offset.dot(kept_side), offset.length() < contact * CLEAR);
+        let side = if aside < -body.radius() * 0.5 { -kept_side } else { kept_side };
+        let is_in_way_out = onward.is_some() && along > 0.0 && aside.abs() < contact * WAY_OUT;
+        // Where walls leave no room beside the way, it backs along that.
+        (is_on_landing || is_in_way_out)
+            .then(|| (side + out * if is_on_landing { 0.7 } else { 0.2 }).normalize())
+    }
+}

@@ -1,0 +1,81 @@
+//! Crowds that cross a link from both sides.
+
+use throng::{AgentSettings, EventKind, Level, NavMesh, NavMeshLink, Vec3};
+
+use crate::levels::{bake, slabs};
+use crate::trial::{Random, Trial, at};
+
+/// `count` from each side swap places. The side with x > 0 is `rise` metres higher.
+fn swap_sides(mesh: NavMesh, count: usize, rise: f32) -> Trial {
+    let (mut trial, mut random) = (Trial::new(mesh), Random(5));
+    trial.removes_arrivals = true;
+    for index in 0..count {
+        let place = at(8.0 + (index / 5) as f32 * 2.0, (index % 5) as f32 * 2.5 - 5.0) + random.point(0.4);
+        let [high, low] = [place + Vec3::Y * rise, -place];
+        trial.send(high, low - at(10.0, 0.0), &AgentSettings::default());
+        trial.send(low, high + at(10.0, 0.0), &AgentSettings::default());
+    }
+    trial
+}
+
+fn linked(level: &Level, links: &[NavMeshLink]) -> NavMesh {
+    let mut mesh = bake(level);
+    links.iter().for_each(|link| _ = mesh.add_link(link.clone()).unwrap());
+    mesh
+}
+
+/// Nobody lands on anybody, and neither side has to wait until the other is through.
+#[track_caller]
+fn assert_they_take_turns(mut trial: Trial, deadline: f32) {
+    trial.assert_through_by(deadline);
+    assert!(trial.worst_share() <= 0.05, "{}", trial.worst_share());
+    let eastward = trial.events.iter().filter_map(|event| match event.kind {
+        EventKind::LinkEntered(way) => Some(way.to.x > way.from.x),
+        _ => None,
+    });
+    let eastward: Vec<_> = eastward.collect();
+    let changes = eastward.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    assert!(changes >= 3, "{eastward:?}");
+}
+
+const BANKS: [[f32; 4]; 2] = [[-30.0, -15.0, -2.0, 15.0], [2.0, -15.0, 30.0, 15.0]];
+
+#[test]
+fn two_crowds_take_turns_at_a_jump() {
+    let jump = NavMeshLink::new(at(-3.0, 0.0), at(3.0, 0.0));
+    for link in [jump.clone().with_capacity(1).with_duration(0.5), jump.clone().with_capacity(3), jump] {
+        assert_they_take_turns(swap_sides(linked(&slabs(&BANKS), &[link]), 25, 0.0), 120.0);
+    }
+}
+
+#[test]
+fn two_crowds_take_turns_at_a_ladder() {
+    let mut level = slabs(&[[-30.0, -15.0, 0.0, 15.0]]);
+    level.add_box([0.0, 0.0, -15.0], [30.0, 5.0, 15.0]);
+    let ladder = NavMeshLink::new(at(-0.7, 0.0), [0.7, 5.0, 0.0]);
+    for link in [ladder.clone().with_capacity(1).with_duration(2.0), ladder] {
+        assert_they_take_turns(swap_sides(linked(&level, &[link]), 20, 5.0), 150.0);
+    }
+}
+
+#[test]
+fn two_crowds_take_turns_at_a_stepping_stone_with_room_for_one() {
+    let level = slabs(&[BANKS[0], BANKS[1], [-0.8, -0.8, 0.8, 0.8]]);
+    let settings = throng::NavMeshBuildSettings::default().with_min_region_area(0.0);
+    let mut mesh = NavMesh::bake(&level, &settings).unwrap();
+    for x in [-3.0, 3.0] {
+        mesh.add_link(NavMeshLink::new(at(x, 0.0), Vec3::ZERO).with_duration(0.6)).unwrap();
+    }
+    assert_they_take_turns(swap_sides(mesh, 20, 0.0), 150.0);
+}
+
+#[test]
+fn one_who_stands_on_the_landing_is_not_landed_on() {
+    for is_immovable in [false, true] {
+        let mut trial = Trial::new(linked(&slabs(&BANKS), &[NavMeshLink::new(at(-3.0, 0.0), at(3.0, 0.0))]));
+        trial.stand(at(3.0, 0.0), &AgentSettings::default().with_immovable(is_immovable));
+        let agent = trial.send(at(-8.0, 0.0), at(10.0, 0.0), &AgentSettings::default());
+        trial.assert_arrives_by(agent, 15.0);
+        trial.assert_overlap_as_stated();
+    }
+}

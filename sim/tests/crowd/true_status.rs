@@ -1,0 +1,93 @@
+//! What an agent says of itself is so.
+
+use throng::{
+    AgentSettings, AgentStatus, AgentType, CrowdError, EventKind, NavMeshBuildSettings, NavMeshData, Vec3,
+};
+
+use crate::getting_there::two_rooms;
+use crate::levels::{bake, open, wall_with_doors};
+use crate::trial::{Trial, at, flat_distance, floor, walker};
+
+fn gather(trial: &mut Trial, count: usize, corner: Vec3, goal: Vec3) {
+    for index in 0..count {
+        trial.send(corner + at((index / 10) as f32, (index % 10) as f32) * 1.3, goal, &walker());
+    }
+}
+
+#[test]
+fn those_whom_a_new_wall_cuts_off_have_arrived_no_longer() {
+    let mut trial = open();
+    gather(&mut trial, 100, at(-18.0, -6.0), Vec3::ZERO);
+    trial.assert_through_by(40.0);
+    let wall = trial.carve(at(2.0, 0.0), 0.2, 42.0);
+    trial.run_for(30.0);
+    for agent in trial.crowd.agents() {
+        let truth = if agent.position().x < 2.0 { AgentStatus::Arrived } else { AgentStatus::Partial };
+        assert_eq!(agent.status(), truth, "{agent:?}");
+    }
+    assert!(trial.crowd.agents().filter(|agent| !agent.has_arrived()).count() >= 15);
+    trial.uncarve(wall);
+    trial.assert_through_by(100.0);
+}
+
+#[test]
+fn a_host_can_tell_the_destination_from_as_near_as_the_crowd_allows() {
+    let mut trial = open();
+    gather(&mut trial, 30, at(-15.0, -6.0), Vec3::ZERO);
+    trial.step();
+    assert!(trial.crowd.agents().all(|agent| !agent.is_at_destination()));
+    trial.assert_through_by(30.0);
+    for agent in trial.crowd.agents() {
+        let distance = flat_distance(agent.position(), Vec3::ZERO);
+        assert!(if agent.is_at_destination() { distance <= 0.52 } else { distance >= 0.5 }, "{agent:?}");
+    }
+    let lone = trial.send(at(10.0, 10.0), at(14.0, 10.0), &walker().with_stopping_distance(2.0));
+    trial.assert_through_by(40.0);
+    assert!(trial.agent(lone).is_at_destination());
+}
+
+#[test]
+fn nobody_arrives_further_out_than_the_group_needs() {
+    // One that will not move plugs the passage, so the others can only heap up far from the destination.
+    let mut trial = Trial::new(floor(&[two_rooms(30.0, 1.4)], 0.5));
+    let goal = at(20.0, 0.0);
+    let plug = trial.send(at(0.0, 0.0), goal, &walker().with_stopping_distance(25.0).with_immovable(true));
+    gather(&mut trial, 20, at(-20.0, -6.0), goal);
+    trial.run_for(200.0);
+    assert!(trial.agent(plug).has_arrived());
+    assert!(trial.crowd.agents().all(|agent| agent.id() == plug || !agent.has_arrived()));
+}
+
+#[test]
+fn the_host_is_told_of_an_agent_wider_than_its_mesh() {
+    let mut trial = open();
+    let [fitting, tank] =
+        [(-5.0, 0.5), (5.0, 1.2)].map(|(x, radius)| trial.stand(at(x, 0.0), &walker().with_radius(radius)));
+    trial.run_for(1.0);
+    let told = |trial: &Trial, agent| {
+        (trial.agent(agent).is_wider_than_mesh(), trial.count(agent, EventKind::WiderThanMesh))
+    };
+    assert_eq!([told(&trial, fitting), told(&trial, tank)], [(false, 0), (true, 1)]);
+    trial.order(fitting).change_settings(|settings| settings.radius = 0.6).unwrap();
+    trial.run_for(1.0);
+    assert_eq!(told(&trial, fitting), (true, 1));
+}
+
+#[test]
+fn a_spawn_can_pick_the_agent_type_that_fits() {
+    let level = wall_with_doors(&[(0.0, 1.4), (12.0, 5.0)]);
+    let mut mesh = bake(&level);
+    for (kind, radius) in [(1, 2.0), (2, 1.25)] {
+        let settings = NavMeshBuildSettings::default().with_agent_type(AgentType(kind)).with_radius(radius);
+        mesh.add_surface(NavMeshData::bake(&level, &settings).unwrap()).unwrap();
+    }
+    let mut trial = Trial::new(mesh);
+    let mut spawn =
+        |z, radius| trial.crowd.spawn_fitting(at(-8.0, z), &AgentSettings::default().with_radius(radius));
+    assert_eq!(spawn(0.0, 2.1), Err(CrowdError::NoFittingSurface { radius: 2.1, height: 2.0 }));
+    let agents = [(-15.0, 0.3), (0.0, 1.2), (-8.0, 1.3)].map(|(z, radius)| spawn(z, radius).unwrap());
+    assert_eq!(agents.map(|agent| trial.agent(agent).settings().filter.agent_type().0), [0, 2, 1]);
+    assert!(trial.crowd.agents().all(|agent| !agent.is_wider_than_mesh()));
+    trial.order(agents[1]).set_destination(at(8.0, 0.0)).unwrap();
+    assert!(trial.track(agents[1], 15.0).iter().all(|point| point.x.abs() > 0.5 || point.z > 10.0));
+}
