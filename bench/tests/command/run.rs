@@ -131,6 +131,12 @@ fn a_scene_can_keep_left_and_a_resumed_run_still_does() {
 }
 
 #[test]
+fn a_group_wider_than_its_mesh_gives_a_warning() {
+    let scene = format!("{FLOOR}[[group]]\nname = \"tanks\"\ncount = 1\nradius = 1.2\n");
+    Folder::with(&[("a.toml", &scene)]).fail("run a.toml --ticks 1", 0, &["warning: ", "tanks", "1.2 m"]);
+}
+
+#[test]
 fn a_limit_of_detour_gives_a_warning() {
     let link = |cost| format!("[[link]]\nfrom = [1, 0, 1]\nto = [3, 0, 3]\ncost = {cost}\n");
     let scene = format!("{FLOOR}{}", (2..36).map(link).collect::<String>());

@@ -44,6 +44,18 @@ static void bake_two_islands(void) {
   OK(throng_level_destroy(level));
 }
 
+static void tell_when_an_agent_is_too_wide(void) {
+  ThrongAgentSettings settings = settings_now();
+  ThrongAgentId spawned;
+  settings.radius = 0.4f;
+  OK(throng_agent_spawn_fitting(crowd, at(-5, 0, -5), &settings, NULL, &spawned));
+  CHECK(!state_of(crowd, spawned).wider_than_mesh);
+  settings.radius = 1.2f;
+  FAILS(INVALID_ARGUMENT, throng_agent_spawn_fitting(crowd, at(-5, 0, 0), &settings, NULL, &spawned));
+  OK(throng_agent_spawn(crowd, at(-5, 0, 0), &settings, NULL, &spawned));
+  CHECK(state_of(crowd, spawned).wider_than_mesh);
+}
+
 static void accept_only_complete_routes(void) {
   ThrongStrictRoute straight;
   OK(throng_strict_route_init(&straight, sizeof straight));
@@ -55,9 +67,9 @@ static void accept_only_complete_routes(void) {
   CHECK(!now().has_destination);
   OK(throng_agent_set_destination_strict(crowd, agent, at(-5, 0, 0), &straight));
   OK(throng_agent_set_destination_strict(crowd, agent, at(8, 0, 0), NULL));
-  CHECK(now().path_status == THRONG_PATH_COMPLETE && now().remaining_distance > 8.2f);
+  CHECK(now().path_status == THRONG_PATH_COMPLETE && now().remaining_distance > 8.2f && !now().at_destination);
   run(180);
-  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 8, 0));
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 8, 0) && now().at_destination);
 }
 
 static void force_a_velocity_and_start_from_rest(void) {
@@ -413,6 +425,7 @@ int main(void) {
   on_the_islands(force_a_velocity_and_start_from_rest);
   on_the_islands(follow_another_agent);
   on_the_islands(select_agents);
+  on_the_islands(tell_when_an_agent_is_too_wide);
   on_the_islands(send_a_group_beyond_the_mesh);
   on_the_islands(attack_from_a_range);
   on_the_islands(brake_when_the_path_is_reset);

@@ -147,6 +147,8 @@ impl<'a> NavQuery<'a> {
         match holes.at(self.nav, id, body.foot, filter) {
             Hole::Exit(exit) => Some(exit),
             Hole::Closed => other_surface(),
+            // Its carver is gone, and the tile has yet to be rebuilt.
+            Hole::None if body.has_lost_ground() && self.nav.pending_tiles() > 0 => other_surface(),
             Hole::None => nearest.filter(is_own).or_else(beside),
         }
     }

@@ -12,7 +12,7 @@ const SMALLEST_PARALLEL_QUEUE: usize = 32;
 impl Crowd {
     /// Advances every agent by `dt` seconds, which must be between 0.000001 and 1000. A paused game takes no step.
     ///
-    /// A step of over 0.1 s is cut into equal parts of at most that, and costs as much as they do. In a step that is
+    /// A step of over 0.1 s is cut into equal parts of at most 0.05 s, and costs as much as they do. In a step that is
     /// longer than the last, an agent moves no further than it can without running into a neighbour.
     ///
     /// A fixed `dt` is fastest, and replays need one:

@@ -141,8 +141,12 @@ impl GroupRow<'_> {
         }
         let has_arrived = route.mode() == Mode::Done;
         // Its home moves whenever it cannot get back there, so the destination has to be asked too.
-        let astray =
-            || max(body.foot().distance(self.home.position), route.remaining(body.foot()) - route.stop());
+        let astray = || {
+            max(
+                body.foot().distance(self.home.position),
+                body.flatten(route.corner() - body.foot()).length() - route.stop(),
+            )
+        };
         if has_arrived && self.keeps_home(body, query) && astray() > body.radius() * FAR_AWAY {
             return Resting::GoBack;
         } else if self.is_away(body, query) {

@@ -134,7 +134,7 @@ settings! {
     avoidance / with_avoidance: bool = true,
     /// Whether it never gives way, so that others take the whole dodge; false.
     immovable / with_immovable: bool = false,
-    /// From 0 to 99; 50. It avoids only agents whose number is the same or lower.
+    /// From 0 to 99; 50. The higher number dodges and waits. Except in plain ORCA, neither walks into the other.
     priority / with_priority: u8 = 50,
     /// The avoidance layers that it is on; the first.
     avoidance_layers / with_avoidance_layers: AvoidanceLayers = AvoidanceLayers::DEFAULT,
@@ -142,7 +142,8 @@ settings! {
     avoidance_mask / with_avoidance_mask: AvoidanceLayers = AvoidanceLayers::ALL,
     /// How many of the nearest agents it avoids, up to 64; 10.
     neighbours / with_neighbours: u32 = 10,
-    /// How far it looks for them, in metres between centres; 5. Except in plain ORCA, at least four radii.
+    /// How far it looks for them, in metres between centres; 5. Except in plain ORCA, at least four radii,
+    /// and as far as it could run into anyone in one step.
     neighbour_range / with_neighbour_range: f32 = 5.0,
     /// How far it looks ahead for agents, in seconds; 2.
     time_horizon / with_time_horizon: f32 = 2.0,

@@ -17,6 +17,9 @@ pub(super) const SETBACK_RADII: f32 = 4.0;
 /// Seconds without progress after which an agent is blocked.
 const BLOCKED_AFTER: f32 = 3.0;
 
+/// Time counts by this share for one that is too fast to stop within its radius. It has run wide, or it circles.
+const COASTING: f32 = 0.15;
+
 impl Router<'_> {
     #[inline(always)]
     pub(super) fn note_progress(&mut self, remaining: f32, velocity: Vec3, is_giving_way: bool, dt: f32) {
@@ -31,14 +34,11 @@ impl Router<'_> {
             self.route.best_remaining = remaining;
         }
         if self.route.stalled > 1.0 {
-            // One that its own speed carries wide of its route is not held up.
             let braking = self.query.settings().acceleration * self.body.radius();
             if braking > 0.0 && !is_giving_way && velocity.length_squared() > braking {
-                (self.route.stalled, self.route.best_remaining) =
-                    (before, max(self.route.best_remaining, remaining));
-            } else {
-                self.note_stall(before);
+                self.route.stalled = before + dt * COASTING;
             }
+            self.note_stall(before);
         }
     }
 

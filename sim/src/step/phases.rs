@@ -16,8 +16,10 @@ use crate::routing::{self, Planning};
 use crate::world::World;
 use crate::yielding::part_before;
 
-/// A longer step is cut into equal parts of at most these seconds.
-const LONGEST_PART: f32 = Solver::LONGEST_NEXT_STEP;
+/// A step that is longer than the first of these seconds is cut into equal parts of at most the second. At the first, a
+/// crush already takes a fifth longer than with short steps.
+const LONGEST_WHOLE: f32 = Solver::LONGEST_NEXT_STEP;
+const LONGEST_PART: f32 = 0.05;
 
 /// All that a step works on.
 pub(crate) struct Stepper<'a> {
@@ -47,7 +49,8 @@ impl Stepper<'_> {
     pub fn run(mut self) -> Timings {
         let (mut timings, whole) = (Timings::default(), self.step.dt);
         // A tenth of a second stays whole however it was rounded.
-        let parts = (whole / LONGEST_PART * 0.9999).ceil();
+        let parts =
+            if whole * 0.9999 <= LONGEST_WHOLE { 1.0 } else { (whole / LONGEST_PART * 0.9999).ceil() };
         for part in 0..parts as u32 {
             self.world.extra_parts += u64::from(part > 0);
             let (dt, tick) = (whole / parts, self.world.tick + self.world.extra_parts);

@@ -101,7 +101,7 @@ fn long_steps_take_about_as_long_as_short_ones() {
     let short = seconds(1.0 / 30.0);
     for dt in [0.25, 0.4, 1.0] {
         let long = seconds(dt);
-        assert!(long <= short * 1.25, "{long} s at {dt}, and {short} s with short steps");
+        assert!(long <= short * 1.2, "{long} s at {dt}, and {short} s with short steps");
     }
 }
 

@@ -98,11 +98,7 @@ fn assert_nobody_sticks(kinds: &[Kind; 6], seed: u64) -> f32 {
     let mut trial = build(variant);
     let is_through = trial.reaches(deadline(variant), Trial::is_through);
     let (usual, worst) = (trial.usual_share(), trial.worst_share());
-    let limit = match name {
-        "turnstiles" => 0.12,
-        _ if variant.dt <= 1.0 / 30.0 => 0.03,
-        _ => 0.09,
-    };
+    let limit = if variant.dt <= 1.0 / 30.0 { 0.03 } else { 0.05 };
     assert!(
         is_through && usual <= STATED_OVERLAP && worst <= limit,
         "seed {seed}, {name}, {variant:?}: through {is_through}, overlap {usual}, {worst}"

@@ -216,7 +216,8 @@ impl<'a> NavMeshAgent<'a> {
         self.crowd.world.links.way_of(self.id())
     }
 
-    /// The agents that it avoided in the last step, nearest first. Empty from a restore to the next step.
+    /// The agents that it avoided in the last step, nearest first. That includes those behind a thin wall, whom it ignores, and those of less
+    /// priority that it could touch. Empty from a restore to the next step.
     pub fn neighbours(&self) -> impl Iterator<Item = AgentId> + use<'a> {
         let ids = self.crowd.ids();
         self.crowd.scratch.solvers.neighbours(self.body(), self.row).filter_map(|row| ids.get(row).copied())

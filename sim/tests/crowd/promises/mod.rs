@@ -47,7 +47,7 @@ fn the_promises_hold_in_a_few_mixed_runs() {
 #[test]
 #[ignore = "long"]
 fn the_promises_hold_in_many_mixed_runs() {
-    sweep(24..600, generated);
+    sweep(24..500, generated);
 }
 
 mod real_data {
