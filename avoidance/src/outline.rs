@@ -15,11 +15,16 @@ pub enum Keep {
     In,
 }
 
+/// Edges share a box in runs of this many.
+const RUN: usize = 16;
+
 /// A closed outline, concave or not, that flat agents do not cross.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
     /// Wound so that the open side is on the right.
     points: Vec<Vec3>,
+    /// The lowest and highest x and z of each run of edges.
+    runs: Vec<[Vec2; 2]>,
     height: f32,
     keep: Keep,
     min: Vec3,
@@ -57,7 +62,12 @@ impl Outline {
         if (area > 0.0) == (keep == Keep::Out) {
             points.reverse();
         }
-        Ok(Self { points, height, keep, min, max, layers: AvoidanceLayers::DEFAULT })
+        let run = |first: usize| {
+            let ends = (first..=points.len().min(first + RUN)).map(|index| points[index % points.len()].xz());
+            ends.fold([Vec2::MAX, Vec2::MIN], |[low, high], end| [low.min(end), high.max(end)])
+        };
+        let runs = (0..points.len()).step_by(RUN).map(run).collect();
+        Ok(Self { points, runs, height, keep, min, max, layers: AvoidanceLayers::DEFAULT })
     }
 
     /// Puts it on other layers than the first.
@@ -92,9 +102,22 @@ impl Outline {
         self.layers
     }
 
-    fn edges(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
-        let corners = self.points.iter().map(|point| point.xz());
-        corners.clone().zip(corners.cycle().skip(1))
+    /// Boxes in x and z, each given by its lowest and highest corner, that hold all of its edges between them.
+    #[doc(hidden)]
+    pub fn edge_boxes(&self) -> &[[Vec2; 2]] {
+        &self.runs
+    }
+
+    /// At least those within `reach` metres of `point`.
+    #[inline]
+    fn edges_near(&self, point: Vec2, reach: f32) -> impl Iterator<Item = (Vec2, Vec2)> {
+        let is_near = move |(_, [low, high]): &(usize, &[Vec2; 2])| {
+            (low.cmple(point + reach) & high.cmpge(point - reach)).all()
+        };
+        let runs = self.runs.iter().enumerate().filter(is_near);
+        runs.flat_map(|(run, _)| run * RUN..self.points.len().min((run + 1) * RUN)).map(|index| {
+            (self.points[index].xz(), self.points.get(index + 1).unwrap_or(&self.points[0]).xz())
+        })
     }
 
     fn concerns(&self, agent: &Agent, reach: f32) -> bool {
@@ -114,7 +137,11 @@ impl Outline {
                 (to - from).perp_dot(position - from) >= 0.0
                     && distance_to_segment(position, from, to) <= reach
             };
-            walls.extend(self.edges().filter(is_near).map(|(from, to)| Wall::new(from, to, agent.radius)));
+            walls.extend(
+                self.edges_near(position, reach)
+                    .filter(is_near)
+                    .map(|(from, to)| Wall::new(from, to, agent.radius)),
+            );
         }
     }
 
@@ -134,7 +161,7 @@ impl Outline {
                 || (heading.dot(from - position) > 0.0
                     && distance_to_segment(from, position, end) < agent.radius)
         };
-        if !self.edges().any(is_in_the_way) {
+        if !self.edges_near(position, distance + agent.radius).any(is_in_the_way) {
             return None;
         }
         // Walk round the outline and add up how far each corner lies to the side, to find its two extremes.

@@ -27,20 +27,25 @@ impl Envelope {
     }
 
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<Reader<'a>, DataError> {
+        self.open_since(self.version, bytes).map(|(input, _)| input)
+    }
+
+    /// Opens any version from `oldest` on, and says which it is.
+    pub fn open_since<'a>(&self, oldest: u32, bytes: &'a [u8]) -> Result<(Reader<'a>, u32), DataError> {
         let mut input = Reader::new(bytes);
         input.check(!bytes.is_empty(), "it is empty")?;
         if !bytes.starts_with(&self.magic) {
             return Err(input.damaged(format_args!("this is not {}", self.name)));
         }
         let (_, found): ([u8; 8], u32) = input.take()?;
-        if found != self.version {
+        if !(oldest..=self.version).contains(&found) {
             return Err(DataError::Version { path: None, found, supported: self.version });
         }
         let (length, checksum): (u64, u32) = input.take()?;
         input.check(length <= input.remaining() as u64, "the data is cut short")?;
         input.check(length == input.remaining() as u64, "there are bytes after the end")?;
         input.check(checksum == crc32fast::hash(&bytes[input.offset()..]), "the checksum does not match")?;
-        Ok(input)
+        Ok((input, found))
     }
 }
 

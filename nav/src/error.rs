@@ -228,6 +228,18 @@ pub enum QueryError {
     Limit(crate::planner::PlannerLimit),
 }
 
+/// Why [`NavMesh::would_cut_off`](crate::NavMesh::would_cut_off) has no answer.
+#[derive(Clone, Debug, PartialEq, Error)]
+#[non_exhaustive]
+pub enum CutOffError {
+    /// The volume is malformed.
+    #[error(transparent)]
+    Volume(#[from] InvalidValue),
+    /// A point is not on the mesh.
+    #[error(transparent)]
+    Point(#[from] QueryError),
+}
+
 fn off_mesh_advice(snap_distance: &Option<(f32, f32)>, nearest: &Option<Vec3>) -> String {
     let Some((along, across)) = snap_distance else {
         return "no enabled surface has the filter's agent type and route layers".into();

@@ -45,7 +45,7 @@ pub use bake::{BakeProgress, Baker, NavMeshBuildSettings};
 pub use data::NavMeshData;
 #[cfg(feature = "baseline")]
 pub use detour::{DetourBaseline, DetourPath, DetourPoint};
-pub use error::{BakeError, DataError, EditError, InvalidValue, LevelError, QueryError};
+pub use error::{BakeError, CutOffError, DataError, EditError, InvalidValue, LevelError, QueryError};
 pub use filter::NavMeshQueryFilter;
 pub use ids::{AgentType, CarverId, LinkId, PolygonId, SurfaceId};
 pub use level::{Level, NavMeshBuildSource, NavMeshModifier, NavMeshModifierVolume};
@@ -62,10 +62,10 @@ pub use volume::Volume;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gates::{Crossing, Gate, GateMap, Passage, Trace};
-    pub use crate::mesh::{Hole, Holes, is_unloaded};
+    pub use crate::mesh::{Edit, Hole, Holes, edits_since, is_rewired_since, is_unloaded};
     pub use crate::query::{
         TileSurroundings, floor_space, is_walkable, polygon_place, thin_walls_near, tile_slots,
         tile_surroundings,
     };
-    pub use crate::route::{TollField, TollGround};
+    pub use crate::route::{FieldSearch, TollField, TollGround};
 }

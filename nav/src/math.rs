@@ -165,11 +165,18 @@ pub(crate) fn mix(mut bits: u64) -> u64 {
 }
 
 /// Disjoint sets whose representative is always their lowest member.
+#[derive(Default)]
 pub(crate) struct Sets(Vec<u32>);
 
 impl Sets {
     pub fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
+    }
+
+    /// Adds an item in a set of its own, and returns its number.
+    pub fn add(&mut self) -> u32 {
+        self.0.push(self.0.len() as u32);
+        self.0.len() as u32 - 1
     }
 
     pub fn find(&mut self, mut item: u32) -> u32 {

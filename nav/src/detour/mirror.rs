@@ -60,7 +60,7 @@ impl NavMesh {
 
 impl Mirror {
     pub(super) fn of(nav: &NavMesh) -> &Self {
-        nav.topology().detour.get_or_init(|| Self::new(nav))
+        nav.mirror().get_or_init(|| Self::new(nav))
     }
 
     fn new(nav: &NavMesh) -> Self {
@@ -180,7 +180,7 @@ mod tests {
         let settings = NavMeshBuildSettings::default().with_cell_size(0.25).with_tile_size(32);
         let mut nav = NavMesh::bake(&level, &settings).unwrap();
         nav.find_path([1.0, 0.0, 1.0], [70.0, 0.0, 70.0], &NavMeshQueryFilter::default()).unwrap();
-        assert!(nav.topology().detour.get().is_none());
+        assert!(nav.mirror().get().is_none());
 
         let before = Mirror::of(&nav).tiles.clone();
         nav.add_carver(Volume::cuboid([44.0, 0.0, 44.0], [1.0; 3])).unwrap();

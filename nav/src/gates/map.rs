@@ -9,6 +9,7 @@ use super::gate::{Gate, unit};
 use crate::codec::{Codec, Reader, fields};
 use crate::ids::Place;
 use crate::math::{flat, ring, segment_distance_squared};
+use crate::mesh::is_rewired_since;
 use crate::query::End;
 use crate::space::in_range;
 use crate::{DataError, Location, NavMesh, NavMeshQueryFilter};
@@ -170,12 +171,25 @@ impl GateMap {
         }
     }
 
-    /// Follows the changes of the mesh. A gate that still runs from wall to wall keeps its number.
-    pub fn catch_up(&mut self, nav: &NavMesh) {
-        let is_stale =
-            |(slot, tile): &(usize, &TileGates)| nav.tiles.get(*slot).is_none_or(|now| now.salt != tile.salt);
-        let stale: Vec<usize> =
-            self.tiles.iter().enumerate().filter(is_stale).map(|(slot, _)| slot).collect();
+    /// Follows the changes of the mesh since `revision`. A gate that still runs from wall to wall keeps its number.
+    pub fn catch_up(&mut self, nav: &NavMesh, revision: u64) {
+        let is_stale = |&slot: &usize| {
+            self.tiles
+                .get(slot)
+                .is_some_and(|tile| nav.tiles.get(slot).is_none_or(|now| now.salt != tile.salt))
+        };
+        // A surface that has gone is found by no box.
+        let mut stale: Vec<usize> =
+            match nav.changes_since(revision).filter(|_| !is_rewired_since(nav, revision)) {
+                Some(boxes) => boxes
+                    .flat_map(|bounds| nav.slots_touching(bounds))
+                    .map(|slot| slot as usize)
+                    .filter(is_stale)
+                    .collect(),
+                None => (0..self.tiles.len()).filter(is_stale).collect(),
+            };
+        stale.sort_unstable();
+        stale.dedup();
         let numbers: BTreeSet<u32> = stale.iter().flat_map(|&slot| self.tiles[slot].gates.clone()).collect();
         let loose: Vec<_> =
             numbers.into_iter().filter_map(|number| Some((number, self.unlist(number)?))).collect();

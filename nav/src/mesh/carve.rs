@@ -139,10 +139,14 @@ impl NavMesh {
     pub fn add_carver(&mut self, carver: impl Into<Carver>) -> Result<CarverId, EditError> {
         let carver = carver.into();
         carver.validate()?;
+        Ok(self.insert_carver(carver))
+    }
+
+    pub(super) fn insert_carver(&mut self, carver: Carver) -> CarverId {
         let carving = Carving::new(carver);
         self.carvers_waiting |= carving.is_waiting();
         self.mark_dirty(carving.hole());
-        Ok(CarverId(Arc::make_mut(&mut self.carvers).insert(carving)))
+        CarverId(Arc::make_mut(&mut self.carvers).insert(carving))
     }
 
     /// A carver, unless the handle is stale.

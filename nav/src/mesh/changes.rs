@@ -3,10 +3,26 @@
 use std::collections::VecDeque;
 
 use super::NavMesh;
-use crate::Bounds;
-use crate::codec::fields;
+use crate::codec::{Codec, Reader};
+use crate::{Bounds, DataError};
 
 const KEPT_BOXES: usize = 256;
+
+/// One place where the mesh has changed, in world space.
+#[derive(Clone, Copy, Debug)]
+pub struct Edit {
+    /// Round the tile, link end or surface.
+    pub bounds: Bounds,
+    /// Round what could be walked before and may no longer be.
+    pub closed: Option<Bounds>,
+}
+
+impl Edit {
+    /// A change that may have closed all of `bounds`.
+    pub fn anywhere_in(bounds: Bounds) -> Self {
+        Self { bounds, closed: Some(bounds) }
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ChangeLog {
@@ -14,19 +30,42 @@ pub(super) struct ChangeLog {
     /// The log is whole for every revision after this one.
     forgotten: u64,
     boxes: VecDeque<(u64, Bounds)>,
+    /// For each box.
+    closed: VecDeque<Option<Bounds>>,
+    /// The last revision that may have changed what can be reached, outside its boxes.
+    rewired: u64,
 }
 
-fields!(ChangeLog { revision, forgotten, boxes });
-
 impl ChangeLog {
-    pub fn record(&mut self, boxes: impl IntoIterator<Item = Bounds>) {
+    pub fn record(&mut self, edits: Vec<Edit>, rewires: bool) {
         self.revision += 1;
-        for bounds in boxes.into_iter().filter(|bounds| !bounds.is_empty()) {
-            self.boxes.push_back((self.revision, bounds));
+        self.rewired = if rewires { self.revision } else { self.rewired };
+        for edit in edits.into_iter().filter(|edit| !edit.bounds.is_empty()) {
+            self.boxes.push_back((self.revision, edit.bounds));
+            self.closed.push_back(edit.closed);
             if self.boxes.len() > KEPT_BOXES {
                 self.forgotten = self.boxes.pop_front().map_or(self.forgotten, |oldest| oldest.0);
+                self.closed.pop_front();
             }
         }
+    }
+
+    pub fn put(&self, out: &mut Vec<u8>) {
+        (self.revision, self.forgotten).put(out);
+        self.boxes.put(out);
+        self.closed.put(out);
+        self.rewired.put(out);
+    }
+
+    /// Version 1 ends after the boxes.
+    pub fn take(input: &mut Reader, version: u32) -> Result<Self, DataError> {
+        let ((revision, forgotten), boxes): (_, VecDeque<(u64, Bounds)>) = input.take()?;
+        let (closed, rewired) = if version == 1 {
+            (boxes.iter().map(|entry| Some(entry.1)).collect(), revision)
+        } else {
+            input.take()?
+        };
+        Ok(Self { revision, forgotten, boxes, closed, rewired })
     }
 
     pub fn boxes(&self) -> impl Iterator<Item = Bounds> {
@@ -42,7 +81,11 @@ impl ChangeLog {
         let fits = |(revision, bounds): &(u64, Bounds)| *revision <= self.revision && !bounds.is_empty();
         let counts_fit =
             self.revision < 1 << 62 && self.forgotten <= self.revision && self.boxes.len() <= KEPT_BOXES;
-        counts_fit && self.boxes.iter().all(fits) && self.boxes.iter().is_sorted_by_key(|entry| entry.0)
+        counts_fit
+            && self.closed.len() == self.boxes.len()
+            && self.rewired <= self.revision
+            && self.boxes.iter().all(fits)
+            && self.boxes.iter().is_sorted_by_key(|entry| entry.0)
     }
 }
 
@@ -57,10 +100,21 @@ impl NavMesh {
     /// surfaces. `None` means that anything may have changed, because the last 256 boxes, which is
     /// what the mesh keeps, do not reach back that far.
     pub fn changes_since(&self, revision: u64) -> Option<impl Iterator<Item = Bounds> + Clone> {
-        let log = &self.log;
-        let first = log.boxes.partition_point(|entry| entry.0 <= revision);
-        (log.forgotten..=log.revision)
-            .contains(&revision)
-            .then(|| log.boxes.range(first..).map(|entry| entry.1))
+        edits_since(self, revision).map(|edits| edits.map(|edit| edit.bounds))
     }
+}
+
+/// As [`NavMesh::changes_since`].
+pub fn edits_since(nav: &NavMesh, revision: u64) -> Option<impl Iterator<Item = Edit> + Clone> {
+    let log = &nav.log;
+    let first = log.boxes.partition_point(|entry| entry.0 <= revision);
+    let edits = log.boxes.range(first..).zip(log.closed.range(first..));
+    (log.forgotten..=log.revision)
+        .contains(&revision)
+        .then(|| edits.map(|(entry, &closed)| Edit { bounds: entry.1, closed }))
+}
+
+/// Whether the changes since `revision` may have joined or parted places that lie outside their boxes.
+pub fn is_rewired_since(nav: &NavMesh, revision: u64) -> bool {
+    nav.log.rewired > revision
 }

@@ -1,12 +1,14 @@
 //! Where links attach to polygons.
 
+use std::collections::BTreeSet;
+
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::NavMesh;
 use crate::ids::Place;
 use crate::query::Spot;
-use crate::{AgentType, LinkId, NavMeshLink, NavMeshQueryFilter};
+use crate::{AgentType, Bounds, LinkId, NavMeshLink, NavMeshQueryFilter};
 
 /// A wide link is crossed along one of several connections, about this many metres apart.
 const CONNECTION_SPACING: f32 = 0.5;
@@ -18,6 +20,8 @@ pub(crate) struct Connection {
     pub link: LinkId,
     /// The entry and the exit.
     pub ends: [(Place, Vec2); 2],
+    /// Those of their tiles.
+    salts: [u32; 2],
     pub length: f32,
     pub area: u8,
     pub cost: Option<f32>,
@@ -33,14 +37,36 @@ impl Connection {
     }
 }
 
-/// The connections of every link that can be used, in order of their entries.
-pub(super) fn attach_links(nav: &NavMesh) -> Vec<Connection> {
+/// The connections of every link that can be used, in order of their entries. Given those of an `earlier` revision and
+/// where the mesh has changed since, it looks only at the links there, and returns `None` if there is none.
+pub(super) fn attach_links(
+    nav: &NavMesh,
+    earlier: Option<(&[Connection], &[Bounds])>,
+) -> Option<Vec<Connection>> {
+    let (known, reach) = (earlier.map_or(&[][..], |earlier| earlier.0), nav.link_reach());
+    let is_stale = |connection: &&Connection| {
+        let salts = connection.ends.map(|(at, _)| nav.tile(at).salt);
+        salts != connection.salts || nav.link(connection.link).is_none()
+    };
+    let is_near = |link: &NavMeshLink| {
+        earlier.is_none_or(|(_, changed)| {
+            link.end_boxes(reach).iter().any(|end| changed.iter().any(|changed| changed.intersects(end)))
+        })
+    };
+    let near = nav.links().filter(|(_, link)| is_near(link)).map(|(id, _)| id);
+    let touched: BTreeSet<LinkId> =
+        known.iter().filter(is_stale).map(|connection| connection.link).chain(near).collect();
+    if touched.is_empty() {
+        return None;
+    }
     let mut types: Vec<AgentType> =
         nav.surfaces.iter().map(|(_, surface)| surface.settings().agent_type).collect();
     types.sort_unstable();
     types.dedup();
-    let mut connections = Vec::new();
-    for (id, link) in nav.links().filter(|(_, link)| link.enabled && link.area != crate::area::NOT_WALKABLE) {
+    let mut connections: Vec<_> =
+        known.iter().filter(|connection| !touched.contains(&connection.link)).copied().collect();
+    let links = touched.iter().filter_map(|&id| Some((id, nav.link(id)?)));
+    for (id, link) in links.filter(|(_, link)| link.enabled && link.area != crate::area::NOT_WALKABLE) {
         for &agent_type in types.iter().filter(|&&kind| link.agent_type.is_none_or(|only| only == kind)) {
             let filter = NavMeshQueryFilter::default().with_agent_type(agent_type);
             let per_side =
@@ -53,19 +79,22 @@ pub(super) fn attach_links(nav: &NavMesh) -> Vec<Connection> {
                         let ends = [&entry, exit].map(|spot| (spot.at, spot.point));
                         let [a, b] = ends.map(|(at, point)| nav.location(at, point).position);
                         let NavMeshLink { area, cost, route_layers, .. } = *link;
+                        let (salts, length) = (ends.map(|(at, _)| nav.tile(at).salt), a.distance(b));
                         let connection =
-                            Connection { link: id, ends, length: a.distance(b), area, cost, route_layers };
+                            Connection { link: id, ends, salts, length, area, cost, route_layers };
                         connections.push(connection);
-                        connections.extend(
-                            link.two_way.then_some(Connection { ends: [ends[1], ends[0]], ..connection }),
-                        );
+                        connections.extend(link.two_way.then_some(Connection {
+                            ends: [ends[1], ends[0]],
+                            salts: [salts[1], salts[0]],
+                            ..connection
+                        }));
                     }
                 }
             }
         }
     }
-    connections.sort_by_key(|connection| connection.ends[0].0);
-    connections
+    connections.sort_by_key(|connection| (connection.ends[0].0, connection.link.0 as u32));
+    Some(connections)
 }
 
 /// The unit vector along a link's width.
@@ -78,8 +107,9 @@ fn across(nav: &NavMesh, link: &NavMeshLink, filter: &NavMeshQueryFilter) -> Vec
 /// The nearest polygon, or one on each surface where several lie on top of each other.
 fn anchors(nav: &NavMesh, point: Vec3, filter: &NavMeshQueryFilter) -> SmallVec<[Spot; 2]> {
     const TIE: f32 = 0.01;
-    let surfaces =
-        nav.surfaces.iter().filter(|(_, surface)| surface.settings().agent_type == filter.agent_type);
+    let surfaces = nav.surfaces.iter().filter(|(_, surface)| {
+        surface.reach.contains(point) && surface.settings().agent_type == filter.agent_type
+    });
     let mut spots: SmallVec<[Spot; 2]> =
         surfaces.filter_map(|(_, surface)| nav.snap_to(surface, point, filter)).collect();
     let distance = |spot: &Spot| nav.location(spot.at, spot.point).position.distance(point);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::NavMesh;
+use super::{Edit, NavMesh};
 use crate::bake::settings::setters;
 use crate::codec::fields;
 use crate::error::{InvalidValue, require, valid_area, valid_point, within};
@@ -84,6 +84,11 @@ impl NavMeshLink {
         with_capacity(capacity: u32),
         with_duration(duration: f32)
     );
+
+    /// Boxes that hold wherever it can attach.
+    pub(super) fn end_boxes(&self, reach: f32) -> [Bounds; 2] {
+        [self.from, self.to].map(|end| Bounds::new(end, end).grown(Vec3::splat(self.width * 0.5 + reach)))
+    }
 
     pub(super) fn validate(&self) -> Result<(), InvalidValue> {
         valid_point("the link's start", self.from)?;
@@ -167,11 +172,19 @@ impl NavMesh {
         Ok(link)
     }
 
-    /// Boxes that hold wherever the link can attach.
+    pub(super) fn has_links_in(&self, edits: &[Edit]) -> bool {
+        let reach = std::cell::LazyCell::new(|| self.link_reach());
+        let mut ends = self.links().flat_map(|(_, link)| link.end_boxes(*reach));
+        ends.any(|end| edits.iter().any(|edit| edit.bounds.intersects(&end)))
+    }
+
     fn link_ends(&self, link: &NavMeshLink) -> [Bounds; 2] {
+        link.end_boxes(self.link_reach())
+    }
+
+    /// The most metres between the end of a link and where it attaches.
+    pub(super) fn link_reach(&self) -> f32 {
         let snaps = self.surfaces.iter().map(|(_, surface)| surface.snap_distance());
-        let reach =
-            link.width * 0.5 + snaps.map(|(along, across)| along + across).fold(0.0, crate::math::max);
-        [link.from, link.to].map(|end| Bounds::new(end, end).grown(Vec3::splat(reach)))
+        snaps.map(|(along, across)| along + across).fold(0.0, crate::math::max)
     }
 }

@@ -1,6 +1,7 @@
 //! The navigation world: surfaces, their tiles, links and carvers.
 
 mod carve;
+mod census;
 mod changes;
 mod connections;
 mod cut;
@@ -9,31 +10,40 @@ mod join;
 mod link;
 mod readout;
 mod rebuild;
+mod regions;
+mod shares;
 mod state;
 mod stitch;
 mod surface;
 mod tile;
 mod topology;
+mod what_if;
+mod zones;
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
 use self::carve::Carving;
 pub use self::carve::{CarveMode, Carver};
+use self::census::Census;
 use self::changes::ChangeLog;
+pub use self::changes::{Edit, edits_since, is_rewired_since};
 pub(crate) use self::connections::Connection;
 pub(crate) use self::cut::Cutter;
 pub use self::holes::{Hole, Holes, is_unloaded};
 pub use self::link::NavMeshLink;
 pub use self::readout::NavMeshTriangle;
+pub(crate) use self::shares::Share;
 pub use self::state::LevelMatch;
 pub(crate) use self::stitch::TileShape;
 pub use self::surface::NavMeshSurface;
 pub(crate) use self::surface::Surface;
 pub(crate) use self::tile::{Edge, Polygon, Tile};
+use self::topology::Derived;
 pub(crate) use self::topology::Topology;
+pub(crate) use self::zones::Zone;
 use crate::error::{valid_area, within};
 use crate::ids::{MAX_SALT, Place, Slots};
 use crate::math::{flat, magnitude, max, raised, weld_distance};
@@ -63,8 +73,12 @@ pub struct NavMesh {
     log: Arc<ChangeLog>,
     /// False only for the mesh that landmarks are measured on.
     has_landmarks: bool,
-    /// Follows from the rest, and is worked out when first needed after a change.
-    topology: Arc<OnceLock<Topology>>,
+    /// These follow from the rest.
+    census: Census,
+    /// The slots of the tiles in which two areas touch, or one touches another across the rim.
+    mixed_tiles: Arc<BTreeSet<u32>>,
+    last_zone: Zone,
+    derived: Arc<Derived>,
 }
 
 impl Default for NavMesh {
@@ -80,7 +94,10 @@ impl Default for NavMesh {
             area_costs: [1.0; area::COUNT],
             log: Arc::default(),
             has_landmarks: true,
-            topology: Arc::default(),
+            census: Census::default(),
+            mixed_tiles: Arc::default(),
+            last_zone: 0,
+            derived: Arc::default(),
         }
     }
 }
@@ -120,7 +137,7 @@ impl NavMesh {
 
     /// The number of polygons that queries can see.
     pub fn polygon_count(&self) -> usize {
-        self.tiles.last().map_or(0, |tile| tile.polygons_before as usize + tile.polygons.len())
+        self.census.counts[0] as usize
     }
 
     /// Whether the polygon is still as it was when its id was handed out.
@@ -196,14 +213,16 @@ impl NavMesh {
         self.tile(at).polygons[at.polygon as usize].area
     }
 
-    /// A number below [`polygon_count`](Self::polygon_count), which holds until the next change.
+    /// A number below the first of [`table_sizes`](Self::table_sizes). It holds until the next change, and may differ
+    /// in a restored mesh.
     #[inline]
     pub(crate) fn polygon_index(&self, at: Place) -> usize {
         (self.tile(at).polygons_before + at.polygon) as usize
     }
 
-    pub(crate) fn edge_count(&self) -> usize {
-        self.tiles.last().map_or(0, |tile| tile.edges_before as usize + tile.edges.len())
+    /// The lengths of a table by polygon, and of one by edge.
+    pub(crate) fn table_sizes(&self) -> [usize; 2] {
+        self.census.ends.map(|end| end as usize)
     }
 
     #[inline]
@@ -231,21 +250,30 @@ impl NavMesh {
         Location { position, polygon: PolygonId::new(at, tile.salt) }
     }
 
-    pub(crate) fn topology(&self) -> &Topology {
-        self.topology.get_or_init(|| Topology::new(self))
+    /// One bit for each area that some polygon has.
+    pub(crate) fn areas(&self) -> u32 {
+        self.census.areas()
     }
 
+    /// For a change of which nothing more is known than where it was.
     fn record_change(&mut self, boxes: impl IntoIterator<Item = Bounds>) {
-        self.topology = Arc::default();
+        self.record_edits(boxes.into_iter().map(Edit::anywhere_in).collect(), true);
+    }
+
+    fn record_edits(&mut self, edits: Vec<Edit>, rewires: bool) {
+        self.derived = Arc::new(self.derived.after(edits.iter().map(|edit| edit.bounds)));
         // Until there is a surface, no query can see a change.
         if self.revision() > 0 || self.surfaces.iter().next().is_some() {
-            Arc::make_mut(&mut self.log).record(boxes);
+            Arc::make_mut(&mut self.log).record(edits, rewires);
         }
     }
 
-    /// Gives tile slots of one surface new polygons, or none, and makes their old ids stale.
-    fn install(&mut self, surface: u32, changes: Vec<(u32, Option<Arc<TileShape>>)>) {
-        let mut touched = BTreeSet::new();
+    /// Gives tile slots of one surface new polygons, or none, and makes their old ids stale. Returns whether that may
+    /// have changed what can be reached from where, outside those tiles.
+    fn install(&mut self, surface: u32, changes: Vec<(u32, Option<Arc<TileShape>>)>) -> bool {
+        let (mut touched, changed): (_, Vec<_>) =
+            (BTreeSet::new(), changes.iter().map(|change| change.0).collect());
+        let was_mixed = changed.iter().any(|slot| self.mixed_tiles.contains(slot));
         let tiles = Arc::make_mut(&mut self.tiles);
         for (slot, shape) in changes {
             let tile = &mut tiles[slot as usize];
@@ -254,15 +282,26 @@ impl NavMesh {
                 touched.extend(cells.into_iter().flatten().flat_map(|cell| owner.slots_beside(cell)));
             }
             touched.insert(slot);
-            *tile = Tile { salt: tile.salt % MAX_SALT + 1, surface, shape, ..Tile::default() };
+            self.census.remove(tile);
+            let Tile { polygons_before, edges_before, room, .. } = *tile;
+            *tile = Tile {
+                salt: tile.salt % MAX_SALT + 1,
+                surface,
+                shape,
+                polygons_before,
+                edges_before,
+                room,
+                ..Tile::default()
+            };
         }
-        self.join_tiles(touched);
+        self.join_tiles(touched) | was_mixed | changed.iter().any(|slot| self.mixed_tiles.contains(slot))
     }
 
-    /// Works out the polygons and edges of these slots from their shapes and their neighbours'.
-    fn join_tiles(&mut self, slots: impl IntoIterator<Item = u32>) {
+    /// Works out the polygons and edges of these slots from their shapes and their neighbours'. Returns whether zones
+    /// have been split or joined.
+    fn join_tiles(&mut self, slots: BTreeSet<u32>) -> bool {
         let tiles = Arc::make_mut(&mut self.tiles);
-        for slot in slots {
+        for &slot in &slots {
             let tile = &tiles[slot as usize];
             let (Some(shape), Some(surface)) = (&tile.shape, self.surfaces.at(tile.surface)) else {
                 continue;
@@ -278,21 +317,28 @@ impl NavMesh {
             let origin = surface.frame.origin;
             let reach = max(magnitude(low), magnitude(high)) + max(magnitude(flat(origin)), origin.y.abs());
             let tile = &mut tiles[slot as usize];
+            self.census.remove(tile);
             (tile.polygons, tile.edges, tile.borders) =
                 (joined.polygons.into(), joined.edges.into(), joined.borders.into());
+            self.census.add(tile);
             tile.detour = Arc::default();
             tile.tolerance = 3.0 * weld_distance(reach);
             tile.in_world_space = !surface.frame.rotated && origin == Vec3::ZERO;
         }
-        let mut before = (0, 0, 0);
-        for tile in tiles {
-            (tile.polygons_before, tile.edges_before, tile.patches_before) = before;
-            let patches = tile.shape.as_ref().map_or(0, |shape| shape.patches.len() as u32);
-            before = (
-                before.0 + tile.polygons.len() as u32,
-                before.1 + tile.edges.len() as u32,
-                before.2 + patches,
-            );
+        if self.census.is_sparse() {
+            self.census = Census::of(tiles);
         }
+        for &slot in &slots {
+            let tile = &tiles[slot as usize];
+            let differs = |&(own, beside, other): &(u32, u32, u32)| {
+                tile.patch_area(own) != tiles[beside as usize].patch_area(other)
+            };
+            match (tile.borders.iter().any(differs), self.mixed_tiles.contains(&slot)) {
+                (true, false) => _ = Arc::make_mut(&mut self.mixed_tiles).insert(slot),
+                (false, true) => _ = Arc::make_mut(&mut self.mixed_tiles).remove(&slot),
+                _ => {}
+            }
+        }
+        self.label_zones(&slots)
     }
 }

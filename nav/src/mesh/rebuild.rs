@@ -60,13 +60,15 @@ impl NavMesh {
             );
         }
         batch.sort_unstable();
-        let mut boxes = Vec::new();
+        let (mut edits, mut rewires) = (Vec::new(), false);
         for group in batch.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let indices: Vec<usize> = group.iter().map(|entry| entry.2).collect();
-            boxes.extend(self.refresh_tiles(group[0].0, &indices, group[0].1));
+            let refreshed = self.refresh_tiles(group[0].0, &indices, group[0].1);
+            edits.extend(refreshed.0);
+            rewires |= refreshed.1;
         }
-        if !boxes.is_empty() {
-            self.record_change(boxes);
+        if !edits.is_empty() {
+            self.record_edits(edits, rewires);
         }
         // Done here, so that the queries of a tick do not wait for one of them to do it.
         self.topology();
@@ -75,7 +77,10 @@ impl NavMesh {
     /// Queues the tiles under a hole that has come or gone.
     pub(super) fn mark_dirty(&mut self, hole: Option<Volume>) {
         let Some(volume) = hole else { return };
-        for (_, surface) in self.surfaces.clone().iter() {
+        let bounds = volume.bounds();
+        for (_, surface) in
+            self.surfaces.clone().iter().filter(|(_, surface)| surface.reach.intersects(&bounds))
+        {
             if let Some(cutter) = Cutter::new(&volume, Effect::Obstacle, &surface.frame, surface.settings()) {
                 self.queue_tiles(surface, cutter.bounds, false);
             }

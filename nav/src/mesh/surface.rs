@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::{NavMesh, Tile, TileShape};
+use super::{Cutter, Edit, NavMesh, Tile, TileShape};
 use crate::bake::settings::setters;
 use crate::error::valid_pose;
-use crate::limits::MAX_TILES;
+use crate::limits::{MAX_COORDINATE, MAX_TILES};
+use crate::math::{flat, raised};
 use crate::space::Frame;
 use crate::{Bounds, EditError, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Pose, SurfaceId};
 
@@ -48,11 +49,23 @@ pub(crate) struct TileEntry {
 pub(crate) struct Surface {
     pub public: NavMeshSurface,
     pub frame: Frame,
+    /// In world space, and at any height along its up axis: no carver, link or agent outside this box concerns it.
+    pub reach: Bounds,
     /// In the order of the data's tiles.
     pub entries: Arc<Vec<TileEntry>>,
 }
 
 impl Surface {
+    pub(super) fn new(public: NavMeshSurface, entries: Vec<TileEntry>) -> Self {
+        let (frame, grid, settings) = (public.pose.frame(), public.data.grid(), public.data.settings());
+        let ends =
+            entries.iter().flat_map(|entry| grid.corners(entry.cell)).map(|corner| raised(corner, 0.0));
+        let margin = settings.radius * 2.0 + settings.voxel_width() * 4.0 + 1.0;
+        let reach =
+            frame.world_bounds(Bounds::of(ends).grown(Vec3::new(margin, MAX_COORDINATE * 4.0, margin)));
+        Self { public, frame, reach, entries: Arc::new(entries) }
+    }
+
     #[inline]
     pub fn settings(&self) -> &NavMeshBuildSettings {
         self.public.data.settings()
@@ -179,8 +192,8 @@ impl NavMesh {
         let index = surface.entry_index(cell).ok_or(EditError::NoSuchTile(cell))?;
         if surface.entries[index].loaded != loaded {
             Arc::make_mut(&mut surface.entries)[index].loaded = loaded;
-            let boxes = self.refresh_tiles(id.0 as u32, &[index], false);
-            self.record_change(boxes);
+            let (edits, _) = self.refresh_tiles(id.0 as u32, &[index], false);
+            self.record_edits(edits, true);
         }
         Ok(())
     }
@@ -191,8 +204,17 @@ impl NavMesh {
         boxes.reduce(Bounds::union).filter(|bounds| !bounds.is_empty())
     }
 
+    /// The slots of the tiles above or below a box, of any surface, loaded or not.
+    pub(crate) fn slots_touching(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
+        let near = self.surfaces.iter().filter(move |(_, surface)| surface.reach.intersects(&bounds));
+        near.flat_map(move |(_, surface)| {
+            let local = surface.frame.local_bounds(bounds);
+            surface.entries_within(flat(local.min), flat(local.max)).map(|index| surface.entries[index].slot)
+        })
+    }
+
     pub(super) fn insert_surface(&mut self, public: NavMeshSurface) -> SurfaceId {
-        let empty = Surface { public: public.clone(), frame: public.pose.frame(), entries: Arc::default() };
+        let empty = Surface::new(public.clone(), Vec::new());
         let id = SurfaceId(Arc::make_mut(&mut self.surfaces).insert(empty));
         self.replace_surface(id, public, true);
         id
@@ -230,7 +252,8 @@ impl NavMesh {
         let dropped = old.entries.iter().filter(|entry| !same_bake || public.data.tile(entry.cell).is_none());
         let dropped: Vec<u32> = dropped.map(|entry| entry.slot).collect();
         let shapes = dropped.iter().filter_map(|&slot| self.tiles[slot as usize].shape.as_ref());
-        let mut boxes: Vec<Bounds> = shapes.map(|shape| old.frame.world_bounds(shape.bounds)).collect();
+        let mut edits: Vec<_> =
+            shapes.map(|shape| Edit::anywhere_in(old.frame.world_bounds(shape.bounds))).collect();
         self.dirty.retain(|(slot, _)| !dropped.contains(slot));
         self.install(slot, dropped.iter().map(|&slot| (slot, None)).collect());
 
@@ -252,27 +275,33 @@ impl NavMesh {
         Arc::make_mut(&mut self.tiles).resize(needed, Tile::default());
 
         let indices: Vec<usize> = (0..entries.len()).collect();
-        let surface = Surface { frame: public.pose.frame(), public, entries: Arc::new(entries) };
+        let surface = Surface::new(public, entries);
         if let Some(stored) = Arc::make_mut(&mut self.surfaces).get_mut(id.0) {
             *stored = surface.clone();
         }
-        boxes.extend(self.refresh_tiles(slot, &indices, wholly));
+        edits.extend(self.refresh_tiles(slot, &indices, wholly).0);
         if !wholly {
             // The tiles that were kept still point into the landmarks of the old data.
-            self.join_tiles(surface.entries.iter().map(|entry| entry.slot));
+            self.join_tiles(surface.entries.iter().map(|entry| entry.slot).collect());
         }
-        self.record_change(if wholly { vec![before, self.surface_bounds(&surface)] } else { boxes });
+        if wholly {
+            edits =
+                vec![Edit::anywhere_in(before), Edit { bounds: self.surface_bounds(&surface), closed: None }];
+        }
+        // One that has no link leads nowhere, before or after.
+        let rewires = !wholly || is_new || was.enabled != surface.public.enabled || self.has_links_in(&edits);
+        self.record_edits(edits, rewires);
     }
 
-    /// Brings entries of a surface up to date with its data and the carvers, and returns a box round
-    /// each tile that changed. With `forced`, those that did not change get new ids too.
+    /// Brings entries of a surface up to date with its data and the carvers, and returns an edit for
+    /// each tile that changed, and whether that may have changed what can be reached elsewhere. With `forced`, those that did not change get new ids too.
     pub(super) fn refresh_tiles(
         &mut self,
         surface_slot: u32,
         indices: &[usize],
         forced: bool,
-    ) -> Vec<Bounds> {
-        let Some(surface) = self.surfaces.at(surface_slot) else { return Vec::new() };
+    ) -> (Vec<Edit>, bool) {
+        let Some(surface) = self.surfaces.at(surface_slot) else { return (Vec::new(), false) };
         let (data, step) = (&surface.public.data, surface.settings().step());
         let refresh = |&index: &usize| {
             let (entry, baked) = (surface.entries[index], &data.tiles()[index]);
@@ -292,14 +321,25 @@ impl NavMesh {
             0..32 => indices.iter().filter_map(refresh).collect(),
             _ => indices.par_iter().filter_map(refresh).collect(),
         };
-        let both = |(slot, new): &(u32, Option<Arc<TileShape>>)| {
-            let shapes = [&self.tiles[*slot as usize].shape, new].into_iter().flatten();
-            surface.frame.world_bounds(shapes.map(|shape| shape.bounds).fold(Bounds::EMPTY, Bounds::union))
+        let edit = |(slot, new): &(u32, Option<Arc<TileShape>>)| {
+            let old = &self.tiles[*slot as usize].shape;
+            let bounds =
+                [old, new].into_iter().flatten().map(|shape| shape.bounds).fold(Bounds::EMPTY, Bounds::union);
+            let closed = match (old, new) {
+                (Some(old), Some(new)) if old.baked.same_as(&new.baked) => {
+                    let is_new = |cut: &&Cutter| !old.cuts.contains(cut);
+                    new.cuts.iter().filter(is_new).map(|cut| cut.bounds).reduce(Bounds::union)
+                }
+                _ => old.as_ref().map(|old| old.bounds).filter(|bounds| !bounds.is_empty()),
+            };
+            Edit {
+                bounds: surface.frame.world_bounds(bounds),
+                closed: closed.map(|closed| surface.frame.world_bounds(closed)),
+            }
         };
-        let boxes = changes.iter().map(both).collect();
-        if !changes.is_empty() {
-            self.install(surface_slot, changes);
-        }
-        boxes
+        let edits: Vec<_> = changes.iter().map(edit).collect();
+        let rewires =
+            !changes.is_empty() && (self.install(surface_slot, changes) || self.has_links_in(&edits));
+        (edits, rewires)
     }
 }

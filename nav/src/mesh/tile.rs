@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::TileShape;
+use super::{TileShape, Zone};
 use crate::detour::TileCache;
 use crate::ids::Place;
 use crate::math::{cross, nearest_on_segment, ring};
@@ -61,10 +61,12 @@ pub(crate) struct Tile {
     pub tolerance: f32,
     /// Whether the surface is unrotated and at the origin.
     pub in_world_space: bool,
-    /// How many polygons, edges and patches the slots before this one hold.
+    /// Where its polygons and edges start in tables of the whole mesh, and how many there is room for.
     pub polygons_before: u32,
     pub edges_before: u32,
-    pub patches_before: u32,
+    pub room: [u32; 2],
+    /// By patch.
+    pub zones: Arc<[Zone]>,
     pub shape: Option<Arc<TileShape>>,
     /// Pairs of patches that touch: one of this tile, then a tile and one of its own.
     pub borders: Arc<[(u32, u32, u32)]>,
@@ -73,6 +75,14 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
+    pub fn patch_count(&self) -> u32 {
+        self.shape.as_ref().map_or(0, |shape| shape.patches.len() as u32)
+    }
+
+    pub fn patch_area(&self, patch: u32) -> u8 {
+        self.shape.as_ref().map_or(0, |shape| shape.patches[patch as usize].area)
+    }
+
     #[inline]
     pub fn edges_of(&self, polygon: &Polygon) -> &[Edge] {
         &self.edges[polygon.first_edge as usize..][..polygon.edge_count as usize]

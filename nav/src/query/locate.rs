@@ -162,16 +162,15 @@ impl NavMesh {
         target: Vec3,
         filter: &NavMeshQueryFilter,
     ) -> (Option<Spot>, u32) {
-        let (topology, looks) = (self.topology(), Cell::new(0));
-        let zone = topology.zone(self, from);
-        let zones = topology.reachable_from(self, zone, filter);
+        let (zone, looks) = (self.zone(from), Cell::new(0));
+        let zones = self.regions().reachable_from(self, zone, filter);
         let allowed = |tile: &Tile, at: Place| {
             looks.set(looks.get() + 1);
-            zones.contains(topology.zone(self, at)) && filter.allows(tile.polygons[at.polygon as usize].area)
+            zones.contains(self.zone(at)) && filter.allows(tile.polygons[at.polygon as usize].area)
         };
         let probe = |reach| Probe { reach: (reach, reach), step: 0.0, spherical: true };
         // Widening from a far target would go through most of the mesh before it came to a small island.
-        let shares = &topology.shares[topology.island_of(zone)];
+        let shares = &self.shares().all[self.island_of(zone)];
         let spot = if shares.len() <= SMALL_ISLAND {
             let slots = || {
                 let reachable = shares.iter().filter(|share| zones.contains(share.zone));

@@ -71,7 +71,7 @@ impl NavMesh {
         let Some(((_, from), (_, to))) = self.resolve(from.polygon).zip(self.resolve(to.polygon)) else {
             return false;
         };
-        self.topology().connects(self, from, to, filter)
+        self.connects(from, to, filter)
     }
 
     /// `wall` is the outward normal of the wall that was hit.

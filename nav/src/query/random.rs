@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Location;
 use crate::ids::Place;
 use crate::math::{Random, clip, flat, plan_area};
+use crate::mesh::Share;
 use crate::{Bounds, NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// Draws before a sampler gives up on luck and lists what is allowed. Either way is even.
@@ -88,11 +89,9 @@ fn in_triangle(corners: &[Vec3; 3], random: &mut Random) -> Vec2 {
 impl NavMesh {
     /// A point anywhere that the filter allows, or `None` if it allows no ground.
     pub fn random_point(&self, seed: u64, filter: &NavMeshQueryFilter) -> Option<Location> {
-        let topology = self.topology();
-        self.draw(0..topology.shares.len(), seed, |zone| {
-            let zone = &topology.zones[zone as usize];
-            filter.allows(zone.area)
-                && self.surfaces.at(zone.surface).is_some_and(|surface| surface.suits(filter))
+        self.draw(0..self.shares().all.len(), seed, |share| {
+            let tile = &self.tiles[share.tile as usize];
+            filter.allows(tile.patch_area(share.patch)) && self.surface_at(tile).suits(filter)
         })
     }
 
@@ -103,11 +102,11 @@ impl NavMesh {
         seed: u64,
         filter: &NavMeshQueryFilter,
     ) -> Option<Location> {
-        let topology = self.topology();
-        let start = topology.zone(self, self.resolve(from.polygon)?.1);
-        let reachable = std::cell::LazyCell::new(|| topology.reachable_from(self, start, filter));
-        self.draw(topology.island_of(start), seed, |zone| {
-            filter.allows(topology.zones[zone as usize].area) && (zone == start || reachable.contains(zone))
+        let start = self.zone(self.resolve(from.polygon)?.1);
+        let reachable = std::cell::LazyCell::new(|| self.regions().reachable_from(self, start, filter));
+        self.draw(self.island_of(start), seed, |&Share { tile, patch, zone, .. }| {
+            filter.allows(self.tiles[tile as usize].patch_area(patch))
+                && (zone == start || reachable.contains(zone))
         })
     }
 
@@ -153,20 +152,20 @@ impl NavMesh {
         )
     }
 
-    /// A point in one of a run of shares whose zone is allowed.
+    /// A point in one of a run of shares that is allowed.
     fn draw(
         &self,
         run: std::ops::Range<usize>,
         seed: u64,
-        allowed: impl Fn(u32) -> bool,
+        allowed: impl Fn(&Share) -> bool,
     ) -> Option<Location> {
-        let shares = &self.topology().shares;
+        let shares = &self.shares().all;
         let before = |index: usize| index.checked_sub(1).map_or(0.0, |previous| shares[previous].total);
         let mut random = Random(crate::math::mix(seed));
         let mut draws =
             (0..TRIES).map_while(|_| pick(&shares[run.clone()], before(run.start), |s| s.total, &mut random));
-        let share = draws.find(|share| allowed(share.zone)).or_else(|| {
-            let open = run.clone().filter(|&index| allowed(shares[index].zone));
+        let share = draws.find(|share| allowed(share)).or_else(|| {
+            let open = run.clone().filter(|&index| allowed(&shares[index]));
             let open = running(open.map(|index| (index, shares[index].total - before(index))));
             pick(&open, 0.0, |entry| entry.1, &mut random).map(|entry| &shares[entry.0])
         })?;

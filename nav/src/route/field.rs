@@ -25,12 +25,20 @@ pub struct GoalField {
     earlier: Vec<u32>,
 }
 
-impl GoalField {
-    /// Searches the whole mesh outward from `to`. That takes about two units of work a polygon.
+/// A [`GoalField`] in the making.
+#[derive(Clone, Debug)]
+pub struct FieldSearch {
+    field: GoalField,
+    frontier: Frontier,
+}
+
+impl FieldSearch {
+    /// The work is done by [`advance`](Self::advance).
     pub fn new(nav: &NavMesh, to: Location, filter: &NavMeshQueryFilter) -> Self {
-        let (nodes, pivots, last_in_polygon, earlier) = Default::default();
+        let (nodes, pivots, last_in_polygon, earlier, mut frontier): (_, _, _, _, Frontier) =
+            Default::default();
         let (filter, revision) = (filter.clone(), nav.revision());
-        let mut field = Self {
+        let mut field = GoalField {
             goal: to,
             point: Vec2::ZERO,
             filter,
@@ -42,20 +50,51 @@ impl GoalField {
             earlier,
         };
         let usable = |&(_, at): &_| to.position.is_finite() && field.filter.allows(nav.area(at));
-        let Some((tile, at)) = nav.resolve(to.polygon).filter(usable) else { return field };
-        field.point = nav.frame(tile).plan(to.position);
-        field.last_in_polygon = vec![NONE; nav.polygon_count()];
+        if let Some((tile, at)) = nav.resolve(to.polygon).filter(usable) {
+            field.point = nav.frame(tile).plan(to.position);
+            field.last_in_polygon = vec![NONE; nav.table_sizes()[0]];
+            frontier.start(
+                Ground { nav, topology: nav.topology(), filter: &field.filter, jams: &[] },
+                at,
+                field.point,
+            );
+        }
+        Self { field, frontier }
+    }
+
+    /// Goes on until it has done `total` units of work in all, on the mesh that it began with. Returns whether it is
+    /// finished.
+    pub fn advance(&mut self, nav: &NavMesh, total: u32) -> bool {
+        let Self { field, frontier } = self;
         let ground = Ground { nav, topology: nav.topology(), filter: &field.filter, jams: &[] };
-        let mut frontier = Frontier::default();
-        frontier.start(ground, at, field.point);
-        while let Some(index) = frontier.pop() {
+        while field.work < total {
+            let Some(index) = frontier.pop() else { return true };
             field.work += 1;
             field.earlier.resize(frontier.nodes.len(), NONE);
             let last = &mut field.last_in_polygon[nav.polygon_index(frontier.nodes[index as usize].at)];
             field.earlier[index as usize] = std::mem::replace(last, index);
             frontier.expand(ground, &Everywhere, index);
         }
-        Self { nodes: frontier.nodes, pivots: frontier.pivots, ..field }
+        false
+    }
+
+    /// The work done so far.
+    pub fn work(&self) -> u32 {
+        self.field.work
+    }
+
+    /// For a search that has finished.
+    pub fn into_field(self) -> GoalField {
+        GoalField { nodes: self.frontier.nodes, pivots: self.frontier.pivots, ..self.field }
+    }
+}
+
+impl GoalField {
+    /// Searches the whole mesh outward from `to`. That takes about two units of work a polygon.
+    pub fn new(nav: &NavMesh, to: Location, filter: &NavMeshQueryFilter) -> Self {
+        let mut search = FieldSearch::new(nav, to, filter);
+        search.advance(nav, u32::MAX);
+        search.into_field()
     }
 
     /// The work that the search took, in the units of [`RouteSearch::advance`].
@@ -71,7 +110,7 @@ impl GoalField {
     /// Whether the mesh is still at the revision that was searched.
     pub fn is_current(&self, nav: &NavMesh) -> bool {
         self.revision == nav.revision()
-            && self.last_in_polygon.len() == nav.polygon_count()
+            && self.last_in_polygon.len() == nav.table_sizes()[0]
             && nav.is_current(self.goal.polygon)
     }
 
@@ -81,8 +120,8 @@ impl GoalField {
     /// follows [`RouteSearch::set_planner`]: a field is always Throng's own.
     pub fn route(&self, nav: &NavMesh, from: Location, search: &mut RouteSearch) -> SearchProgress {
         let start = nav.resolve(from.polygon).filter(|_| self.is_current(nav) && from.position.is_finite());
-        let Some((tile, at)) = start.filter(|&(_, at)| self.last_in_polygon[nav.polygon_index(at)] != NONE)
-        else {
+        let node_in = |at| self.nodes.get(self.last_in_polygon[nav.polygon_index(at)] as usize);
+        let Some((tile, at)) = start.filter(|&(_, at)| node_in(at).is_some_and(|node| node.at == at)) else {
             search.begin(nav, from, self.goal, &self.filter, &[]);
             return search.advance(nav, u32::MAX);
         };

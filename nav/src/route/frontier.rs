@@ -138,7 +138,7 @@ impl Frontier {
             self.marks.clear();
             self.search = 1;
         }
-        self.first_connection_mark = ground.nav.edge_count() as u32;
+        self.first_connection_mark = ground.nav.table_sizes()[1] as u32;
         let needed = self.first_connection_mark as usize + ground.topology.connections.len();
         if self.marks.len() < needed {
             self.marks.resize(needed, (0, 0.0));

@@ -4,6 +4,8 @@
 //! Harrelson, 2005), which tells a search about the walls ahead. Carving, costs and masks only make
 //! routes longer, so the table follows from the baked data alone.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 use rayon::prelude::*;
 
@@ -52,12 +54,12 @@ impl Landmarks {
         let places: Vec<Place> = places.collect();
         let row_of_edge = table.number_corners(&nav, &places);
 
-        let topology = nav.topology();
-        let mut landmasses = vec![Vec::new(); topology.zones.len()];
+        let mut landmasses = BTreeMap::<_, Vec<_>>::new();
         for &at in &places {
-            landmasses[topology.zones[topology.zone(&nav, at) as usize].landmass as usize].push(at);
+            landmasses.entry(nav.regions().landmass(nav.zone(at))).or_default().push(at);
         }
-        landmasses.retain(|landmass| landmass.len() >= MIN_POLYGONS);
+        let landmasses: Vec<_> =
+            landmasses.into_values().filter(|landmass| landmass.len() >= MIN_POLYGONS).collect();
         let measure = |landmark| distances(&nav, &landmasses, landmark, &row_of_edge, table.keys.len());
         let columns: Vec<Vec<f32>> = (0..COUNT).into_par_iter().map(measure).collect();
         let known = |distance: f32| if distance.is_finite() { distance } else { 0.0 };

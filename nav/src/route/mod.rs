@@ -12,7 +12,7 @@ mod toll_field;
 
 use glam::{Vec2, Vec3};
 
-pub use self::field::GoalField;
+pub use self::field::{FieldSearch, GoalField};
 pub(crate) use self::landmarks::Landmarks;
 pub use self::path::NavMeshPath;
 pub use self::search::RouteSearch;

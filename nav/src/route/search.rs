@@ -99,7 +99,7 @@ impl RouteSearch {
     /// If the mesh has changed since the search began, it starts again. A stale polygon at either
     /// end gives [`PathStatus::Invalid`].
     pub fn advance(&mut self, nav: &NavMesh, max_work: u32) -> SearchProgress {
-        if self.mesh != (nav.revision(), nav.edge_count()) && !self.is_reported() {
+        if self.mesh != (nav.revision(), nav.table_sizes()[1]) && !self.is_reported() {
             self.restart(nav);
         }
         let mut work = 0;
@@ -134,7 +134,7 @@ impl RouteSearch {
     }
 
     fn restart(&mut self, nav: &NavMesh) {
-        (self.mesh, self.stage, self.owed) = ((nav.revision(), nav.edge_count()), Stage::Begun, 0);
+        (self.mesh, self.stage, self.owed) = ((nav.revision(), nav.table_sizes()[1]), Stage::Begun, 0);
         self.funnel.corners.clear();
         self.limit = None;
     }
@@ -155,7 +155,7 @@ impl RouteSearch {
         }
         let (topology, filter) = (nav.topology(), &self.filter);
         let mut status = PathStatus::Complete;
-        if !topology.connects(nav, start, goal, filter) {
+        if !nav.connects(start, goal, filter) {
             let (spot, looks) = nav.nearest_reachable(start, to.position, filter);
             to = spot.map_or(from, |spot| nav.location(spot.at, spot.point));
             status = PathStatus::Partial;

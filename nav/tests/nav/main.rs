@@ -3,6 +3,7 @@
 mod bake;
 mod carving;
 mod damage;
+mod edits;
 mod export;
 mod files;
 mod flat_levels;

@@ -1,7 +1,7 @@
 //! The thin walls near each polygon, which hide agents from each other. They follow from the mesh alone, and are
 //! found when first asked for.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use glam::Vec3Swizzles;
 use throng_avoidance::Wall;
@@ -17,17 +17,19 @@ struct TileScreens {
 #[derive(Default)]
 pub(super) struct Screens {
     tiles: Vec<OnceLock<TileScreens>>,
+    /// The slots of those that are filled.
+    filled: Mutex<Vec<usize>>,
 }
 
 impl Screens {
     /// The mesh has changed within `boxes`, or else anywhere.
     pub fn forget(&mut self, boxes: Option<&[Bounds]>) {
-        let Some(boxes) = boxes else { return self.tiles.clear() };
-        for tile in &mut self.tiles {
-            if tile.get().is_some_and(|tile| boxes.iter().any(|changed| changed.intersects(&tile.bounds))) {
-                tile.take();
-            }
-        }
+        let Some(boxes) = boxes else { return *self = Self::default() };
+        let is_changed = |tile: &TileScreens| boxes.iter().any(|changed| changed.intersects(&tile.bounds));
+        self.filled.get_mut().unwrap_or_else(PoisonError::into_inner).retain(|&slot| {
+            let tile = &mut self.tiles[slot];
+            !(tile.get().is_some_and(is_changed) && tile.take().is_some())
+        });
     }
 
     pub fn prepare(&mut self, nav: &NavMesh) {
@@ -39,6 +41,7 @@ impl Screens {
     pub fn near(&self, nav: &NavMesh, polygon: PolygonId) -> &[Wall] {
         let Some((slot, number)) = polygon_place(nav, polygon) else { return &[] };
         let tile = self.tiles[slot].get_or_init(|| {
+            self.filled.lock().unwrap_or_else(PoisonError::into_inner).push(slot);
             let tile = tile_surroundings(nav, slot);
             TileScreens {
                 bounds: tile.bounds,

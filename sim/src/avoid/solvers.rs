@@ -164,7 +164,7 @@ impl Solvers {
     fn prepare(&mut self, scene: Scene<'_>) {
         self.is_outdated = false;
         let bodies = &scene.agents.bodies;
-        let obstacles = scene.obstacles.all().len();
+        let obstacles = scene.obstacles.round().len();
         if obstacles > self.first_row {
             self.first_row = obstacles.next_power_of_two();
             self.all.clear();

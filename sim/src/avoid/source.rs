@@ -70,7 +70,7 @@ fn describe_walker(body: &AgentBody, mut agent: Agent, velocity: Vec3, desired: 
     agent
 }
 
-/// The obstacles come first and the rows after them. Each profile is two kinds, the second for an
+/// The discs and spheres come first and the rows after them. Each profile is two kinds, the second for an
 /// agent on a link, and after those each obstacle is one.
 pub(super) struct Source<'a> {
     scene: Scene<'a>,
@@ -113,9 +113,10 @@ impl<'a> Source<'a> {
     fn unusual_motion(&self, index: usize) -> Option<Motion> {
         let Some(row) = index.checked_sub(self.first_row) else {
             let obstacles = self.scene.obstacles;
-            let (space, agent) = obstacles.all().get(index)?.as_agent()?;
+            let row = *obstacles.round().get(index)? as usize;
+            let (space, agent) = obstacles.all()[row].as_agent()?;
             let (kind, key) =
-                (self.first_obstacle_kind() + index, OBSTACLE_KEYS + obstacles.ids()[index].0.slot);
+                (self.first_obstacle_kind() + index, OBSTACLE_KEYS + obstacles.ids()[row].0.slot);
             return (space == self.space && self.frame.up == Vec3::Y)
                 .then(|| Motion::new(&agent, kind as u32, key));
         };
@@ -156,12 +157,12 @@ impl AgentSource for Source<'_> {
     }
 
     fn kind_count(&self) -> usize {
-        self.first_obstacle_kind() + self.scene.obstacles.all().len()
+        self.first_obstacle_kind() + self.scene.obstacles.round().len()
     }
 
     fn kind(&self, kind: usize) -> Agent {
         if let Some(obstacle) = kind.checked_sub(self.first_obstacle_kind()) {
-            return self.scene.obstacles.all()[obstacle]
+            return self.scene.obstacles.all()[self.scene.obstacles.round()[obstacle] as usize]
                 .as_agent()
                 .map(|(_, agent)| agent)
                 .unwrap_or_default();

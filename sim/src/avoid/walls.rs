@@ -1,6 +1,6 @@
 //! The walls and outlines that an agent could run into.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_avoidance::Wall;
 
 use super::source::describe;
@@ -8,7 +8,8 @@ use super::surroundings::Surroundings;
 use crate::agents::{AgentRow, NavQuery, Traits};
 use crate::base::frame::Frame;
 use crate::base::math::{max, min};
-use crate::model::{Obstacle, Preset};
+use crate::model::Preset;
+use crate::obstacles::Obstacles;
 
 /// A wall that is made longer gains these metres, or these radii if that is less. It gains at least this many times the
 /// distance within which its end is left out.
@@ -32,7 +33,7 @@ impl Surroundings {
         agent: &mut AgentRow<'_>,
         query: NavQuery<'_>,
         course: Course,
-        obstacles: &[Obstacle],
+        obstacles: &Obstacles,
         dt: f32,
     ) -> bool {
         let (first_wall, mut is_cut_off) = (self.walls.len(), false);
@@ -58,18 +59,31 @@ impl Surroundings {
         agent: &mut AgentRow<'_>,
         query: NavQuery<'_>,
         course: Course,
-        obstacles: &[Obstacle],
+        obstacles: &Obstacles,
         dt: f32,
     ) {
         let mut mover =
             describe(agent.body, query.profile, *agent.position, *agent.velocity, agent.intent.velocity);
         let look_ahead = min(mover.max_speed * mover.time_horizon, agent.body.foot().distance(course.corner));
-        for outline in self.outlines.iter().filter_map(|&row| obstacles[row as usize].as_outline()) {
-            outline.walls_near(&mover, max(mover.wall_time_horizon, dt), &mut self.walls);
-            if course.follows_route
-                && query.settings().preset != Preset::Orca
-                && let Some(way) = outline.way_round(&mover, look_ahead)
-            {
+        let (seconds, position) = (max(mover.wall_time_horizon, dt), mover.position.xz());
+        let goes_round = course.follows_route && query.settings().preset != Preset::Orca;
+        let heading = if goes_round { mover.desired_velocity.xz().normalize_or_zero() } else { Vec2::ZERO };
+        let (end, reach) = (position + heading * look_ahead, mover.radius + mover.max_speed * seconds);
+        self.outlines.clear();
+        let (low, high) =
+            ((position - reach).min(end - mover.radius), (position + reach).max(end + mover.radius));
+        obstacles.outlines().near(low, high, |piece| {
+            let (middle, half) = ((piece.low + piece.high) * 0.5 - position, (piece.high - piece.low) * 0.5);
+            let is_beside = middle.abs().cmple(half + reach).all();
+            if is_beside || heading.perp_dot(middle).abs() <= heading.perp().abs().dot(half) + mover.radius {
+                self.outlines.push(piece.row);
+            }
+        });
+        self.outlines.sort_unstable();
+        self.outlines.dedup();
+        for outline in self.outlines.iter().filter_map(|&row| obstacles.all()[row as usize].as_outline()) {
+            outline.walls_near(&mover, seconds, &mut self.walls);
+            if goes_round && let Some(way) = outline.way_round(&mover, look_ahead) {
                 mover.desired_velocity = Vec3::new(way.x, 0.0, way.y) * mover.desired_velocity.length();
                 agent.intent.velocity = mover.desired_velocity;
             }

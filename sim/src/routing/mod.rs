@@ -1,5 +1,6 @@
 //! Routing: from an order to a search, to a route, and along that to its end.
 
+mod changes;
 mod corners;
 mod cruise;
 mod destination;
@@ -7,6 +8,7 @@ mod goal;
 mod pace;
 mod progress;
 mod pursuit;
+mod recheck;
 mod revalidate;
 mod route;
 mod router;
@@ -15,10 +17,10 @@ mod store;
 mod table;
 mod walk;
 
+pub(crate) use changes::MeshChanges;
 pub(crate) use cruise::cruise;
 pub(crate) use goal::{Goal, Request};
 pub(crate) use pursuit::{Target, pursue};
-pub(crate) use revalidate::MeshChanges;
 pub(crate) use route::{Mode, Route, RouteFlags};
 pub(crate) use router::Router;
 pub(crate) use search::{Planning, Workers, with_search};

@@ -1,8 +1,9 @@
 //! Keeping a route true when the mesh has changed, or the agent has been put somewhere else.
 
 use glam::Vec3;
-use throng_nav::{Bounds, Corner, Location, NavMesh, PolygonId};
+use throng_nav::{Corner, Location, PolygonId};
 
+use super::changes::MeshChanges;
 use super::route::{Mode, RouteFlags};
 use super::router::Router;
 use crate::agents::Traits;
@@ -11,26 +12,12 @@ use crate::base::math::max;
 /// An agent is still at its destination if the walk there is at most this many times the straight line.
 const LONGEST_WAY_ROUND: f32 = 1.5;
 
-/// What has happened to the mesh.
-pub(crate) struct MeshChanges {
-    /// Where it has changed; `None` is everywhere.
-    pub boxes: Option<Vec<Bounds>>,
-    /// A mesh that was swapped for another can reuse polygon ids, so none of them is trusted.
-    pub is_other_mesh: bool,
-}
+/// Corners that can be tested against the changes in a unit of work, and the units that walking a leg takes.
+const CORNERS_PER_WORK: u64 = 4;
+const LEG_WORK: u64 = 30;
 
-impl MeshChanges {
-    pub fn touch(&self, from: Vec3, to: Vec3, margin: f32) -> bool {
-        let (low, high) = (from.min(to) - margin, from.max(to) + margin);
-        self.boxes.as_ref().is_none_or(|boxes| {
-            boxes.iter().any(|changed| (low.cmple(changed.max) & high.cmpge(changed.min)).all())
-        })
-    }
-
-    pub fn is_stale(&self, nav: &NavMesh, polygon: PolygonId) -> bool {
-        self.is_other_mesh || !nav.is_current(polygon)
-    }
-}
+/// A walk this near a change, in metres, may have touched it.
+const GRAZING: f32 = 0.1;
 
 impl Router<'_> {
     /// The ground under it is gone. It keeps its destination for when that comes back.
@@ -65,17 +52,21 @@ impl Router<'_> {
         self.goal.location = goal.unwrap_or(Location { position: point, polygon: PolygonId::NONE });
     }
 
-    /// Catches up with the mesh, after the agent itself has.
-    pub fn revalidate(&mut self, changes: &MeshChanges, was_off_mesh: bool) {
+    /// Catches up with the mesh, after the agent itself has. Returns about how much work that took.
+    pub fn revalidate(&mut self, changes: &MeshChanges, was_off_mesh: bool) -> u64 {
         if self.route.mode == Mode::Idle {
-            return;
+            return 0;
         }
         let was_gone = self.route.is(RouteFlags::GOAL_GONE);
-        if changes.is_stale(self.query.nav, self.goal.location.polygon) {
+        let (goal, mut work) = (self.goal.location, self.corners.len() as u64 / CORNERS_PER_WORK);
+        let may_be_back =
+            || changes.changed.touch(goal.position, goal.position, self.query.settings().height);
+        if changes.is_stale(self.query.nav, goal.polygon) && (!was_gone || may_be_back()) {
             self.find_goal_again();
+            work += LEG_WORK / 4;
         }
         if self.body.has_lost_ground() {
-            return;
+            return work;
         }
         let auto_repath = self.query.settings().auto_repath;
         let is_gone = self.route.is(RouteFlags::GOAL_GONE);
@@ -89,15 +80,21 @@ impl Router<'_> {
                     self.stop_short()
                 }
             }
-            Mode::Walking => match self.first_break(changes) {
-                Some(_) if auto_repath || self.body.is(Traits::ON_LINK) => self.await_route(),
+            Mode::Walking if !changes.closed.is_empty() => match self.first_break(changes, &mut work) {
+                Some(_) if self.body.is(Traits::ON_LINK) => self.await_route(),
+                Some((passed, end)) if auto_repath => {
+                    self.stop_at(passed, end);
+                    self.route.is_cut = true;
+                    self.request_route();
+                }
                 Some(_) if self.route.is(RouteFlags::STRICT) => self.fail(),
                 Some((passed, end)) => self.stop_at(passed, end),
                 None => {}
             },
             _ => {}
         }
-        self.retry_partial_route();
+        self.retry_partial_route(changes);
+        work
     }
 
     /// Catches up with another bake, on which every edge may lie a little elsewhere. A route that can no longer be
@@ -121,12 +118,10 @@ impl Router<'_> {
             Mode::Done if is_complete => self.route.corner = end,
             _ => {}
         }
-        if self.route.is_walking()
-            && self.first_break(&MeshChanges { boxes: None, is_other_mesh: true }).is_some()
-        {
+        if self.route.is_walking() && self.first_break(&MeshChanges::OTHER_MESH, &mut 0).is_some() {
             self.await_route();
         }
-        self.retry_partial_route();
+        self.retry_partial_route(&MeshChanges::OTHER_MESH);
     }
 
     /// Whether a change has put a wall between an agent that has arrived and its destination.
@@ -138,20 +133,27 @@ impl Router<'_> {
         }
         let longest = max(straight * LONGEST_WAY_ROUND, self.route.stop) + self.body.radius() * 4.0;
         !query.nav.is_reachable(here, goal, query.filter())
-            || changes.touch(here.position, goal.position, query.settings().height)
+            || changes.closed.touch(here.position, goal.position, query.settings().height)
                 && !query.is_in_view(self.body, goal.position)
                 && self.way_to(goal.position).is_none_or(|way| self.length_of(&way, goal.position) > longest)
     }
 
-    /// Any change could have opened the way.
-    fn retry_partial_route(&mut self) {
-        if self.query.settings().auto_repath && self.route.is(RouteFlags::PARTIAL) {
+    /// The way may have opened, or there may be new ground nearer to the destination than the route's end.
+    fn retry_partial_route(&mut self, changes: &MeshChanges) {
+        if !(self.query.settings().auto_repath && self.route.is(RouteFlags::PARTIAL)) {
+            return;
+        }
+        let (goal, end) =
+            (self.goal.location.position, self.corners.first().map_or(self.route.corner, |end| end.position));
+        if changes.is_rewired
+            || changes.changed.touch(goal, goal, goal.distance(end) + self.query.settings().height)
+        {
             self.request_route();
         }
     }
 
     /// How many corners can still be reached, and where the route ends after them, if it is cut.
-    fn first_break(&self, changes: &MeshChanges) -> Option<(usize, Vec3)> {
+    fn first_break(&self, changes: &MeshChanges, work: &mut u64) -> Option<(usize, Vec3)> {
         let (query, nav) = (self.query, self.query.nav);
         let mut from = Corner { position: self.body.foot(), link: None };
         let mut location = Some(self.body.location());
@@ -159,12 +161,17 @@ impl Router<'_> {
             let is_being_crossed = passed == 0 && self.body.is(Traits::ON_LINK);
             let start = location.take();
             if let Some(link) = from.link {
-                if !query.link_joins(link, from.position, corner.position) {
+                let ends = [from.position, corner.position];
+                let is_touched =
+                    ends.into_iter().any(|end| changes.closed.touch(end, end, query.settings().height));
+                *work += u64::from(is_touched) * LEG_WORK;
+                if is_touched && !query.link_joins(link, from.position, corner.position) {
                     return Some((passed - 1, from.position));
                 }
             } else if !is_being_crossed
-                && changes.touch(from.position, corner.position, query.settings().height)
+                && changes.closed.lie_across(from.position, corner.position, self.body.up(), GRAZING)
             {
+                *work += LEG_WORK;
                 let start = start.or_else(|| nav.locate(from.position, query.filter()).ok());
                 let Some(start) = start else { return Some((passed.saturating_sub(1), from.position)) };
                 location = query.sight(start, corner.position).map(|sight| sight.end);

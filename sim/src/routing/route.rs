@@ -81,6 +81,8 @@ pub(crate) struct Route {
     pub(super) stalled: f32,
     pub(super) flags: RouteFlags,
     pub(super) mode: Mode,
+    /// It ends where the mesh has cut it, and a new one has been asked for.
+    pub(super) is_cut: bool,
 }
 
 getters!(Route { corner: Vec3, after_corner: f32, stop: f32, stalled: f32, mode: Mode });
@@ -96,6 +98,7 @@ impl Route {
         stalled: 0.0,
         flags: RouteFlags::empty(),
         mode: Mode::Idle,
+        is_cut: false,
     };
 
     #[inline(always)]

@@ -77,6 +77,7 @@ impl Router<'_> {
         self.corners.clear();
         self.route.flags.remove(RouteFlags::OF_ROUTE);
         (self.route.mode, self.route.stalled, self.route.after_corner) = (mode, 0.0, 0.0);
+        self.route.is_cut = false;
         self.outbox.dropped_routes.push(self.id);
     }
 
@@ -150,7 +151,7 @@ impl Router<'_> {
         if !self.route.is_walking() {
             self.drop_route(Mode::Walking);
             self.emit(EventKind::RouteReady);
-        } else if was_partial != is_partial {
+        } else if std::mem::take(&mut self.route.is_cut) || was_partial != is_partial {
             self.emit(EventKind::RouteReady);
         }
         self.route.flags.set(RouteFlags::PARTIAL, is_partial);
@@ -234,6 +235,9 @@ impl Router<'_> {
 
     /// Ends the route, at its end or because of the crowd there.
     pub fn finish(&mut self, is_crowded_out: bool) {
+        if self.route.is_cut {
+            return self.drop_route(Mode::Pending);
+        }
         let is_partial = self.route.is(RouteFlags::PARTIAL);
         if let Some(end) = self.corners.first() {
             self.route.corner = end.position;

@@ -2,6 +2,7 @@
 
 use throng_nav::Corner;
 
+use super::recheck::Recheck;
 use super::route::RouteFlags;
 use super::search::SearchQueue;
 use super::table::RouteTable;
@@ -13,6 +14,7 @@ use crate::model::AgentId;
 pub(crate) struct Routing {
     pub table: RouteTable,
     pub queue: SearchQueue,
+    pub recheck: Recheck,
     /// The agents that follow another, near the order of their rows.
     pub(super) pursuers: Vec<AgentId>,
 }
@@ -40,6 +42,7 @@ impl Routing {
     pub fn copy_all_but_corners_from(&mut self, source: &Self) {
         self.table.copy_plain_from(&source.table);
         self.queue.clone_from(&source.queue);
+        self.recheck.clone_from(&source.recheck);
         self.pursuers.clone_from(&source.pursuers);
     }
 
@@ -78,6 +81,7 @@ impl Routing {
         archive.column("route.best_remaining", routes, |route| &mut route.best_remaining);
         archive.column("route.stalled", routes, |route| &mut route.stalled);
         archive.flags(&FLAGS, routes, |route| &mut route.flags);
+        archive.column("route.cut", routes, |route| &mut route.is_cut);
         archive.retire("route.jammed");
         archive.column("goal.request", requests, |request| request);
         archive.full_column("goal.location", goals, |goal| &mut goal.location);
@@ -88,6 +92,13 @@ impl Routing {
         archive.column("goal.returns", goals, |goal| &mut goal.returns);
         archive.value("routes.pursuers", &mut self.pursuers);
         self.queue.archive(archive);
+        self.recheck.archive(archive);
+    }
+
+    /// What a snapshot leaves unsaid is for this revision of the mesh.
+    pub fn assume_revision(&mut self, revision: u64) {
+        self.queue.assume_revision(revision);
+        self.recheck.assume_revision(revision);
     }
 
     pub fn is_sound(&self) -> bool {

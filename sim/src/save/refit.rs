@@ -30,6 +30,7 @@ pub(super) fn refit(world: &mut World, nav: &NavMesh, tolerance: Tolerance) -> R
     let mut report = RestoreReport::default();
     world.note_mesh(nav);
     world.routing.queue.restart();
+    world.routing.recheck.skip_to(nav.revision());
     world.traffic.forget_mesh();
     for index in 0..world.agents.len() {
         let mut row = world.row(index, nav);

@@ -150,7 +150,7 @@ impl Snapshot {
         self.packed.unpack_into(world);
         world.agents.wake_all();
         let report = if is_exact { RestoreReport::default() } else { refit(world, nav, tolerance) };
-        world.routing.queue.rebuild_fields(nav);
+        world.routing.queue.rebuild(nav);
         Ok(report)
     }
 

@@ -1,50 +1,106 @@
 //! The agents catch up with a mesh that has changed.
 
+use glam::Vec3;
+use throng_avoidance::MAX_MAGNITUDE;
 use throng_nav::NavMesh;
 use throng_nav::internal::Holes;
 
 use super::scratch::Scratch;
-use crate::agents::{Occupancy, Traits};
+use super::steer::Surveyed;
+use crate::agents::{Occupancy, Sleep, Traits};
 use crate::base::chunks::{self, PerChunk};
 use crate::base::clock::Step;
 use crate::base::math::max;
 use crate::base::profiler::zone;
-use crate::routing::MeshChanges;
-use crate::world::{Row, World};
+use crate::routing::{MeshChanges, Mode, Routing};
+use crate::world::{Row, Rows, World};
 
 /// One who is put out of a hole finds room within this many radii of its rim, or else parts from the others there.
 const SPREAD: f32 = 12.0;
 
+/// Metres within which a change can alter an agent's walls, or those that hide its neighbours. It also has this many
+/// radii.
+const NEARBY: [f32; 2] = [5.0, 4.0];
+
+/// Those near a change catch up at once. The routes of the others are checked over the next steps.
 pub(super) fn run(world: &mut World, nav: &NavMesh, scratch: &mut Scratch, step: Step) {
     let (revision, identity) = world.mesh_seen;
     let is_other_mesh = nav.identity() != identity || nav.revision() < revision;
-    if nav.revision() == revision && !is_other_mesh {
-        return;
-    }
-    let boxes = nav.changes_since(revision).filter(|_| !is_other_mesh).map(Iterator::collect);
-    let changes = MeshChanges { boxes, is_other_mesh };
-    world.note_mesh(nav);
-    world.routing.queue.restart();
-    let Scratch { workers, solvers, outboxes, .. } = scratch;
-    workers.unload();
-    solvers.note_mesh_change(changes.boxes.as_deref());
     if is_other_mesh {
+        world.routing.queue.restart();
+        scratch.workers.unload();
         world.traffic.forget_mesh();
+        catch_up_near(&MeshChanges::OTHER_MESH, world, nav, scratch, step);
+        world.routing.recheck.skip_to(nav.revision());
+    } else if nav.revision() != revision {
+        let changes = MeshChanges::since(nav, revision);
+        let has_routes = catch_up_near(&changes, world, nav, scratch, step);
+        if !has_routes && !changes.is_rewired && world.routing.recheck.has_reached(revision) {
+            world.routing.recheck.skip_to(nav.revision());
+        }
     }
+    let World { routing: Routing { recheck, table, .. }, agents, outbox, .. } = world;
+    recheck.advance(table, agents, nav, outbox);
+    world.forget_dropped_routes(nav);
+}
+
+/// Metres from the agent within which a change concerns it at once.
+#[inline]
+fn reach(rows: &Rows<'_>, index: usize) -> f32 {
+    let (body, route) = (&rows.agents.bodies[index], &rows.routing.routes[index]);
+    let walls = max(
+        rows.agents.clearances[index].wall_distance(),
+        NEARBY[0] + body.radius() * NEARBY[1] + body.speed(),
+    );
+    match route.mode() {
+        _ if body.has_lost_ground() => MAX_MAGNITUDE,
+        Mode::Done => walls + body.foot().distance(rows.routing.goals[index].location().position) * 2.0,
+        _ => walls,
+    }
+}
+
+/// Returns whether anybody has a route to walk.
+fn catch_up_near(
+    changes: &MeshChanges,
+    world: &mut World,
+    nav: &NavMesh,
+    scratch: &mut Scratch,
+    step: Step,
+) -> bool {
+    world.note_mesh(nav);
+    let Scratch { solvers, outboxes, steered, .. } = scratch;
+    solvers.note_mesh_change(changes.changed.boxes());
     let (rows, profiles, _) = world.rows();
-    let (len, mut shoved) = (rows.len(), Vec::<Vec<usize>>::new());
-    let tasks = (rows, PerChunk::new(outboxes, len), PerChunk::new(&mut shoved, len));
-    chunks::for_each(len, tasks, step.parallel, |first, (mut rows, outbox, shoved)| {
+    let (len, mut found) = (rows.len(), Vec::<(Vec<usize>, bool)>::new());
+    let tasks =
+        (rows, PerChunk::new(outboxes, len), PerChunk::new(steered, len), PerChunk::new(&mut found, len));
+    chunks::for_each(len, tasks, step.parallel, |first, (mut rows, outbox, steered, found)| {
+        let (outbox, known, (shoved, has_routes)) = (outbox.own(), &mut steered.own().surveyed, found.own());
+        let is_unchanged = |_: &Surveyed| Sleep::are_all_asleep(rows.agents.sleeps);
+        if let Some(chunk) =
+            known.filter(is_unchanged).filter(|chunk| !changes.changed.touch(chunk.low, chunk.high, 0.0))
+        {
+            *has_routes = chunk.has_routes;
+            return;
+        }
         zone!("mesh change task");
-        let (outbox, shoved, mut holes) = (outbox.own(), shoved.own(), Holes::default());
+        let (mut chunk, mut holes) =
+            (Surveyed { low: Vec3::MAX, high: Vec3::MIN, has_routes: false }, Holes::default());
         for index in 0..rows.len() {
-            if catch_up(&mut rows.row(index, nav, profiles, outbox), &changes, &mut holes) {
+            let (foot, reach) = (rows.agents.bodies[index].foot(), reach(&rows, index));
+            (chunk.low, chunk.high) = (chunk.low.min(foot - reach), chunk.high.max(foot + reach));
+            chunk.has_routes |= rows.routing.routes[index].is_walking();
+            if changes.changed.touch(foot, foot, reach)
+                && catch_up(&mut rows.row(index, nav, profiles, outbox), changes, &mut holes)
+            {
                 shoved.push(first + index);
             }
         }
+        (*known, *has_routes) = (Some(chunk), chunk.has_routes);
     });
     outboxes.iter_mut().for_each(|outbox| world.outbox.take_from(outbox));
-    spread_out(world, nav, &shoved.concat());
+    spread_out(world, nav, &found.iter().flat_map(|chunk| &chunk.0).copied().collect::<Vec<_>>());
+    found.iter().any(|chunk| chunk.1)
 }
 
 /// Gives each of those who were put out of a hole a place of its own, as near as there is one.
@@ -69,12 +125,8 @@ fn catch_up(row: &mut Row<'_>, changes: &MeshChanges, holes: &mut Holes) -> bool
         return false;
     }
     row.agent.forget_clearance();
-    let is_touched = || {
-        changes.is_stale(query.nav, body.polygon())
-            || changes.touch(body.foot(), body.foot(), query.settings().height)
-    };
     let is_shoved = !body.is(Traits::ON_LINK)
-        && is_touched()
+        && changes.is_stale(query.nav, body.polygon())
         && row.take_ground(query.find_ground(&body, *row.agent.surface, changes.is_other_mesh, holes));
     row.route(|router| router.revalidate(changes, body.has_lost_ground()));
     is_shoved

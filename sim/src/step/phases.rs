@@ -95,10 +95,12 @@ impl Stepper<'_> {
         let Self { world, nav, scratch, settings, step, .. } = self;
         let World { routing, agents, outbox, .. } = world;
         routing::pursue(routing, agents, nav, outbox, *step);
+        let more_to_come = routing.recheck.more_to_come();
         let (queue, routes, parallel) = (&mut routing.queue, &mut routing.table, step.parallel);
         // A budget that the host has set is for the whole step.
         if is_first_part || settings.search_budget.is_none() {
-            Planning { queue, routes, outbox, agents, nav, settings, parallel }.run(&mut scratch.workers);
+            Planning { queue, routes, outbox, agents, nav, settings, parallel, more_to_come }
+                .run(&mut scratch.workers);
         }
         world.forget_dropped_routes(nav);
         *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).plan(&mut scratch.traffic));

@@ -50,8 +50,8 @@ impl TrafficStep<'_> {
         }
         zone!("traffic");
         known.awake -= dt;
-        if std::mem::replace(&mut known.revision, self.nav.revision()) != self.nav.revision() {
-            known.gates.catch_up(self.nav);
+        if known.revision != self.nav.revision() {
+            known.gates.catch_up(self.nav, std::mem::replace(&mut known.revision, self.nav.revision()));
         }
         let rate = max(WORK_PER_AGENT * self.agents.len() as f32, LEAST_WORK);
         let budget = (rate * min(dt, 1.0)) as u64 + 1;

@@ -186,6 +186,7 @@ impl World {
 
     /// Whether stepping it is safe: every index leads somewhere, and every size is in range.
     pub fn finish_loading(&mut self) -> bool {
+        self.routing.assume_revision(self.mesh_seen.0);
         self.tick.max(self.extra_parts) < 1 << 62
             && self.last_dt >= 0.0
             && self.jumps_when_sorted < 1 << 32

@@ -8,6 +8,7 @@ mod conformance;
 mod density;
 #[cfg(feature = "hecs")]
 mod ecs;
+mod edit_costs;
 mod edited_levels;
 mod flow;
 mod getting_there;

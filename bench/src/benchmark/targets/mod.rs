@@ -1,8 +1,10 @@
 //! The project's performance targets, each measured against its yardstick in the same run.
 
+mod edits;
 mod routing;
 mod scaling;
 mod traffic;
+mod worlds;
 
 use std::path::Path;
 
@@ -17,7 +19,7 @@ use crate::{output, table};
 type Measure = fn(&Conditions) -> Result<Vec<TargetRow>>;
 
 /// Name, whether it needs a level, and how it is measured.
-const TARGETS: [(&str, bool, Measure); 11] = [
+const TARGETS: [(&str, bool, Measure); 18] = [
     ("rvo2", false, scaling::against_rvo2),
     ("detour", true, routing::against_detour),
     ("threads", false, scaling::two_threads),
@@ -28,6 +30,13 @@ const TARGETS: [(&str, bool, Measure); 11] = [
     ("orders", false, routing::repeated_orders),
     ("traffic", true, traffic::cost),
     ("traffic-growth", false, traffic::growth),
+    ("shared-goal", true, edits::shared_goal),
+    ("far-edit", true, edits::door_after_order),
+    ("moving", true, edits::moving_things),
+    ("budget", true, edits::small_budget),
+    ("outlines", false, edits::outlines),
+    ("world-size", false, worlds::size),
+    ("links", true, worlds::links),
     ("small", false, scaling::small_crowd),
 ];
 
@@ -83,19 +92,20 @@ enum Bound {
 
 impl TargetRow {
     fn new(what: &'static str, setup: &Setup, measured: f64, bound: Bound, hash: Option<&String>) -> Self {
+        Self {
+            agents: setup.agents.len(),
+            hash: hash.cloned(),
+            ..Self::of_mesh(what, &setup.scene.name, measured, bound)
+        }
+    }
+
+    /// For a figure that is measured without agents.
+    fn of_mesh(what: &'static str, scene: &str, measured: f64, bound: Bound) -> Self {
         let met = match bound {
             Bound::AtLeast(least) => measured >= least,
             Bound::AtMost(most) => measured <= most,
         };
-        Self {
-            what,
-            scene: setup.scene.name.clone(),
-            agents: setup.agents.len(),
-            measured,
-            bound,
-            met,
-            hash: hash.cloned(),
-        }
+        Self { what, scene: scene.to_owned(), agents: 0, measured, bound, met, hash: None }
     }
 }
 

@@ -86,12 +86,12 @@ fn ordered_tick(simulation: &mut Simulation, order: impl FnOnce(&mut Crowd) -> R
     Ok((started.elapsed() + simulation.advance()?).as_secs_f64())
 }
 
-fn handles(simulation: &Simulation) -> Vec<AgentId> {
+pub(super) fn handles(simulation: &Simulation) -> Vec<AgentId> {
     (0..).map_while(|id| simulation.handle(id)).collect()
 }
 
 /// Takes the goals away, so that the only orders are the benchmark's own.
-fn take_goals(setup: &mut Setup) -> Vec<Vec3> {
+pub(super) fn take_goals(setup: &mut Setup) -> Vec<Vec3> {
     setup.groups.iter_mut().for_each(|group| group.on_arrival = OnArrival::Stay);
     setup.agents.iter_mut().map(|agent| agent.goal.take().unwrap_or(agent.start)).collect()
 }

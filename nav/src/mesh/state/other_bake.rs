@@ -99,7 +99,7 @@ fn on_other_bake(
     mesh.tiles = Arc::new(salts.into_iter().map(|salt| Tile { salt, ..Tile::default() }).collect());
     mesh.surfaces = Arc::new(surfaces.filter_map(|slot, saved| {
         let public = saved.with_data(pairing.data.get(&slot)?);
-        Some(Surface { frame: public.pose.frame(), public, entries: Arc::default() })
+        Some(Surface::new(public, Vec::new()))
     }));
     for (key, saved) in surfaces.iter() {
         let Some(data) = pairing.data.get(&(key as u32)) else { continue };

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::saved::{SavedState, SavedSurface};
+use crate::mesh::census::Census;
 use crate::mesh::surface::TileEntry;
 use crate::mesh::{NavMesh, Surface, Tile, TileShape};
 
@@ -16,9 +17,12 @@ impl NavMesh {
     pub(super) fn with_state_of_same_bake(&self, SavedState { salts, surfaces, rest }: SavedState) -> Self {
         let mut shapes = vec![None; salts.len()];
         let surfaces = Arc::new(surfaces.filter_map(|_, saved| self.restore_surface(saved, &mut shapes)));
-        let mut mesh = Self { tiles: self.tiles.clone(), surfaces, ..rest.into_mesh() };
+        let (tiles, census, mixed_tiles) =
+            (self.tiles.clone(), self.census.clone(), self.mixed_tiles.clone());
+        let mut mesh =
+            Self { tiles, surfaces, census, mixed_tiles, last_zone: self.last_zone, ..rest.into_mesh() };
         if mesh.adopt_tiles(self, salts, shapes) && mesh.links().eq(self.links()) {
-            mesh.topology = self.topology.clone();
+            mesh.derived = self.derived.clone();
         }
         mesh
     }
@@ -43,7 +47,7 @@ impl NavMesh {
                 || Arc::new(TileShape::new(baked.clone(), cuts.clone(), data.grid(), data.settings().step()));
             shapes[tile.slot as usize] = Some(same.unwrap_or_else(build));
         }
-        Some(Surface { public: saved.with_data(data), frame: saved.pose.frame(), entries: Arc::new(entries) })
+        Some(Surface::new(saved.with_data(data), entries))
     }
 
     /// Replaces the tiles of `old`, which this mesh starts with, where the saved ones differ.
@@ -79,8 +83,11 @@ impl NavMesh {
             Some(_) if !stale.contains(&(slot as u32)) => Tile { salt, ..old.tiles[slot].clone() },
             shape => Tile { salt, surface: owners[slot], shape, ..Tile::default() },
         };
-        self.tiles = Arc::new(salts.into_iter().enumerate().map(tile).collect());
+        let mut tiles: Vec<_> = salts.into_iter().enumerate().map(tile).collect();
+        let is_kept = |slot: &u32| tiles.get(*slot as usize).is_some_and(|tile| !tile.polygons.is_empty());
+        self.mixed_tiles = Arc::new(old.mixed_tiles.iter().copied().filter(is_kept).collect());
+        (self.census, self.tiles) = (Census::of(&mut tiles), Arc::new(tiles));
         self.join_tiles(stale);
-        unchanged
+        false
     }
 }

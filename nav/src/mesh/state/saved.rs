@@ -13,7 +13,7 @@ use crate::math::mix;
 use crate::mesh::{Carving, ChangeLog, Cutter, NavMesh};
 use crate::{DataError, NavMeshData, NavMeshLink, NavMeshSurface, Pose, area};
 
-const STATE: Envelope = Envelope { magic: *b"THRONGNS", version: 1, name: "the saved state of a mesh" };
+const STATE: Envelope = Envelope { magic: *b"THRONGNS", version: 2, name: "the saved state of a mesh" };
 
 /// What follows a surface's tiles can look like this many more of them, at the very most.
 const MOST_FALSE_TILES: usize = 64;
@@ -89,7 +89,8 @@ impl NavMesh {
 impl SavedState {
     /// `current` tells how many tiles its surfaces have, or are likely to.
     pub fn read(bytes: &[u8], current: &NavMesh) -> Result<Self, DataError> {
-        let input = &mut STATE.open(bytes)?;
+        let (mut input, version) = STATE.open_since(1, bytes)?;
+        let input = &mut input;
         let salts: Vec<u32> = input.take()?;
         input.check(
             salts.len() <= MAX_TILES && salts.iter().all(|&salt| salt <= MAX_SALT),
@@ -101,7 +102,7 @@ impl SavedState {
             let likely = current.surfaces.at(slots.start).map(|surface| surface.entries.len());
             let count = match current.data_with(surface.identity) {
                 Some(data) => data.tiles().len(),
-                None => count_tiles(input, surface.enabled, slots, likely, &mut used)?,
+                None => count_tiles((input, version), surface.enabled, slots, likely, &mut used)?,
             };
             for _ in 0..count {
                 let tile = SavedTile::take(input, surface.enabled, &used)?;
@@ -110,13 +111,13 @@ impl SavedState {
             }
             Ok(surface)
         })?;
-        Ok(Self { rest: SavedRest::take(input, salts.len())?, salts, surfaces })
+        Ok(Self { rest: SavedRest::take(input, version, salts.len())?, salts, surfaces })
     }
 }
 
 /// The bytes do not say how many tiles a surface has. They end where the next surface, or the rest, can be read.
 fn count_tiles(
-    input: &Reader,
+    (input, version): (&Reader, u32),
     enabled: bool,
     slots: Range<u32>,
     likely: Option<usize>,
@@ -135,7 +136,7 @@ fn count_tiles(
                 return SavedTile::take(&mut input, enabled, used).map(drop);
             }
         }
-        SavedRest::take(&mut input, used.len()).map(drop)
+        SavedRest::take(&mut input, version, used.len()).map(drop)
     };
     let counts = (1..=ends.len()).rev().take(MOST_FALSE_TILES);
     let likely = likely.filter(|&likely| counts.clone().any(|count| count == likely));
@@ -171,7 +172,7 @@ impl SavedTile {
 }
 
 impl SavedRest {
-    fn take(input: &mut Reader, tiles: usize) -> Result<Self, DataError> {
+    fn take(input: &mut Reader, version: u32, tiles: usize) -> Result<Self, DataError> {
         let links = Slots::take_with(input, |input, _| {
             let link: NavMeshLink = input.take()?;
             input.accept(link.validate()).map(|()| link)
@@ -189,7 +190,7 @@ impl SavedRest {
         let (rebuild_budget, area_costs): (u32, [f32; area::COUNT]) = input.take()?;
         input
             .accept(area_costs.iter().try_for_each(|&cost| within("area cost", cost, 1.0, area::MAX_COST)))?;
-        let log: Arc<ChangeLog> = input.take()?;
+        let log = Arc::new(ChangeLog::take(input, version)?);
         input.check(log.is_valid(), "the change log is out of order")?;
         input.finish()?;
         Ok(Self { links, carvers, dirty, rebuild_budget, area_costs, log })

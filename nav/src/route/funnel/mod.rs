@@ -104,7 +104,7 @@ impl Funnel {
         let tolerance = nav.tile(at).tolerance;
         let rate = |at: Place| nav.cost(filter, nav.area(at));
         let mut has_bends = false;
-        if !self.keeps_corridor && nav.topology().areas.count_ones() > 1 {
+        if !self.keeps_corridor && nav.areas().count_ones() > 1 {
             for portal in self.portals.iter_mut().filter(|portal| rate(portal.from) != rate(portal.into)) {
                 portal.bend = Some((portal.ends[0] + portal.ends[1]) * 0.5);
                 has_bends = true;

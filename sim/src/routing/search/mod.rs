@@ -2,6 +2,7 @@
 
 mod goal_fields;
 mod job;
+mod old_meshes;
 mod plan;
 mod queue;
 mod scratch;

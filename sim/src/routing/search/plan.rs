@@ -4,26 +4,26 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 use throng_nav::{NavMesh, Planner};
 
-use super::goal_fields::MOST_FIELDS;
 use super::job::Job;
 use super::queue::{FIRST_GUESS, SearchQueue, WORKERS};
-use super::worker::Worker;
+use super::worker::{Outcome, Worker};
 use crate::agents::{Agents, Outbox, Traits};
 use crate::base::math::hash64;
 use crate::base::profiler::zone;
 use crate::model::CrowdSettings;
+use crate::routing::changes::MeshChanges;
 use crate::routing::route::RouteFlags;
 use crate::routing::table::RouteTable;
 
 /// The automatic budget: at least this much work, and enough to clear the queue in this many steps.
-const LEAST_BUDGET: u64 = 20_000;
+const LEAST_BUDGET: u64 = 10_000;
 const STEPS_TO_CLEAR: u64 = 20;
 
 /// The most jobs that are taken off the queue at a time.
 const LARGEST_ROUND: usize = 4096;
 
-/// In new orders.
-const ARMY: usize = 4 * LARGEST_ROUND;
+/// What taking an order and waking its agent is charged, up to three quarters of the budget.
+const ORDER_WORK: u64 = 3;
 
 /// How far down the queue an agent is asked into the cache.
 const JOBS_AHEAD: usize = 6;
@@ -31,8 +31,10 @@ const JOBS_AHEAD: usize = 6;
 /// The fewest agents that get a goal field.
 const SMALLEST_GROUP: usize = 16;
 
-/// Costly fields are built over this many steps, during which the queue waits.
-const STEPS_TO_BUILD: usize = 4;
+/// About the work of one goal field.
+fn field_work(nav: &NavMesh) -> u64 {
+    nav.polygon_count() as u64 * 2
+}
 
 /// The searches' scratch space.
 #[derive(Default)]
@@ -58,30 +60,48 @@ pub(crate) struct Planning<'a> {
     pub nav: &'a NavMesh,
     pub settings: &'a CrowdSettings,
     pub parallel: bool,
+    /// The requests of this step are one part in so many, as routes are being checked a share at a time.
+    pub more_to_come: u64,
 }
 
 impl Planning<'_> {
     pub fn run(mut self, workers: &mut Workers) {
         zone!("searches");
-        let (queue, newcomers) = (&mut *self.queue, self.outbox.searches.len());
+        let (queue, nav, newcomers) = (&mut *self.queue, self.nav, self.outbox.searches.len());
         queue.waiting.extend(self.outbox.searches.drain(..));
+        queue.restart_if(|old, revision| old.at(revision, nav).is_none());
         queue.backlog = queue.backlog.max(queue.len() as u64);
-        let automatic = LEAST_BUDGET.max(queue.backlog.saturating_mul(queue.mean_work()) / STEPS_TO_CLEAR);
-        (queue.last_budget, queue.last_work) = (self.settings.search_budget.map_or(automatic, u64::from), 0);
-        if queue.len() == 0 {
-            return;
-        }
-        let had_fields = queue.fields.len() > 0;
         self.find_shared_goals(newcomers, &mut workers.goals);
-        // Taking an army's orders and waking it is enough for one step.
-        if self.is_automatic() && newcomers >= ARMY && !had_fields && self.queue.fields.len() > 0 {
-            return;
-        }
-        self.build_fields();
-        if self.queue.fields.are_built() {
+
+        let queue = &mut *self.queue;
+        let of_fields =
+            if queue.fields.unbuilt() > 0 { queue.fields.len() as u64 * field_work(nav) } else { 0 };
+        let expected = queue.backlog.saturating_mul(queue.mean_work()).max(of_fields);
+        queue.last_budget =
+            self.settings.search_budget.map_or(LEAST_BUDGET.max(expected / STEPS_TO_CLEAR), u64::from);
+        queue.last_work =
+            (newcomers as u64 * ORDER_WORK).min(queue.last_budget - queue.last_budget.div_ceil(4));
+        // Those who share no goal are not kept waiting by those who do.
+        let left = queue.last_budget - queue.last_work;
+        let share = if queue.waiting.is_empty() && queue.unfinished.iter().all(Option::is_none) {
+            left
+        } else {
+            left / 2
+        };
+        queue.last_work +=
+            queue.fields.advance((nav, &queue.old_meshes), share, self.parallel, &mut queue.waiting);
+        if queue.len() > 0 {
             workers.all.resize_with(WORKERS, Worker::default);
             self.search(&mut workers.all);
         }
+
+        let queue = &mut *self.queue;
+        if queue.len() == 0 {
+            queue.backlog = 0;
+            let is_over = self.more_to_come == 1;
+            queue.fields.drop_if(|revision| is_over || revision != nav.revision(), &mut queue.waiting);
+        }
+        queue.keep_meshes(nav);
     }
 
     fn is_automatic(&self) -> bool {
@@ -94,8 +114,7 @@ impl Planning<'_> {
         if newcomers < SMALLEST_GROUP || self.settings.planner != Planner::Throng {
             return;
         }
-        let (is_automatic, agents, routes) = (self.is_automatic(), self.agents, &*self.routes);
-        let queue = &mut *self.queue;
+        let (agents, routes, queue) = (self.agents, &*self.routes, &mut *self.queue);
         goals.clear();
         for row in queue.waiting.iter().rev().take(newcomers).filter_map(|&agent| agents.find(agent)) {
             let body = &agents.bodies[row];
@@ -106,40 +125,18 @@ impl Planning<'_> {
             }
         }
         goals.sort_unstable();
-        let (before, field_work) = (queue.fields.len(), self.nav.polygon_count() as u64);
         for group in goals.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() >= SMALLEST_GROUP) {
-            let row = group[0].1 as usize;
-            let pays = group.len() as u64 * queue.mean_work().max(FIRST_GUESS) >= field_work;
-            // A field is built in one go, and can come back to a polygon more than once.
-            let fits = is_automatic
-                || (queue.fields.len() - before + 1) as u64 * field_work * 4 <= queue.last_budget;
-            if pays && fits {
-                queue.fields.add(routes.goals[row].location, agents.query(self.nav, row).filter());
+            let (row, agents_in_all) = (group[0].1 as usize, group.len() as u64 * self.more_to_come);
+            let pays = agents_in_all * queue.mean_work().max(FIRST_GUESS) * 2 >= field_work(self.nav);
+            if pays && self.nav.is_current(routes.goals[row].location.polygon) {
+                queue.fields.add(routes.goals[row].location, agents.query(self.nav, row).filter(), self.nav);
             }
-        }
-    }
-
-    /// Builds this step's share of the fields that are wanted.
-    fn build_fields(&mut self) {
-        let (is_automatic, queue) = (self.is_automatic(), &mut *self.queue);
-        if queue.fields.are_built() {
-            return;
-        }
-        // A fixed budget has let in only as many as it can pay for at once.
-        let affordable = (LEAST_BUDGET / (2 * self.nav.polygon_count() as u64 + 1)) as usize;
-        let share = if is_automatic {
-            queue.fields.len().div_ceil(STEPS_TO_BUILD).max(affordable)
-        } else {
-            MOST_FIELDS
-        };
-        queue.last_work += queue.fields.build(self.nav, share, self.parallel);
-        if is_automatic {
-            queue.last_budget = queue.last_work + LEAST_BUDGET;
         }
     }
 
     fn search(&mut self, workers: &mut [Worker]) {
         self.queue.unfinished.resize(WORKERS, None);
+        self.queue.revisions.resize(WORKERS, 0);
         // Searches can turn out far cheaper than those before them, and then this step's share is still enough.
         let share = self.queue.backlog.div_ceil(STEPS_TO_CLEAR);
         let enough = if self.is_automatic() { self.queue.finished + share } else { u64::MAX };
@@ -148,24 +145,23 @@ impl Planning<'_> {
             let paid_for = |work: u64| work.saturating_sub(queue.last_work).div_ceil(queue.mean_work());
             let jobs = paid_for(queue.last_budget)
                 .min(paid_for(LEAST_BUDGET).max(enough.saturating_sub(queue.finished)));
-            if jobs == 0 || queue.len() == 0 {
+            if jobs == 0 || queue.len() == queue.fields.waiting() {
                 break;
             }
             self.dispatch(workers, (jobs as usize).min(LARGEST_ROUND));
             self.work(workers);
             self.collect(workers);
         }
-        if self.queue.len() == 0 {
-            self.queue.backlog = 0;
-            self.queue.fields.clear();
-        }
     }
 
     /// Hands out up to `wanted` jobs. A worker keeps the search that it has begun.
     fn dispatch(&mut self, workers: &mut [Worker], mut wanted: usize) {
         let Self { queue, routes, outbox, agents, nav, .. } = self;
-        for (worker, unfinished) in workers.iter_mut().zip(&mut queue.unfinished) {
+        for ((worker, unfinished), &revision) in
+            workers.iter_mut().zip(&mut queue.unfinished).zip(&queue.revisions)
+        {
             let Some(job) = unfinished.take() else { continue };
+            worker.revision = revision;
             match agents.find(job.agent) {
                 Some(row) if job.is_for(&routes.router(row, agents, nav, outbox)) => {
                     worker.jobs.push(job);
@@ -189,7 +185,10 @@ impl Planning<'_> {
                 prefetch_index(&routes.corner_lists, row);
             }
             let Some(row) = agents.find(agent) else { continue };
-            if let Some(job) = Job::new(&mut routes.router(row, agents, nav, outbox)) {
+            let job = Job::new(&mut routes.router(row, agents, nav, outbox));
+            if let Some(job) =
+                job.filter(|job| !queue.fields.let_wait(agent, job.to, agents.query(nav, row).filter()))
+            {
                 workers[next % WORKERS].jobs.push(job);
                 (next, wanted) = (next + 1, wanted - 1);
             }
@@ -209,22 +208,35 @@ impl Planning<'_> {
         let jobs: usize = workers.iter().map(|worker| worker.jobs.len()).sum();
         let tasks = workers.par_iter_mut().with_min_len(if self.parallel && jobs > 2 { 1 } else { WORKERS });
         tasks.for_each(|worker| {
-            worker.work(self.nav, &self.agents.profiles, &self.queue.fields, self.settings.planner)
+            worker.work(
+                (self.nav, &self.queue.old_meshes),
+                &self.agents.profiles,
+                &self.queue.fields,
+                self.settings.planner,
+            )
         });
     }
 
     fn collect(&mut self, workers: &mut [Worker]) {
         let Self { queue, routes, outbox, agents, nav, .. } = self;
         for (index, worker) in workers.iter_mut().enumerate() {
-            queue.last_work += worker.spent;
+            queue.last_work = queue.last_budget.min(queue.last_work + worker.spent);
             queue.recent_work += worker.spent;
-            for (job, status, limit, corners) in worker.results() {
+            for (job, Outcome { status, limit, revision }, corners) in worker.results() {
                 queue.count_finished(limit);
                 queue.recent_searches += 1;
-                if let Some(row) = agents.find(job.agent) {
-                    job.deliver(&mut routes.router(row, agents, nav, outbox), status, corners);
+                let Some(row) = agents.find(job.agent) else { continue };
+                let router = &mut routes.router(row, agents, nav, outbox);
+                job.deliver(router, status, corners);
+                if revision != nav.revision() {
+                    let checked = router.revalidate(&MeshChanges::since(nav, revision), false);
+                    queue.last_work = queue.last_budget.min(queue.last_work + checked / 2);
+                    if router.route.is_cut {
+                        queue.fields.renew(router.goal.location, router.query.filter(), revision, nav);
+                    }
                 }
             }
+            queue.revisions[index] = worker.revision;
             queue.unfinished[index] = worker.finish_round(|job| queue.waiting.push_front(job.agent));
         }
         if queue.recent_searches > LARGEST_ROUND as u64 / 4 {

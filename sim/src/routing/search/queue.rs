@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use throng_nav::{NavMesh, PlannerLimit};
 
-use super::goal_fields::{GoalFields, MOST_FIELDS};
+use super::goal_fields::GoalFields;
 use super::job::Job;
+use super::old_meshes::OldMeshes;
 use crate::base::archive::Archive;
 use crate::model::{AgentId, Stats};
 
@@ -20,7 +21,10 @@ pub(crate) struct SearchQueue {
     pub(super) waiting: VecDeque<AgentId>,
     /// By worker.
     pub(super) unfinished: Vec<Option<Job>>,
+    /// For each of those, the revision of the mesh that it began on.
+    pub(super) revisions: Vec<u64>,
     pub(super) fields: GoalFields,
+    pub(super) old_meshes: OldMeshes,
     /// The longest that the queue has been since it was last empty.
     pub(super) backlog: u64,
     /// The work and the number of recent searches.
@@ -36,7 +40,7 @@ pub(crate) struct SearchQueue {
 
 impl SearchQueue {
     pub fn len(&self) -> usize {
-        self.waiting.len() + self.unfinished.iter().flatten().count()
+        self.waiting.len() + self.fields.waiting() + self.unfinished.iter().flatten().count()
     }
 
     pub fn count_finished(&mut self, limit: Option<PlannerLimit>) {
@@ -49,17 +53,39 @@ impl SearchQueue {
         (self.recent_work + FIRST_GUESS) / (self.recent_searches + 1) + 1
     }
 
-    /// After a change of the mesh or the planner, searches start over.
+    /// On other baked data or with another planner, searches start over.
     pub fn restart(&mut self) {
-        self.fields.clear();
-        for job in self.unfinished.iter_mut().filter_map(Option::take) {
-            self.waiting.push_front(job.agent);
+        self.restart_if(|_, _| true);
+        self.old_meshes = OldMeshes::default();
+    }
+
+    /// Of those whose revision `is_lost` picks.
+    pub(super) fn restart_if(&mut self, is_lost: impl Fn(&OldMeshes, u64) -> bool) {
+        self.fields.drop_if(|revision| is_lost(&self.old_meshes, revision), &mut self.waiting);
+        for (job, &revision) in self.unfinished.iter_mut().zip(&self.revisions) {
+            if let Some(job) = job.take_if(|_| is_lost(&self.old_meshes, revision)) {
+                self.waiting.push_front(job.agent);
+            }
         }
     }
 
+    pub(super) fn keep_meshes(&mut self, nav: &NavMesh) {
+        let of_jobs =
+            self.unfinished.iter().zip(&self.revisions).filter_map(|(job, &revision)| job.map(|_| revision));
+        self.old_meshes.keep(of_jobs.chain(self.fields.revisions()), nav);
+    }
+
+    /// A snapshot that names no revisions has its searches on the one that its crowd last saw.
+    pub fn assume_revision(&mut self, revision: u64) {
+        self.revisions.resize(self.unfinished.len(), revision);
+        self.fields.assume_revision(revision);
+    }
+
     /// Rebuilds what a snapshot's bytes leave out.
-    pub fn rebuild_fields(&mut self, nav: &NavMesh) {
-        self.fields.rebuild(nav);
+    pub fn rebuild(&mut self, nav: &NavMesh) {
+        self.old_meshes.rebuild(nav);
+        self.fields.rebuild(nav, &self.old_meshes);
+        self.keep_meshes(nav);
     }
 
     pub fn stats(&self, not_yet_queued: usize) -> Stats {
@@ -88,13 +114,15 @@ impl SearchQueue {
         archive.value("searches.limited", &mut self.limited);
         archive.value("searches.last_budget", &mut self.last_budget);
         archive.value("searches.last_work", &mut self.last_work);
+        archive.value("searches.revisions", &mut self.revisions);
+        self.old_meshes.archive(archive);
         self.fields.archive(archive);
     }
 
     pub fn is_sound(&self) -> bool {
         let counters = [self.backlog, self.recent_work, self.recent_searches, self.finished, self.limited];
         self.unfinished.len() <= WORKERS
-            && self.fields.len() <= MOST_FIELDS
+            && self.fields.is_sound()
             && counters.iter().all(|&count| count < 1 << 56)
     }
 }

@@ -4,19 +4,30 @@ use throng_nav::{Corner, NavMesh, PathStatus, Planner, PlannerLimit, RouteSearch
 
 use super::goal_fields::GoalFields;
 use super::job::Job;
+use super::old_meshes::OldMeshes;
 use crate::agents::Profiles;
 use crate::base::profiler::zone;
+
+#[derive(Clone, Copy)]
+pub(super) struct Outcome {
+    pub status: PathStatus,
+    pub limit: Option<PlannerLimit>,
+    /// Of the mesh that the route is on.
+    pub revision: u64,
+}
 
 #[derive(Default)]
 pub(super) struct Worker {
     pub jobs: Vec<Job>,
     pub allowance: u64,
     pub spent: u64,
+    /// Of the mesh on which the job that is under way began.
+    pub revision: u64,
     search: RouteSearch,
     /// Whether `search` holds the first unfinished job, as far as it has got.
     is_loaded: bool,
-    /// For each finished job, its status, the limit that it met and where its corners end.
-    outcomes: Vec<(PathStatus, Option<PlannerLimit>, usize)>,
+    /// For each finished job, with where its corners end.
+    outcomes: Vec<(Outcome, usize)>,
     corners: Vec<Corner>,
 }
 
@@ -25,31 +36,50 @@ impl Worker {
         self.is_loaded = false;
     }
 
-    pub fn work(&mut self, nav: &NavMesh, profiles: &Profiles, fields: &GoalFields, planner: Planner) {
+    pub fn work(
+        &mut self,
+        meshes: (&NavMesh, &OldMeshes),
+        profiles: &Profiles,
+        fields: &GoalFields,
+        planner: Planner,
+    ) {
         self.spent = 0;
         if self.allowance == 0 {
             return;
         }
         zone!("plan task");
         self.search.set_planner(planner);
+        let (current, old) = meshes;
         for job in &mut self.jobs {
             let Some(left) = self.allowance.checked_sub(self.spent).filter(|&left| left > 0) else { break };
             let filter = &profiles.get(job.profile).settings.filter;
             let left = left.min(u32::MAX.into()) as u32;
-            // Where a field does not reach, it would search in one go.
-            let suits = |_: &_| job.jam.is_none() && nav.is_reachable(job.from, job.to, filter);
-            let field = fields.find(job.to, filter).filter(suits);
-            let (work, status) = if let Some(field) = field {
+            if job.done == 0 {
+                self.revision = current.revision();
+            }
+            let own = old.at(self.revision, current).unwrap_or(current);
+            let field =
+                fields.find(job.to, filter).filter(|_| job.jam.is_none()).and_then(|(field, revision)| {
+                    let nav = old.at(revision, current)?;
+                    let from = if nav.is_current(job.from.polygon) {
+                        job.from
+                    } else {
+                        nav.locate(job.from.position, filter).ok()?
+                    };
+                    // Where a field does not reach, it would search in one go.
+                    nav.is_reachable(from, field.goal(), filter).then_some((field, nav, from))
+                });
+            let (work, status) = if let Some((field, nav, from)) = field {
                 // A field gives a route in one go. It is handed over once the budget has paid for it.
-                let route = field.route(nav, job.from, &mut self.search);
+                let route = field.route(nav, from, &mut self.search);
                 let owed = route.work.saturating_sub(job.done);
                 (owed.min(left), route.status.filter(|_| owed <= left))
             } else {
                 if !self.is_loaded || job.done == 0 {
-                    self.search.begin(nav, job.from, job.to, filter, job.jam.as_slice());
-                    self.search.advance(nav, job.done);
+                    self.search.begin(own, job.from, job.to, filter, job.jam.as_slice());
+                    self.search.advance(own, job.done);
                 }
-                let SearchProgress { work, status } = self.search.advance(nav, left);
+                let SearchProgress { work, status } = self.search.advance(own, left);
                 (work, status)
             };
             self.spent += u64::from(work.max(1));
@@ -57,14 +87,16 @@ impl Worker {
             job.done = job.done.saturating_add(work);
             let Some(status) = status else { break };
             self.corners.extend_from_slice(self.search.corners());
-            self.outcomes.push((status, self.search.limit(), self.corners.len()));
+            let revision = field.map_or(own, |(_, nav, _)| nav).revision();
+            self.outcomes
+                .push((Outcome { status, limit: self.search.limit(), revision }, self.corners.len()));
         }
     }
 
-    pub fn results(&self) -> impl Iterator<Item = (&Job, PathStatus, Option<PlannerLimit>, &[Corner])> {
+    pub fn results(&self) -> impl Iterator<Item = (&Job, Outcome, &[Corner])> {
         let mut start = 0;
-        self.jobs.iter().zip(&self.outcomes).map(move |(job, &(status, limit, end))| {
-            (job, status, limit, &self.corners[std::mem::replace(&mut start, end)..end])
+        self.jobs.iter().zip(&self.outcomes).map(move |(job, &(outcome, end))| {
+            (job, outcome, &self.corners[std::mem::replace(&mut start, end)..end])
         })
     }
 

@@ -4,4 +4,4 @@ mod cruise;
 mod desire;
 mod pass;
 
-pub(super) use pass::{Steered, run};
+pub(super) use pass::{Steered, Surveyed, run};

@@ -11,10 +11,19 @@ use crate::avoid::{Course, Surroundings};
 use crate::base::chunks::{self, PerChunk, ROWS_AHEAD, Shortlist, Split};
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
-use crate::model::{AgentId, Obstacle};
+use crate::model::AgentId;
+use crate::obstacles::Obstacles;
 use crate::step::hints::Hints;
 use crate::world::{Row, Rows, World};
 use crate::yielding::{STAND_OFF_AFTER, neighbour_flags};
+
+/// Where a change of the mesh can touch a chunk, and whether somebody there has a route to walk.
+#[derive(Clone, Copy)]
+pub(in crate::step) struct Surveyed {
+    pub low: Vec3,
+    pub high: Vec3,
+    pub has_routes: bool,
+}
 
 /// What one chunk's task reports.
 #[derive(Default)]
@@ -22,6 +31,8 @@ pub(in crate::step) struct Steered {
     /// For each row.
     pub hints: Vec<Hints>,
     at_links: Vec<(AgentId, bool)>,
+    /// It holds for as long as the whole chunk sleeps.
+    pub surveyed: Option<Surveyed>,
 }
 
 impl Steered {
@@ -34,7 +45,7 @@ impl Steered {
 struct Pass<'a> {
     nav: &'a NavMesh,
     profiles: &'a Profiles,
-    obstacles: &'a [Obstacle],
+    obstacles: &'a Obstacles,
     step: Step,
 }
 
@@ -47,7 +58,7 @@ pub(in crate::step) fn run(
     step: Step,
 ) {
     let (rows, profiles, obstacles) = world.rows();
-    let (len, pass) = (rows.len(), Pass { nav, profiles, obstacles: obstacles.all(), step });
+    let (len, pass) = (rows.len(), Pass { nav, profiles, obstacles, step });
     let tasks =
         (rows, PerChunk::new(outboxes, len), PerChunk::new(surroundings, len), PerChunk::new(steered, len));
     chunks::for_each(len, tasks, step.parallel, |_, (rows, outbox, surroundings, steered)| {
@@ -72,6 +83,7 @@ impl Pass<'_> {
         let (len, dt) = (rows.len(), self.step.dt);
         let (mut rows, mut courses) = (rows.take(len), Courses::new());
         surroundings.begin(rows.agents.bodies, self.profiles, self.obstacles, dt);
+        steered.surveyed = None;
         steered.hints.clear();
         // Those who cruise keep these hints, and those of sleepers are not read.
         steered.hints.resize(len, Hints::PLAIN | Hints::WALKS);

@@ -1,0 +1,125 @@
+//! How zones hang together, so that reachability needs no search over polygons.
+//!
+//! Zones that touch form a landmass, and landmasses that links join, in either direction, form an island. Each goes by
+//! one of its zones.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{NavMesh, Zone};
+use crate::NavMeshQueryFilter;
+use crate::ids::Place;
+use crate::math::Sets;
+
+/// Only the zones that touch another or have a link are listed.
+#[derive(Debug)]
+pub(crate) struct Regions {
+    /// Sorted, each with its area.
+    zones: Vec<(Zone, u8)>,
+    /// For each of those, the number of its landmass and of its island.
+    groups: Vec<[u32; 2]>,
+    /// Sorted steps from one of those to another, each over a connection or, with `None`, on foot.
+    steps: Vec<(u32, u32, Option<u32>)>,
+}
+
+/// The zones that can be reached from one.
+pub(crate) struct Reach<'a> {
+    regions: &'a Regions,
+    start: Zone,
+    bits: SmallVec<[u64; 32]>,
+}
+
+impl Reach<'_> {
+    pub fn contains(&self, zone: Zone) -> bool {
+        zone == self.start || self.regions.number(zone).is_some_and(|number| self.has(number))
+    }
+
+    fn has(&self, number: u32) -> bool {
+        self.bits[number as usize / 64] >> (number % 64) & 1 != 0
+    }
+}
+
+impl Regions {
+    pub(super) fn new(nav: &NavMesh) -> Self {
+        let of_patch = |slot: u32, patch: u32| {
+            let tile = &nav.tiles[slot as usize];
+            (tile.zones[patch as usize], tile.patch_area(patch))
+        };
+        let on_foot = nav.mixed_tiles.iter().flat_map(|&slot| {
+            let borders = nav.tiles[slot as usize].borders.iter();
+            borders.map(move |&(own, beside, other)| (of_patch(slot, own), of_patch(beside, other), None))
+        });
+        let over_links = (0..).zip(nav.topology().connections.iter()).map(|(index, connection)| {
+            let [from, to] = connection.ends.map(|(at, _)| (nav.zone(at), nav.area(at)));
+            (from, to, Some(index))
+        });
+        let steps: Vec<_> = on_foot.chain(over_links).filter(|(from, to, _)| from != to).collect();
+        let mut zones: Vec<_> = steps.iter().flat_map(|&(from, to, _)| [from, to]).collect();
+        zones.sort_unstable();
+        zones.dedup();
+        let number = |zone| zones.partition_point(|&other| other < zone) as u32;
+        let mut steps: Vec<_> =
+            steps.into_iter().map(|(from, to, via)| (number(from), number(to), via)).collect();
+        steps.sort_unstable();
+        steps.dedup();
+        let (mut sets, mut groups) = (Sets::new(zones.len()), vec![[0; 2]; zones.len()]);
+        for (level, takes_links) in [false, true].into_iter().enumerate() {
+            steps
+                .iter()
+                .filter(|step| step.2.is_some() == takes_links)
+                .for_each(|&(from, to, _)| sets.join(from, to));
+            (0..).zip(&mut groups).for_each(|(number, groups)| groups[level] = sets.find(number));
+        }
+        Self { zones, groups, steps }
+    }
+
+    fn number(&self, zone: Zone) -> Option<u32> {
+        self.zones.binary_search_by_key(&zone, |listed| listed.0).ok().map(|number| number as u32)
+    }
+
+    fn group(&self, zone: Zone, level: usize) -> Zone {
+        self.number(zone).map_or(zone, |number| self.zones[self.groups[number as usize][level] as usize].0)
+    }
+
+    pub fn landmass(&self, zone: Zone) -> Zone {
+        self.group(zone, 0)
+    }
+
+    pub fn island(&self, zone: Zone) -> Zone {
+        self.group(zone, 1)
+    }
+
+    pub fn reachable_from(&self, nav: &NavMesh, start: Zone, filter: &NavMeshQueryFilter) -> Reach<'_> {
+        let mut reach = Reach { regions: self, start, bits: smallvec![0; self.zones.len().div_ceil(64)] };
+        let mut open: SmallVec<[u32; 128]> = self.number(start).into_iter().collect();
+        while let Some(zone) = open.pop() {
+            let first = self.steps.partition_point(|step| step.0 < zone);
+            for &(_, next, connection) in self.steps[first..].iter().take_while(|step| step.0 == zone) {
+                let passable = || {
+                    connection.is_none_or(|connection| {
+                        nav.topology().connections[connection as usize].is_open(nav, filter, 1)
+                    })
+                };
+                if !reach.has(next) && filter.allows(self.zones[next as usize].1) && passable() {
+                    reach.bits[next as usize / 64] |= 1 << (next % 64);
+                    open.push(next);
+                }
+            }
+        }
+        reach
+    }
+}
+
+impl NavMesh {
+    pub(crate) fn connects(&self, from: Place, to: Place, filter: &NavMeshQueryFilter) -> bool {
+        let (start, goal) = (self.zone(from), self.zone(to));
+        let is_joined = || {
+            let regions = self.regions();
+            let on_foot =
+                regions.landmass(start) == regions.landmass(goal) && self.areas() & !filter.area_mask == 0;
+            on_foot
+                || regions.island(start) == regions.island(goal)
+                    && regions.reachable_from(self, start, filter).contains(goal)
+        };
+        filter.allows(self.area(to)) && (start == goal || is_joined())
+    }
+}
