@@ -15,6 +15,7 @@ pages! {
     Determinism: "../docs/determinism.md",
     Detour: "../docs/detour.md",
     HandOff: "../docs/hand-off.md",
+    Platforms: "../docs/platforms.md",
     Queries: "../docs/queries.md",
     Traffic: "../docs/traffic.md",
 }

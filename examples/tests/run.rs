@@ -20,6 +20,7 @@ examples! {
     host_physics prints "HostBody",
     avoidance_alone prints "they passed",
     links_and_doors prints "LinkEntered",
+    ferry_and_lift prints "100 are up",
     strategy_game prints "the saved game went the same way",
     hecs_world prints "delivered at [8.0",
 }

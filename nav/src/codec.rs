@@ -83,16 +83,16 @@ macro_rules! numbers {
 }
 numbers!(u8, u16, u32, u64, i32, f32);
 
-/// Encodes a struct as its fields, in the order given.
+/// Encodes a struct as its fields, in the order given. Those after the semicolon are stored elsewhere.
 macro_rules! fields {
-    ($type:ty { $($field:tt),* }) => {
+    ($type:ty { $($field:tt),* $(; $($other:tt),*)? }) => {
         impl $crate::codec::Codec for $type {
             fn put(&self, out: &mut Vec<u8>) {
                 $($crate::codec::Codec::put(&self.$field, out);)*
             }
 
             fn take(input: &mut $crate::codec::Reader) -> Result<Self, $crate::DataError> {
-                Ok(Self { $($field: input.take()?),* })
+                Ok(Self { $($field: input.take()?,)* $($($other: Default::default(),)*)? })
             }
         }
     };

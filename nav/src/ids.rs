@@ -48,7 +48,8 @@ handle!(
     CarverId
 );
 handle!(
-    /// A polygon. Stale once its tile is rebuilt or unloaded, or its surface moved or switched off.
+    /// A polygon. Stale once its tile is rebuilt or unloaded, or its surface switched off or, unless that is a
+    /// platform, moved.
     PolygonId
 );
 
@@ -152,6 +153,10 @@ impl<T> Slots<T> {
 
     pub fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
         (0..).zip(&self.entries).filter_map(|(slot, entry)| Some((self.key(slot), entry.1.as_ref()?)))
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut().filter_map(|entry| entry.1.as_mut())
     }
 
     pub fn put_with(&self, out: &mut Vec<u8>, put: impl Fn(&T, &mut Vec<u8>)) {

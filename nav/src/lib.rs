@@ -62,7 +62,9 @@ pub use volume::Volume;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gates::{Crossing, Gate, GateMap, Passage, Trace};
-    pub use crate::mesh::{Edit, Hole, Holes, edits_since, is_rewired_since, is_unloaded};
+    pub use crate::mesh::{
+        Carry, Edit, Hole, Holes, edits_since, is_on_platform, is_rewired_since, is_unloaded, platforms,
+    };
     pub use crate::query::{
         TileSurroundings, floor_space, is_walkable, polygon_place, thin_walls_near, tile_slots,
         tile_surroundings,

@@ -74,6 +74,9 @@ pub struct Surface {
     pub position: Point,
     pub rotation: Point,
     pub route_layers: Option<u32>,
+    pub travel: Option<Vec<Point>>,
+    pub speed: Option<Positive>,
+    pub wait: Option<NonNegative>,
 }
 
 /// `[bake]`, and the same settings as options.

@@ -5,11 +5,17 @@ use throng::nav::{NavMeshModifierVolume, NavMeshSurface, Volume};
 use throng::{AgentSettings, AgentType, Movement, NavMesh, NavMeshBuildSettings, NavMeshLink};
 
 use super::settings::Areas;
+use super::travel::{Travel, dock};
 use super::{each, place};
 use crate::scene::{Bounds, Geometry, Link, Scene, Surface};
 
-/// The scene's mesh, if it has a level. Gives each of `groups` the agent type of its size.
-pub fn build(scene: &Scene, areas: &Areas, groups: &mut [AgentSettings]) -> Result<Option<NavMesh>> {
+/// The scene's mesh, if it has a level. Gives each of `groups` the agent type of its size, and lists its platforms in `travels`.
+pub fn build(
+    scene: &Scene,
+    areas: &Areas,
+    groups: &mut [AgentSettings],
+    travels: &mut Vec<Travel>,
+) -> Result<Option<NavMesh>> {
     if !scene.has_level() {
         return Ok(None);
     }
@@ -43,7 +49,7 @@ pub fn build(scene: &Scene, areas: &Areas, groups: &mut [AgentSettings]) -> Resu
             }
         }
         for settings in &sizes {
-            let added = add_surface(&mut mesh, keys, &geometry, settings);
+            let added = add_surface(&mut mesh, keys, &geometry, settings, travels);
             match &name {
                 Some(name) => added.with_context(|| name.clone())?,
                 None => added?,
@@ -54,7 +60,9 @@ pub fn build(scene: &Scene, areas: &Areas, groups: &mut [AgentSettings]) -> Resu
         Some(cost) => Ok(mesh.set_area_cost(areas.number(&area.name)?, cost.0)?),
         None => Ok(()),
     })?;
-    each("link", &scene.links, |link| add_link(&mut mesh, link, areas))?;
+    let mut fixed = mesh.clone();
+    travels.iter().try_for_each(|travel| fixed.remove_surface(travel.surface).map(drop))?;
+    each("link", &scene.links, |link| add_link(&mut mesh, link, areas, travels, &fixed))?;
     Ok(Some(mesh))
 }
 
@@ -91,17 +99,28 @@ fn add_surface(
     keys: &Surface,
     geometry: &Geometry,
     settings: &NavMeshBuildSettings,
+    travels: &mut Vec<Travel>,
 ) -> Result<()> {
     let mut surface = NavMeshSurface::from(geometry.bake(settings)?);
     if keys.pose() != throng::nav::Pose::default() {
         surface.pose = keys.pose();
     }
     surface.route_layers = keys.route_layers.unwrap_or(surface.route_layers);
-    mesh.add_surface(surface)?;
+    let Some(mut travel) = Travel::of(keys, surface.pose)? else {
+        return Ok(mesh.add_surface(surface).map(drop)?);
+    };
+    travel.surface = mesh.add_surface(surface.with_platform(true).with_pose(travel.pose_at(0.0)))?;
+    travels.push(travel);
     Ok(())
 }
 
-fn add_link(mesh: &mut NavMesh, keys: &Link, areas: &Areas) -> Result<()> {
+fn add_link(
+    mesh: &mut NavMesh,
+    keys: &Link,
+    areas: &Areas,
+    travels: &[Travel],
+    fixed: &NavMesh,
+) -> Result<()> {
     let mut link = NavMeshLink::new(keys.from.0, keys.to.0);
     link.two_way = keys.two_way.unwrap_or(link.two_way);
     link.width = keys.width.map_or(link.width, |width| width.0);
@@ -111,7 +130,11 @@ fn add_link(mesh: &mut NavMesh, keys: &Link, areas: &Areas) -> Result<()> {
     if let Some(name) = &keys.area {
         link.area = areas.number(name)?;
     }
-    let id = mesh.add_link(link)?;
-    ensure!(mesh.is_link_attached(id), "an end is too far from the mesh: {} or {}", keys.from.0, keys.to.0);
+    let mut is_attached = false;
+    for link in dock(&link, travels, mesh, fixed)? {
+        let id = mesh.add_link(link)?;
+        is_attached |= mesh.is_link_attached(id);
+    }
+    ensure!(is_attached, "an end is too far from the mesh: {} or {}", keys.from.0, keys.to.0);
     Ok(())
 }

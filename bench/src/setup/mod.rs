@@ -4,6 +4,9 @@ mod mesh;
 mod obstacles;
 mod placement;
 mod settings;
+mod travel;
+
+pub use travel::Travel;
 
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
@@ -28,6 +31,8 @@ pub struct Setup {
     pub agents: Vec<AgentSetup>,
     /// In the order of the scene.
     pub obstacles: Vec<TimedObstacle>,
+    /// The surfaces that move.
+    pub travels: Vec<Travel>,
 }
 
 /// What a group's agents share.
@@ -73,11 +78,12 @@ impl Setup {
             settings::agent_settings(&group.agent_keys(&scene.agent), &areas)
         })?;
         let obstacles = each("obstacle", &scene.obstacles, |keys| TimedObstacle::new(keys, &scene))?;
-        let mesh = mesh::build(&scene, &areas, &mut settings)?;
+        let mut travels = Vec::new();
+        let mesh = mesh::build(&scene, &areas, &mut settings, &mut travels)?;
         ensure!(mesh.is_some() || scene.links.is_empty(), "[[link]] needs a [level]");
         ensure!(mesh.is_some() || scene.volumes.is_empty(), "[[volume]] needs a [level]");
         let (groups, agents) = placement::populate(&scene, mesh.as_ref(), settings, &obstacles)?;
-        Ok(Self { scene, mesh, groups, agents, obstacles })
+        Ok(Self { scene, mesh, groups, agents, obstacles, travels })
     }
 
     /// Seconds in a tick.

@@ -101,6 +101,11 @@ impl<'a> Simulation<'a> {
                 }
             }
         }
+        // The next step carries the riders.
+        for travel in &setup.travels {
+            let pose = travel.pose_at(self.tick as f64 * f64::from(setup.dt()));
+            self.crowd.nav_mesh_mut().set_surface_pose(travel.surface, pose)?;
+        }
         for index in 0..setup.obstacles.len() {
             self.time_obstacle(index).with_context(|| format!("[[obstacle]] number {}", index + 1))?;
         }

@@ -72,10 +72,10 @@ impl Backdrop {
             colour: palette::floor(area, f32::from(band) / HEIGHT_BANDS),
             triangles,
         });
-        let links = mesh.links().map(|(_, link)| Fixture {
+        let links = mesh.links().filter_map(|(link, _)| mesh.link_ends(link)).map(|[from, to]| Fixture {
             kind: FixtureKind::Link,
-            from: link.from.into(),
-            to: link.to.into(),
+            from: from.into(),
+            to: to.into(),
             start: 0,
             end: None,
         });

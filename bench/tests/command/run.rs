@@ -132,8 +132,47 @@ fn a_scene_can_keep_left_and_a_resumed_run_still_does() {
 
 #[test]
 fn a_group_wider_than_its_mesh_gives_a_warning() {
-    let scene = format!("{FLOOR}[[group]]\nname = \"tanks\"\ncount = 1\nradius = 1.2\n");
+    let scene =
+        format!("{FLOOR}[bake]\nradius = 0.5\n[[group]]\nname = \"tanks\"\ncount = 1\nradius = 1.2\n");
     Folder::with(&[("a.toml", &scene)]).fail("run a.toml --ticks 1", 0, &["warning: ", "tanks", "1.2 m"]);
+}
+
+const FERRY: &str = r#"
+duration = 200
+[level]
+boxes = [{ min = [-20, -1, -8], max = [0, 0, 8] }, { min = [30, 4, -8], max = [50, 5, 8] }]
+[[surface]]
+boxes = [{ min = [-5, -1, -5], max = [5, 0, 5] }]
+travel = [[5, 0, 0], [25, 0, 0], [25, 5, 0]]
+speed = 4
+wait = 8
+[[link]]
+from = [-1, 0, 0]
+to = [1, 0, 0]
+width = 4
+[[link]]
+from = [31, 5, 0]
+to = [29, 5, 0]
+[[group]]
+count = 20
+within = { min = [-18, 0, -6], max = [-5, 0, 6] }
+to = [[45, 5, 0]]
+on_arrival = "remove"
+"#;
+
+#[test]
+fn a_surface_that_travels_takes_a_crowd_across() {
+    let folder = Folder::with(&[("a.toml", FERRY), ("b.toml", &FERRY.replace("travel = ", "# "))]);
+    let summary = folder.json("run a.toml");
+    assert_eq!(summary["arrived"], 20);
+    // It waits for 8 s, and then has 25 m to go.
+    assert!(summary["time_to_clear"].as_f64().unwrap() > 14.25);
+    folder.succeed("run a.toml --ticks 330 --save half.save");
+    assert_eq!(
+        folder.json("run a.toml --ticks 200 --resume half.save")["hash"],
+        folder.json("run a.toml --ticks 530")["hash"]
+    );
+    folder.fail("run b.toml", 1, &["[[surface]] number 1", "need `travel`"]);
 }
 
 #[test]

@@ -69,7 +69,9 @@ impl Prop for NavMeshLink {
         old: Option<Handle>,
     ) -> Result<Handle, ThrongError> {
         let mut link = self.0.clone();
-        (link.from, link.to) = (place_point(place, link.from), place_point(place, link.to));
+        let ends = [(link.from, link.from_platform), (link.to, link.to_platform)];
+        [link.from, link.to] =
+            ends.map(|(end, platform)| platform.map_or_else(|| place_point(place, end), |_| end));
         Ok(Handle::Link(match old {
             Some(Handle::Link(id)) => crowd.nav_mesh_mut().set_link(id, link).map(|()| id)?,
             _ => crowd.nav_mesh_mut().add_link(link)?,

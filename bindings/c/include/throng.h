@@ -451,6 +451,12 @@ typedef struct ThrongCarverId {
   uint64_t bits;
 } ThrongCarverId;
 
+// A surface of one crowd.
+typedef struct ThrongSurfaceId {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongSurfaceId;
+
 // How a crowd does its work. Every default is 0.
 typedef struct ThrongCrowdSettings {
   // `sizeof` this struct.
@@ -511,6 +517,8 @@ typedef struct ThrongLink {
   uint32_t capacity;
   // How long a crossing takes, in seconds; -1, for the agent's own speed.
   float duration;
+  // Agents enter it only while its ends are at most this many metres apart, and wait for that; 0, for no limit.
+  float max_length;
 } ThrongLink;
 
 // Something to steer round. It never changes a route: carve the mesh for whatever must block.
@@ -580,12 +588,6 @@ typedef struct ThrongMisfit {
   // 0.
   uint32_t reserved;
 } ThrongMisfit;
-
-// A surface of one crowd.
-typedef struct ThrongSurfaceId {
-  // Opaque; 0 for none.
-  uint64_t bits;
-} ThrongSurfaceId;
 
 #ifdef __cplusplus
 extern "C" {
@@ -770,7 +772,22 @@ ThrongResult throng_carver_add(struct ThrongCrowd crowd,
                                const struct ThrongCarver *carver,
                                struct ThrongCarverId *id);
 
-// Moves a carver, or changes anything else about it.
+// Adds a carver that is given in a platform's space. It cuts that alone, and moves with it.
+ThrongResult throng_carver_add_on_platform(struct ThrongCrowd crowd,
+                                           const struct ThrongCarver *carver,
+                                           struct ThrongSurfaceId platform,
+                                           struct ThrongCarverId *id);
+
+// Whether the carver would cut one of `count` points off from another that it can reach now, or bury it. Nothing is
+// changed. A null `filter` stands for the default.
+ThrongResult throng_carver_would_cut_off(struct ThrongCrowd crowd,
+                                         const struct ThrongCarver *carver,
+                                         const struct ThrongVec3 *points,
+                                         size_t count,
+                                         const struct ThrongFilter *filter,
+                                         uint32_t *would_cut_off);
+
+// Moves a carver, or changes anything else about it. It stays on its platform.
 ThrongResult throng_carver_set(struct ThrongCrowd crowd,
                                struct ThrongCarverId id,
                                const struct ThrongCarver *carver);
@@ -887,7 +904,15 @@ ThrongResult throng_link_add(struct ThrongCrowd crowd,
                              const struct ThrongLink *link,
                              struct ThrongLinkId *id);
 
-// Moves a link, switches it, or changes anything else about it.
+// Adds a link whose start, end or both lie on platforms, and are given in their spaces. A handle of 0 is for an end
+// in world space.
+ThrongResult throng_link_add_on_platforms(struct ThrongCrowd crowd,
+                                          const struct ThrongLink *link,
+                                          struct ThrongSurfaceId from_platform,
+                                          struct ThrongSurfaceId to_platform,
+                                          struct ThrongLinkId *id);
+
+// Moves a link, switches it, or changes anything else about it. Its ends stay on their platforms.
 ThrongResult throng_link_set(struct ThrongCrowd crowd, struct ThrongLinkId id, const struct ThrongLink *link);
 
 // Takes a link out for good.
@@ -1060,11 +1085,17 @@ ThrongResult throng_surface_add(struct ThrongCrowd crowd,
                                 struct ThrongSurfaceId *surface);
 
 // Moves and turns a surface. The position is in metres.
-// Its agents are not carried along: they take the nearest ground.
+// Unless it is a platform, its agents are not carried along: they take the nearest ground.
 ThrongResult throng_surface_set_pose(struct ThrongCrowd crowd,
                                      struct ThrongSurfaceId surface,
                                      struct ThrongVec3 position,
                                      struct ThrongQuat rotation);
+
+// Makes a surface a platform, which carries those on it when it moves, or an ordinary one again. Only the links and
+// carvers that were added on a platform apply to it.
+ThrongResult throng_surface_set_platform(struct ThrongCrowd crowd,
+                                         struct ThrongSurfaceId surface,
+                                         uint32_t is_platform);
 
 // Shows a surface to agents and queries, or hides it.
 ThrongResult throng_surface_set_enabled(struct ThrongCrowd crowd,

@@ -2,14 +2,15 @@
 
 use std::mem::MaybeUninit;
 
-use throng::Vec3;
-use throng::nav::{CarveMode, Carver, EditError, Volume};
+use throng::nav::{CarveMode, Carver, CutOffError, EditError, Volume};
+use throng::{Crowd, Vec3};
 
 use crate::crowd::{CROWDS, edit_mesh};
 use crate::error::{Outcome, ThrongResult, guard, invalid};
+use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};
-use crate::memory::give;
-use crate::values::{ThrongCarverId, ThrongCrowd, ThrongQuat, ThrongVec3, pose};
+use crate::memory::{array, give};
+use crate::values::{ThrongCarverId, ThrongCrowd, ThrongQuat, ThrongSurfaceId, ThrongVec3, pose};
 
 /// A box.
 pub const THRONG_CARVER_BOX: u32 = 0;
@@ -100,7 +101,55 @@ pub unsafe extern "C" fn throng_carver_add(
     })
 }
 
-/// Moves a carver, or changes anything else about it.
+/// Adds a carver that is given in a platform's space. It cuts that alone, and moves with it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_carver_add_on_platform(
+    crowd: ThrongCrowd,
+    carver: *const ThrongCarver,
+    platform: ThrongSurfaceId,
+    id: Option<&mut MaybeUninit<ThrongCarverId>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let carver = unsafe { growable::read("carver", carver) }?.to_rust()?.with_platform(platform.into());
+        give("id", id, || Ok(edit_mesh(crowd, |mesh| mesh.add_carver(carver))?.into()))
+    })
+}
+
+/// Whether the carver would cut one of `count` points off from another that it can reach now, or bury it. Nothing is
+/// changed. A null `filter` stands for the default.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_carver_would_cut_off(
+    crowd: ThrongCrowd,
+    carver: *const ThrongCarver,
+    points: *const ThrongVec3,
+    count: usize,
+    filter: *const ThrongFilter,
+    would_cut_off: Option<&mut MaybeUninit<u32>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null, or structs that are as long as their `size` says and `count` points.
+        let (carver, points, filter) = unsafe {
+            (
+                growable::read("carver", carver)?.to_rust()?,
+                array("points", points, count)?,
+                read_filter(filter)?,
+            )
+        };
+        let ask = |crowd: &Crowd| match crowd.nav_mesh().would_cut_off(
+            &carver.volume,
+            points.iter().copied(),
+            &filter,
+        ) {
+            Ok(answer) => Ok(answer.into()),
+            Err(CutOffError::Point(error)) => Err(error.into()),
+            Err(error) => Err(ThrongResult::InvalidArgument.because(error)),
+        };
+        give("would_cut_off", would_cut_off, || CROWDS.read(crowd, ask))
+    })
+}
+
+/// Moves a carver, or changes anything else about it. It stays on its platform.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_carver_set(
     crowd: ThrongCrowd,
@@ -109,8 +158,11 @@ pub unsafe extern "C" fn throng_carver_set(
 ) -> ThrongResult {
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
-        let carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
-        edit_mesh(crowd, |mesh| mesh.set_carver(id.into(), carver))
+        let mut carver = unsafe { growable::read("carver", carver) }?.to_rust()?;
+        edit_mesh(crowd, |mesh| {
+            carver.platform = mesh.carver(id.into()).and_then(|old| old.platform);
+            mesh.set_carver(id.into(), carver)
+        })
     })
 }
 

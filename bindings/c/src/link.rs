@@ -9,7 +9,7 @@ use crate::error::{Outcome, ThrongResult, guard};
 use crate::growable::{self, Growable};
 use crate::level::THRONG_AREA_JUMP;
 use crate::memory::give;
-use crate::values::{ThrongCrowd, ThrongLinkId, ThrongVec3, narrow, unless_zero};
+use crate::values::{ThrongCrowd, ThrongLinkId, ThrongSurfaceId, ThrongVec3, narrow, unless_zero};
 
 /// Opens a link to every agent type.
 pub const THRONG_ANY_AGENT_TYPE: u32 = 0xFFFF_FFFF;
@@ -42,6 +42,8 @@ pub struct ThrongLink {
     pub capacity: u32,
     /// How long a crossing takes, in seconds; -1, for the agent's own speed.
     pub duration: f32,
+    /// Agents enter it only while its ends are at most this many metres apart, and wait for that; 0, for no limit.
+    pub max_length: f32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -62,6 +64,7 @@ impl Default for ThrongLink {
             route_layers: u32::MAX,
             capacity: 0,
             duration: -1.0,
+            max_length: 0.0,
         }
     }
 }
@@ -78,6 +81,7 @@ impl ThrongLink {
             link.agent_type = Some(AgentType(narrow("agent_type", self.agent_type)?));
         }
         link.cost = unless_zero(self.cost);
+        link.max_length = unless_zero(self.max_length);
         link.capacity = unless_zero(self.capacity);
         link.duration = (self.duration != -1.0).then_some(self.duration);
         Ok(link)
@@ -105,7 +109,26 @@ pub unsafe extern "C" fn throng_link_add(
     })
 }
 
-/// Moves a link, switches it, or changes anything else about it.
+/// Adds a link whose start, end or both lie on platforms, and are given in their spaces. A handle of 0 is for an end
+/// in world space.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_link_add_on_platforms(
+    crowd: ThrongCrowd,
+    link: *const ThrongLink,
+    from_platform: ThrongSurfaceId,
+    to_platform: ThrongSurfaceId,
+    id: Option<&mut MaybeUninit<ThrongLinkId>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let mut link = unsafe { growable::read("link", link) }?.to_rust()?;
+        [link.from_platform, link.to_platform] =
+            [from_platform, to_platform].map(|platform| (platform.bits != 0).then(|| platform.into()));
+        give("id", id, || Ok(edit_mesh(crowd, |mesh| mesh.add_link(link))?.into()))
+    })
+}
+
+/// Moves a link, switches it, or changes anything else about it. Its ends stay on their platforms.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_link_set(
     crowd: ThrongCrowd,
@@ -114,8 +137,13 @@ pub unsafe extern "C" fn throng_link_set(
 ) -> ThrongResult {
     guard(|| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
-        let link = unsafe { growable::read("link", link) }?.to_rust()?;
-        edit_mesh(crowd, |mesh| mesh.set_link(id.into(), link))
+        let mut link = unsafe { growable::read("link", link) }?.to_rust()?;
+        edit_mesh(crowd, |mesh| {
+            if let Some(old) = mesh.link(id.into()) {
+                (link.from_platform, link.to_platform) = (old.from_platform, old.to_platform);
+            }
+            mesh.set_link(id.into(), link)
+        })
     })
 }
 

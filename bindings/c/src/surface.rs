@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use throng::nav::NavMeshSurface;
+use throng::nav::{EditError, NavMeshSurface};
 
 use crate::bake::MESH_DATA;
 use crate::crowd::edit_mesh;
@@ -27,7 +27,7 @@ pub extern "C" fn throng_surface_add(
 }
 
 /// Moves and turns a surface. The position is in metres.
-/// Its agents are not carried along: they take the nearest ground.
+/// Unless it is a platform, its agents are not carried along: they take the nearest ground.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_surface_set_pose(
     crowd: ThrongCrowd,
@@ -36,6 +36,23 @@ pub extern "C" fn throng_surface_set_pose(
     rotation: ThrongQuat,
 ) -> ThrongResult {
     guard(|| edit_mesh(crowd, |mesh| mesh.set_surface_pose(surface.into(), pose(position, rotation))))
+}
+
+/// Makes a surface a platform, which carries those on it when it moves, or an ordinary one again. Only the links and
+/// carvers that were added on a platform apply to it.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_surface_set_platform(
+    crowd: ThrongCrowd,
+    surface: ThrongSurfaceId,
+    is_platform: u32,
+) -> ThrongResult {
+    guard(|| {
+        edit_mesh(crowd, |mesh| {
+            let changed =
+                mesh.surface(surface.into()).ok_or(EditError::Stale)?.clone().with_platform(is_platform != 0);
+            mesh.set_surface(surface.into(), changed)
+        })
+    })
 }
 
 /// Shows a surface to agents and queries, or hides it.

@@ -56,6 +56,48 @@ static void tell_when_an_agent_is_too_wide(void) {
   CHECK(state_of(crowd, spawned).wider_than_mesh);
 }
 
+static void ride_a_platform(void) {
+  ThrongCarver wall;
+  ThrongCarverId carver;
+  ThrongLink jump;
+  ThrongLinkId link;
+  ThrongQuat level = {0, 0, 0, 1};
+  OK(throng_carver_init(&wall, sizeof wall));
+  wall.center = at(-3, 0, 0);
+  FAILS(INVALID_ARGUMENT, throng_carver_add_on_platform(crowd, &wall, surface, &carver));
+  OK(throng_surface_set_platform(crowd, surface, 1));
+  OK(throng_carver_add_on_platform(crowd, &wall, surface, &carver));
+  OK(throng_carver_set(crowd, carver, &wall));
+  OK(throng_link_init(&jump, sizeof jump));
+  jump.from = at(9, 0, 0), jump.to = at(14, 0, 0), jump.max_length = 4;
+  OK(throng_link_add_on_platforms(crowd, &jump, surface, surface, &link));
+  run(1);
+  OK(throng_agent_set_destination(crowd, agent, at(16, 0, 0)));
+  OK(throng_surface_set_pose(crowd, surface, at(100, 0, 0), level));
+  run(200);
+  CHECK(fabsf(now().position.x - 109) < 0.6f);
+  jump.max_length = 6;
+  OK(throng_link_set(crowd, link, &jump));
+  run(120);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 116, 0));
+  OK(throng_agent_set_destination(crowd, agent, at(97, 0, 0.6f)));
+  run(300);
+  CHECK(now().status == THRONG_STATUS_ARRIVED && is_near(now().position, 97, 1));
+}
+
+static void ask_before_building(void) {
+  ThrongVec3 ends[] = {{-8, 0, 0}, {8, 0, 0}, {99, 0, 0}};
+  ThrongCarver wall;
+  uint32_t would_cut_off;
+  OK(throng_carver_init(&wall, sizeof wall));
+  OK(throng_carver_would_cut_off(crowd, &wall, ends, 2, NULL, &would_cut_off));
+  CHECK(!would_cut_off);
+  wall.dimensions.z = 22;
+  OK(throng_carver_would_cut_off(crowd, &wall, ends, 2, NULL, &would_cut_off));
+  CHECK(would_cut_off);
+  FAILS(OFF_MESH, throng_carver_would_cut_off(crowd, &wall, ends, 3, NULL, &would_cut_off));
+}
+
 static void accept_only_complete_routes(void) {
   ThrongStrictRoute straight;
   OK(throng_strict_route_init(&straight, sizeof straight));
@@ -425,6 +467,8 @@ int main(void) {
   on_the_islands(force_a_velocity_and_start_from_rest);
   on_the_islands(follow_another_agent);
   on_the_islands(select_agents);
+  on_the_islands(ride_a_platform);
+  on_the_islands(ask_before_building);
   on_the_islands(tell_when_an_agent_is_too_wide);
   on_the_islands(send_a_group_beyond_the_mesh);
   on_the_islands(attack_from_a_range);

@@ -39,7 +39,12 @@ impl GateMap {
         let surveyed = &mut self.tile_mut(nav, tile).surveyed;
         if !surveyed.contains(&area_mask) {
             surveyed.push(area_mask);
-            self.surveys.push_back(Survey { tile, polygon: 0, area_mask });
+            // Gates stay where they are found.
+            self.surveys.extend((!nav.tiles[tile as usize].is_platform).then_some(Survey {
+                tile,
+                polygon: 0,
+                area_mask,
+            }));
         }
     }
 

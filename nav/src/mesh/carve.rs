@@ -10,7 +10,7 @@ use crate::codec::{Codec, Reader, fields};
 use crate::data::BakedTile;
 use crate::error::{InvalidValue, require, within};
 use crate::level::Effect;
-use crate::{Bounds, CarverId, DataError, EditError, Pose, Volume};
+use crate::{Bounds, CarverId, DataError, EditError, Pose, SurfaceId, Volume};
 
 /// When a carver that has moved cuts its hole again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,16 +37,26 @@ pub struct Carver {
     pub stationary_time: f32,
     /// Whether it cuts at all. Its stationary time passes either way. Default true.
     pub enabled: bool,
+    /// The [platform](crate::NavMeshSurface::is_platform) in whose space the volume is given. It then cuts that alone,
+    /// and moves with it. By default it is in world space, and cuts no platform.
+    pub platform: Option<SurfaceId>,
 }
 
 impl From<Volume> for Carver {
     fn from(volume: Volume) -> Self {
-        Self { volume, mode: CarveMode::default(), move_threshold: 0.1, stationary_time: 0.5, enabled: true }
+        Self {
+            volume,
+            mode: CarveMode::default(),
+            move_threshold: 0.1,
+            stationary_time: 0.5,
+            enabled: true,
+            platform: None,
+        }
     }
 }
 
 impl Carver {
-    setters!(with_mode(mode: CarveMode), with_move_threshold(move_threshold: f32), with_stationary_time(stationary_time: f32), with_enabled(enabled: bool));
+    setters!(with_mode(mode: CarveMode), with_move_threshold(move_threshold: f32), with_stationary_time(stationary_time: f32), with_enabled(enabled: bool), with_platform(platform: SurfaceId));
 
     fn validate(&self) -> Result<(), InvalidValue> {
         within("move_threshold", self.move_threshold, 0.0, 1e6)?;
@@ -57,7 +67,7 @@ impl Carver {
 
 #[derive(Clone, Debug)]
 pub(super) struct Carving {
-    carver: Carver,
+    pub carver: Carver,
     /// Where the carver was when it last counted as moved. This is what is cut.
     anchor: Volume,
     anchor_bounds: Bounds,
@@ -65,7 +75,7 @@ pub(super) struct Carving {
     wait: Option<f32>,
 }
 
-fields!(Carver { volume, mode, move_threshold, stationary_time, enabled });
+fields!(Carver { volume, mode, move_threshold, stationary_time, enabled; platform });
 fields!(Carving { carver, anchor, anchor_bounds, wait });
 
 impl Codec for CarveMode {
@@ -104,13 +114,16 @@ impl Carving {
         self.carver.enabled && !self.is_waiting()
     }
 
-    /// What it cuts, if that is within `reach` metres of `point` along every axis.
-    pub fn hole_near(&self, point: Vec3, reach: f32) -> Option<&Volume> {
-        (self.cuts() && self.anchor_bounds.grown(Vec3::splat(reach)).contains(point)).then_some(&self.anchor)
+    /// What it cuts out of a surface, if that may be within `near`, which is in the surface's frame of edits.
+    pub fn cutter(&self, id: SurfaceId, surface: &Surface, near: &Bounds) -> Option<Cutter> {
+        let applies = self.carver.platform == surface.public.is_platform.then_some(id);
+        (applies && self.cuts() && self.anchor_bounds.intersects(near)).then(|| {
+            Cutter::new(&self.anchor, Effect::Obstacle, &surface.frame_of_edits(), surface.settings())
+        })?
     }
 
-    fn hole(&self) -> Option<Volume> {
-        self.cuts().then(|| self.anchor.clone())
+    fn hole(&self) -> Option<(Volume, Option<SurfaceId>)> {
+        self.cuts().then(|| (self.anchor.clone(), self.carver.platform))
     }
 }
 
@@ -135,10 +148,11 @@ impl NavMesh {
     /// ```
     ///
     /// # Errors
-    /// If the volume is malformed or concave, or a setting is out of range.
+    /// If the volume is malformed or concave, a setting is out of range, or its platform is stale or is none.
     pub fn add_carver(&mut self, carver: impl Into<Carver>) -> Result<CarverId, EditError> {
         let carver = carver.into();
         carver.validate()?;
+        self.check_platform(carver.platform)?;
         Ok(self.insert_carver(carver))
     }
 
@@ -166,13 +180,15 @@ impl NavMesh {
     pub fn set_carver(&mut self, id: CarverId, carver: impl Into<Carver>) -> Result<(), EditError> {
         let carver = carver.into();
         carver.validate()?;
+        self.check_platform(carver.platform)?;
         let carving = Arc::make_mut(&mut self.carvers).get_mut(id.0).ok_or(EditError::Stale)?;
         let strays = |(now, then): (Vec3, Vec3)| now != then && now.distance(then) >= carver.move_threshold;
-        let moved = carver.volume.outline.len() != carving.anchor.outline.len()
+        let moved = carver.platform != carving.carver.platform
+            || carver.volume.outline.len() != carving.anchor.outline.len()
             || carver.volume.corners().zip(carving.anchor.corners()).any(strays);
         if !moved && carver.mode == carving.carver.mode {
             let switched = carver.enabled != carving.carver.enabled && !carving.is_waiting();
-            let hole = switched.then(|| carving.anchor.clone());
+            let hole = switched.then(|| (carving.anchor.clone(), carver.platform));
             carving.carver = carver;
             self.mark_dirty(hole);
             return Ok(());
@@ -233,19 +249,13 @@ impl NavMesh {
     }
 
     /// The holes that a tile should have now.
-    pub(super) fn cuts_for(&self, surface: &Surface, baked: &BakedTile) -> Vec<Cutter> {
+    pub(super) fn cuts_for(&self, id: SurfaceId, surface: &Surface, baked: &BakedTile) -> Vec<Cutter> {
         let settings = surface.settings();
         let corners = baked.visible_faces().flat_map(|face| face.corners.iter().copied());
         let bounds = Bounds::of(corners.chain(baked.heights.detail.iter().flat_map(|entry| entry.0)));
         let reach = 2.0 * (settings.radius + settings.voxel_height()) + settings.height;
-        let near = surface.frame.world_bounds(bounds).grown(Vec3::splat(reach));
-        let cutting = self
-            .carvers
-            .iter()
-            .filter(|(_, carving)| carving.cuts() && carving.anchor_bounds.intersects(&near));
-        let cutters = cutting.filter_map(|(_, carving)| {
-            Cutter::new(&carving.anchor, Effect::Obstacle, &surface.frame, settings)
-        });
+        let near = surface.frame_of_edits().world_bounds(bounds).grown(Vec3::splat(reach));
+        let cutters = self.carvers.iter().filter_map(|(_, carving)| carving.cutter(id, surface, &near));
         cutters.filter(|cutter| cutter.bounds.intersects(&bounds)).collect()
     }
 }

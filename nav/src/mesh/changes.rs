@@ -97,7 +97,7 @@ impl NavMesh {
     }
 
     /// World-space boxes round all that has changed since `revision`: rebuilt tiles, link ends and
-    /// surfaces. `None` means that anything may have changed, because the last 256 boxes, which is
+    /// surfaces, but not the moves of platforms. `None` means that anything may have changed, because the last 256 boxes, which is
     /// what the mesh keeps, do not reach back that far.
     pub fn changes_since(&self, revision: u64) -> Option<impl Iterator<Item = Bounds> + Clone> {
         edits_since(self, revision).map(|edits| edits.map(|edit| edit.bounds))

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::NavMesh;
+use super::{NavMesh, Surface};
 use crate::ids::Place;
 use crate::query::Spot;
-use crate::{AgentType, Bounds, LinkId, NavMeshLink, NavMeshQueryFilter};
+use crate::{AgentType, Bounds, LinkId, NavMeshLink, NavMeshQueryFilter, SurfaceId};
 
 /// A wide link is crossed along one of several connections, about this many metres apart.
 const CONNECTION_SPACING: f32 = 0.5;
@@ -49,9 +49,11 @@ pub(super) fn attach_links(
         salts != connection.salts || nav.link(connection.link).is_none()
     };
     let is_near = |link: &NavMeshLink| {
-        earlier.is_none_or(|(_, changed)| {
-            link.end_boxes(reach).iter().any(|end| changed.iter().any(|changed| changed.intersects(end)))
-        })
+        // A box may be from when its platform was elsewhere.
+        let touches = |changed: &Bounds| {
+            link.has_platform() || nav.end_boxes(link, reach).iter().any(|end| changed.intersects(end))
+        };
+        earlier.is_none_or(|(_, changed)| changed.iter().any(touches))
     };
     let near = nav.links().filter(|(_, link)| is_near(link)).map(|(id, _)| id);
     let touched: BTreeSet<LinkId> =
@@ -73,13 +75,14 @@ pub(super) fn attach_links(
                 (link.width * 0.5 / CONNECTION_SPACING).ceil().clamp(0.0, MAX_CONNECTIONS_PER_SIDE) as i32;
             let across = across(nav, link, &filter) * (link.width * 0.5 / per_side.max(1) as f32);
             for offset in (-per_side..=per_side).map(|connection| across * connection as f32) {
-                let exits = anchors(nav, link.to + offset, &filter);
-                for entry in anchors(nav, link.from + offset, &filter) {
+                let exits = anchors(nav, link.to + offset, link.to_platform, &filter);
+                for entry in anchors(nav, link.from + offset, link.from_platform, &filter) {
                     for exit in &exits {
                         let ends = [&entry, exit].map(|spot| (spot.at, spot.point));
                         let [a, b] = ends.map(|(at, point)| nav.location(at, point).position);
                         let NavMeshLink { area, cost, route_layers, .. } = *link;
-                        let (salts, length) = (ends.map(|(at, _)| nav.tile(at).salt), a.distance(b));
+                        let (salts, length) =
+                            (ends.map(|(at, _)| nav.tile(at).salt), length_of(link, a.distance(b)));
                         let connection =
                             Connection { link: id, ends, salts, length, area, cost, route_layers };
                         connections.push(connection);
@@ -97,18 +100,45 @@ pub(super) fn attach_links(
     Some(connections)
 }
 
+/// What a link is priced by. It must not depend on where platforms are.
+fn length_of(link: &NavMeshLink, between_anchors: f32) -> f32 {
+    match link.has_platform() {
+        false => between_anchors,
+        true if link.from_platform == link.to_platform => link.from.distance(link.to),
+        true => link.max_length.unwrap_or(0.0),
+    }
+}
+
 /// The unit vector along a link's width.
 fn across(nav: &NavMesh, link: &NavMeshLink, filter: &NavMeshQueryFilter) -> Vec3 {
-    let start = (link.width > 0.0).then(|| anchors(nav, link.from, filter).first().copied()).flatten();
+    let start = (link.width > 0.0 && !link.has_platform())
+        .then(|| anchors(nav, link.from, None, filter).first().copied())
+        .flatten();
     let axes = start.map_or(glam::Mat3::IDENTITY, |spot| nav.frame(nav.tile(spot.at)).axes);
     (link.to - link.from).cross(axes.y_axis).try_normalize().unwrap_or(axes.x_axis)
 }
 
 /// The nearest polygon, or one on each surface where several lie on top of each other.
-fn anchors(nav: &NavMesh, point: Vec3, filter: &NavMeshQueryFilter) -> SmallVec<[Spot; 2]> {
+fn anchors(
+    nav: &NavMesh,
+    point: Vec3,
+    platform: Option<SurfaceId>,
+    filter: &NavMeshQueryFilter,
+) -> SmallVec<[Spot; 2]> {
     const TIE: f32 = 0.01;
+    if let Some(id) = platform {
+        let suits = |on: &&Surface| on.public.is_platform && on.settings().agent_type == filter.agent_type;
+        let unplaced = nav
+            .surfaces
+            .get(id.0)
+            .filter(suits)
+            .map(|on| Surface { frame: on.frame_of_edits(), ..on.clone() });
+        return unplaced.and_then(|on| nav.snap_to(&on, point, filter)).into_iter().collect();
+    }
     let surfaces = nav.surfaces.iter().filter(|(_, surface)| {
-        surface.reach.contains(point) && surface.settings().agent_type == filter.agent_type
+        surface.reach.contains(point)
+            && !surface.public.is_platform
+            && surface.settings().agent_type == filter.agent_type
     });
     let mut spots: SmallVec<[Spot; 2]> =
         surfaces.filter_map(|(_, surface)| nav.snap_to(surface, point, filter)).collect();

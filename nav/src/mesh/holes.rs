@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
 
-use super::{Cutter, NavMesh, NavMeshSurface, Surface};
+use super::{NavMesh, NavMeshSurface, Surface};
 use crate::ids::Place;
-use crate::level::Effect;
 use crate::math::{flat, nearest_on_segment, ring};
 use crate::{Bounds, Location, NavMeshQueryFilter, SurfaceId};
 
@@ -51,11 +50,10 @@ impl Holes {
         let (local, reach) =
             (surface.frame.local(point), surface.settings().radius * 2.0 + surface.settings().height);
         let (mut carvers, mut bounds) = (Vec::new(), Bounds::EMPTY);
-        for (key, volume) in
-            nav.carvers.iter().filter_map(|(key, carving)| Some((key, carving.hole_near(point, reach)?)))
-        {
-            let cutter = Cutter::new(volume, Effect::Obstacle, &surface.frame, surface.settings());
-            if let Some(cutter) = cutter.filter(|cutter| cutter.covers(local)) {
+        let given = surface.frame_of_edits().world(local);
+        let near = Bounds::new(given - reach, given + reach);
+        for (key, carving) in nav.carvers.iter() {
+            if let Some(cutter) = carving.cutter(id, surface, &near).filter(|cutter| cutter.covers(local)) {
                 carvers.push(key);
                 bounds = bounds.union(cutter.bounds);
             }

@@ -8,7 +8,7 @@ use super::{Edit, NavMesh};
 use crate::bake::settings::setters;
 use crate::codec::fields;
 use crate::error::{InvalidValue, require, valid_area, valid_point, within};
-use crate::{AgentType, Bounds, EditError, LinkId, area};
+use crate::{AgentType, Bounds, EditError, LinkId, SurfaceId, area};
 
 /// A straight way between two points, of any length, within a surface or between two.
 ///
@@ -17,9 +17,9 @@ use crate::{AgentType, Bounds, EditError, LinkId, area};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavMeshLink {
-    /// Where it starts, in world space.
+    /// Where it starts, in world space or in that of its platform.
     pub from: Vec3,
-    /// Where it ends, in world space.
+    /// Where it ends, likewise.
     pub to: Vec3,
     /// How wide it is, in metres: routes cross it where it suits them. Default 0.
     pub width: f32,
@@ -39,6 +39,15 @@ pub struct NavMeshLink {
     pub capacity: Option<u32>,
     /// How long a crossing takes, in seconds. By default, agents cross at their own speed.
     pub duration: Option<f32>,
+    /// The [platform](crate::NavMeshSurface::is_platform) that its start is on. `from` is then in that one's space. By
+    /// default it is in world space, and attaches to no platform.
+    pub from_platform: Option<SurfaceId>,
+    /// The same for its end.
+    pub to_platform: Option<SurfaceId>,
+    /// Agents enter it only while its ends are at most this many metres apart, and wait for that. Routes use it either
+    /// way. By default there is no limit.
+    #[doc(alias("dock", "gangway"))]
+    pub max_length: Option<f32>,
 }
 
 fields!(NavMeshLink {
@@ -52,7 +61,10 @@ fields!(NavMeshLink {
     agent_type,
     route_layers,
     capacity,
-    duration
+    duration;
+    from_platform,
+    to_platform,
+    max_length
 });
 
 impl NavMeshLink {
@@ -70,6 +82,9 @@ impl NavMeshLink {
             route_layers: u32::MAX,
             capacity: None,
             duration: None,
+            from_platform: None,
+            to_platform: None,
+            max_length: None,
         }
     }
 
@@ -82,18 +97,25 @@ impl NavMeshLink {
         with_agent_type(agent_type: AgentType),
         with_route_layers(route_layers: u32),
         with_capacity(capacity: u32),
-        with_duration(duration: f32)
+        with_duration(duration: f32),
+        with_from_platform(from_platform: SurfaceId),
+        with_to_platform(to_platform: SurfaceId),
+        with_max_length(max_length: f32)
     );
 
-    /// Boxes that hold wherever it can attach.
-    pub(super) fn end_boxes(&self, reach: f32) -> [Bounds; 2] {
-        [self.from, self.to].map(|end| Bounds::new(end, end).grown(Vec3::splat(self.width * 0.5 + reach)))
+    /// Whether one of its ends is on a platform.
+    #[inline]
+    pub fn has_platform(&self) -> bool {
+        self.from_platform.or(self.to_platform).is_some()
     }
 
     pub(super) fn validate(&self) -> Result<(), InvalidValue> {
         valid_point("the link's start", self.from)?;
         valid_point("the link's end", self.to)?;
         within("link width", self.width, 0.0, 1000.0)?;
+        let is_rigid = self.from_platform == self.to_platform;
+        require(is_rigid || self.width == 0.0, "link width", self.width, "0 if its ends move apart")?;
+        within("link max_length", self.max_length.unwrap_or(0.0), 0.0, 1e6)?;
         valid_area(self.area)?;
         within("link cost", self.cost.unwrap_or(1.0), 1.0, area::MAX_COST)?;
         require(self.capacity != Some(0), "link capacity", 0, "at least 1")?;
@@ -117,10 +139,10 @@ impl NavMesh {
     /// ```
     ///
     /// # Errors
-    /// If one of its values is out of range.
+    /// If one of its values is out of range, or one of its platforms is stale or is none.
     pub fn add_link(&mut self, link: NavMeshLink) -> Result<LinkId, EditError> {
-        link.validate()?;
-        self.record_change(self.link_ends(&link));
+        self.check_link(&link)?;
+        self.record_change(self.boxes_round(&link));
         Ok(LinkId(Arc::make_mut(&mut self.links).insert(link)))
     }
 
@@ -145,10 +167,10 @@ impl NavMesh {
     /// # Errors
     /// If the handle is stale, or a value is out of range.
     pub fn set_link(&mut self, id: LinkId, link: NavMeshLink) -> Result<(), EditError> {
-        link.validate()?;
+        self.check_link(&link)?;
         let old = self.link(id).ok_or(EditError::Stale)?;
         if *old != link {
-            self.record_change([self.link_ends(old), self.link_ends(&link)].concat());
+            self.record_change([self.boxes_round(old), self.boxes_round(&link)].concat());
             *Arc::make_mut(&mut self.links).get_mut(id.0).ok_or(EditError::Stale)? = link;
         }
         Ok(())
@@ -168,18 +190,31 @@ impl NavMesh {
     /// If the handle is stale.
     pub fn remove_link(&mut self, id: LinkId) -> Result<NavMeshLink, EditError> {
         let link = Arc::make_mut(&mut self.links).remove(id.0).ok_or(EditError::Stale)?;
-        self.record_change(self.link_ends(&link));
+        self.record_change(self.boxes_round(&link));
         Ok(link)
     }
 
     pub(super) fn has_links_in(&self, edits: &[Edit]) -> bool {
         let reach = std::cell::LazyCell::new(|| self.link_reach());
-        let mut ends = self.links().flat_map(|(_, link)| link.end_boxes(*reach));
+        let mut ends = self.links().flat_map(|(_, link)| self.end_boxes(link, *reach));
         ends.any(|end| edits.iter().any(|edit| edit.bounds.intersects(&end)))
     }
 
-    fn link_ends(&self, link: &NavMeshLink) -> [Bounds; 2] {
-        link.end_boxes(self.link_reach())
+    fn boxes_round(&self, link: &NavMeshLink) -> [Bounds; 2] {
+        self.end_boxes(link, self.link_reach())
+    }
+
+    /// Boxes that hold wherever a link can attach.
+    pub(super) fn end_boxes(&self, link: &NavMeshLink, reach: f32) -> [Bounds; 2] {
+        let ends = self.ends_of(link).unwrap_or([link.from, link.to]);
+        ends.map(|end| Bounds::new(end, end).grown(Vec3::splat(link.width * 0.5 + reach)))
+    }
+
+    fn check_link(&self, link: &NavMeshLink) -> Result<(), EditError> {
+        link.validate()?;
+        [link.from_platform, link.to_platform]
+            .into_iter()
+            .try_for_each(|platform| self.check_platform(platform))
     }
 
     /// The most metres between the end of a link and where it attaches.

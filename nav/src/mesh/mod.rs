@@ -8,6 +8,7 @@ mod cut;
 mod holes;
 mod join;
 mod link;
+mod platform;
 mod readout;
 mod rebuild;
 mod regions;
@@ -34,6 +35,7 @@ pub(crate) use self::connections::Connection;
 pub(crate) use self::cut::Cutter;
 pub use self::holes::{Hole, Holes, is_unloaded};
 pub use self::link::NavMeshLink;
+pub use self::platform::{Carry, is_on_platform, platforms};
 pub use self::readout::NavMeshTriangle;
 pub(crate) use self::shares::Share;
 pub use self::state::LevelMatch;
@@ -46,7 +48,7 @@ pub(crate) use self::topology::Topology;
 pub(crate) use self::zones::Zone;
 use crate::error::{valid_area, within};
 use crate::ids::{MAX_SALT, Place, Slots};
-use crate::math::{flat, magnitude, max, raised, weld_distance};
+use crate::math::raised;
 use crate::space::Frame;
 use crate::{
     BakeError, Bounds, EditError, Level, Location, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter,
@@ -313,17 +315,16 @@ impl NavMesh {
             if self.has_landmarks {
                 joined.look_up_landmarks(shape, surface.public.data.landmarks());
             }
-            let [low, high] = surface.public.data.grid().corners(shape.baked.cell);
-            let origin = surface.frame.origin;
-            let reach = max(magnitude(low), magnitude(high)) + max(magnitude(flat(origin)), origin.y.abs());
+            let tolerance = surface.tolerance(shape.baked.cell);
             let tile = &mut tiles[slot as usize];
             self.census.remove(tile);
             (tile.polygons, tile.edges, tile.borders) =
                 (joined.polygons.into(), joined.edges.into(), joined.borders.into());
             self.census.add(tile);
             tile.detour = Arc::default();
-            tile.tolerance = 3.0 * weld_distance(reach);
-            tile.in_world_space = !surface.frame.rotated && origin == Vec3::ZERO;
+            (tile.tolerance, tile.is_platform) = (tolerance, surface.public.is_platform);
+            tile.in_world_space =
+                !surface.frame.rotated && surface.frame.origin == Vec3::ZERO && !tile.is_platform;
         }
         if self.census.is_sparse() {
             self.census = Census::of(tiles);

@@ -3,7 +3,7 @@
 use super::{Cutter, NavMesh, Surface};
 use crate::level::Effect;
 use crate::math::flat;
-use crate::{Bounds, Volume};
+use crate::{Bounds, SurfaceId, Volume};
 
 impl NavMesh {
     /// Queues every tile that touches a box for a rebuild, even if nothing about it has changed.
@@ -75,13 +75,17 @@ impl NavMesh {
     }
 
     /// Queues the tiles under a hole that has come or gone.
-    pub(super) fn mark_dirty(&mut self, hole: Option<Volume>) {
-        let Some(volume) = hole else { return };
+    pub(super) fn mark_dirty(&mut self, hole: Option<(Volume, Option<SurfaceId>)>) {
+        let Some((volume, platform)) = hole else { return };
         let bounds = volume.bounds();
-        for (_, surface) in
-            self.surfaces.clone().iter().filter(|(_, surface)| surface.reach.intersects(&bounds))
-        {
-            if let Some(cutter) = Cutter::new(&volume, Effect::Obstacle, &surface.frame, surface.settings()) {
+        let is_cut = |(key, surface): &(u64, &Surface)| match platform {
+            Some(id) => id.0 == *key,
+            None => !surface.public.is_platform && surface.reach.intersects(&bounds),
+        };
+        for (_, surface) in self.surfaces.clone().iter().filter(is_cut) {
+            if let Some(cutter) =
+                Cutter::new(&volume, Effect::Obstacle, &surface.frame_of_edits(), surface.settings())
+            {
                 self.queue_tiles(surface, cutter.bounds, false);
             }
         }

@@ -9,7 +9,7 @@ use super::{Cutter, Edit, NavMesh, Tile, TileShape};
 use crate::bake::settings::setters;
 use crate::error::valid_pose;
 use crate::limits::{MAX_COORDINATE, MAX_TILES};
-use crate::math::{flat, raised};
+use crate::math::{flat, magnitude, max, raised, weld_distance};
 use crate::space::Frame;
 use crate::{Bounds, EditError, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Pose, SurfaceId};
 
@@ -25,16 +25,20 @@ pub struct NavMeshSurface {
     pub route_layers: u32,
     /// Whether queries see the surface. Default true.
     pub enabled: bool,
+    /// Whether it carries those on it when its pose changes, as a lift or a ferry does. Moving it then rebuilds nothing.
+    /// Only the links and carvers that name it apply to it. Default false.
+    #[doc(alias("carries", "moving_platform", "lift", "elevator"))]
+    pub is_platform: bool,
 }
 
 impl From<NavMeshData> for NavMeshSurface {
     fn from(data: NavMeshData) -> Self {
-        Self { pose: data.pose(), data, route_layers: 1, enabled: true }
+        Self { pose: data.pose(), data, route_layers: 1, enabled: true, is_platform: false }
     }
 }
 
 impl NavMeshSurface {
-    setters!(with_pose(pose: Pose), with_route_layers(route_layers: u32), with_enabled(enabled: bool));
+    setters!(with_pose(pose: Pose), with_route_layers(route_layers: u32), with_enabled(enabled: bool), with_platform(is_platform: bool));
 }
 
 /// One baked tile of a surface.
@@ -64,6 +68,23 @@ impl Surface {
         let reach =
             frame.world_bounds(Bounds::of(ends).grown(Vec3::new(margin, MAX_COORDINATE * 4.0, margin)));
         Self { public, frame, reach, entries: Arc::new(entries) }
+    }
+
+    /// About how far it is from the origin, in metres. For a platform, that changes seldom.
+    pub(super) fn distance(&self) -> f32 {
+        let distance = max(magnitude(flat(self.frame.origin)), self.frame.origin.y.abs());
+        if self.public.is_platform { (distance as u32).max(256).next_power_of_two() as f32 } else { distance }
+    }
+
+    /// That of the tile in `cell`.
+    pub(super) fn tolerance(&self, cell: [i32; 2]) -> f32 {
+        let [low, high] = self.public.data.grid().corners(cell);
+        3.0 * weld_distance(max(magnitude(low), magnitude(high)) + self.distance())
+    }
+
+    /// The frame in which links and carvers that apply to it are given.
+    pub(super) fn frame_of_edits(&self) -> Frame {
+        if self.public.is_platform { Pose::IDENTITY.frame() } else { self.frame }
     }
 
     #[inline]
@@ -156,7 +177,7 @@ impl NavMesh {
         self.set_surface(id, self.surface(id).ok_or(EditError::Stale)?.clone().with_enabled(enabled))
     }
 
-    /// Moves a surface. Its polygon ids become stale.
+    /// Moves a surface. Its polygon ids become stale, unless it [is a platform](NavMeshSurface::is_platform).
     ///
     /// # Errors
     /// If the handle is stale or the pose invalid.
@@ -241,8 +262,13 @@ impl NavMesh {
         let (was, slot) = (&old.public, id.0 as u32);
         let same_bake =
             was.data.settings() == public.data.settings() && was.data.grid() == public.data.grid();
-        let same_place =
-            (was.pose, was.route_layers, was.enabled) == (public.pose, public.route_layers, public.enabled);
+        let switches =
+            |surface: &NavMeshSurface| (surface.route_layers, surface.enabled, surface.is_platform);
+        if was.is_platform && public.is_platform && was.pose != public.pose {
+            self.move_platform(id, public.pose);
+            return self.replace_surface(id, public, is_new);
+        }
+        let same_place = (was.pose, switches(was)) == (public.pose, switches(&public));
         let wholly = is_new || !same_bake || !same_place;
         if !wholly && std::ptr::eq(was.data.tiles(), public.data.tiles()) {
             return;
@@ -302,6 +328,7 @@ impl NavMesh {
         forced: bool,
     ) -> (Vec<Edit>, bool) {
         let Some(surface) = self.surfaces.at(surface_slot) else { return (Vec::new(), false) };
+        let id = SurfaceId(self.surfaces.key(surface_slot));
         let (data, step) = (&surface.public.data, surface.settings().step());
         let refresh = |&index: &usize| {
             let (entry, baked) = (surface.entries[index], &data.tiles()[index]);
@@ -309,7 +336,7 @@ impl NavMesh {
             if !(entry.loaded && surface.public.enabled) {
                 return old.map(|_| (entry.slot, None));
             }
-            let cuts = self.cuts_for(surface, baked);
+            let cuts = self.cuts_for(id, surface, baked);
             match old.filter(|old| old.baked.same_as(baked) && old.cuts == cuts) {
                 Some(same) => forced.then(|| (entry.slot, Some(same.clone()))),
                 None => {

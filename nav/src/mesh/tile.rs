@@ -59,8 +59,9 @@ pub(crate) struct Tile {
     pub edges: Arc<[Edge]>,
     /// How far, in metres, a point may be from a line and still count as on it.
     pub tolerance: f32,
-    /// Whether the surface is unrotated and at the origin.
+    /// Whether the surface is unrotated and at the origin for good.
     pub in_world_space: bool,
+    pub is_platform: bool,
     /// Where its polygons and edges start in tables of the whole mesh, and how many there is room for.
     pub polygons_before: u32,
     pub edges_before: u32,

@@ -20,10 +20,12 @@ pub struct TileSurroundings {
     pub bounds: Bounds,
 }
 
-/// The slot of a current polygon's tile, and its number there.
+/// The slot of a current polygon's tile, and its number there. `None` on a platform, whose walls move.
 #[inline]
 pub fn polygon_place(nav: &NavMesh, polygon: PolygonId) -> Option<(usize, usize)> {
-    nav.resolve(polygon).map(|(_, at)| (at.tile as usize, at.polygon as usize))
+    nav.resolve(polygon)
+        .filter(|(tile, _)| !tile.is_platform)
+        .map(|(_, at)| (at.tile as usize, at.polygon as usize))
 }
 
 /// One more than the highest slot of a tile.

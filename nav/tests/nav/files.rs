@@ -4,6 +4,7 @@ use crate::state::{observe, state_of};
 use crate::support::*;
 
 const MESH_V1: &[u8] = include_bytes!("../data/v1.navmesh");
+const STATE_V2: &[u8] = include_bytes!("../data/v2.state");
 const STATE_V1: &[u8] = include_bytes!("../data/v1.state");
 
 /// Flat and uneven polygons, two areas and a height mesh, in few bytes.
@@ -47,6 +48,17 @@ fn files_of_version_1_still_load() {
     assert_eq!(nav.sample([-3.0, 0.0, -3.0], 1.0, &any()).unwrap().area, 7);
     assert_near(nav.locate([2.5, 0.5, 0.0], &any()).unwrap().position.y, 0.5, 0.01);
     assert!(!covers(&nav, [3.0, 0.0, -4.0]) && nav.pending_tiles() == 1 && nav.links().count() == 1);
+}
+
+#[test]
+fn a_state_of_version_2_still_loads() {
+    let data = NavMeshData::from_bytes(MESH_V1).unwrap();
+    let mut nav = NavMesh::from(data).with_state(STATE_V2).unwrap();
+    assert!(state_of(&nav) == STATE_V2);
+    let (deck, gangway) = (nav.surfaces().last().unwrap().0, nav.links().last().unwrap().0);
+    assert!(nav.is_link_attached(gangway) && !nav.is_link_docked(gangway) && !covers(&nav, [20.0, 0.0, 4.0]));
+    nav.set_surface_pose(deck, Pose::at([12.0, 0.0, 0.0])).unwrap();
+    assert!(nav.is_link_docked(gangway) && !covers(&nav, [12.0, 0.0, 4.0]) && covers(&nav, [14.0, 0.0, 4.0]));
 }
 
 #[test]

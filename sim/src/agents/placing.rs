@@ -1,11 +1,13 @@
 //! Every way in which an agent's body can change.
 
 use glam::Vec3;
+use throng_nav::internal::Carry;
 use throng_nav::{Location, PolygonId};
 
 use super::body::{Clearance, Control, Traits};
 use super::query::NavQuery;
 use super::table::AgentRow;
+use crate::base::frame::Frame;
 use crate::model::{AgentSettings, Body};
 
 impl AgentRow<'_> {
@@ -45,6 +47,24 @@ impl AgentRow<'_> {
     #[inline(always)]
     pub fn raise_position(&mut self, query: NavQuery<'_>) {
         *self.position = self.body.foot + self.body.up * query.settings().base_offset;
+    }
+
+    /// The platform that it stands on has moved.
+    pub fn carry(&mut self, carry: &Carry) {
+        (self.body.foot, *self.position) = (carry.point(self.body.foot), carry.point(*self.position));
+        if carry.turns() {
+            let forward = Frame::new(self.body.up).to_world(Vec3::new(
+                libm::sinf(self.heading.yaw),
+                0.0,
+                libm::cosf(self.heading.yaw),
+            ));
+            let forward = Frame::new(carry.up()).to_local(carry.vector(forward));
+            (self.body.up, self.heading.yaw) = (carry.up(), libm::atan2f(forward.x, forward.z));
+            self.body.traits.set(Traits::TILTED, carry.up() != Vec3::Y);
+            (*self.velocity, self.intent.velocity) =
+                (carry.vector(*self.velocity), carry.vector(self.intent.velocity));
+        }
+        self.sleep.wake();
     }
 
     /// The host carries it over a link.

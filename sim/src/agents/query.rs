@@ -155,7 +155,9 @@ impl<'a> NavQuery<'a> {
 
     /// Whether a route that was made earlier may still use `link` from `entry` to `exit`.
     pub fn link_joins(self, link: LinkId, entry: Vec3, exit: Vec3) -> bool {
-        let Some(link) = self.nav.link(link) else { return false };
+        let Some((link, [from, to])) = self.nav.link(link).zip(self.nav.link_ends(link)) else {
+            return false;
+        };
         let filter = self.filter();
         // The ends of a route lie on the mesh, and those of a link only near it.
         let is_at = |point: Vec3, end: Vec3| {
@@ -166,7 +168,7 @@ impl<'a> NavQuery<'a> {
             && link.agent_type.is_none_or(|only| only == filter.agent_type())
             && filter.area_mask() >> link.area & 1 == 1
             && filter.route_layers() & link.route_layers != 0
-            && ((is_at(entry, link.from) && is_at(exit, link.to))
-                || (link.two_way && is_at(entry, link.to) && is_at(exit, link.from)))
+            && ((is_at(entry, from) && is_at(exit, to))
+                || (link.two_way && is_at(entry, to) && is_at(exit, from)))
     }
 }

@@ -17,6 +17,7 @@ impl Crowd {
         &mut self,
         orders: impl IntoIterator<Item = (AgentId, P)>,
     ) -> Result<(), CrowdError> {
+        self.world.follow_platforms(&self.nav);
         let (mut changes, mut is_ordered) = (Vec::new(), Vec::new());
         let has_watches = !self.world.watches.is_empty();
         for (agent, point) in orders {
@@ -69,6 +70,7 @@ impl Crowd {
         agents: impl IntoIterator<Item = AgentId>,
         point: impl Into<Vec3>,
     ) -> Result<usize, CrowdError> {
+        self.world.follow_platforms(&self.nav);
         let point = check_vector("destination", point)?;
         let mut goals = BTreeMap::new();
         let order = |agent: NavMeshAgent<'_>| {

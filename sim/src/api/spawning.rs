@@ -40,6 +40,7 @@ impl Crowd {
         } else {
             None
         };
+        self.world.follow_platforms(&self.nav);
         let index = self.len();
         self.world.resize(index + 1);
         let id = self.world.agents.create(index, position, settings, uses_mesh);

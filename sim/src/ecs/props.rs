@@ -47,7 +47,9 @@ impl Props {
         for entity in self.links.changed(world) {
             let Some(entry) = self.links.copy(world, entity) else { continue };
             let mut link = entry.component.clone();
-            [link.from, link.to] = [link.from, link.to].map(|end| space::place_point(entry.pose, end));
+            let ends = [(link.from, link.from_platform), (link.to, link.to_platform)];
+            [link.from, link.to] = ends
+                .map(|(end, platform)| platform.map_or_else(|| space::place_point(entry.pose, end), |_| end));
             let result = match entry.handle {
                 Some(id) => mesh.set_link(id, link).map(|()| id),
                 None => mesh.add_link(link),
@@ -109,7 +111,7 @@ fn in_world(obstacle: &Obstacle, pose: Pose, dt: f32) -> Result<Obstacle, CrowdE
         ObstacleShape::Outline(outline) => {
             let points: Vec<_> =
                 outline.points().iter().map(|&point| space::place_point(pose, point)).collect();
-            *outline = Outline::new(points, outline.height(), outline.keep())?;
+            *outline = Outline::new(points, outline.height(), outline.keep())?.with_layers(outline.layers());
         }
     }
     Ok(placed)

@@ -1,6 +1,7 @@
 //! Agents at rest make way through avoidance, and then come back: to their home, or to their group.
 
 use glam::Vec3;
+use throng_nav::internal::Carry;
 
 use crate::agents::{AgentBody, NavQuery, Traits};
 use crate::base::archive::Archive;
@@ -78,6 +79,13 @@ impl GroupRow<'_> {
     /// Makes `position` its home.
     pub fn settle_at(&mut self, position: Vec3) {
         (self.home.state, self.home.position) = (State::Held, position);
+    }
+
+    /// The platform that it stands on has moved.
+    pub fn carry(&mut self, carry: &Carry) {
+        if self.home.state != State::None {
+            self.home.position = carry.point(self.home.position);
+        }
     }
 
     pub fn give_up_home(&mut self) {

@@ -1,7 +1,8 @@
 //! Who is on a link, and who waits for one.
 
 use glam::Vec3;
-use throng_nav::LinkId;
+use throng_nav::internal::Carry;
+use throng_nav::{LinkId, SurfaceId};
 
 use crate::agents::{Agents, Traits};
 use crate::base::archive::Archive;
@@ -18,6 +19,8 @@ pub(super) struct Crossing {
     pub duration: f32,
     /// The seconds after which the next agent may follow.
     pub headway: f32,
+    /// Those that it has set off from, and is to land on.
+    pub platforms: [Option<SurfaceId>; 2],
 }
 
 /// An agent that is near its link.
@@ -28,9 +31,11 @@ pub(super) struct Waiter {
     pub waited: f32,
     /// Whether its own has the turn.
     pub is_open: bool,
+    /// Whether the far end was away in the last step.
+    pub was_early: bool,
 }
 
-stored_as_tuple!(Waiter { agent: AgentId, waited: f32, is_open: bool });
+stored_as_tuple!(Waiter { agent: AgentId, waited: f32, is_open: bool, was_early: bool });
 
 #[derive(Clone, Default)]
 pub(crate) struct Links {
@@ -66,11 +71,27 @@ impl Links {
             self.waiting.extend(is_at_link.then_some(agent));
             queue.push(
                 self.place_in_queue(agent)
-                    .map_or(Waiter { agent, waited: 0.0, is_open: false }, |place| self.queue[place]),
+                    .map_or(Waiter { agent, waited: 0.0, is_open: false, was_early: false }, |place| {
+                        self.queue[place]
+                    }),
             );
         }
         queue.sort_unstable_by_key(|waiter| waiter.agent);
         self.queue = queue;
+    }
+
+    /// Moves those ends of the agent's crossing that are on `platform`. Returns whether it is to land there.
+    pub fn carry(&mut self, agent: AgentId, platform: SurfaceId, carry: &Carry) -> bool {
+        let Ok(index) = self.index_of(agent) else { return false };
+        let crossing = &mut self.crossings[index];
+        if crossing.platforms[0] == Some(platform) {
+            (crossing.start, crossing.way.from) =
+                (carry.point(crossing.start), carry.point(crossing.way.from));
+        }
+        if crossing.platforms[1] == Some(platform) {
+            crossing.way.to = carry.point(crossing.way.to);
+        }
+        crossing.platforms[1] == Some(platform)
     }
 
     pub fn remove_agent(&mut self, agent: AgentId) {
@@ -86,6 +107,7 @@ impl Links {
             elapsed: 0.0,
             duration: 0.0,
             headway: 0.0,
+            platforms: [None; 2],
         };
         let crossings = &mut self.crossings;
         archive.key_column("crossing.agent", crossings, blank, |crossing| &mut crossing.agent);
@@ -96,6 +118,8 @@ impl Links {
         archive.column("crossing.elapsed", crossings, |crossing| &mut crossing.elapsed);
         archive.column("crossing.duration", crossings, |crossing| &mut crossing.duration);
         archive.column("crossing.headway", crossings, |crossing| &mut crossing.headway);
+        archive.column("crossing.from_platform", crossings, |crossing| &mut crossing.platforms[0]);
+        archive.column("crossing.to_platform", crossings, |crossing| &mut crossing.platforms[1]);
         archive.value("links.waiting", &mut self.waiting);
         archive.value("links.queue", &mut self.queue);
     }

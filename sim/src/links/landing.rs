@@ -36,7 +36,8 @@ impl Landings<'_> {
         let &[.., exit, _] = corners else { return None };
         let (agents, to) = (self.agents, exit.position);
         let is_next_entry = |corner: &Corner| {
-            corner.link.is_some() && corner.position.distance(to) < agents.bodies[row].radius() * 2.0 * CLEAR
+            corner.link.is_some_and(|link| self.nav.is_link_docked(link))
+                && corner.position.distance(to) < agents.bodies[row].radius() * 2.0 * CLEAR
         };
         let mut in_the_way = self.occupancy.in_the_way(agents, row, to);
         // It may have to wait where it lands, so that is for one at a time.
@@ -57,8 +58,14 @@ impl Landings<'_> {
         } else {
             self.beside(row, to).filter(|_| is_impatient)?
         };
-        let is_further_on =
-            |&other: &usize| self.is_queueing(other) && self.routes.routes[other].stalled() <= PATIENCE;
+        let is_further_on = |&other: &usize| {
+            let (route, theirs) = (&self.routes.routes[other], &agents.bodies[other]);
+            let is_next = self.routes.corner_lists[other].last() == corners.last()
+                && theirs.foot().distance(route.corner()) <= theirs.radius() * 2.0
+                && theirs.foot().distance(to) < agents.bodies[row].foot().distance(to)
+                && !theirs.is_overridden();
+            self.is_queueing(other) && (is_next || route.stalled() <= PATIENCE)
+        };
         self.on_runway(row, to).all(|other| is_impatient && !is_further_on(&other)).then_some(to)
     }
 

@@ -1,7 +1,7 @@
 //! Taking agents onto links, over them and off them.
 
 use glam::Vec3;
-use throng_nav::internal::{Hole, Holes, is_unloaded};
+use throng_nav::internal::{Hole, Holes, is_on_platform, is_unloaded};
 use throng_nav::{LinkId, Location, NavMesh};
 
 use super::crossings::{Crossing, Links, Waiter};
@@ -12,7 +12,7 @@ use crate::base::clock::Step;
 use crate::base::math::{limited, max, min};
 use crate::base::profiler::zone;
 use crate::model::{AgentId, EventKind, LinkCrossing};
-use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable};
+use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable, waits_for_platform};
 use crate::yielding::YieldTable;
 
 /// Agents follow each other onto a link this many radii apart, so that they do not land on each other.
@@ -34,10 +34,22 @@ pub(crate) struct Traversal<'a> {
 impl Traversal<'_> {
     pub fn advance(&mut self, step: Step) {
         zone!("links");
-        let Self { links, agents, routes, yielding, .. } = self;
-        let mut turns = Arbiter { links, agents, routes, yielding, step }.run();
+        self.end_waits();
+        let Self { links, agents, routes, yielding, nav, .. } = self;
+        let mut turns = Arbiter { links, agents, routes, yielding, nav, step }.run();
         self.carry(turns.as_mut().map(|turns| &mut turns.occupancy), step.dt);
         self.admit(turns.as_ref(), step.dt);
+    }
+
+    /// The time that they have waited for a platform is no reason to push when it has come.
+    fn end_waits(&mut self) {
+        for waiter in &mut self.links.queue {
+            let Some(row) = self.agents.find(waiter.agent) else { continue };
+            let is_early = waits_for_platform(&self.routes.corner_lists[row], self.nav);
+            if std::mem::replace(&mut waiter.was_early, is_early) && !is_early {
+                self.routes.router(row, self.agents, self.nav, self.outbox).forget_stall();
+            }
+        }
     }
 
     fn landings<'a>(&'a self, occupancy: &'a Occupancy) -> Landings<'a> {
@@ -124,6 +136,7 @@ impl Traversal<'_> {
             let speed =
                 max(max(body.speed(), CRAWL), crossing.start.distance(crossing.way.to) / crossing.duration);
             (crossing.start, crossing.way.to, crossing.elapsed) = (body.foot(), to, 0.0);
+            crossing.platforms[0] = crossing.platforms[1];
             crossing.duration = max(body.foot().distance(to) / speed, 1e-3);
         }
     }
@@ -161,7 +174,8 @@ impl Traversal<'_> {
         let &[.., exit, entry] = self.routes.corner_lists[row].as_slice() else { return None };
         let way =
             LinkCrossing { link: entry.link?, from: entry.position, to: landing.unwrap_or(exit.position) };
-        let link = self.nav.link(way.link).filter(|link| link.enabled)?;
+        let link =
+            self.nav.link(way.link).filter(|link| link.enabled && self.nav.is_link_docked(way.link))?;
         let (mut crossing_now, mut is_too_close) = (0, false);
         for other in self.links.crossings.iter().filter(|other| other.way.link == way.link) {
             crossing_now += 1;
@@ -177,9 +191,11 @@ impl Traversal<'_> {
         let duration = max(link.duration.unwrap_or(length / speed), 1e-3);
         let headway = body.radius() * SPACING / max(min(speed, length / duration), speed * 0.25);
         let place = self.links.index_of(id).err()?;
+        let own = self.agents.surfaces[row].filter(|_| is_on_platform(self.nav, body.polygon()));
+        let platforms = [own, if link.from_platform == own { link.to_platform } else { link.from_platform }];
         self.links
             .crossings
-            .insert(place, Crossing { agent: id, way, start, elapsed: 0.0, duration, headway });
+            .insert(place, Crossing { agent: id, way, start, elapsed: 0.0, duration, headway, platforms });
         self.routes.router(row, self.agents, self.nav, self.outbox).enter_link();
         self.yielding.row(row).stop_giving_way();
         let is_carried = self.agents.query(self.nav, row).profile.crosses_by_itself();
@@ -232,9 +248,10 @@ impl Traversal<'_> {
             && route.corner().distance(body.foot()) <= body.radius() * LINK_QUEUE
             && let Err(place) = self.links.place_in_queue(crossing.agent)
         {
-            self.links
-                .queue
-                .insert(place, Waiter { agent: crossing.agent, waited: FIRST_IN_LINE, is_open: false });
+            self.links.queue.insert(
+                place,
+                Waiter { agent: crossing.agent, waited: FIRST_IN_LINE, is_open: false, was_early: false },
+            );
         }
     }
 }

@@ -5,7 +5,8 @@
 //! another link claims that landing too, so nobody is met on a stepping stone.
 
 use glam::Vec3;
-use throng_nav::{Corner, LinkId};
+use throng_nav::internal::is_on_platform;
+use throng_nav::{Corner, LinkId, NavMesh};
 
 use super::crossings::Links;
 use crate::agents::{Agents, Occupancy, Traits};
@@ -13,8 +14,8 @@ use crate::base::clock::Step;
 use crate::base::grid::Grid;
 use crate::base::math::{max, min};
 use crate::model::AgentId;
-use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable};
-use crate::yielding::YieldTable;
+use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable, waits_for_platform};
+use crate::yielding::{STAND_OFF_AFTER, YieldTable};
 
 /// In summed radii: the ground that is kept clear round a landing, and to each side of the way out from it.
 pub(super) const CLEAR: f32 = 1.4;
@@ -89,7 +90,14 @@ struct Claims {
 
 impl Claims {
     /// `corners` is the route from the exit of `link` on, the next corner last.
-    fn add(&mut self, agents: &Agents, row: usize, mut link: LinkId, mut corners: &[Corner], stage: Stage) {
+    fn add(
+        &mut self,
+        (agents, nav): (&Agents, &NavMesh),
+        row: usize,
+        mut link: LinkId,
+        mut corners: &[Corner],
+        stage: Stage,
+    ) {
         while let [rest @ .., exit] = corners {
             let from_entry = if exit.link.is_some() { corners } else { rest };
             let onward = from_entry.last().copied();
@@ -98,7 +106,11 @@ impl Claims {
             let is_near = |entry: &Corner| {
                 entry.position.distance(exit.position) <= agents.bodies[row].radius() * LINK_QUEUE
             };
-            let Some(next) = onward.filter(is_near).and_then(|entry| entry.link) else { break };
+            let Some(next) =
+                onward.filter(is_near).and_then(|entry| entry.link).filter(|&next| nav.is_link_docked(next))
+            else {
+                break;
+            };
             (link, corners) = (next, &from_entry[..from_entry.len() - 1]);
         }
     }
@@ -131,6 +143,7 @@ pub(super) struct Arbiter<'a> {
     pub agents: &'a mut Agents,
     pub routes: &'a RouteTable,
     pub yielding: &'a mut YieldTable,
+    pub nav: &'a NavMesh,
     pub step: Step,
 }
 
@@ -154,10 +167,19 @@ impl Arbiter<'_> {
             let mut corners = self.routes.corner_lists[row].clone();
             let link = corners.pop().and_then(|exit| exit.link);
             corners.push(Corner { position: crossing.way.to, link });
-            claims.add(agents, row, crossing.way.link, &corners, Stage::Crossing(crossing.duration));
+            claims.add(
+                (agents, self.nav),
+                row,
+                crossing.way.link,
+                &corners,
+                Stage::Crossing(crossing.duration),
+            );
         }
         let mut held = self.hold(&mut claims);
-        let entries = claims.all.iter().map(|claim| self.agents.bodies[claim.row].foot());
+        let waiters = self.links.queue.iter().filter_map(|waiter| self.agents.find(waiter.agent));
+        let early: Vec<_> = waiters.filter(|&row| self.waits_for_platform(row)).collect();
+        let rows = claims.all.iter().map(|claim| claim.row).chain(early.iter().copied());
+        let entries = rows.map(|row| self.agents.bodies[row].foot());
         let occupancy = Occupancy::survey(
             self.agents,
             claims.all.iter().map(|claim| claim.at).chain(entries),
@@ -165,11 +187,14 @@ impl Arbiter<'_> {
         );
         let mut moved: Vec<_> =
             held.iter().map(|&(row, claim)| (row, self.way_aside(row, &claim).unwrap_or_default())).collect();
+        let standing: Vec<_> =
+            early.into_iter().filter(|&row| self.is_near_enough(row, &occupancy)).collect();
+        moved.extend(standing.iter().map(|&row| (row, Vec3::ZERO)));
         for claim in claims.all.iter().filter(|claim| claim.is_crossing() || self.is_at_link(claim.row)) {
             let agents = &*self.agents;
             let near = occupancy.near(agents, claim.at, agents.bodies[claim.row].radius() * 2.0);
             let is_in_the_way = |&row: &usize| {
-                !self.routes.routes[row].is_walking()
+                (!self.routes.routes[row].is_walking() || standing.contains(&row))
                     && self.is_obliging(row)
                     && agents.spacing(claim.row, claim.at, row).is_some_and(|spacing| spacing < CLEAR)
             };
@@ -191,7 +216,12 @@ impl Arbiter<'_> {
     fn hold(&mut self, claims: &mut Claims) -> Vec<(usize, Claim)> {
         let seniority = |place: usize| {
             let waiter = &self.links.queue[place];
-            waiter.waited + if waiter.is_open { BATCH } else { 0.0 }
+            // Riders get off before others get on.
+            let rides = self
+                .agents
+                .find(waiter.agent)
+                .is_some_and(|row| is_on_platform(self.nav, self.agents.bodies[row].polygon()));
+            waiter.waited + if waiter.is_open { BATCH } else { 0.0 } + if rides { FIRST_IN_LINE } else { 0.0 }
         };
         let mut order: Vec<_> = (0..self.links.queue.len()).collect();
         order.sort_by(|&a, &b| seniority(b).total_cmp(&seniority(a)));
@@ -200,6 +230,7 @@ impl Arbiter<'_> {
             let Some(row) = self.agents.find(self.links.queue[place].agent) else { continue };
             let corners = &self.routes.corner_lists[row][..];
             let is_waiting = self.routes.routes[row].is(RouteFlags::LINK_AHEAD)
+                && !self.waits_for_platform(row)
                 && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS);
             let (true, &[.., exit, entry @ Corner { link: Some(link), .. }]) = (is_waiting, corners) else {
                 continue;
@@ -215,7 +246,7 @@ impl Arbiter<'_> {
             let pace = claims.on(self.agents, row, [entry, exit]).map(Claim::pace).fold(0.0, max);
             if has_turn {
                 claims.add(
-                    self.agents,
+                    (self.agents, self.nav),
                     row,
                     link,
                     &corners[..corners.len() - 1],
@@ -234,6 +265,20 @@ impl Arbiter<'_> {
             }
         }
         held
+    }
+
+    fn waits_for_platform(&self, row: usize) -> bool {
+        waits_for_platform(&self.routes.corner_lists[row], self.nav)
+            && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS)
+    }
+
+    /// One who waits for a platform stands once it is at its link, or held up behind another.
+    fn is_near_enough(&self, row: usize, occupancy: &Occupancy) -> bool {
+        let (agents, route, body) = (&*self.agents, &self.routes.routes[row], &self.agents.bodies[row]);
+        let ahead = body.foot() + (route.corner() - body.foot()).normalize_or_zero() * body.radius();
+        route.corner().distance(body.foot()) <= body.radius()
+            || route.stalled() > STAND_OFF_AFTER * 0.5
+                && occupancy.in_the_way(agents, row, ahead).next().is_some()
     }
 
     fn is_obliging(&self, row: usize) -> bool {

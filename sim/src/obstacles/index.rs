@@ -75,11 +75,12 @@ impl OutlineIndex {
 
     #[inline]
     fn for_buckets(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(usize)) {
-        let [low, high] = [low, high].map(|corner| (corner * self.cells_per_metre).floor().as_ivec2());
-        for x in low.x..=high.x {
+        let [low, high] = [low, high]
+            .map(|corner| (corner * self.cells_per_metre).floor().to_array().map(|cell| cell as i32));
+        for x in low[0]..=high[0] {
             // The cells of a column lie next to each other.
             let column = hash32(x as u32);
-            (low.y..=high.y)
+            (low[1]..=high[1])
                 .for_each(|z| visit(column.wrapping_add(z as u32) as usize & (self.starts.len() - 2)));
         }
     }

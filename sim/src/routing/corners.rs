@@ -136,6 +136,7 @@ impl Router<'_> {
     fn repair(&mut self) {
         let Some(detour) = self.way_to(self.route.corner) else { return self.await_route() };
         self.corners.extend(detour.into_iter().rev());
+        self.note_platforms();
         let before = self.remaining();
         self.measure_route();
         // The old corner may not be worth a long way round.

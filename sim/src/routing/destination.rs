@@ -1,6 +1,7 @@
 //! Giving an agent a destination, and moving that.
 
 use glam::Vec3;
+use throng_nav::internal::is_on_platform;
 use throng_nav::{Corner, Location};
 
 use super::goal::Request;
@@ -56,6 +57,7 @@ impl Router<'_> {
         self.drop_destination();
         self.route.stop = self.query.settings().stopping_distance;
         (*self.request, self.goal.location) = (request, self.level_with_foot(goal));
+        self.note_platforms();
     }
 
     /// Off the mesh, a walker stays at its own height.
@@ -71,6 +73,7 @@ impl Router<'_> {
         let goal = self.level_with_foot(goal);
         self.goal.drift += goal.position.distance(self.goal.location.position);
         self.goal.location = goal;
+        self.goal.has_platform |= is_on_platform(self.query.nav, goal.polygon);
         self.route.flags.remove(RouteFlags::GOAL_GONE | RouteFlags::BRAKING);
         let is_partial = self.route.is(RouteFlags::PARTIAL);
         match self.route.mode {

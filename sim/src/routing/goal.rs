@@ -49,9 +49,11 @@ pub(crate) struct Goal {
     pub(super) generation: u32,
     /// How often it has been pushed from this destination and has set off for it again.
     pub(super) returns: u8,
+    /// Whether it may lie on a platform, or its route lead over one.
+    pub(super) has_platform: bool,
 }
 
-getters!(Goal { location: Location, target: AgentId, range: f32, returns: u8 });
+getters!(Goal { location: Location, target: AgentId, range: f32, returns: u8, has_platform: bool });
 
 impl Goal {
     pub(super) const NONE: Self = Self {
@@ -61,5 +63,6 @@ impl Goal {
         range: 0.0,
         generation: 0,
         returns: 0,
+        has_platform: false,
     };
 }

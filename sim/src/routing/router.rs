@@ -163,6 +163,7 @@ impl Router<'_> {
         self.corners.clear();
         self.corners.reserve_exact(corners.len());
         self.corners.extend(corners.iter().rev().copied());
+        self.note_platforms();
         self.measure_route();
         self.route.best_remaining = self.remaining();
     }

@@ -90,6 +90,7 @@ impl Routing {
         archive.column("goal.drift", goals, |goal| &mut goal.drift);
         archive.column("goal.generation", goals, |goal| &mut goal.generation);
         archive.column("goal.returns", goals, |goal| &mut goal.returns);
+        archive.column("goal.has_platform", goals, |goal| &mut goal.has_platform);
         archive.value("routes.pursuers", &mut self.pursuers);
         self.queue.archive(archive);
         self.recheck.archive(archive);

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::riding::waits_for_platform;
 use super::route::RouteFlags;
 use super::router::Router;
 use crate::agents::Traits;
@@ -9,6 +10,9 @@ use crate::base::math::{max, min};
 
 /// Within this many radii of its link, an agent is in the queue for it.
 pub(crate) const LINK_QUEUE: f32 = 10.0;
+
+/// Seconds without progress after which it enters its link from twice as far.
+const HELD_AT_LINK: f32 = 0.25;
 
 /// What a route asks of its agent in this step.
 pub(crate) enum Walk {
@@ -50,15 +54,19 @@ impl Router<'_> {
             }
         }
         let mut left = remaining - self.route.stop;
-        let is_at_link =
-            self.route.is(RouteFlags::LINK_AHEAD) && distance <= max(body.radius(), body.speed() * dt);
+        // In a press, whoever stands in front has to be able to go first.
+        let radii = if self.route.stalled > HELD_AT_LINK { 2.0 } else { 1.0 };
+        let is_at_link = self.route.is(RouteFlags::LINK_AHEAD)
+            && distance <= max(body.radius() * radii, body.speed() * dt);
         if is_at_link {
             left = min(left, distance + body.radius());
         }
         self.note_progress(remaining, velocity, is_giving_way, dt);
         let direction = along_ground / max(distance, 1e-9);
-        let is_in_queue =
-            is_at_link || self.route.is(RouteFlags::LINK_AHEAD) && distance <= body.radius() * LINK_QUEUE;
+        let is_in_queue = is_at_link
+            || self.route.is(RouteFlags::LINK_AHEAD)
+                && (distance <= body.radius() * LINK_QUEUE
+                    || waits_for_platform(self.corners, self.query.nav));
         let speed = self.wanted_speed(velocity, direction, left, remaining, dt);
         Walk::Go { direction, speed, is_at_link: is_in_queue.then_some(is_at_link) }
     }

@@ -34,7 +34,8 @@ pub(super) fn run(world: &mut World, nav: &NavMesh, scratch: &mut Scratch, step:
         world.routing.recheck.skip_to(nav.revision());
     } else if nav.revision() != revision {
         let changes = MeshChanges::since(nav, revision);
-        let has_routes = catch_up_near(&changes, world, nav, scratch, step);
+        world.note_mesh(nav);
+        let has_routes = !changes.changed.is_empty() && catch_up_near(&changes, world, nav, scratch, step);
         if !has_routes && !changes.is_rewired && world.routing.recheck.has_reached(revision) {
             world.routing.recheck.skip_to(nav.revision());
         }

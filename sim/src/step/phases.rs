@@ -76,6 +76,7 @@ impl Stepper<'_> {
             world.agents.wake_all();
         }
         if let Some(dt) = whole {
+            world.follow_platforms(nav);
             nav.update(dt);
             mesh_change::run(world, nav, scratch, *step);
         }

@@ -52,7 +52,9 @@ impl Scene<'_> {
             }
             Passage::Link(id) => {
                 let link = self.nav.link(id)?;
-                let duration = link.duration.unwrap_or(link.from.distance(link.to) / walker.speed());
+                let duration = link
+                    .duration
+                    .unwrap_or(link.max_length.unwrap_or(link.from.distance(link.to)) / walker.speed());
                 let in_turn = link.capacity.map_or(0.0, |capacity| duration / max(capacity as f32, 1.0));
                 let Share { seconds, abreast } = walker.share_of_width(link.width);
                 Some((Share { seconds: min(max(seconds, in_turn), 1e4), abreast }, true))

@@ -46,7 +46,8 @@ impl<'a> Scene<'a> {
         let is_traffic = route.is_walking()
             && body.is(Traits::USES_MESH)
             && !body.is(Traits::IGNORES_OTHERS | Traits::DISABLED | Traits::ON_LINK)
-            && !body.is_overridden();
+            && !body.is_overridden()
+            && !self.routes.goals[row].has_platform();
         is_traffic.then(|| Walker {
             body,
             profile: self.agents.profiles.get(body.profile()),

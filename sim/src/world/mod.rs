@@ -1,6 +1,7 @@
 //! The systems side by side: everything that decides what the next step does. A snapshot is a copy of this and of
 //! the mesh.
 
+mod platforms;
 mod row;
 mod systems;
 

@@ -1,7 +1,11 @@
 //! One field for each system. A system with columns is named in each method here.
 
-use throng_nav::{NavMesh, Planner};
+use crate::agents::Traits;
+use crate::base::profiler::zone;
+use throng_nav::internal::Carry;
+use throng_nav::{NavMesh, Planner, SurfaceId};
 
+use super::platforms::Platforms;
 use super::row::{Row, Rows};
 use crate::agents::{Agents, Outbox, Profiles};
 use crate::base::archive::Archive;
@@ -25,6 +29,7 @@ pub(crate) struct World {
     pub groups: GroupTable,
     pub short_stops: ShortStops,
     pub links: Links,
+    pub platforms: Platforms,
     pub watches: Watches,
     /// What calls since the last step have to report.
     pub outbox: Outbox,
@@ -43,6 +48,34 @@ pub(crate) struct World {
 impl World {
     pub fn note_mesh(&mut self, nav: &NavMesh) {
         self.mesh_seen = (nav.revision(), nav.identity());
+    }
+
+    /// To be called before anything is looked up on a mesh that the host may have changed.
+    #[inline]
+    pub fn follow_platforms(&mut self, nav: &NavMesh) {
+        if !self.platforms.are_current(nav) {
+            self.platforms.look(nav).iter().for_each(|(platform, carry)| self.carry(nav, *platform, carry));
+        }
+    }
+
+    fn carry(&mut self, nav: &NavMesh, platform: SurfaceId, carry: &Carry) {
+        zone!("platform");
+        for index in 0..self.agents.len() {
+            let stands_on_it = self.agents.surfaces[index] == Some(platform);
+            if !stands_on_it && !self.routing.goals[index].has_platform() {
+                continue;
+            }
+            let (id, body) = (self.agents.ids[index], self.agents.bodies[index]);
+            let remaining = self.routing.routes[index].remaining(body.foot());
+            let is_aboard =
+                if body.is(Traits::ON_LINK) { self.links.carry(id, platform, carry) } else { stands_on_it };
+            let mut row = self.row(index, nav);
+            if is_aboard && !body.is(Traits::ON_LINK) {
+                row.agent.carry(carry);
+                row.groups.carry(carry);
+            }
+            row.route(|router| router.carry(platform, carry, is_aboard, remaining));
+        }
     }
 
     /// Adds blank rows.
@@ -130,6 +163,7 @@ impl World {
             groups,
             short_stops,
             links,
+            platforms,
             watches,
             outbox,
             tick,
@@ -147,6 +181,7 @@ impl World {
         self.groups.copy_plain_from(groups);
         self.short_stops.clone_from(short_stops);
         self.links.clone_from(links);
+        self.platforms.clone_from(platforms);
         self.watches.clone_from(watches);
         self.outbox.clone_from(outbox);
         (self.tick, self.extra_parts, self.last_dt, self.has_mesh) =
@@ -180,6 +215,7 @@ impl World {
         self.groups.archive(archive);
         self.short_stops.archive(archive);
         self.links.archive(archive);
+        self.platforms.archive(archive);
         self.watches.archive(archive);
         self.outbox.archive(archive);
     }
@@ -197,6 +233,7 @@ impl World {
             && self.yielding.is_sound()
             && self.groups.is_sound()
             && self.links.is_sound(&self.agents)
+            && self.platforms.is_sound()
             && self.watches.is_sound()
     }
 }

@@ -7,7 +7,7 @@ use super::contacts::{
     Contacts, HOPELESS_AFTER, IN_THE_WAY, NOT_WALKING_ON, STAND_OFF_AFTER, URGENT_AFTER, neighbour_flags,
 };
 use crate::model::AgentId;
-use crate::routing::{Mode, RouteFlags};
+use crate::routing::{Mode, RouteFlags, waits_for_platform};
 
 /// Cosines: of two ways that are alike, and of the angle from that way within which another is ahead.
 const ALIKE: f32 = 0.5;
@@ -89,7 +89,9 @@ impl Contacts<'_> {
         let presses_on = theirs.is_walking()
             && !self.steerings[other].waits()
             && self.intents[other].velocity != Vec3::ZERO;
-        (presses_on && is_in_the_way && !self.is_queueing(other)).then_some(other)
+        let is_early =
+            || theirs.is(RouteFlags::LINK_AHEAD) && waits_for_platform(&self.corner_lists[other], self.nav);
+        (presses_on && is_in_the_way && !is_early() && !self.is_queueing(other)).then_some(other)
     }
 
     /// The leader that it clears the way for, if that has yet to pass and is getting somewhere.

@@ -149,6 +149,9 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
     match random.below(17) {
         0 | 1 if mesh.links().count() < 6 => drop(mesh.add_link(new_link)?),
         0 | 1 => mesh.remove_link(link).map(drop)?,
+        2 if random.one_in(2) => {
+            mesh.set_link(link, new_link.with_to_platform(surface).with_max_length(9.0))?
+        }
         2 => mesh.set_link(link, new_link)?,
         3 => mesh.set_link_enabled(link, !random.one_in(3))?,
         4 | 5 if mesh.carvers().count() < 4 => drop(mesh.add_carver(Carver::from(volume).with_mode(mode))?),
@@ -158,6 +161,10 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
         9 => mesh.set_tile_loaded(surface, [random.below(2) as i32 - 1, 0], !random.one_in(3))?,
         10 => mesh.set_area_cost(3, random.number(1.0, 9.0))?,
         11 => mesh.set_rebuild_budget(random.pick(&[1, 8])),
+        12 if random.one_in(2) => {
+            let changed = mesh.surface(surface).ok_or("stale")?.clone();
+            mesh.set_surface(surface, changed.with_platform(!random.one_in(4)))?;
+        }
         12 => mesh.flush(),
         13 => {
             let pose = mesh.surface(surface).ok_or("stale")?.pose;

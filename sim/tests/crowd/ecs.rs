@@ -203,3 +203,32 @@ fn the_order_in_which_hecs_keeps_entities_changes_nothing() {
     });
     assert_eq!(plain, tagged);
 }
+
+#[test]
+fn a_platform_of_the_crowd_carries_entities() {
+    let mut game = Game::new();
+    let data = throng::NavMeshData::bake(&crate::levels::square(6.0), &Default::default()).unwrap();
+    let deck =
+        throng::nav::NavMeshSurface::from(data).with_platform(true).with_pose(Pose::at([30.0, 0.0, 0.0]));
+    let deck = game.navigation.crowd_mut().nav_mesh_mut().add_surface(deck).unwrap();
+    let rider = game.send(at(29.0, 0.0), at(31.0, 1.0));
+    for tick in 1..=90 {
+        game.run(1);
+        let pose = Pose::at([30.0 + tick as f32, 0.0, 0.0]);
+        game.navigation.crowd_mut().nav_mesh_mut().set_surface_pose(deck, pose).unwrap();
+    }
+    game.run(1);
+    assert_at(game.pose(rider).position, on(121.0, 1.0), 0.02);
+    assert!(game.agent(rider).has_arrived());
+}
+
+#[test]
+fn an_outline_keeps_its_layers() {
+    let (mut game, layers) = (Game::new(), throng::AvoidanceLayers(4));
+    let outline =
+        throng::Outline::new([at(0.0, 0.0), at(1.0, 0.0), at(0.0, 1.0)], 2.0, throng::Keep::Out).unwrap();
+    game.world.spawn((NavMeshObstacle::Avoid(Obstacle::outline(outline.with_layers(layers))),));
+    game.run(1);
+    let (_, placed) = game.navigation.crowd().obstacles().next().unwrap();
+    assert!(matches!(&placed.shape, ObstacleShape::Outline(outline) if outline.layers() == layers));
+}

@@ -24,6 +24,7 @@ mod nooks;
 mod orders;
 mod pedestrians;
 mod planner;
+mod platforms;
 mod promises;
 mod properties;
 mod replay;

@@ -62,7 +62,8 @@ impl NavMesh {
                 let slots =
                     |surface: &Surface| surface.entries.iter().map(|entry| entry.slot).collect::<Vec<_>>();
                 was.public.data.identity() == surface.public.data.identity()
-                    && was.public.pose == surface.public.pose
+                    && (was.public.pose, was.public.is_platform)
+                        == (surface.public.pose, surface.public.is_platform)
                     && slots(was) == slots(surface)
             });
             unchanged &= same_surface;

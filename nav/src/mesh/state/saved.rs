@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::SurfaceId;
 use crate::codec::{Codec, Reader};
 use crate::envelope::Envelope;
 use crate::error::{valid_pose, within};
 use crate::ids::{MAX_SALT, Slots};
 use crate::limits::MAX_TILES;
 use crate::math::mix;
+use crate::mesh::platforms;
 use crate::mesh::{Carving, ChangeLog, Cutter, NavMesh};
 use crate::{DataError, NavMeshData, NavMeshLink, NavMeshSurface, Pose, area};
 
@@ -30,6 +32,7 @@ pub(super) struct SavedSurface {
     pub pose: Pose,
     pub route_layers: u32,
     pub enabled: bool,
+    pub is_platform: bool,
     /// In the order of its data's tiles.
     pub tiles: Vec<SavedTile>,
 }
@@ -49,6 +52,7 @@ pub(super) struct SavedRest {
     rebuild_budget: u32,
     area_costs: [f32; area::COUNT],
     log: Arc<ChangeLog>,
+    platforms: Vec<SurfaceId>,
 }
 
 impl NavMesh {
@@ -64,7 +68,7 @@ impl NavMesh {
             (self.tiles.len() as u32).put(out);
             self.tiles.iter().for_each(|tile| tile.salt.put(out));
             self.surfaces.put_with(out, |surface, out| {
-                let NavMeshSurface { data, pose, route_layers, enabled } = &surface.public;
+                let NavMeshSurface { data, pose, route_layers, enabled, .. } = &surface.public;
                 ((data.identity(), *pose), (*route_layers, *enabled)).put(out);
                 for entry in surface.entries.iter() {
                     (entry.slot, entry.loaded).put(out);
@@ -78,6 +82,11 @@ impl NavMesh {
             self.dirty.put(out);
             (self.rebuild_budget, self.area_costs).put(out);
             self.log.put(out);
+            self.links
+                .iter()
+                .for_each(|(_, link)| ((link.from_platform, link.to_platform), link.max_length).put(out));
+            self.carvers.iter().for_each(|(_, carving)| carving.carver.platform.put(out));
+            platforms(self).map(|(id, _)| id).collect::<Vec<_>>().put(out);
         });
     }
 
@@ -97,7 +106,7 @@ impl SavedState {
             "a tile is out of range",
         )?;
         let mut used = vec![false; salts.len()];
-        let surfaces = Slots::take_with(input, |input, slots| {
+        let mut surfaces = Slots::take_with(input, |input, slots| {
             let mut surface = SavedSurface::take_head(input)?;
             let likely = current.surfaces.at(slots.start).map(|surface| surface.entries.len());
             let count = match current.data_with(surface.identity) {
@@ -111,7 +120,11 @@ impl SavedState {
             }
             Ok(surface)
         })?;
-        Ok(Self { rest: SavedRest::take(input, version, salts.len())?, salts, surfaces })
+        let rest = SavedRest::take(input, version, salts.len())?;
+        for id in &rest.platforms {
+            surfaces.get_mut(id.0).ok_or_else(|| input.damaged("a platform is unknown"))?.is_platform = true;
+        }
+        Ok(Self { salts, surfaces, rest })
     }
 }
 
@@ -148,7 +161,7 @@ impl SavedSurface {
     fn take_head(input: &mut Reader) -> Result<Self, DataError> {
         let ((identity, pose), (route_layers, enabled)): ((u64, Pose), _) = input.take()?;
         input.accept(valid_pose(&pose))?;
-        Ok(Self { identity, pose, route_layers, enabled, tiles: Vec::new() })
+        Ok(Self { identity, pose, route_layers, enabled, is_platform: false, tiles: Vec::new() })
     }
 
     pub fn with_data(&self, data: &NavMeshData) -> NavMeshSurface {
@@ -157,6 +170,7 @@ impl SavedSurface {
             pose: self.pose,
             route_layers: self.route_layers,
             enabled: self.enabled,
+            is_platform: self.is_platform,
         }
     }
 }
@@ -173,11 +187,11 @@ impl SavedTile {
 
 impl SavedRest {
     fn take(input: &mut Reader, version: u32, tiles: usize) -> Result<Self, DataError> {
-        let links = Slots::take_with(input, |input, _| {
+        let mut links = Slots::take_with(input, |input, _| {
             let link: NavMeshLink = input.take()?;
             input.accept(link.validate()).map(|()| link)
         })?;
-        let carvers = Slots::take_with(input, |input, _| {
+        let mut carvers = Slots::take_with(input, |input, _| {
             let carving: Carving = input.take()?;
             input.accept(carving.validate()).map(|()| carving)
         })?;
@@ -192,13 +206,24 @@ impl SavedRest {
             .accept(area_costs.iter().try_for_each(|&cost| within("area cost", cost, 1.0, area::MAX_COST)))?;
         let log = Arc::new(ChangeLog::take(input, version)?);
         input.check(log.is_valid(), "the change log is out of order")?;
+        let mut platforms = Vec::new();
+        if version > 1 {
+            for link in links.values_mut() {
+                ((link.from_platform, link.to_platform), link.max_length) = input.take()?;
+                input.accept(link.validate())?;
+            }
+            for carving in carvers.values_mut() {
+                carving.carver.platform = input.take()?;
+            }
+            platforms = input.take()?;
+        }
         input.finish()?;
-        Ok(Self { links, carvers, dirty, rebuild_budget, area_costs, log })
+        Ok(Self { links, carvers, dirty, rebuild_budget, area_costs, log, platforms })
     }
 
     /// A mesh with all of this, and no surfaces yet.
     pub fn into_mesh(self) -> NavMesh {
-        let Self { links, carvers, dirty, rebuild_budget, area_costs, log } = self;
+        let Self { links, carvers, dirty, rebuild_budget, area_costs, log, .. } = self;
         let carvers_waiting = carvers.iter().any(|(_, carving)| carving.is_waiting());
         let (links, carvers) = (Arc::new(links), Arc::new(carvers));
         NavMesh {

@@ -17,6 +17,7 @@ impl Crowd {
     #[inline]
     pub fn agent_mut(&mut self, agent: AgentId) -> Result<NavMeshAgentMut<'_>, CrowdError> {
         let row = self.world.agents.row_of(agent)?;
+        self.world.follow_platforms(&self.nav);
         Ok(NavMeshAgentMut::new(self, row))
     }
 

@@ -2,6 +2,7 @@
 
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
+use throng_nav::internal::is_on_platform;
 use throng_nav::{NavMesh, Planner};
 
 use super::job::Job;
@@ -12,12 +13,16 @@ use crate::base::math::hash64;
 use crate::base::profiler::zone;
 use crate::model::CrowdSettings;
 use crate::routing::changes::MeshChanges;
+use crate::routing::riding;
 use crate::routing::route::RouteFlags;
 use crate::routing::table::RouteTable;
 
 /// The automatic budget: at least this much work, and enough to clear the queue in this many steps.
 const LEAST_BUDGET: u64 = 10_000;
 const STEPS_TO_CLEAR: u64 = 20;
+
+/// While goal fields are in use, it is at most this much for each agent, which is about two ordinary steps.
+const MOST_WORK_PER_AGENT: u64 = 4;
 
 /// The most jobs that are taken off the queue at a time.
 const LARGEST_ROUND: usize = 4096;
@@ -76,7 +81,11 @@ impl Planning<'_> {
         let queue = &mut *self.queue;
         let of_fields =
             if queue.fields.unbuilt() > 0 { queue.fields.len() as u64 * field_work(nav) } else { 0 };
-        let expected = queue.backlog.saturating_mul(queue.mean_work()).max(of_fields);
+        let mut of_routes = queue.backlog.saturating_mul(queue.mean_work());
+        if queue.fields.len() > 0 {
+            of_routes = of_routes.min(self.agents.len() as u64 * MOST_WORK_PER_AGENT * STEPS_TO_CLEAR);
+        }
+        let expected = of_routes.max(of_fields);
         queue.last_budget =
             self.settings.search_budget.map_or(LEAST_BUDGET.max(expected / STEPS_TO_CLEAR), u64::from);
         queue.last_work =
@@ -128,7 +137,8 @@ impl Planning<'_> {
         for group in goals.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() >= SMALLEST_GROUP) {
             let (row, agents_in_all) = (group[0].1 as usize, group.len() as u64 * self.more_to_come);
             let pays = agents_in_all * queue.mean_work().max(FIRST_GUESS) * 2 >= field_work(self.nav);
-            if pays && self.nav.is_current(routes.goals[row].location.polygon) {
+            let polygon = routes.goals[row].location.polygon;
+            if pays && self.nav.is_current(polygon) && !is_on_platform(self.nav, polygon) {
                 queue.fields.add(routes.goals[row].location, agents.query(self.nav, row).filter(), self.nav);
             }
         }
@@ -227,8 +237,13 @@ impl Planning<'_> {
                 queue.recent_searches += 1;
                 let Some(row) = agents.find(job.agent) else { continue };
                 let router = &mut routes.router(row, agents, nav, outbox);
-                job.deliver(router, status, corners);
-                if revision != nav.revision() {
+                if revision == nav.revision() {
+                    job.deliver(router, status, corners);
+                } else {
+                    let (mut job, mut corners) = (*job, corners.to_vec());
+                    let old = queue.old_meshes.at(revision, nav).unwrap_or(nav);
+                    riding::catch_up(old, nav, [&mut job.from, &mut job.to], &mut corners);
+                    job.deliver(router, status, &corners);
                     let checked = router.revalidate(&MeshChanges::since(nav, revision), false);
                     queue.last_work = queue.last_budget.min(queue.last_work + checked / 2);
                     if router.route.is_cut {

@@ -1,5 +1,6 @@
 //! One share of a round of searches.
 
+use throng_nav::internal::is_on_platform;
 use throng_nav::{Corner, NavMesh, PathStatus, Planner, PlannerLimit, RouteSearch, SearchProgress};
 
 use super::goal_fields::GoalFields;
@@ -58,8 +59,14 @@ impl Worker {
                 self.revision = current.revision();
             }
             let own = old.at(self.revision, current).unwrap_or(current);
-            let field =
-                fields.find(job.to, filter).filter(|_| job.jam.is_none()).and_then(|(field, revision)| {
+            let field = fields
+                .find(job.to, filter)
+                .filter(|_| {
+                    job.jam.is_none()
+                        && !is_on_platform(own, job.from.polygon)
+                        && !is_on_platform(own, job.to.polygon)
+                })
+                .and_then(|(field, revision)| {
                     let nav = old.at(revision, current)?;
                     let from = if nav.is_current(job.from.polygon) {
                         job.from

@@ -1,0 +1,102 @@
+//! Routes that lead over platforms, whose corners move with those.
+
+use throng_nav::internal::{Carry, is_on_platform, platforms};
+use throng_nav::{Corner, NavMesh, SurfaceId};
+
+use super::goal::Request;
+use super::route::Mode;
+use super::router::Router;
+use crate::agents::Traits;
+
+/// Whether one who takes the link at `corner` then is on `platform`, given whether it is before.
+fn is_aboard_after(nav: &NavMesh, corner: Corner, platform: SurfaceId, is_aboard: bool) -> bool {
+    let link = corner.link.and_then(|link| nav.link(link));
+    is_aboard
+        != link.is_some_and(|link| {
+            (link.from_platform == Some(platform)) != (link.to_platform == Some(platform))
+        })
+}
+
+/// `corners` come in the order of walking, and the first is on the platform if `is_aboard`.
+fn carry_corners<'a>(
+    corners: impl Iterator<Item = &'a mut Corner>,
+    mut is_aboard: bool,
+    nav: &NavMesh,
+    platform: SurfaceId,
+    carry: &Carry,
+) {
+    for corner in corners {
+        if is_aboard {
+            corner.position = carry.point(corner.position);
+        }
+        is_aboard = is_aboard_after(nav, *corner, platform, is_aboard);
+    }
+}
+
+/// Brings a route that was found on an `old` mesh, and the `ends` of its search, to where the platforms are now.
+pub(super) fn catch_up(
+    old: &NavMesh,
+    nav: &NavMesh,
+    ends: [&mut throng_nav::Location; 2],
+    corners: &mut [Corner],
+) {
+    let [from, to] = ends;
+    for (platform, then) in platforms(old) {
+        let Some(now) = nav.surface(platform).map(|surface| surface.pose).filter(|&now| now != then) else {
+            continue;
+        };
+        let carry = Carry::new(then, now);
+        carry_corners(
+            corners.iter_mut(),
+            old.surface_of(from.polygon) == Some(platform),
+            old,
+            platform,
+            &carry,
+        );
+        for end in
+            [&mut *from, &mut *to].into_iter().filter(|end| old.surface_of(end.polygon) == Some(platform))
+        {
+            end.position = carry.point(end.position);
+        }
+    }
+}
+
+impl Router<'_> {
+    /// To be called when it has a new destination or other corners.
+    pub(super) fn note_platforms(&mut self) {
+        let nav = self.query.nav;
+        let mut links = self.corners.iter().filter_map(|corner| nav.link(corner.link?));
+        self.goal.has_platform = links.any(|link| link.has_platform())
+            || [self.goal.location.polygon, self.body.polygon()]
+                .into_iter()
+                .any(|polygon| is_on_platform(nav, polygon));
+    }
+
+    /// Moves what lies on `platform`, after the agent itself has been moved. `is_aboard` is about its next corner.
+    pub fn carry(&mut self, platform: SurfaceId, carry: &Carry, is_aboard: bool, remaining_before: f32) {
+        let nav = self.query.nav;
+        if self.route.mode != Mode::Idle && nav.surface_of(self.goal.location.polygon) == Some(platform) {
+            self.goal.location.position = carry.point(self.goal.location.position);
+            if let Request::Point(point) = self.request {
+                *point = carry.point(*point);
+            }
+        }
+        if self.route.is_walking() {
+            let (normal, look_again) = (self.route.corner_normal, self.route.look_again);
+            carry_corners(self.corners.iter_mut().rev(), is_aboard, nav, platform, carry);
+            self.measure_route();
+            (self.route.corner_normal, self.route.look_again) =
+                (if is_aboard { carry.vector(normal) } else { normal }, look_again);
+            // The ride is no progress of its own.
+            self.route.best_remaining += self.remaining() - remaining_before;
+        } else if is_aboard && !self.body.is(Traits::ON_LINK) {
+            self.route.corner = carry.point(self.route.corner);
+        }
+    }
+}
+
+/// Whether the next of `corners`, which is the last, is a link whose far end is away.
+#[inline]
+pub(crate) fn waits_for_platform(corners: &[Corner], nav: &NavMesh) -> bool {
+    corners.last().and_then(|corner| corner.link).is_some_and(|link| !nav.is_link_docked(link))
+}

@@ -1,0 +1,235 @@
+//! Surfaces that carry those on them.
+
+use glam::Quat;
+use throng::nav::{Carver, NavMeshSurface, Pose, Volume};
+use throng::{
+    AgentId, AgentSettings, Crowd, CrowdSettings, EventKind, NavMesh, NavMeshData, NavMeshLink, Snapshot,
+    SurfaceId, Vec3,
+};
+
+use crate::levels::{LIFT, assert_at, bake, slabs, square};
+use crate::trial::{Trial, at, walker};
+
+fn add_deck(mesh: &mut NavMesh, side: f32, pose: Pose) -> SurfaceId {
+    let data = NavMeshData::bake(&square(side), &Default::default()).unwrap();
+    mesh.add_surface(NavMeshSurface::from(data).with_platform(true).with_pose(pose)).unwrap()
+}
+
+fn local(pose: Pose, point: Vec3) -> Vec3 {
+    pose.rotation.inverse() * (point - pose.position)
+}
+
+/// Two cross a deck with a pillar on it and one stands by. Returns where they are on it after each step.
+fn walk_on_deck(pose_at: impl Fn(f32) -> Pose) -> Vec<[Vec3; 3]> {
+    let (mut mesh, start) = (NavMesh::new(), pose_at(0.0));
+    let deck = add_deck(&mut mesh, 20.0, start);
+    mesh.add_carver(Carver::from(Volume::cuboid([0.0, 1.0, 0.3], [2.0, 2.0, 4.0])).with_platform(deck))
+        .unwrap();
+    mesh.flush();
+    let world = |x, z| start.position + start.rotation * at(x, z);
+    let mut trial = Trial::new(mesh);
+    let settings = walker().with_reroute_round_jams(false);
+    let agents = [
+        trial.send(world(-8.0, 0.0), world(8.0, 0.0), &settings),
+        trial.send(world(8.0, -0.5), world(-8.0, -3.0), &settings),
+        trial.stand(world(5.0, 7.0), &settings),
+    ];
+    let polygon = trial.crowd.nav_mesh().locate(world(5.0, 7.0), &Default::default()).unwrap().polygon;
+    let track = (1..=450).map(|tick| {
+        let pose = pose_at(tick as f32 / 30.0);
+        trial.crowd.nav_mesh_mut().set_surface_pose(deck, pose).unwrap();
+        trial.step();
+        assert_at(trial.agent(agents[2]).forward(), pose.rotation * start.rotation.inverse() * Vec3::Z, 0.01);
+        agents.map(|agent| local(pose, trial.agent(agent).position()))
+    });
+    let track = track.collect();
+    assert!(trial.is_through() && trial.crowd.nav_mesh().is_current(polygon));
+    assert_eq!(trial.searches(), 2);
+    assert_at(
+        local(pose_at(15.0), trial.agent(agents[0]).destination().unwrap()),
+        Vec3::new(8.0, LIFT, 0.0),
+        0.01,
+    );
+    track
+}
+
+#[test]
+fn riders_walk_and_avoid_as_on_ground_that_stands_still() {
+    let still = walk_on_deck(|_| Pose::IDENTITY);
+    let rides: [fn(f32) -> Pose; 4] = [
+        |seconds| Pose::at([seconds * 30.0, 0.0, 5.0]),
+        |seconds| Pose::at([0.0, seconds * 3.0, 0.0]),
+        |seconds| Pose::at([seconds * 4.0, 0.0, 0.0]).with_rotation(Quat::from_rotation_y(seconds * 0.5)),
+        |seconds| {
+            Pose::at([0.0, seconds.sin(), seconds]).with_rotation(Quat::from_rotation_x(seconds.sin() * 0.1))
+        },
+    ];
+    for ride in rides {
+        let track = walk_on_deck(ride);
+        for (moving, still) in track.iter().zip(&still) {
+            assert_at(moving[2], still[2], 0.01);
+            (0..2).for_each(|agent| assert_at(moving[agent], still[agent], 0.3));
+            assert!(moving[0].distance(moving[1]) >= 0.95);
+        }
+    }
+}
+
+#[test]
+fn calls_between_a_move_and_the_next_step_are_not_carried_twice() {
+    let mut mesh = NavMesh::new();
+    let deck = add_deck(&mut mesh, 20.0, Pose::IDENTITY);
+    let mut trial = Trial::new(mesh);
+    let early = trial.stand(at(-3.0, 0.0), &walker());
+    trial.crowd.nav_mesh_mut().set_surface_pose(deck, Pose::at([100.0, 0.0, 0.0])).unwrap();
+    let late = trial.stand(at(103.0, 0.0), &walker());
+    trial.order(early).set_destination(at(97.0, 5.0)).unwrap();
+    trial.assert_through_by(5.0);
+    assert_at(trial.agent(early).position(), Vec3::new(97.0, LIFT, 5.0), 0.02);
+    assert_at(trial.agent(late).position(), Vec3::new(103.0, LIFT, 0.0), 0.001);
+}
+
+/// Banks up to x = 0 and from x = 40, and a ferry of 10 m that waits 8 s at each.
+struct River {
+    trial: Trial,
+    ferry: SurfaceId,
+}
+
+impl River {
+    fn mesh() -> (NavMesh, SurfaceId) {
+        let mut mesh = bake(&slabs(&[[-20.0, -10.0, 0.0, 10.0], [40.0, -10.0, 60.0, 10.0]]));
+        let ferry = add_deck(&mut mesh, 10.0, Self::pose_at(0));
+        for (ashore, aboard) in [(-1.0, -4.0), (41.0, 4.0)] {
+            let gangway = NavMeshLink::new(at(ashore, 0.0), at(aboard, 0.0));
+            mesh.add_link(gangway.with_to_platform(ferry).with_max_length(2.02)).unwrap();
+        }
+        (mesh, ferry)
+    }
+
+    fn new(each_way: [usize; 2]) -> Self {
+        let (mesh, ferry) = Self::mesh();
+        let mut trial = Trial::new(mesh);
+        for (count, sign) in each_way.into_iter().zip([1.0, -1.0]) {
+            for index in 0..count {
+                let place = at(-28.0 - (index / 8) as f32 * 2.0, (index % 8) as f32 * 2.0 - 7.0) * sign;
+                trial.send(
+                    place + at(20.0, 0.0),
+                    -place + at(20.0 + 3.0 * sign, 0.0),
+                    &AgentSettings::default(),
+                );
+            }
+        }
+        Self { trial, ferry }
+    }
+
+    fn pose_at(tick: u64) -> Pose {
+        let gone = ((tick % 480).saturating_sub(240) as f32) / 240.0;
+        Pose::at([5.0 + 30.0 * if tick % 960 < 480 { gone } else { 1.0 - gone }, 0.0, 0.0])
+    }
+
+    fn sail(crowd: &mut Crowd, ferry: SurfaceId) {
+        let pose = Self::pose_at(crowd.tick());
+        crowd.nav_mesh_mut().set_surface_pose(ferry, pose).unwrap();
+    }
+
+    /// Nobody is ever over the water, except for a stride from the deck or a bank.
+    fn step(&mut self) {
+        let deck = Self::pose_at(self.trial.crowd.tick()).position.x;
+        Self::sail(&mut self.trial.crowd, self.ferry);
+        self.trial.step();
+        for agent in self.trial.crowd.agents() {
+            let x = agent.position().x;
+            assert!(
+                if agent.is_on_link() {
+                    !(3.5..36.5).contains(&x) || (x - deck).abs() < 7.5
+                } else {
+                    agent.is_on_mesh()
+                },
+                "{agent:?}"
+            );
+        }
+        for event in self.trial.crowd.events() {
+            assert!(
+                !matches!(event.kind, EventKind::LinkEntered(way) if way.from.distance(way.to) > 4.1),
+                "{event:?}"
+            );
+        }
+    }
+
+    #[track_caller]
+    fn assert_across_by(&mut self, seconds: f32) {
+        while !self.trial.is_through() && self.trial.seconds() < seconds {
+            self.step();
+        }
+        self.trial.assert_through_by(seconds);
+        assert!(self.trial.worst_share() <= 0.05, "{}", self.trial.worst_share());
+    }
+}
+
+#[test]
+fn one_who_comes_late_waits_at_the_gangway_for_the_next_ferry() {
+    let mut river = River::new([0, 0]);
+    (0..240).for_each(|_| river.step());
+    let agent: AgentId = river.trial.send(at(-10.0, 0.0), at(50.0, 0.0), &walker());
+    (0..700).for_each(|_| river.step());
+    assert_at(river.trial.agent(agent).position(), Vec3::new(-1.0, LIFT, 0.0), 0.6);
+    river.assert_across_by(58.0);
+    assert_eq!(river.trial.searches(), 1);
+}
+
+#[test]
+fn crowds_cross_by_ferry_in_both_directions() {
+    River::new([40, 0]).assert_across_by(200.0);
+    River::new([24, 24]).assert_across_by(300.0);
+}
+
+#[test]
+fn a_search_that_takes_many_steps_finds_the_deck_where_it_is_then() {
+    let mut river = River::new([0, 0]);
+    (0..250).for_each(|_| river.step());
+    river.trial.crowd.configure(&CrowdSettings::default().with_search_budget(1)).unwrap();
+    let deck = River::pose_at(249).position;
+    let agents = [(deck, at(50.0, 3.0)), (at(-5.0, 0.0), deck + at(0.0, 3.0))]
+        .map(|(from, to)| river.trial.send(from, to, &walker()));
+    river.assert_across_by(45.0);
+    let end = river.trial.agent(agents[1]).position() - River::pose_at(river.trial.crowd.tick() - 1).position;
+    assert_at(end, Vec3::new(0.0, LIFT, 3.0), 0.05);
+}
+
+#[test]
+fn a_crossing_survives_snapshots() {
+    let mut river = River::new([16, 8]);
+    for _ in 0..30 {
+        (0..23).for_each(|_| river.step());
+        River::sail(&mut river.trial.crowd, river.ferry);
+        let mut copy = Crowd::new(River::mesh().0);
+        copy.restore(&Snapshot::from_bytes(&river.trial.crowd.snapshot().to_bytes()).unwrap()).unwrap();
+        for _ in 0..40 {
+            river.step();
+            River::sail(&mut copy, river.ferry);
+            copy.step(river.trial.dt).unwrap();
+            assert_eq!(copy.state_hash(), river.trial.crowd.state_hash());
+        }
+    }
+}
+
+#[test]
+fn only_links_and_carvers_that_name_a_platform_apply_to_it() {
+    let (mut mesh, ferry) = River::mesh();
+    let bank = mesh.surfaces().next().unwrap().0;
+    let loose = mesh.add_link(NavMeshLink::new(at(-1.0, 3.0), at(1.0, 3.0))).unwrap();
+    mesh.add_carver(Volume::cuboid(at(5.0, 0.0), [2.0; 3])).unwrap();
+    mesh.flush();
+    assert!(!mesh.is_link_attached(loose) && mesh.sample(at(5.0, 0.0), 0.2, &Default::default()).is_some());
+
+    let link = NavMeshLink::new(at(-1.0, 3.0), at(-4.0, 3.0));
+    let refusals = [
+        (mesh.add_link(link.clone().with_to_platform(bank)).unwrap_err(), "is_platform"),
+        (mesh.add_link(link.with_to_platform(ferry).with_width(2.0)).unwrap_err(), "width"),
+        (
+            mesh.add_carver(Carver::from(Volume::cuboid(Vec3::ZERO, [1.0; 3])).with_platform(bank))
+                .unwrap_err(),
+            "is_platform",
+        ),
+    ];
+    refusals.iter().for_each(|(error, word)| assert!(error.to_string().contains(word), "{error}"));
+}
