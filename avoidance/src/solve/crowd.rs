@@ -20,7 +20,7 @@ const COMFORT: f32 = 0.14;
 const GIVE: f32 = 0.02;
 /// Deeper than this share, an agent has slipped past the hard layer.
 const SLIPPED: f32 = 0.022;
-/// Between these shares, one that wants to walk stands still unless it can move out by this share of its speed. Sliding along a neighbour
+/// Between these shares of a pair that is not at rest, an agent stands still unless it can move out by this share of its speed. Sliding along a neighbour
 /// is how it got there.
 const SUNK: [f32; 2] = [0.035, 0.1];
 const LEAST_PARTING: f32 = 0.15;
@@ -174,14 +174,12 @@ pub(super) fn solve<L: Lanes>(
             (velocity.dot(seen.towards), seen.neighbour);
         used = used.max(share_used(closing, limit.get(0), exists));
         let is_sunk = exists & seen.distance.lt(contact.times(1.0 - SUNK[0]));
+        let is_pressed = (wish_speed + seen.neighbour.wish.length_squared()).gt(L::zero());
         let is_piled = exists & seen.distance.lt(contact.times(1.0 - SUNK[1]));
-        (sinks, is_in_pile) = (sinks | (is_sunk & keeps_off & closing.gt(parting)), is_in_pile | is_piled);
+        (sinks, is_in_pile) =
+            (sinks | (is_sunk & keeps_off & is_pressed & closing.gt(parting)), is_in_pile | is_piled);
     }
-    (
-        V2::select(sinks & !is_in_pile & wish_speed.gt(L::zero()), V2::zero(), velocity),
-        used,
-        strain.gt(batch.max_speed),
-    )
+    (V2::select(sinks & !is_in_pile, V2::zero(), velocity), used, strain.gt(batch.max_speed))
 }
 
 /// The hard layer only keeps an overlap from growing, so what rounding and walls add to it would mount up. An agent

@@ -135,6 +135,11 @@ fn add_link(
         let id = mesh.add_link(link)?;
         is_attached |= mesh.is_link_attached(id);
     }
-    ensure!(is_attached, "an end is too far from the mesh: {} or {}", keys.from.0, keys.to.0);
+    let hint = if travels.is_empty() {
+        ""
+    } else {
+        "; a surface that travels docks only at its first and last point"
+    };
+    ensure!(is_attached, "an end is too far from the mesh: {} or {}{hint}", keys.from.0, keys.to.0);
     Ok(())
 }

@@ -62,6 +62,18 @@ pub struct AgentSetup {
 }
 
 impl Setup {
+    /// Where a point of the scene is on a later tick. One that is on a platform at the start moves with that.
+    pub fn place_at(&self, point: Vec3, settings: &AgentSettings, tick: u64) -> Vec3 {
+        let mesh = self
+            .mesh
+            .as_ref()
+            .filter(|_| !self.travels.is_empty() && settings.movement == throng::Movement::Walk);
+        let surface =
+            mesh.and_then(|mesh| mesh.surface_of(mesh.locate(point, &settings.filter).ok()?.polygon));
+        let travel = self.travels.iter().find(|travel| Some(travel.surface) == surface);
+        travel.map_or(point, |travel| travel.carry(point, tick as f64 * f64::from(self.dt())))
+    }
+
     /// Checks, bakes and populates `scene`.
     pub fn new(scene: Scene) -> Result<Self> {
         let source = scene.source.clone();

@@ -1,6 +1,7 @@
 //! Surfaces that travel to and fro, and the links that lead onto them.
 
 use anyhow::{Result, bail, ensure};
+use throng::nav::limits::MAX_COORDINATE;
 use throng::nav::{Pose, SurfaceId};
 use throng::{NavMesh, NavMeshLink, NavMeshQueryFilter, Vec3};
 
@@ -8,6 +9,9 @@ use crate::scene::Surface;
 
 /// Metres by which a link may be longer than at the stop, and still be entered.
 const SLACK: f32 = 0.02;
+
+/// A deck that is no more than this further from a link's end than other ground takes that end, in metres.
+const FLUSH: f32 = 0.02;
 
 /// Metres between the links that a wide one becomes, in radii.
 const SPACING: f32 = 3.0;
@@ -31,6 +35,11 @@ impl Travel {
             return Ok(None);
         };
         let points: Vec<_> = points.iter().map(|point| point.0).collect();
+        let is_in_range = |point: &Vec3| point.abs().max_element() <= MAX_COORDINATE;
+        ensure!(
+            points.iter().all(is_in_range),
+            "a point of `travel` is over {MAX_COORDINATE} m from the origin"
+        );
         ensure!(points.iter().any(|&point| point != points[0]), "`travel` needs two points that differ");
         ensure!(
             keys.position.0 == Vec3::ZERO || keys.position.0 == points[0],
@@ -56,6 +65,11 @@ impl Travel {
             left -= metres;
         }
         Pose::at(position).with_rotation(self.start.rotation)
+    }
+
+    /// Where a point that is on the deck at the start is after `seconds`.
+    pub fn carry(&self, point: Vec3, seconds: f64) -> Vec3 {
+        point + (self.pose_at(seconds).position - self.points[0])
     }
 
     /// The distance from `point` to the deck at the stop where that is least, and the point in the deck's space.
@@ -97,8 +111,9 @@ pub(super) fn dock(
                 .iter()
                 .filter(suits)
                 .filter_map(|travel| Some((travel.reach(mesh, point)?, travel.surface)));
-            let nearest =
-                decks.filter(|((distance, _), _)| *distance < ground).min_by(|a, b| a.0.0.total_cmp(&b.0.0));
+            let nearest = decks
+                .filter(|((distance, _), _)| *distance <= ground + FLUSH)
+                .min_by(|a, b| a.0.0.total_cmp(&b.0.0));
             nearest.map_or((point, None), |((_, local), platform)| (local, Some(platform)))
         };
         if [link.from, link.to].into_iter().all(|end| on_deck(end).1.is_none()) {

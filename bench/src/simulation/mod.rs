@@ -93,6 +93,11 @@ impl<'a> Simulation<'a> {
 
     fn follow_schedule(&mut self) -> Result<()> {
         let setup = self.setup;
+        // The next step carries the riders.
+        for travel in &setup.travels {
+            let pose = travel.pose_at(self.tick as f64 * f64::from(setup.dt()));
+            self.crowd.nav_mesh_mut().set_surface_pose(travel.surface, pose)?;
+        }
         if setup.groups.iter().any(|group| group.start == self.tick) {
             for (id, agent) in setup.agents.iter().enumerate() {
                 if setup.group_of(agent).start == self.tick {
@@ -100,11 +105,6 @@ impl<'a> Simulation<'a> {
                         .with_context(|| format!("[[group]] number {}, agent {id}", agent.group + 1))?;
                 }
             }
-        }
-        // The next step carries the riders.
-        for travel in &setup.travels {
-            let pose = travel.pose_at(self.tick as f64 * f64::from(setup.dt()));
-            self.crowd.nav_mesh_mut().set_surface_pose(travel.surface, pose)?;
         }
         for index in 0..setup.obstacles.len() {
             self.time_obstacle(index).with_context(|| format!("[[obstacle]] number {}", index + 1))?;
@@ -115,9 +115,11 @@ impl<'a> Simulation<'a> {
     fn spawn(&mut self, id: usize) -> Result<()> {
         let agent = &self.setup.agents[id];
         let group = self.setup.group_of(agent);
-        let handle = self.crowd.spawn(agent.start, &group.settings)?;
+        let place = |point| self.setup.place_at(point, &group.settings, self.tick);
+        let (start, goal) = (place(agent.start), agent.goal.map(place));
+        let handle = self.crowd.spawn(start, &group.settings)?;
         self.enrol(id, handle);
-        match agent.goal.map(|goal| self.crowd.agent_mut(handle)?.set_destination(goal)) {
+        match goal.map(|goal| self.crowd.agent_mut(handle)?.set_destination(goal)) {
             Some(Err(_)) if group.on_arrival == OnArrival::Wander => self.wander(id, handle),
             Some(ordered) => Ok(ordered?),
             None => Ok(()),

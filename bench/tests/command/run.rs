@@ -162,7 +162,9 @@ on_arrival = "remove"
 
 #[test]
 fn a_surface_that_travels_takes_a_crowd_across() {
-    let folder = Folder::with(&[("a.toml", FERRY), ("b.toml", &FERRY.replace("travel = ", "# "))]);
+    let late = format!("{FERRY}[[group]]\nstart = 11\nat = [[4, 0, 4]]\nto = [[2, 0, 4]]\n");
+    let folder =
+        Folder::with(&[("a.toml", FERRY), ("c.toml", &late), ("b.toml", &FERRY.replace("travel = ", "# "))]);
     let summary = folder.json("run a.toml");
     assert_eq!(summary["arrived"], 20);
     // It waits for 8 s, and then has 25 m to go.
@@ -172,6 +174,7 @@ fn a_surface_that_travels_takes_a_crowd_across() {
         folder.json("run a.toml --ticks 200 --resume half.save")["hash"],
         folder.json("run a.toml --ticks 530")["hash"]
     );
+    assert_eq!(folder.json("run c.toml")["arrived"], 21);
     folder.fail("run b.toml", 1, &["[[surface]] number 1", "need `travel`"]);
 }
 

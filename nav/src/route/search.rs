@@ -204,7 +204,11 @@ impl RouteSearch {
         while self.owed < budget {
             self.owed += 1;
             let Some(index) = self.frontier.pop() else {
-                self.stage = Stage::Finished(PathStatus::Invalid);
+                // All that joined the two ends was a sliver too thin to have an edge.
+                let from = self.ends[0];
+                let at = from.polygon.place();
+                self.funnel.finish(nav, &self.filter, at, nav.frame(nav.tile(at)).plan(from.position));
+                self.stage = Stage::Finished(PathStatus::Partial);
                 return;
             };
             let node = &self.frontier.nodes[index as usize];

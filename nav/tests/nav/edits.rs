@@ -35,7 +35,11 @@ fn answers(nav: &NavMesh) -> impl PartialEq + std::fmt::Debug + use<> {
         };
         for (&from, &to) in open().flat_map(|from| open().map(move |to| (from, to))) {
             let (progress, corners) = search(nav, from, to, &filter);
-            assert_ne!(progress.status, Some(PathStatus::Invalid), "said to be reachable: {from:?} {to:?}");
+            assert_eq!(
+                progress.status == Some(PathStatus::Complete),
+                nav.is_reachable(from, to, &filter),
+                "{from:?} {to:?}"
+            );
             lengths.push((nav.is_reachable(from, to, &filter), route_length(from, &corners)));
         }
     }

@@ -137,7 +137,7 @@ impl<'a> NavQuery<'a> {
         let moved =
             nearest.filter(is_own).map_or(f32::INFINITY, |nearest| nearest.position.distance(body.foot));
         let other_surface = || beside().filter(|location| !is_own(location));
-        if moved > body.tolerance() && is_unloaded(self.nav, id, body.foot) {
+        if moved > body.tolerance() * 0.2 && is_unloaded(self.nav, id, body.foot) {
             return other_surface();
         }
         // The bake makes every wall at least two radii thick.

@@ -21,6 +21,8 @@ pub(super) struct Crossing {
     pub headway: f32,
     /// Those that it has set off from, and is to land on.
     pub platforms: [Option<SurfaceId>; 2],
+    /// It has found no room on a platform that has left since.
+    pub goes_back: bool,
 }
 
 /// An agent that is near its link.
@@ -80,9 +82,9 @@ impl Links {
         self.queue = queue;
     }
 
-    /// Moves those ends of the agent's crossing that are on `platform`. Returns whether it is to land there.
-    pub fn carry(&mut self, agent: AgentId, platform: SurfaceId, carry: &Carry) -> bool {
-        let Ok(index) = self.index_of(agent) else { return false };
+    /// Moves those ends of the agent's crossing that are on `platform`. Returns whether each is.
+    pub fn carry(&mut self, agent: AgentId, platform: SurfaceId, carry: &Carry) -> [bool; 2] {
+        let Ok(index) = self.index_of(agent) else { return [false; 2] };
         let crossing = &mut self.crossings[index];
         if crossing.platforms[0] == Some(platform) {
             (crossing.start, crossing.way.from) =
@@ -91,7 +93,7 @@ impl Links {
         if crossing.platforms[1] == Some(platform) {
             crossing.way.to = carry.point(crossing.way.to);
         }
-        crossing.platforms[1] == Some(platform)
+        crossing.platforms.map(|end| end == Some(platform))
     }
 
     pub fn remove_agent(&mut self, agent: AgentId) {
@@ -108,6 +110,7 @@ impl Links {
             duration: 0.0,
             headway: 0.0,
             platforms: [None; 2],
+            goes_back: false,
         };
         let crossings = &mut self.crossings;
         archive.key_column("crossing.agent", crossings, blank, |crossing| &mut crossing.agent);
@@ -120,6 +123,7 @@ impl Links {
         archive.column("crossing.headway", crossings, |crossing| &mut crossing.headway);
         archive.column("crossing.from_platform", crossings, |crossing| &mut crossing.platforms[0]);
         archive.column("crossing.to_platform", crossings, |crossing| &mut crossing.platforms[1]);
+        archive.column("crossing.goes_back", crossings, |crossing| &mut crossing.goes_back);
         archive.value("links.waiting", &mut self.waiting);
         archive.value("links.queue", &mut self.queue);
     }

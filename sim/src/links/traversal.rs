@@ -128,15 +128,20 @@ impl Traversal<'_> {
         })
     }
 
-    /// Holds a crossing agent for this step. From the next, it makes for `beside` at its own speed.
-    fn halt(&mut self, row: usize, index: usize, beside: Option<Vec3>) {
+    /// Holds a crossing agent for this step. From the next, it makes for `beside` at its own speed. If a platform has
+    /// left meanwhile, it goes back.
+    fn halt(&mut self, row: usize, index: usize, mut beside: Option<Vec3>) {
         self.agents.table.velocities[row] = Vec3::ZERO;
-        if let Some(to) = beside {
-            let (body, crossing) = (&self.agents.bodies[row], &mut self.links.crossings[index]);
+        let (body, crossing) = (&self.agents.bodies[row], &mut self.links.crossings[index]);
+        let moves_apart = crossing.platforms[0] != crossing.platforms[1];
+        if moves_apart && !self.nav.is_link_docked(crossing.way.link) {
+            (crossing.platforms[1], crossing.goes_back, beside) =
+                (crossing.platforms[0], true, Some(crossing.way.from));
+        }
+        if let Some(to) = beside.or(moves_apart.then_some(crossing.way.to)) {
             let speed =
                 max(max(body.speed(), CRAWL), crossing.start.distance(crossing.way.to) / crossing.duration);
             (crossing.start, crossing.way.to, crossing.elapsed) = (body.foot(), to, 0.0);
-            crossing.platforms[0] = crossing.platforms[1];
             crossing.duration = max(body.foot().distance(to) / speed, 1e-3);
         }
     }
@@ -193,9 +198,10 @@ impl Traversal<'_> {
         let place = self.links.index_of(id).err()?;
         let own = self.agents.surfaces[row].filter(|_| is_on_platform(self.nav, body.polygon()));
         let platforms = [own, if link.from_platform == own { link.to_platform } else { link.from_platform }];
-        self.links
-            .crossings
-            .insert(place, Crossing { agent: id, way, start, elapsed: 0.0, duration, headway, platforms });
+        self.links.crossings.insert(
+            place,
+            Crossing { agent: id, way, start, elapsed: 0.0, duration, headway, goes_back: false, platforms },
+        );
         self.routes.router(row, self.agents, self.nav, self.outbox).enter_link();
         self.yielding.row(row).stop_giving_way();
         let is_carried = self.agents.query(self.nav, row).profile.crosses_by_itself();
@@ -242,7 +248,9 @@ impl Traversal<'_> {
         } else {
             Vec3::ZERO
         };
-        self.routes.router(row, self.agents, nav, self.outbox).leave_link(far.is_some());
+        self.routes
+            .router(row, self.agents, nav, self.outbox)
+            .leave_link(far.is_some() && !crossing.goes_back);
         let (route, body) = (&self.routes.routes[row], &self.agents.bodies[row]);
         if route.is(RouteFlags::LINK_AHEAD)
             && route.corner().distance(body.foot()) <= body.radius() * LINK_QUEUE

@@ -1,7 +1,6 @@
 //! Giving an agent a destination, and moving that.
 
 use glam::Vec3;
-use throng_nav::internal::is_on_platform;
 use throng_nav::{Corner, Location};
 
 use super::goal::Request;
@@ -56,7 +55,8 @@ impl Router<'_> {
     pub(super) fn aim_at(&mut self, request: Request, goal: Location) {
         self.drop_destination();
         self.route.stop = self.query.settings().stopping_distance;
-        (*self.request, self.goal.location) = (request, self.level_with_foot(goal));
+        *self.request = request;
+        self.place_goal(self.level_with_foot(goal));
         self.note_platforms();
     }
 
@@ -72,8 +72,7 @@ impl Router<'_> {
     pub(super) fn move_goal(&mut self, goal: Location) {
         let goal = self.level_with_foot(goal);
         self.goal.drift += goal.position.distance(self.goal.location.position);
-        self.goal.location = goal;
-        self.goal.has_platform |= is_on_platform(self.query.nav, goal.polygon);
+        self.place_goal(goal);
         self.route.flags.remove(RouteFlags::GOAL_GONE | RouteFlags::BRAKING);
         let is_partial = self.route.is(RouteFlags::PARTIAL);
         match self.route.mode {

@@ -1,7 +1,7 @@
 //! Where an agent is to go.
 
 use glam::Vec3;
-use throng_nav::{Location, PolygonId};
+use throng_nav::{Location, PolygonId, SurfaceId};
 
 use crate::base::columns::getters;
 use crate::base::stored::{DecodeError, Stored};
@@ -39,6 +39,8 @@ impl Stored for Request {
 pub(crate) struct Goal {
     /// The destination on the mesh.
     pub(super) location: Location,
+    /// The surface that it was found on, also while its ground is gone.
+    pub(super) surface: SurfaceId,
     /// Metres that the destination has moved since the last search.
     pub(super) drift: f32,
     /// The agent that it follows.
@@ -58,6 +60,7 @@ getters!(Goal { location: Location, target: AgentId, range: f32, returns: u8, ha
 impl Goal {
     pub(super) const NONE: Self = Self {
         location: Location { position: Vec3::ZERO, polygon: PolygonId::NONE },
+        surface: SurfaceId::from_bits(0),
         drift: 0.0,
         target: AgentId::NOBODY,
         range: 0.0,

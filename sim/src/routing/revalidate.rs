@@ -42,18 +42,29 @@ impl Router<'_> {
         let point = self.goal.location.position;
         let is_there =
             |goal: &Location| self.body.flatten(goal.position - point).length() <= self.body.radius() * 0.5;
-        self.put_goal(self.query.locate(self.body, point).ok().filter(is_there));
+        self.put_goal(self.ground_at_goal().filter(is_there));
     }
 
     fn put_goal(&mut self, goal: Option<Location>) {
-        let point = self.goal.location.position;
         self.route.flags.set(RouteFlags::GOAL_GONE, goal.is_none());
-        // The point is kept while its ground is gone, for when that comes back.
-        self.goal.location = goal.unwrap_or(Location { position: point, polygon: PolygonId::NONE });
+        match goal {
+            Some(goal) => self.place_goal(goal),
+            // The point is kept while its ground is gone, for when that comes back.
+            None => self.goal.location.polygon = PolygonId::NONE,
+        }
     }
 
     /// Catches up with the mesh, after the agent itself has. Returns about how much work that took.
     pub fn revalidate(&mut self, changes: &MeshChanges, was_off_mesh: bool) -> u64 {
+        self.check(changes, was_off_mesh, self.query.settings().auto_repath)
+    }
+
+    /// The same for a route that has just come from a search on an older mesh. That is no route to settle for.
+    pub(super) fn check_new_route(&mut self, changes: &MeshChanges) -> u64 {
+        self.check(changes, false, true)
+    }
+
+    fn check(&mut self, changes: &MeshChanges, was_off_mesh: bool, auto_repath: bool) -> u64 {
         if self.route.mode == Mode::Idle {
             return 0;
         }
@@ -68,7 +79,6 @@ impl Router<'_> {
         if self.body.has_lost_ground() {
             return work;
         }
-        let auto_repath = self.query.settings().auto_repath;
         let is_gone = self.route.is(RouteFlags::GOAL_GONE);
         match self.route.mode {
             Mode::Pending if was_off_mesh => self.request_route(),
@@ -93,7 +103,7 @@ impl Router<'_> {
             },
             _ => {}
         }
-        self.retry_partial_route(changes);
+        self.retry_partial_route(changes, auto_repath);
         work
     }
 
@@ -121,7 +131,7 @@ impl Router<'_> {
         if self.route.is_walking() && self.first_break(&MeshChanges::OTHER_MESH, &mut 0).is_some() {
             self.await_route();
         }
-        self.retry_partial_route(&MeshChanges::OTHER_MESH);
+        self.retry_partial_route(&MeshChanges::OTHER_MESH, self.query.settings().auto_repath);
     }
 
     /// Whether a change has put a wall between an agent that has arrived and its destination.
@@ -139,8 +149,8 @@ impl Router<'_> {
     }
 
     /// The way may have opened, or there may be new ground nearer to the destination than the route's end.
-    fn retry_partial_route(&mut self, changes: &MeshChanges) {
-        if !(self.query.settings().auto_repath && self.route.is(RouteFlags::PARTIAL)) {
+    fn retry_partial_route(&mut self, changes: &MeshChanges, auto_repath: bool) {
+        if !(auto_repath && self.route.is(RouteFlags::PARTIAL)) {
             return;
         }
         let (goal, end) =

@@ -1,12 +1,16 @@
 //! Routes that lead over platforms, whose corners move with those.
 
 use throng_nav::internal::{Carry, is_on_platform, platforms};
-use throng_nav::{Corner, NavMesh, SurfaceId};
+use throng_nav::{Corner, Location, NavMesh, SurfaceId};
 
 use super::goal::Request;
 use super::route::Mode;
 use super::router::Router;
 use crate::agents::Traits;
+
+fn is_platform(nav: &NavMesh, surface: SurfaceId) -> bool {
+    nav.surface(surface).is_some_and(|surface| surface.is_platform)
+}
 
 /// Whether one who takes the link at `corner` then is on `platform`, given whether it is before.
 fn is_aboard_after(nav: &NavMesh, corner: Corner, platform: SurfaceId, is_aboard: bool) -> bool {
@@ -34,12 +38,7 @@ fn carry_corners<'a>(
 }
 
 /// Brings a route that was found on an `old` mesh, and the `ends` of its search, to where the platforms are now.
-pub(super) fn catch_up(
-    old: &NavMesh,
-    nav: &NavMesh,
-    ends: [&mut throng_nav::Location; 2],
-    corners: &mut [Corner],
-) {
+pub(super) fn catch_up(old: &NavMesh, nav: &NavMesh, ends: [&mut Location; 2], corners: &mut [Corner]) {
     let [from, to] = ends;
     for (platform, then) in platforms(old) {
         let Some(now) = nav.surface(platform).map(|surface| surface.pose).filter(|&now| now != then) else {
@@ -66,16 +65,41 @@ impl Router<'_> {
     pub(super) fn note_platforms(&mut self) {
         let nav = self.query.nav;
         let mut links = self.corners.iter().filter_map(|corner| nav.link(corner.link?));
+        // One who is on a link may be on its way to a platform, whatever its new route.
         self.goal.has_platform = links.any(|link| link.has_platform())
-            || [self.goal.location.polygon, self.body.polygon()]
-                .into_iter()
-                .any(|polygon| is_on_platform(nav, polygon));
+            || is_platform(nav, self.goal.surface)
+            || is_on_platform(nav, self.body.polygon())
+            || self.body.is(Traits::ON_LINK) && self.goal.has_platform;
+    }
+
+    /// Puts its destination at `goal`, which is on the mesh.
+    pub(super) fn place_goal(&mut self, goal: Location) {
+        let nav = self.query.nav;
+        (self.goal.location, self.goal.surface) =
+            (goal, nav.surface_of(goal.polygon).unwrap_or(SurfaceId::from_bits(0)));
+        self.goal.has_platform |= is_on_platform(nav, goal.polygon);
+    }
+
+    /// The ground at its destination. One on a platform stays on that, and a passing platform takes no other along.
+    pub(super) fn ground_at_goal(&self) -> Option<Location> {
+        let (query, nav, point, own) =
+            (self.query, self.query.nav, self.goal.location.position, self.goal.surface);
+        let suits =
+            |surface: SurfaceId| surface == own || !is_platform(nav, surface) && !is_platform(nav, own);
+        let nearest = query.locate(self.body, point).ok()?;
+        if nav.surface_of(nearest.polygon).is_none_or(suits) {
+            return Some(nearest);
+        }
+        let mut surfaces = nav.surfaces().map(|(id, _)| id).filter(|&id| suits(id));
+        surfaces
+            .find_map(|id| nav.sample_on(id, point, self.body.radius(), query.filter()))
+            .map(|hit| hit.location())
     }
 
     /// Moves what lies on `platform`, after the agent itself has been moved. `is_aboard` is about its next corner.
     pub fn carry(&mut self, platform: SurfaceId, carry: &Carry, is_aboard: bool, remaining_before: f32) {
         let nav = self.query.nav;
-        if self.route.mode != Mode::Idle && nav.surface_of(self.goal.location.polygon) == Some(platform) {
+        if self.route.mode != Mode::Idle && self.goal.surface == platform {
             self.goal.location.position = carry.point(self.goal.location.position);
             if let Request::Point(point) = self.request {
                 *point = carry.point(*point);

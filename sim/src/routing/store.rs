@@ -85,6 +85,7 @@ impl Routing {
         archive.retire("route.jammed");
         archive.column("goal.request", requests, |request| request);
         archive.full_column("goal.location", goals, |goal| &mut goal.location);
+        archive.column("goal.surface", goals, |goal| &mut goal.surface);
         archive.full_column("goal.target", goals, |goal| &mut goal.target);
         archive.column("goal.range", goals, |goal| &mut goal.range);
         archive.column("goal.drift", goals, |goal| &mut goal.drift);

@@ -67,14 +67,17 @@ impl World {
             }
             let (id, body) = (self.agents.ids[index], self.agents.bodies[index]);
             let remaining = self.routing.routes[index].remaining(body.foot());
-            let is_aboard =
-                if body.is(Traits::ON_LINK) { self.links.carry(id, platform, carry) } else { stands_on_it };
+            let [comes_from_it, is_bound_for_it] = if body.is(Traits::ON_LINK) {
+                self.links.carry(id, platform, carry)
+            } else {
+                [stands_on_it; 2]
+            };
             let mut row = self.row(index, nav);
-            if is_aboard && !body.is(Traits::ON_LINK) {
+            if comes_from_it && is_bound_for_it {
                 row.agent.carry(carry);
                 row.groups.carry(carry);
             }
-            row.route(|router| router.carry(platform, carry, is_aboard, remaining));
+            row.route(|router| router.carry(platform, carry, is_bound_for_it, remaining));
         }
     }
 

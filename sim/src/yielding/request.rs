@@ -16,8 +16,9 @@ const AHEAD: f32 = 0.3;
 /// A total order. Lower goes first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct Rank {
-    priority: u8,
+    /// One that is pinned has to get out first, whatever its priority.
     has_room: bool,
+    priority: u8,
     can_wait: bool,
     remaining: f32,
     agent: AgentId,

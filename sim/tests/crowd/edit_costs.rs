@@ -156,3 +156,16 @@ fn an_edit_elsewhere_starts_no_search() {
     (0..60).for_each(|_| step_with_crate(&mut crowd, box_));
     assert_eq!(crowd.stats().searches, searches);
 }
+
+#[test]
+fn without_auto_repath_a_new_route_is_still_for_the_mesh_as_it_is() {
+    let mut trial = Trial::of(long_searches(40, 1, 40));
+    for agent in trial.crowd.ids().to_vec() {
+        trial.order(agent).change_settings(|settings| settings.auto_repath = false).unwrap();
+    }
+    trial.run_for(0.1);
+    assert!(trial.crowd.agents().all(|agent| agent.is_pending()));
+    trial.carve(at(20.0, 7.0), 0.4, 1.4);
+    trial.carve(at(24.0, 8.8), 0.4, 1.4);
+    trial.assert_through_by(300.0);
+}

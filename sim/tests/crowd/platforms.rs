@@ -233,3 +233,74 @@ fn only_links_and_carvers_that_name_a_platform_apply_to_it() {
     ];
     refusals.iter().for_each(|(error, word)| assert!(error.to_string().contains(word), "{error}"));
 }
+
+#[test]
+fn whoever_finds_no_room_on_a_lift_that_leaves_goes_back() {
+    let mut mesh = bake(&slabs(&[[-20.0, -10.0, 0.0, 10.0]]));
+    let mut upstairs = throng::Level::new();
+    upstairs.add_box([3.0, 7.0, -10.0], [23.0, 8.0, 10.0]);
+    mesh.add_surface(NavMeshData::bake(&upstairs, &Default::default()).unwrap()).unwrap();
+    let pose_at = |tick| Pose::at([1.5, (River::pose_at(tick).position.x - 5.0) * 8.0 / 30.0, 0.0]);
+    let lift = add_deck(&mut mesh, 3.0, pose_at(0));
+    for (ashore, aboard) in [(at(-1.0, 0.0), -0.5), (Vec3::new(4.0, 8.0, 0.0), 0.5)] {
+        for z in [-1.0, 0.0, 1.0].map(|z| at(0.0, z)) {
+            let gangway = NavMeshLink::new(ashore + z, at(aboard, 0.0) + z).with_to_platform(lift);
+            mesh.add_link(gangway.with_max_length(2.02)).unwrap();
+        }
+    }
+    let mut trial = Trial::new(mesh);
+    for index in 0..30 {
+        let place = at((index / 6) as f32, (index % 6) as f32 - 2.5) * 2.0;
+        trial.send(place - at(14.0, 0.0), place + Vec3::new(12.0, 8.0, 0.0), &AgentSettings::default());
+    }
+    while !trial.is_through() {
+        let (before, pose): (Vec<_>, _) = (
+            trial.crowd.agents().map(|agent| (agent.id(), agent.position())).collect(),
+            pose_at(trial.crowd.tick()),
+        );
+        trial.crowd.nav_mesh_mut().set_surface_pose(lift, pose).unwrap();
+        trial.step();
+        for (agent, position) in before.into_iter().map(|(agent, position)| (trial.agent(agent), position)) {
+            assert!(
+                agent.position().distance(position) < 0.5 && trial.seconds() < 400.0,
+                "from {position}: {agent:?}"
+            );
+        }
+    }
+    assert!(trial.worst_share() <= 0.05, "{}", trial.worst_share());
+}
+
+#[test]
+fn a_destination_stays_with_its_ground_while_a_carver_covers_it() {
+    for is_on_deck in [false, true] {
+        let mut mesh = bake(&square(60.0));
+        let deck = add_deck(&mut mesh, 10.0, Pose::at([0.0, 0.3, if is_on_deck { 0.0 } else { -20.0 }]));
+        let (mut trial, lift) = (Trial::new(mesh), if is_on_deck { Vec3::Y * 0.3 } else { Vec3::ZERO });
+        let agent = trial.send(at(-4.0, 0.0) + lift, at(3.0, 0.0) + lift, &walker().with_speed(0.5));
+        let mut cover = Carver::from(Volume::cuboid(at(3.0, 0.0), [2.0; 3]));
+        cover.platform = is_on_deck.then_some(deck);
+        let cover = trial.crowd.nav_mesh_mut().add_carver(cover).unwrap();
+        for tick in 0..80 {
+            let pose = Pose::at([0.0, 0.3, tick as f32 * 0.5 - if is_on_deck { 0.0 } else { 20.0 }]);
+            let mesh = trial.crowd.nav_mesh_mut();
+            mesh.set_surface_pose(deck, pose).unwrap();
+            mesh.set_carver_enabled(cover, tick < 40).unwrap();
+            trial.step();
+        }
+        trial.assert_arrives_by(agent, 25.0);
+        assert_at(trial.agent(agent).position(), at(3.0, if is_on_deck { 39.5 } else { 0.0 }) + lift, 0.1);
+    }
+}
+
+#[test]
+fn a_new_order_on_the_gangway_still_ends_on_the_deck() {
+    let mut river = River::new([0, 0]);
+    (0..225).for_each(|_| river.step());
+    let agent = river.trial.send(at(-1.0, 0.0), at(50.0, 0.0), &walker());
+    (0..5).for_each(|_| river.step());
+    assert!(river.trial.agent(agent).is_on_link());
+    river.trial.order(agent).set_destination(at(-10.0, 0.0)).unwrap();
+    (0..60).for_each(|_| river.step());
+    assert_eq!(river.trial.agent(agent).surface(), Some(river.ferry));
+    river.assert_across_by(45.0);
+}

@@ -244,7 +244,7 @@ impl Planning<'_> {
                     let old = queue.old_meshes.at(revision, nav).unwrap_or(nav);
                     riding::catch_up(old, nav, [&mut job.from, &mut job.to], &mut corners);
                     job.deliver(router, status, &corners);
-                    let checked = router.revalidate(&MeshChanges::since(nav, revision), false);
+                    let checked = router.check_new_route(&MeshChanges::since(nav, revision));
                     queue.last_work = queue.last_budget.min(queue.last_work + checked / 2);
                     if router.route.is_cut {
                         queue.fields.renew(router.goal.location, router.query.filter(), revision, nav);

@@ -232,15 +232,17 @@ impl Run<'_> {
         let mut stopped_short = 0;
         for agent in self.sent.iter().map(|&agent| self.crowd.agent(agent).unwrap()) {
             let has_company = self.crowd.agents_near(agent.position(), self.mix.radius * 12.0).count() > 1;
-            let goal = agent.destination().unwrap();
+            let goal =
+                agent.destination().ok_or_else(|| format!("it has lost its destination: {agent:?}"))?;
             let others = self
                 .goals
                 .iter()
                 .filter(|other| other.distance(goal) < self.mix.radius)
                 .count()
                 .saturating_sub(1);
+            // Two need three radii, and may be pushed four more. The partial route of another can make two of one.
             let is_near =
-                agent.position().distance(goal) <= self.mix.radius * (6.0 + 4.0 * (others as f32).sqrt());
+                agent.position().distance(goal) <= self.mix.radius * (7.0 + 4.0 * (others as f32).sqrt());
             match agent.status() {
                 AgentStatus::Arrived if is_near => {}
                 AgentStatus::Partial if has_company => stopped_short += 1,
