@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 /// The shell's code for a process ended by Ctrl-C.
 const INTERRUPTED: i32 = 130;
@@ -14,8 +14,28 @@ const INTERRUPTED: i32 = 130;
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&DRAFTS)
 }
+
+/// The files that this process reads, and those that it will replace, with links and dots resolved.
+static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static TARGETS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn locked(paths: &'static Mutex<Vec<PathBuf>>) -> MutexGuard<'static, Vec<PathBuf>> {
+    paths.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Makes it an error for any output, opened earlier or later, to replace this file.
+pub fn protect_input(path: &Path) -> Result<()> {
+    let Ok(file) = fs::canonicalize(path) else { return Ok(()) };
+    if locked(&TARGETS).contains(&file) {
+        bail!("{}: {IS_AN_INPUT}", cannot_write(path));
+    }
+    locked(&INPUTS).push(file);
+    Ok(())
+}
+
+const IS_AN_INPUT: &str = "this command also reads it; give the output another name";
 
 /// Makes Ctrl-C delete the unfinished outputs and end the process.
 pub fn discard_on_interrupt() -> Result<()> {
@@ -48,6 +68,7 @@ impl Drop for Draft {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
         drafts().retain(|path| *path != self.path);
+        locked(&TARGETS).retain(|path| *path != self.target);
     }
 }
 
@@ -101,7 +122,14 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().unwrap_or(Path::new("."));
     // Reported here because a failure further down would name the draft, not the folder.
-    fs::metadata(folder)?;
+    let folder = &fs::canonicalize(folder)?;
+    let target = folder.join(target.file_name().unwrap_or_default());
+    if locked(&INPUTS).contains(&target) {
+        return Err(io::Error::other(IS_AN_INPUT));
+    }
+    if locked(&TARGETS).contains(&target) {
+        return Err(io::Error::other("it is given for two outputs"));
+    }
     let mut drafts = drafts();
     let (file, path) = tempfile::Builder::new()
         .prefix(".throng-")
@@ -110,6 +138,7 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         .map_err(|failure| failure.error)?;
     drafts.push(path.clone());
     drop(drafts);
+    locked(&TARGETS).push(target.clone());
     let draft = Draft { path, target };
     if let Some(earlier) = earlier {
         file.set_permissions(earlier.permissions())?;

@@ -42,7 +42,7 @@ mod space;
 mod volume;
 
 pub use bake::{BakeProgress, Baker, NavMeshBuildSettings};
-pub use data::NavMeshData;
+pub use data::{Island, NavMeshData};
 #[cfg(feature = "baseline")]
 pub use detour::{DetourBaseline, DetourPath, DetourPoint};
 pub use error::{BakeError, CutOffError, DataError, EditError, InvalidValue, LevelError, QueryError};

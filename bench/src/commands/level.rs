@@ -46,11 +46,16 @@ impl LevelArguments {
         self.axes.scale.map_or(1.0, |scale| scale.0)
     }
 
-    /// Bakes the level, or loads it if it is baked already.
-    pub fn mesh(&self) -> Result<NavMeshData> {
+    /// Reads the level.
+    pub fn geometry(&self) -> Result<Geometry> {
         let mut surface = Surface { file: Some(self.level.clone()), ..Surface::default() };
         self.axes.apply(&mut surface);
-        Geometry::load(&surface)?
+        Geometry::load(&surface)
+    }
+
+    /// Bakes what was read, unless it is baked already.
+    pub fn mesh(&self, geometry: &Geometry) -> Result<NavMeshData> {
+        geometry
             .bake(&self.bake.settings(NavMeshBuildSettings::default()))
             .with_context(|| self.level.display().to_string())
     }

@@ -7,12 +7,13 @@ mod queries;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use throng_nav::{NavMesh, NavMeshQueryFilter, PathStatus, Planner};
+use anyhow::{Context, Result, bail};
+use throng_nav::{Level, NavMesh, NavMeshQueryFilter, PathStatus, Planner};
 
 use self::limits::LimitsMet;
 use self::queries::Query;
 use super::level::LevelArguments;
+use crate::scene::Geometry;
 use crate::{output, progress};
 
 #[derive(clap::Args)]
@@ -39,7 +40,11 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         queries::read(path, arguments.level.scale()).with_context(|| path.display().to_string())
     };
     let listed = arguments.queries.as_ref().map(read).transpose()?;
-    let data = arguments.level.mesh()?;
+    let geometry = arguments.level.geometry()?;
+    if let (Geometry::Raw(level, _), Some(file), Some(queries)) = (&geometry, &arguments.queries, &listed) {
+        check_map_size(level, queries).with_context(|| file.display().to_string())?;
+    }
+    let data = arguments.level.mesh(&geometry)?;
     let filter = NavMeshQueryFilter::default().with_agent_type(data.settings().agent_type);
     let mesh = NavMesh::from(data.clone());
     let queries = listed.unwrap_or_else(|| random_queries(&mesh, &filter, arguments.random.unwrap_or(0)));
@@ -62,6 +67,15 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
     limits.warn();
     output::print(&table)
+}
+
+fn check_map_size(level: &Level, queries: &[Query]) -> Result<()> {
+    let Some([width, height]) = level.grid_size() else { return Ok(()) };
+    let mut sizes = queries.iter().filter_map(|query| Some(query.octile?.map_size));
+    if let Some([across, down]) = sizes.find(|&size| size != [width as f32, height as f32]) {
+        bail!("its queries are for a map of {across} x {down} cells, but the level has {width} x {height}");
+    }
+    Ok(())
 }
 
 fn random_queries(mesh: &NavMesh, filter: &NavMeshQueryFilter, count: u32) -> Vec<Query> {

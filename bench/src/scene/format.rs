@@ -111,6 +111,12 @@ pub struct Bake {
     /// Keep the true height of the ground, stairs included
     #[arg(long)]
     pub height_mesh: bool,
+    /// Make links down from ledges up to this many metres high (default 0: none)
+    #[arg(long)]
+    pub drop_height: Option<NonNegative>,
+    /// Make links across gaps up to this many metres wide (default 0: none)
+    #[arg(long)]
+    pub jump_distance: Option<NonNegative>,
 }
 
 /// Declares the agent keys once for `[agent]` and `[[group]]`; serde's `flatten` would lose both

@@ -31,6 +31,7 @@ impl Geometry {
                     "{}: a baked mesh cannot be scaled, flipped or added to",
                     file.display()
                 );
+                output::protect_input(file)?;
                 return Ok(Self::Baked(NavMeshData::load(file)?));
             }
             (Some(file), None) => Level::load(file)?,
@@ -38,6 +39,7 @@ impl Geometry {
             (None, None) if surface.boxes.is_empty() => bail!("there is no `file`, `wkt` or `boxes`"),
             (None, None) => Level::new(),
         };
+        level.files().iter().try_for_each(|file| output::protect_input(file))?;
         if surface.z_up {
             level = level.z_up();
         }
@@ -66,9 +68,7 @@ impl Geometry {
             true
         });
         let data = baker.bake()?;
-        if let Some(suspicion) = baker.suspicion() {
-            bar.suspend(|| output::remark(&suspicion));
-        }
+        bar.suspend(|| baker.warnings().into_iter().for_each(output::warn));
         Ok(data)
     }
 }
@@ -105,6 +105,8 @@ impl Bake {
         base.cell_height = self.cell_height.map(|value| value.0);
         base.tile_size = self.tile_size;
         base.height_mesh = self.height_mesh;
+        base.drop_height = self.drop_height.map_or(base.drop_height, |value| value.0);
+        base.jump_distance = self.jump_distance.map_or(base.jump_distance, |value| value.0);
         base
     }
 }

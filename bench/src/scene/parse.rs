@@ -10,6 +10,7 @@ use crate::text::decode;
 /// Reads the scene at `path`. Level files in it are relative to its folder.
 pub fn read(path: &Path) -> Result<Scene> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    crate::output::protect_input(path)?;
     let source = path.display().to_string();
     let mut scene = parse(&decode(&bytes).context(source.clone())?, &source)?;
     if scene.name.is_empty() {

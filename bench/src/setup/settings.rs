@@ -6,6 +6,9 @@ use throng::{AgentSettings, AvoidanceLayers, Movement, Preset};
 
 use crate::scene::{self, AgentKeys, MovementName, PresetName, Scene};
 
+/// The area of baked drops, unless a scene that bakes none has one of its own by this name.
+const DROP: &str = "drop";
+
 /// The names of the areas, by number.
 pub struct Areas<'a>(Vec<&'a str>);
 
@@ -13,7 +16,8 @@ impl<'a> Areas<'a> {
     pub fn new(scene: &'a Scene) -> Result<Self> {
         let mut names = vec!["walkable", "not_walkable", "jump"];
         for area in &scene.areas {
-            if !names.contains(&area.name.as_str()) {
+            let is_baked = area.name == DROP && scene.bake.drop_height.is_some();
+            if !is_baked && !names.contains(&area.name.as_str()) {
                 names.push(&area.name);
             }
         }
@@ -23,6 +27,7 @@ impl<'a> Areas<'a> {
 
     pub fn number(&self, name: &str) -> Result<u8> {
         let number = self.0.iter().position(|&known| known == name);
+        let number = number.or((name == DROP).then_some(area::DROP.into()));
         Ok(number.with_context(|| scene::unknown("area", name, &self.0))? as u8)
     }
 }

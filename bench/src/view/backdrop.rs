@@ -1,6 +1,7 @@
 //! Everything in a picture but the agents.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use glam::Vec3;
 use serde::Serialize;
@@ -56,30 +57,61 @@ pub enum FixtureKind {
     Exit,
 }
 
+/// The part of a convex outline that is below a height, or above it if `up` is -1.
+fn below(outline: &[Vec3], up: f32, height: f32) -> Vec<Vec3> {
+    let mut kept = Vec::new();
+    for (&a, &b) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+        let [has_a, has_b] = [a, b].map(|corner| up * corner.y <= up * height);
+        kept.extend(has_a.then_some(a));
+        kept.extend((has_a != has_b).then(|| a.lerp(b, (height - a.y) / (b.y - a.y))));
+    }
+    kept
+}
+
 impl Backdrop {
     /// The floors and links of `mesh`.
     pub fn of_mesh(mesh: &NavMesh) -> Self {
+        Self::of_heights(mesh, f32::NEG_INFINITY..=f32::INFINITY)
+    }
+
+    /// The ground within these heights, and the links that have an end there.
+    pub fn of_heights(mesh: &NavMesh, heights: RangeInclusive<f32>) -> Self {
         let triangles = mesh.triangles();
         let bounds = Bounds::around(triangles.iter().flat_map(|triangle| triangle.vertices));
         let (lowest, span) = bounds.map_or((0.0, 1.0), |bounds| (bounds.min.y, bounds.size().y.max(4.0)));
         let mut bands: BTreeMap<(u8, u8), Vec<[Vec3; 3]>> = BTreeMap::new();
         for triangle in triangles {
-            let height = triangle.vertices.iter().map(|vertex| vertex.y - lowest).sum::<f32>() / 3.0;
-            let band = (height / span * HEIGHT_BANDS) as u8;
-            bands.entry((band, triangle.area)).or_default().push(triangle.vertices);
+            let part = below(&below(&triangle.vertices, 1.0, *heights.end()), -1.0, *heights.start());
+            for corners in (2..part.len()).map(|last| [part[0], part[last - 1], part[last]]) {
+                let height = corners.iter().map(|corner| corner.y - lowest).sum::<f32>() / 3.0;
+                let band = (height / span * HEIGHT_BANDS) as u8;
+                bands.entry((band, triangle.area)).or_default().push(corners);
+            }
         }
         let layers = bands.into_iter().map(|((band, area), triangles)| Layer {
             colour: palette::floor(area, f32::from(band) / HEIGHT_BANDS),
             triangles,
         });
-        let links = mesh.links().filter_map(|(link, _)| mesh.link_ends(link)).map(|[from, to]| Fixture {
-            kind: FixtureKind::Link,
-            from: from.into(),
-            to: to.into(),
-            start: 0,
-            end: None,
+        let links = mesh.links().filter_map(|(id, link)| Some((link, mesh.link_ends(id)?)));
+        let links = links.filter(|(_, ends)| ends.iter().any(|end| heights.contains(&end.y)));
+        let links = links.flat_map(|(link, [from, to])| {
+            // A baked link is drawn as a row of lines, which shows how much of its ledge it covers.
+            let gaps = if link.baked_with().is_some() { (link.width / 0.5).ceil() } else { 0.0 };
+            let step = (to - from).cross(Vec3::Y).normalize_or_zero() * link.width / gaps.max(1.0);
+            (0..=gaps as u32).map(move |line| step * (line as f32 - gaps / 2.0)).map(move |offset| Fixture {
+                kind: FixtureKind::Link,
+                from: (from + offset).into(),
+                to: (to + offset).into(),
+                start: 0,
+                end: None,
+            })
         });
         Self { layers: layers.collect(), fixtures: links.collect() }
+    }
+
+    /// Whether there is no ground to draw.
+    pub fn is_empty(&self) -> bool {
+        self.layers.is_empty()
     }
 
     /// What to show of a run whose agents stayed in `crowd`: the whole mesh, unless they would be

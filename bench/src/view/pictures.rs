@@ -36,9 +36,9 @@ impl Colouring {
     }
 }
 
-/// The mesh alone.
-pub fn mesh_png(backdrop: &Backdrop) -> Result<Vec<u8>> {
-    let mut canvas = Canvas::new(backdrop, backdrop.view(None), PNG_SIZE)?;
+/// Part of a mesh alone, in the frame of the `whole`, so that pictures of its floors line up.
+pub fn mesh_png(backdrop: &Backdrop, whole: &Backdrop) -> Result<Vec<u8>> {
+    let mut canvas = Canvas::new(backdrop, whole.view(None), PNG_SIZE)?;
     canvas.fixtures(backdrop, 0);
     Ok(canvas.pixmap.encode_png()?)
 }

@@ -1,5 +1,6 @@
 //! The `throng` command, used as a script would use it.
 
+mod bake;
 mod bench;
 mod errors;
 mod files;

@@ -397,6 +397,14 @@ typedef struct ThrongBakeSettings {
   uint32_t tile_size;
   // Whether heights follow the true ground, stair by stair; 0.
   uint32_t height_mesh;
+  // One-way links are made down from ledges up to this high, in metres; 0, for none.
+  float drop_height;
+  // Two-way links are made across gaps up to this wide, in metres; 0, for none.
+  float jump_distance;
+  // The area of those drops; 31.
+  uint32_t drop_area;
+  // The area of those jumps; 2.
+  uint32_t jump_area;
 } ThrongBakeSettings;
 
 // Geometry to bake.
@@ -751,6 +759,14 @@ ThrongResult throng_bake_settings_init(struct ThrongBakeSettings *settings, size
 ThrongResult throng_level_bake(struct ThrongLevel level,
                                const struct ThrongBakeSettings *settings,
                                struct ThrongMeshData *data);
+
+// Copies out likely mistakes in a level that bakes all the same, such as a closed mesh that is inside out:
+// UTF-8, one to a line, with a zero at the end. `count` includes the zero, so it is 1 if there are none.
+ThrongResult throng_level_get_warnings(struct ThrongLevel level,
+                                       const struct ThrongBakeSettings *settings,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *count);
 
 // Frees baked data. Surfaces made from them stay.
 ThrongResult throng_mesh_data_destroy(struct ThrongMeshData data);

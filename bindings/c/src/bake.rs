@@ -1,7 +1,9 @@
 //! Baking, and baked data as bytes.
 
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
+use throng::nav::Baker;
 use throng::{AgentType, NavMeshBuildSettings, NavMeshData};
 
 use crate::error::{Outcome, ThrongResult, guard};
@@ -39,6 +41,14 @@ pub struct ThrongBakeSettings {
     pub tile_size: u32,
     /// Whether heights follow the true ground, stair by stair; 0.
     pub height_mesh: u32,
+    /// One-way links are made down from ledges up to this high, in metres; 0, for none.
+    pub drop_height: f32,
+    /// Two-way links are made across gaps up to this wide, in metres; 0, for none.
+    pub jump_distance: f32,
+    /// The area of those drops; 31.
+    pub drop_area: u32,
+    /// The area of those jumps; 2.
+    pub jump_area: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -59,6 +69,10 @@ impl Default for ThrongBakeSettings {
             cell_height: 0.0,
             tile_size: 0,
             height_mesh: settings.height_mesh.into(),
+            drop_height: settings.drop_height,
+            jump_distance: settings.jump_distance,
+            drop_area: settings.drop_area.into(),
+            jump_area: settings.jump_area.into(),
         }
     }
 }
@@ -76,6 +90,10 @@ impl ThrongBakeSettings {
         settings.cell_height = unless_zero(self.cell_height);
         settings.tile_size = unless_zero(self.tile_size);
         settings.height_mesh = self.height_mesh != 0;
+        settings.drop_height = self.drop_height;
+        settings.jump_distance = self.jump_distance;
+        settings.drop_area = narrow("drop_area", self.drop_area)?;
+        settings.jump_area = narrow("jump_area", self.jump_area)?;
         Ok(settings)
     }
 }
@@ -103,6 +121,27 @@ pub unsafe extern "C" fn throng_level_bake(
         give("data", data, || {
             LEVELS.read(level, |level| Ok(MESH_DATA.insert(NavMeshData::bake(level, &settings)?)))
         })
+    })
+}
+
+/// Copies out likely mistakes in a level that bakes all the same, such as a closed mesh that is inside out:
+/// UTF-8, one to a line, with a zero at the end. `count` includes the zero, so it is 1 if there are none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_level_get_warnings(
+    level: ThrongLevel,
+    settings: *const ThrongBakeSettings,
+    buffer: *mut c_char,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let settings = unsafe { growable::read_or_default("settings", settings) }?.to_rust()?;
+        settings.validate()?;
+        let text =
+            LEVELS.read(level, |level| Ok(Baker::new(level, &settings).warnings().join("\n") + "\0"))?;
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        unsafe { fill(text.bytes().map(|byte| byte as c_char), buffer, capacity, count) }
     })
 }
 

@@ -78,7 +78,46 @@ static void restore_onto_an_edited_level(void) {
   CHECK(state_of(edited, mainlander).status == THRONG_STATUS_IDLE);
 }
 
+static void warn_of_a_mesh_that_is_inside_out(void) {
+  const ThrongVec3 corners[] = {{0, 0, 0}, {9, 0, 0}, {0, 0, 9}, {0, 5, 0}};
+  const uint32_t inwards[] = {0, 2, 1, 0, 1, 3, 1, 2, 3, 2, 0, 3};
+  ThrongLevel level;
+  char text[512];
+  size_t count;
+  OK(throng_level_create(&level));
+  OK(throng_level_get_warnings(level, NULL, text, sizeof text, &count));
+  CHECK(count == 1 && text[0] == 0);
+  OK(throng_level_add_triangles(level, corners, 4, inwards, 12, THRONG_AREA_WALKABLE));
+  OK(throng_level_get_warnings(level, NULL, text, sizeof text, &count));
+  CHECK(count == strlen(text) + 1 && strstr(text, "inside out"));
+  FAILS(BUFFER_TOO_SMALL, throng_level_get_warnings(level, NULL, text, 8, &count));
+}
+
+static void drop_from_a_roof(void) {
+  ThrongLevel level;
+  ThrongBakeSettings settings;
+  ThrongMeshData data;
+  ThrongCrowd crowd;
+  ThrongSurfaceId surface;
+  ThrongVec3 corners[16];
+  size_t count;
+  uint32_t status, limit;
+  OK(throng_level_create(&level));
+  OK(throng_level_add_box(level, at(-20, -1, -10), at(10, 0, 10), THRONG_AREA_WALKABLE));
+  OK(throng_level_add_box(level, at(0, 0, -4), at(6, 2.5f, 4), THRONG_AREA_WALKABLE));
+  OK(throng_bake_settings_init(&settings, sizeof settings));
+  settings.drop_height = 3;
+  OK(throng_level_bake(level, &settings, &data));
+  OK(throng_crowd_create(&crowd));
+  OK(throng_surface_add(crowd, data, 1, &surface));
+  OK(throng_query_path_with(crowd, THRONG_PLANNER_DETOUR, at(3, 2.5f, 0), at(-9, 0, 0), NULL, corners, 16, &count,
+                            &status, &limit));
+  CHECK(status == THRONG_PATH_COMPLETE);
+}
+
 int main(void) {
+  drop_from_a_roof();
+  warn_of_a_mesh_that_is_inside_out();
   plan_with_detour();
   restore_onto_an_edited_level();
   return 0;

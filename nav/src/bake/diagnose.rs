@@ -57,22 +57,31 @@ pub(super) fn suspicion(parts: &[Part], settings: &NavMeshBuildSettings) -> Opti
     }
 }
 
-pub(super) fn nothing_walkable(parts: &[Part], settings: &NavMeshBuildSettings) -> String {
+/// `largest` is the area of the largest island that was left out.
+pub(super) fn nothing_walkable(parts: &[Part], settings: &NavMeshBuildSettings, largest: f32) -> String {
     let NavMeshBuildSettings { radius, height, slope, min_region_area, .. } = settings;
     let Facing { up, size, .. } = facing(parts, settings);
+    let too_small = || {
+        format!(
+            "its largest island has {largest:.2} m² for an agent of radius {radius}, and min_region_area is \
+             {min_region_area} m²; lower --min-region-area or --radius, or pass --scale if it is not in metres"
+        )
+    };
     if parts.iter().all(|part| part.triangles.is_empty()) {
         "it has no geometry".into()
     } else if parts.iter().all(|part| part.area == area::NOT_WALKABLE) {
         "every source has the area 1, which is not walkable".into()
     } else if let Some(suspicion) = suspicion(parts, settings) {
-        suspicion
+        if largest > 0.0 { format!("{suspicion}; otherwise {}", too_small()) } else { suspicion }
+    } else if largest > 0.0 {
+        too_small()
     } else if up == 0.0 {
         format!(
             "no face is within {slope} degrees of level; raise --slope, or pass --z-up if it was saved with Z up"
         )
     } else {
         format!(
-            "it measures {} x {} m, and no {min_region_area} m² of it has room for an agent of radius {radius} and \
+            "it measures {} x {} m, and none of it has room for an agent of radius {radius} and \
              height {height}; lower --radius or --height, or pass --scale if it is not in metres",
             size.x, size.z
         )

@@ -4,8 +4,10 @@ mod diagnose;
 mod exact;
 mod gather;
 pub(crate) mod lattice;
+mod links;
 mod outline;
 pub(crate) mod settings;
+mod shells;
 mod voxel;
 
 use std::sync::Arc;
@@ -67,11 +69,24 @@ impl<'a> Baker<'a> {
         self
     }
 
-    /// A likely mistake in how the level was saved (Z up, faces wound the wrong way, centimetres),
+    /// A likely mistake in how the level was saved (Z up, faces wound the wrong way, a closed mesh
+    /// inside out, centimetres),
     /// with its fix. Such a level may bake without an error, into a mesh that nobody wants.
     #[doc(alias("warning", "diagnose"))]
     pub fn suspicion(&self) -> Option<String> {
-        diagnose::suspicion(&gather::parts(self.level, self.settings, self.pose).ok()?, self.settings)
+        self.suspicions().into_iter().next()
+    }
+
+    /// All that the user should be told of a level that bakes: [`Level::warnings`], and every
+    /// [`suspicion`](Self::suspicion).
+    pub fn warnings(&self) -> Vec<String> {
+        [self.level.warnings(), &self.suspicions()].concat()
+    }
+
+    fn suspicions(&self) -> Vec<String> {
+        let Ok(parts) = gather::parts(self.level, self.settings, self.pose) else { return Vec::new() };
+        let inside_out = shells::inside_out(&parts, self.settings, self.pose);
+        diagnose::suspicion(&parts, self.settings).into_iter().chain(inside_out).collect()
     }
 
     /// Runs the bake.
@@ -85,19 +100,24 @@ impl<'a> Baker<'a> {
         crate::error::valid_pose(&self.pose)?;
         let parts = gather::parts(self.level, settings, self.pose)?;
         let cutters = gather::cutters(self.level, settings, self.pose)?;
-        let tiles = self.build_tiles(&gather::tiles(&parts, &cutters, settings)?)?;
+        let inputs = gather::tiles(&parts, &cutters, settings)?;
+        let tiles = self.build_tiles(&inputs)?;
         let grid = TileGrid { origin: Vec2::ZERO, size: Vec2::splat(settings.tile_width()) };
-        let data = hide_small_islands(NavMeshData::new(settings.clone(), self.pose, grid, tiles));
+        let (data, largest) = hide_small_islands(NavMeshData::new(settings.clone(), self.pose, grid, tiles));
         if data.polygon_count() == 0 {
             return Err(BakeError::NothingWalkable {
-                likely_cause: diagnose::nothing_walkable(&parts, settings),
+                likely_cause: diagnose::nothing_walkable(&parts, settings, largest),
             });
         }
-        Ok(data)
+        Ok(if settings.makes_links() { links::add(&data, &inputs, self.reusable()) } else { data })
+    }
+
+    fn reusable(&self) -> Option<&'a NavMeshData> {
+        self.previous.filter(|previous| previous.settings() == self.settings)
     }
 
     fn build_tiles(&self, inputs: &[TileInput]) -> Result<Vec<Arc<BakedTile>>, BakeError> {
-        let previous = self.previous.filter(|previous| previous.settings() == self.settings);
+        let previous = self.reusable();
         let plans: Vec<(u64, Option<&Arc<BakedTile>>)> = inputs
             .par_iter()
             .map(|input| {
@@ -151,26 +171,18 @@ fn build_tile(input: &TileInput, inputs: u64, settings: &NavMeshBuildSettings) -
         inputs,
         hidden: vec![false; faces.len()],
         faces,
+        links: Vec::new(),
         heights: Arc::new(heights),
     })
 }
 
 /// Islands can cross tiles, so they are measured on the joined mesh. They stay in their tiles,
 /// since a later bake of a neighbour may connect them.
-fn hide_small_islands(data: NavMeshData) -> NavMeshData {
-    let with_hidden = |data: &NavMeshData, hidden: &dyn Fn(usize, &BakedTile) -> Vec<bool>| {
-        let tiles = data.tiles().iter().enumerate().map(|(index, tile)| {
-            let hidden = hidden(index, tile);
-            if hidden == tile.hidden {
-                tile.clone()
-            } else {
-                Arc::new(BakedTile { hidden, ..BakedTile::clone(tile) })
-            }
-        });
-        data.with_tiles(tiles.collect())
-    };
-    let whole = with_hidden(&data, &|_, tile| vec![false; tile.faces.len()]);
+/// Also gives the area of the largest island, hidden or not.
+fn hide_small_islands(data: NavMeshData) -> (NavMeshData, f32) {
+    let whole = data.with_hidden(|_, tile| vec![false; tile.faces.len()]);
     let areas = NavMesh::unplaced(&whole).island_areas();
     let limit = data.settings().min_region_area;
-    with_hidden(&data, &|index, _| areas[index].iter().map(|&area| area < limit).collect())
+    let largest = areas.iter().flatten().copied().fold(0.0, f32::max);
+    (data.with_hidden(|index, _| areas[index].iter().map(|&area| area < limit).collect()), largest)
 }

@@ -1,9 +1,9 @@
 //! What a mesh is baked for, and how finely.
 
-use crate::AgentType;
-use crate::codec::fields;
+use crate::codec::{Codec, Reader};
 use crate::error::{InvalidValue, require, within};
 use crate::math::max;
+use crate::{AgentType, DataError, area};
 
 /// The agent that a mesh is baked for, and the resolution of the bake.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,20 +30,30 @@ pub struct NavMeshBuildSettings {
     pub tile_size: Option<u32>,
     /// Whether heights follow the true ground, stair by stair, rather than the polygons. Default off.
     pub height_mesh: bool,
+    /// One-way links are made down from ledges up to this high, in metres. Default 0: none.
+    pub drop_height: f32,
+    /// Two-way links are made across gaps up to this wide, in metres. Default 0: none.
+    pub jump_distance: f32,
+    /// The area of those drops. Default [`area::DROP`].
+    pub drop_area: u8,
+    /// The area of those jumps. Default [`area::JUMP`].
+    pub jump_area: u8,
 }
 
-fields!(NavMeshBuildSettings {
-    agent_type,
-    radius,
-    height,
-    climb,
-    slope,
-    min_region_area,
-    cell_size,
-    cell_height,
-    tile_size,
-    height_mesh
-});
+/// What decides the polygons. A mesh file stores the settings of links apart, from version 2 on.
+impl Codec for NavMeshBuildSettings {
+    fn put(&self, out: &mut Vec<u8>) {
+        (self.agent_type, [self.radius, self.height, self.climb, self.slope, self.min_region_area]).put(out);
+        ([self.cell_size, self.cell_height], (self.tile_size, self.height_mesh)).put(out);
+    }
+
+    fn take(input: &mut Reader) -> Result<Self, DataError> {
+        let (agent_type, [radius, height, climb, slope, min_region_area]) = input.take()?;
+        let ([cell_size, cell_height], (tile_size, height_mesh)) = input.take()?;
+        let agent = Self { agent_type, radius, height, climb, slope, ..Self::default() };
+        Ok(Self { min_region_area, cell_size, cell_height, tile_size, height_mesh, ..agent })
+    }
+}
 
 impl Default for NavMeshBuildSettings {
     fn default() -> Self {
@@ -58,6 +68,10 @@ impl Default for NavMeshBuildSettings {
             cell_height: None,
             tile_size: None,
             height_mesh: false,
+            drop_height: 0.0,
+            jump_distance: 0.0,
+            drop_area: area::DROP,
+            jump_area: area::JUMP,
         }
     }
 }
@@ -85,7 +99,11 @@ impl NavMeshBuildSettings {
         with_cell_size(cell_size: f32),
         with_cell_height(cell_height: f32),
         with_tile_size(tile_size: u32),
-        with_height_mesh(height_mesh: bool)
+        with_height_mesh(height_mesh: bool),
+        with_drop_height(drop_height: f32),
+        with_jump_distance(jump_distance: f32),
+        with_drop_area(drop_area: u8),
+        with_jump_area(jump_area: u8)
     );
 
     /// The width of a voxel as the bake uses it, in metres.
@@ -108,6 +126,10 @@ impl NavMeshBuildSettings {
         self.tile_size.unwrap_or(256)
     }
 
+    pub(crate) fn makes_links(&self) -> bool {
+        self.drop_height > 0.0 || self.jump_distance > 0.0
+    }
+
     /// How far above flat ground the mesh lies.
     pub(crate) fn lift(&self) -> f32 {
         if self.height_mesh { 0.0 } else { self.voxel_height() }
@@ -128,6 +150,12 @@ impl NavMeshBuildSettings {
         within("climb", self.climb, 0.0, 1000.0)?;
         within("slope", self.slope, 0.0, 89.0)?;
         within("min_region_area", self.min_region_area, 0.0, 1e10)?;
+        within("drop_height", self.drop_height, 0.0, 1000.0)?;
+        within("jump_distance", self.jump_distance, 0.0, 50.0)?;
+        for (name, area) in [("drop_area", self.drop_area), ("jump_area", self.jump_area)] {
+            let is_usable = usize::from(area) < area::COUNT && area != area::NOT_WALKABLE;
+            require(is_usable, name, area, "0, or from 2 to 31")?;
+        }
         let sized = self.cell_size.is_some() || self.radius >= 0.015;
         require(sized, "radius", self.radius, "at least 0.015 unless cell_size is set")?;
         // Recast counts the radius, doubled, and the headroom in 8 bits.

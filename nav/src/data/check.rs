@@ -1,7 +1,8 @@
 //! What the tiles of a file must satisfy, whatever its format.
 
 use super::face::{Face, Floor, Heights, MAX_CORNERS};
-use super::tile::TileGrid;
+use super::tile::{BakedLink, TileGrid};
+use crate::NavMeshBuildSettings;
 use crate::codec::Reader;
 use crate::error::{DataError, valid_area};
 use crate::limits::{MAX_COORDINATE, MAX_TILE_POLYGONS};
@@ -11,6 +12,18 @@ use crate::space::in_range;
 pub(super) fn check_grid(input: &Reader, grid: TileGrid) -> Result<(), DataError> {
     let sized = grid.size.to_array().iter().all(|side| (0.01..=2.0 * MAX_COORDINATE).contains(side));
     input.check(sized && in_range(grid.origin.extend(0.0)), "the tile grid is out of range")
+}
+
+pub(super) fn check_links(
+    input: &Reader,
+    settings: &NavMeshBuildSettings,
+    links: &[BakedLink],
+) -> Result<(), DataError> {
+    input.check(settings.makes_links() || links.is_empty(), "there are links, but the settings make none")?;
+    let is_valid = |link: &BakedLink| {
+        in_range(link.from * 0.99) && in_range(link.to * 0.99) && (0.0..=1000.0).contains(&link.width)
+    };
+    input.check(links.iter().all(is_valid), "a link is out of range")
 }
 
 /// Everything that queries rely on without looking.

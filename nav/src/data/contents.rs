@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::tile::{BakedTile, TileGrid};
 use crate::route::Landmarks;
-use crate::{BakeError, Baker, Level, NavMeshBuildSettings, Pose};
+use crate::{BakeError, Baker, Level, NavMeshBuildSettings, NavMeshLink, Pose};
 
 /// The baked polygons of one surface, in its own space. Cloning shares them.
 #[derive(Clone)]
@@ -50,6 +50,27 @@ impl NavMeshData {
         self.tiles().iter().filter(|tile| tile.visible_faces().next().is_some()).map(|tile| tile.cell)
     }
 
+    /// The drops and jumps that the bake made, in world space with the surface where it was baked. A
+    /// [`NavMesh`](crate::NavMesh) adds them with the surface.
+    pub fn links(&self) -> impl Iterator<Item = NavMeshLink> {
+        let frame = self.pose().frame();
+        self.local_links().map(move |mut link| {
+            (link.from, link.to) = (frame.world(link.from), frame.world(link.to));
+            link
+        })
+    }
+
+    pub(crate) fn local_links(&self) -> impl Iterator<Item = NavMeshLink> {
+        let settings = self.settings();
+        self.tiles().iter().flat_map(|tile| &tile.links).map(|link| {
+            NavMeshLink::new(link.from, link.to)
+                .with_width(link.width)
+                .with_two_way(link.is_jump)
+                .with_area(if link.is_jump { settings.jump_area } else { settings.drop_area })
+                .with_agent_type(settings.agent_type)
+        })
+    }
+
     /// A hash of everything baked, which saving and loading keep.
     pub fn identity(&self) -> u64 {
         *self.0.identity.get_or_init(|| crate::codec::digest(&self.to_bytes()))
@@ -70,6 +91,15 @@ impl NavMeshData {
             survey: OnceLock::new(),
             landmarks: OnceLock::new(),
         }))
+    }
+
+    /// With other polygons left out. `hidden` is given each tile and its index.
+    pub(crate) fn with_hidden(&self, hidden: impl Fn(usize, &BakedTile) -> Vec<bool>) -> Self {
+        let tiles = self.tiles().iter().enumerate().map(|(index, tile)| match hidden(index, tile) {
+            hidden if hidden == tile.hidden => tile.clone(),
+            hidden => Arc::new(BakedTile { hidden, ..BakedTile::clone(tile) }),
+        });
+        self.with_tiles(tiles.collect())
     }
 
     pub(crate) fn with_tiles(&self, tiles: Vec<Arc<BakedTile>>) -> Self {

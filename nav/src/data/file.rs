@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::check::{check_grid, check_tile};
+use super::check::{check_grid, check_links, check_tile};
 use super::contents::NavMeshData;
 use super::face::{Face, Floor, Heights};
-use super::tile::{BakedTile, TileGrid};
+use super::tile::{BakedLink, BakedTile, TileGrid};
 use super::tile_set;
 use crate::codec::{Codec, Reader, fields};
 use crate::envelope::{Envelope, read_file, write_file};
@@ -15,9 +15,16 @@ use crate::limits::MAX_TILES;
 use crate::{NavMeshBuildSettings, Pose};
 
 const MESH_FILE: Envelope =
-    Envelope { magic: *b"THRONGNM", version: 1, name: "a Throng mesh file or a Recast demo tile set" };
+    Envelope { magic: *b"THRONGNM", version: 2, name: "a Throng mesh file or a Recast demo tile set" };
+/// A mesh that has no settings for links is written as this, so that its bytes and identity stay.
+const WITHOUT_LINKS: Envelope = Envelope { version: 1, ..MESH_FILE };
+
+fn link_settings(settings: &NavMeshBuildSettings) -> ([f32; 2], [u8; 2]) {
+    ([settings.drop_height, settings.jump_distance], [settings.drop_area, settings.jump_area])
+}
 
 fields!(TileGrid { origin, size });
+fields!(BakedLink { from, to, width, is_jump });
 fields!(Face { corners, area, floor });
 
 impl Codec for Floor {
@@ -37,8 +44,13 @@ impl NavMeshData {
     /// The contents of a `.navmesh` file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        MESH_FILE.seal(&mut bytes, |out| {
+        let has_links = link_settings(self.settings()) != link_settings(&NavMeshBuildSettings::default());
+        let envelope = if has_links { MESH_FILE } else { WITHOUT_LINKS };
+        envelope.seal(&mut bytes, |out| {
             self.settings().put(out);
+            if has_links {
+                link_settings(self.settings()).put(out);
+            }
             (self.pose(), self.grid()).put(out);
             (self.tiles().len() as u32).put(out);
             for tile in self.tiles() {
@@ -47,6 +59,9 @@ impl NavMeshData {
                 tile.hidden.put(out);
                 tile.heights.detail.put(out);
                 tile.heights.ground.put(out);
+                if has_links {
+                    tile.links.put(out);
+                }
             }
         });
         bytes
@@ -60,8 +75,13 @@ impl NavMeshData {
         if tile_set::is_tile_set(bytes) {
             return tile_set::read(bytes);
         }
-        let mut input = MESH_FILE.open(bytes)?;
-        let settings: NavMeshBuildSettings = input.take()?;
+        let has_links = bytes.get(8..12) != Some(&WITHOUT_LINKS.version.to_le_bytes());
+        let mut input = if has_links { MESH_FILE } else { WITHOUT_LINKS }.open(bytes)?;
+        let mut settings: NavMeshBuildSettings = input.take()?;
+        if has_links {
+            ([settings.drop_height, settings.jump_distance], [settings.drop_area, settings.jump_area]) =
+                input.take()?;
+        }
         input.accept(settings.validate())?;
         let (pose, grid): (Pose, TileGrid) = input.take()?;
         input.accept(valid_pose(&pose))?;
@@ -77,8 +97,17 @@ impl NavMeshData {
             let mut heights = Heights::default();
             (heights.detail, heights.ground) = input.take()?;
             check_tile(&input, grid, cell, &faces, &heights)?;
+            let links: Vec<BakedLink> = if has_links { input.take()? } else { Vec::new() };
+            check_links(&input, &settings, &links)?;
             heights.index(&faces, settings.step());
-            tiles.push(Arc::new(BakedTile { cell, inputs, faces, hidden, heights: Arc::new(heights) }));
+            tiles.push(Arc::new(BakedTile {
+                cell,
+                inputs,
+                faces,
+                hidden,
+                links,
+                heights: Arc::new(heights),
+            }));
         }
         input.finish()?;
         let data = Self::new(settings, pose, grid, tiles);

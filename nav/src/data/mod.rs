@@ -5,10 +5,12 @@ mod check;
 mod contents;
 mod face;
 mod file;
+mod islands;
 mod tile;
 pub(crate) mod tile_set;
 
 pub(crate) use self::cells::Cells;
 pub use self::contents::NavMeshData;
 pub(crate) use self::face::{Corners, Face, Floor, Heights, MAX_CORNERS};
-pub(crate) use self::tile::{BakedTile, TileGrid};
+pub use self::islands::Island;
+pub(crate) use self::tile::{BakedLink, BakedTile, TileGrid};

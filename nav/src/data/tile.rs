@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::face::{Face, Heights};
 
@@ -12,9 +12,20 @@ pub(crate) struct BakedTile {
     /// A digest of the geometry that the tile was baked from.
     pub inputs: u64,
     pub faces: Vec<Face>,
-    /// For each face, whether it is on an island too small to keep.
+    /// For each face, whether it is on an island that is left out.
     pub hidden: Vec<bool>,
     pub heights: Arc<Heights>,
+    /// Those that start in the tile.
+    pub links: Vec<BakedLink>,
+}
+
+/// A drop or a jump, in its surface's space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BakedLink {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub width: f32,
+    pub is_jump: bool,
 }
 
 impl BakedTile {

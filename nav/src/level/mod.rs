@@ -4,6 +4,7 @@ mod formats;
 mod modifier;
 mod source;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Quat, Vec3};
@@ -25,12 +26,30 @@ pub struct Level {
     pub modifiers: Vec<NavMeshModifier>,
     /// Areas and holes, applied in order.
     pub volumes: Vec<NavMeshModifierVolume>,
+    warnings: Vec<String>,
+    files: Vec<PathBuf>,
+    grid_size: Option<[usize; 2]>,
 }
 
 impl Level {
     /// A level with nothing in it.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// What its file holds that was not understood, and may change its shape.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The files that it was read from: its own, and then any buffers of a glTF file.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The width and height in cells of the grid map that it was read from.
+    pub fn grid_size(&self) -> Option<[usize; 2]> {
+        self.grid_size
     }
 
     /// Adds a piece of geometry.

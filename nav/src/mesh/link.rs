@@ -6,7 +6,6 @@ use glam::Vec3;
 
 use super::{Edit, NavMesh};
 use crate::bake::settings::setters;
-use crate::codec::fields;
 use crate::error::{InvalidValue, require, valid_area, valid_point, within};
 use crate::{AgentType, Bounds, EditError, LinkId, SurfaceId, area};
 
@@ -48,24 +47,9 @@ pub struct NavMeshLink {
     /// way. By default there is no limit.
     #[doc(alias("dock", "gangway"))]
     pub max_length: Option<f32>,
+    /// The surface whose bake made it. Only the mesh sets this.
+    pub(super) surface: Option<crate::SurfaceId>,
 }
-
-fields!(NavMeshLink {
-    from,
-    to,
-    width,
-    two_way,
-    area,
-    cost,
-    enabled,
-    agent_type,
-    route_layers,
-    capacity,
-    duration;
-    from_platform,
-    to_platform,
-    max_length
-});
 
 impl NavMeshLink {
     /// A two-way link.
@@ -85,6 +69,7 @@ impl NavMeshLink {
             from_platform: None,
             to_platform: None,
             max_length: None,
+            surface: None,
         }
     }
 
@@ -142,8 +127,12 @@ impl NavMesh {
     /// If one of its values is out of range, or one of its platforms is stale or is none.
     pub fn add_link(&mut self, link: NavMeshLink) -> Result<LinkId, EditError> {
         self.check_link(&link)?;
+        Ok(self.insert_link(NavMeshLink { surface: None, ..link }))
+    }
+
+    pub(super) fn insert_link(&mut self, link: NavMeshLink) -> LinkId {
         self.record_change(self.boxes_round(&link));
-        Ok(LinkId(Arc::make_mut(&mut self.links).insert(link)))
+        LinkId(Arc::make_mut(&mut self.links).insert(link))
     }
 
     /// A link, unless the handle is stale.
@@ -168,12 +157,17 @@ impl NavMesh {
     /// If the handle is stale, or a value is out of range.
     pub fn set_link(&mut self, id: LinkId, link: NavMeshLink) -> Result<(), EditError> {
         self.check_link(&link)?;
-        let old = self.link(id).ok_or(EditError::Stale)?;
-        if *old != link {
-            self.record_change([self.boxes_round(old), self.boxes_round(&link)].concat());
-            *Arc::make_mut(&mut self.links).get_mut(id.0).ok_or(EditError::Stale)? = link;
-        }
+        let surface = self.link(id).ok_or(EditError::Stale)?.surface;
+        self.replace_link(id, NavMeshLink { surface, ..link });
         Ok(())
+    }
+
+    pub(super) fn replace_link(&mut self, id: LinkId, link: NavMeshLink) {
+        let Some(old) = self.link(id).filter(|&old| *old != link) else { return };
+        self.record_change([self.boxes_round(old), self.boxes_round(&link)].concat());
+        if let Some(old) = Arc::make_mut(&mut self.links).get_mut(id.0) {
+            *old = link;
+        }
     }
 
     /// Switches a link on or off.

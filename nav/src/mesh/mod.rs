@@ -1,5 +1,6 @@
 //! The navigation world: surfaces, their tiles, links and carvers.
 
+mod baked_links;
 mod carve;
 mod census;
 mod changes;

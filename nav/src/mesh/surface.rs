@@ -190,6 +190,7 @@ impl NavMesh {
     /// # Errors
     /// If the handle is stale.
     pub fn remove_surface(&mut self, id: SurfaceId) -> Result<NavMeshSurface, EditError> {
+        self.place_baked_links(id, None);
         let bounds = self.surface_bounds(self.surfaces.get(id.0).ok_or(EditError::Stale)?);
         let surface = Arc::make_mut(&mut self.surfaces).remove(id.0).ok_or(EditError::Stale)?;
         self.dirty.retain(|&(slot, _)| self.tiles[slot as usize].surface != id.0 as u32);
@@ -258,6 +259,7 @@ impl NavMesh {
     }
 
     pub(super) fn replace_surface(&mut self, id: SurfaceId, public: NavMeshSurface, is_new: bool) {
+        self.place_baked_links(id, Some(&public));
         let Some(old) = self.surfaces.get(id.0).cloned() else { return };
         let (was, slot) = (&old.public, id.0 as u32);
         let same_bake =

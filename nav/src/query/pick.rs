@@ -132,13 +132,15 @@ impl NavMesh {
             }
         }
         let span = (span.0, riser.unwrap_or(span.1));
-        let over = narrowed(span, (enters - tolerance, leaves + tolerance), rate);
-        let ground = over.and_then(|(near, far)| {
+        let meet = |margin: f64| {
+            let (near, far) = narrowed(span, (enters - margin, leaves + margin), rate)?;
             let uneven = tile.polygons[at.polygon as usize].uneven;
             let voxels = (far - near) * rate / f64::from(surface.settings().voxel_width());
             let samples = if uneven { (2.0 * voxels).ceil().clamp(1.0, MAX_SAMPLES) } else { 1.0 };
             first_zero((near, far), samples as u32, tile.tolerance, |distance| clearance(at, distance))
-        });
+        };
+        // Just outside its outline, a height mesh can already have the height of the next stair.
+        let ground = meet(tolerance).or_else(|| surface.settings().height_mesh.then(|| meet(-tolerance))?);
         ground.or(riser)
     }
 }

@@ -332,3 +332,53 @@ fn two_floors_far_apart_cost_only_their_own_tiles() {
     let nav = NavMesh::from(Baker::new(&level, &settings()).with_progress(few).bake().unwrap());
     assert_eq!(status(&nav, [0.0; 3], [40_005.0, 0.0, 40_005.0]), PathStatus::Partial);
 }
+
+#[test]
+fn a_refusal_for_small_islands_names_the_setting() {
+    assert_says(NavMesh::bake(&floor(2.0), &settings()).unwrap_err(), &["min_region_area is 2", "1.00 m²"]);
+    let refusal = NavMesh::bake(&floor(20.0), &settings().with_min_region_area(500.0)).unwrap_err();
+    assert_says(refusal, &["min_region_area is 500", "--min-region-area"]);
+}
+
+#[test]
+fn a_closed_mesh_that_is_inside_out_gets_a_warning_unless_it_is_a_room() {
+    let warnings = |sources: &[&Level]| {
+        let mut level = Level::new();
+        level.sources.extend(sources.iter().flat_map(|level| level.sources.clone()));
+        Baker::new(&level, &settings()).warnings()
+    };
+    let solid = |min: [f32; 3], max: [f32; 3]| as_meshes(Level::new().add_box(min, max));
+    let (slab, chest) = (solid([0.0, -3.0, 0.0], [20.0, 0.0, 20.0]), solid([5.0, 0.0, 5.0], [8.0, 1.0, 8.0]));
+    let (hollow, room) = (slab.clone().flipped(), solid([1.0, 0.0, 1.0], [19.0, 4.0, 19.0]).flipped());
+    assert_says(&warnings(&[&hollow])[0], &["inside out", "[0.00, -3.00, 0.00]", "--flip"]);
+    assert_says(&warnings(&[&hollow, &chest])[0], &["inside out", "[20.00, 0.00, 20.00]"]);
+    assert_says(&warnings(&[&slab, &chest.clone().flipped()])[0], &["inside out", "[5.00, 0.00, 5.00]"]);
+    let mut sheet = Level::new();
+    sheet.add_source(ramp([0.0, 0.0], [9.0, 2.0], 4.0));
+    sheet.sources =
+        vec![soup([sheet.sources[0].triangles(), sheet.clone().flipped().sources[0].triangles()].concat())];
+    let house = solid([0.0, -1.0, 0.0], [20.0, 5.0, 20.0]);
+    for sound in [[&slab, &chest], [&room, &chest], [&room, &house], [&sheet, &slab]] {
+        assert_eq!(warnings(&sound), [""; 0]);
+    }
+}
+
+#[test]
+fn islands_are_listed_and_those_out_of_reach_can_be_left_out() {
+    let mut level = floor(100.0);
+    level.add_box([-5.0, 0.0, -5.0], [6.0, 4.0, 6.0]).add_box([20.0, 0.0, 20.0], [25.0, 3.0, 25.0]);
+    let pose = Pose::at([7.0, 50.0, 0.0]);
+    let data = Baker::new(&level.placed(pose), &settings()).with_pose(pose).bake().unwrap();
+    let [ground, large, small] = data.islands()[..] else { panic!("{:?}", data.islands()) };
+    assert_near(large.area, 100.0, 0.01);
+    assert_near(small.area, 16.0, 0.01);
+    assert_at(small.point, [29.5, 53.0 + LIFT, 22.5], 0.01);
+    assert_eq!(ground.polygon_count + large.polygon_count + small.polygon_count, data.polygon_count());
+
+    let kept = data.reachable_from([[-20.0, 50.0, 0.0], small.point.into()]).unwrap();
+    let kept = NavMeshData::from_bytes(&kept.to_bytes()).unwrap();
+    assert_eq!(kept.islands(), [ground, small]);
+    assert_eq!(kept.reachable_from([small.point]).unwrap().islands(), [small]);
+    assert_says(data.reachable_from([[-20.0, 45.0, 0.0]]).unwrap_err(), &["(-20, 45, 0)", "nearest ground"]);
+    assert!(data.reachable_from([Vec3::ZERO; 0]).is_err());
+}

@@ -163,3 +163,67 @@ fn a_malformed_level_names_the_file_the_place_and_the_cause() {
     }
     assert_says(Level::load("absent/level.obj").unwrap_err(), &["absent/level.obj"]);
 }
+
+#[test]
+fn an_unknown_height_in_wkt_is_dropped() {
+    let level = Level::from_wkt("POLYGON ZM ((0 0 NaN 1, 2 0 nan inf, 2 2 -NaN 0, 0 0 NaN NaN))").unwrap();
+    assert_eq!(facing(&level), (2.0, 2.0));
+    assert_says(Level::from_wkt("POLYGON Z ((0 NaN 0, 2 0 0, 2 2 0))").unwrap_err(), &["finite"]);
+}
+
+#[test]
+fn gltf_is_read_whatever_else_the_specification_allows_in_it() {
+    let plain = gltf(r#"{"mesh":0}"#, INDEXED);
+    let clean = triangles(&load("a.gltf", &plain).unwrap());
+    let edits = [
+        (r#"{"nodes":[0]}"#, r#"{"nodes":[0]},{"name":"spare"}"#),
+        (r#"{"nodes":[0]}"#, r#"{},{"nodes":[0.0]}"#),
+        (r#""count":4"#, r#""count":4.0"#),
+        ("5126", "5.126e3"),
+        (r#""images""#, r#""animations":[{"channels":[{"target":{"path":"pointer"}}]}],"images""#),
+        (r#""images""#, r#""textures":[{}],"cameras":[{"type":"new"}],"extras":7,"images""#),
+        (r#""POSITION":0"#, r#""POSITION":0,"_MINE":1,"KHR_other:THING":1"#),
+    ];
+    for (old, new) in edits {
+        let level = load("a.gltf", plain.replace(old, new)).unwrap();
+        assert!(plain.contains(old) && triangles(&level) == clean && level.warnings().is_empty(), "{new}");
+    }
+    assert_says(
+        load("a.gltf", plain.replace(r#""count":4"#, r#""count":4.5"#)).unwrap_err(),
+        &["4.5", "line"],
+    );
+    let unknown = load("a.gltf", plain.replace("EXT_texture_webp", "EXT_new_shapes")).unwrap();
+    assert_says(&Baker::new(&unknown, &settings()).warnings()[0], &["a.gltf", "EXT_new_shapes"]);
+}
+
+#[test]
+fn gltf_meshes_take_their_skins_morph_weights_and_instances() {
+    use base64::Engine;
+    let bounds = |text: String| load("a.gltf", text).unwrap().bounds().unwrap();
+    let morphing = format!(r#"{INDEXED},"targets":[{{"POSITION":0}}]"#);
+    assert_eq!(bounds(gltf(r#"{"mesh":0}"#, &morphing)).max, Vec3::new(9.0, 0.0, 8.0));
+    assert_eq!(bounds(gltf(r#"{"mesh":0,"weights":[0.5]}"#, &morphing)).max, Vec3::new(13.5, 0.0, 12.0));
+
+    let copied = r#"{"mesh":0,"scale":[2,1,1],"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":0}}}}"#;
+    assert_eq!(bounds(gltf(copied, INDEXED)), Bounds::new([0.0; 3], [36.0, 0.0, 16.0]));
+
+    // Four vertices that follow joint 0, which was bound 2 m up and is now 5 m up.
+    let bind = glam::Mat4::from_translation(Vec3::Y * -2.0).to_cols_array();
+    let numbers: Vec<u8> = [[1.0, 0.0, 0.0, 0.0].repeat(4), bind.into()]
+        .concat()
+        .into_iter()
+        .flat_map(f32::to_le_bytes)
+        .collect();
+    let data = base64::engine::general_purpose::STANDARD.encode(numbers);
+    let nodes = r#"{"children":[1,2],"translation":[0,1,0]},{"mesh":0,"skin":0,"translation":[100,0,0]},{"translation":[0,4,0]}"#;
+    let mut skinned: serde_json::Value =
+        gltf(nodes, r#""attributes":{"POSITION":0,"JOINTS_0":3,"WEIGHTS_0":4},"indices":1"#).parse().unwrap();
+    let mut add = |list: &str, item: &str| skinned[list].as_array_mut().unwrap().push(item.parse().unwrap());
+    add("buffers", &format!(r#"{{"byteLength":128,"uri":"data:application/gltf-buffer;base64,{data}"}}"#));
+    add("bufferViews", r#"{"buffer":1,"byteLength":128}"#);
+    add("accessors", r#"{"componentType":5121,"count":4,"type":"VEC4"}"#);
+    add("accessors", r#"{"bufferView":2,"componentType":5126,"count":4,"type":"VEC4"}"#);
+    add("accessors", r#"{"bufferView":2,"byteOffset":64,"componentType":5126,"count":1,"type":"MAT4"}"#);
+    skinned["skins"] = r#"[{"joints":[2],"inverseBindMatrices":5}]"#.parse().unwrap();
+    assert_eq!(bounds(skinned.to_string()), Bounds::new([0.0, 3.0, 0.0], [9.0, 3.0, 8.0]));
+}

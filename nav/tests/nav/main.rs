@@ -1,6 +1,8 @@
 //! The tests of `throng-nav`, in one binary.
 
 mod bake;
+mod baked_links;
+mod buildings;
 mod carving;
 mod damage;
 mod edits;

@@ -79,6 +79,33 @@ fn the_town_bakes_onto_its_ground() {
     check_level("levels/truck_town/town_model.gltf", [[-99.6, 0.1, -71.1], [-20.3, 5.3, 15.4]]);
 }
 
+#[test]
+#[ignore = "needs the real data"]
+fn the_links_of_the_arena_pass_through_nothing() {
+    let level = Level::load(real_file("levels/zdm2.glb")).unwrap();
+    let nav = NavMesh::bake(&level, &settings().with_drop_height(5.0).with_jump_distance(3.0)).unwrap();
+    let triangles: Vec<[Vec3; 3]> = level.sources.iter().flat_map(NavMeshBuildSource::triangles).collect();
+    let is_blocked = |p: Vec3, q: Vec3| {
+        triangles.iter().any(|&[a, b, c]| {
+            let sides = [(a, b), (b, c), (c, a)].map(|(u, v)| (u - p).cross(v - p).dot(q - p) > 0.0);
+            let [before, after] = [p, q].map(|end| (b - a).cross(c - a).dot(end - a));
+            before * after < 0.0 && (sides == [true; 3] || sides == [false; 3])
+        })
+    };
+    assert!(nav.links().count() > 100);
+    for (id, link) in nav.links() {
+        assert!(nav.is_link_attached(id), "{link:?}");
+        let across = (link.to - link.from).cross(Vec3::Y).normalize() * link.width;
+        for (share, up) in
+            [-0.5, -0.2, 0.0, 0.3, 0.5].into_iter().flat_map(|share| [(share, 0.8), (share, 1.4)])
+        {
+            let [from, to] = [link.from, link.to].map(|end| end + across * share + Vec3::Y * up);
+            let corner = to.with_y(from.y);
+            assert!(!is_blocked(from, corner) && !is_blocked(corner, to), "{link:?}");
+        }
+    }
+}
+
 /// Checks every `stride`-th query of a scenario against its length over eight neighbours.
 fn check_map(name: &str, stride: usize, mean_limit: f32) {
     let map = real_file(&format!("movingai/{name}.map"));

@@ -23,6 +23,8 @@ pub struct Query {
 pub struct Octile {
     pub cells: f32,
     pub metres: f32,
+    /// The width and height of the map that it was measured on.
+    pub map_size: [f32; 2],
 }
 
 /// The cells of a `.scen` are `cell_width` metres wide. A table is in metres already.
@@ -70,7 +72,8 @@ fn scenario(text: &str, cell_width: f32) -> Result<Vec<Query>> {
         };
         let centre = |x, z| anyhow::Ok(Vec3::new(cell(x, width)?, 0.0, cell(z, height)?));
         let cells = number(&octile.replace(',', "."))?;
-        let octile = Some(Octile { cells, metres: cells * cell_width });
+        let octile =
+            Some(Octile { cells, metres: cells * cell_width, map_size: [number(width)?, number(height)?] });
         Ok(Query { start: centre(start_x, start_z)?, goal: centre(goal_x, goal_z)?, octile })
     };
     let rows = (1..).zip(text.lines().map(str::trim));
@@ -139,7 +142,8 @@ fn table(text: &str) -> Result<Vec<Query>> {
         })
     };
     let start: usize = text.split_inclusive('\n').take(header + 1).map(str::len).sum();
-    let mut queries = Vec::new();
+    let (mut queries, mut sums) = (Vec::new(), [0.0; 6]);
+    let mut last_sum = None;
     for row in reader(&text[start..], delimiter).records() {
         let row = row?;
         let is_comment = row[0].starts_with('#') && row.len() < titles.len();
@@ -150,10 +154,31 @@ fn table(text: &str) -> Result<Vec<Query>> {
                 let blank = text[before..].bytes().take_while(|&byte| byte == b'\n').count();
                 text[..before].matches('\n').count() + blank + 1
             };
-            queries.push(query(&row).with_context(|| format!("line {}", line()))?);
+            let totals =
+                || format!("line {}: this looks like a row of totals, not a query; delete it", line());
+            ensure!(!row.iter().any(is_total_label), totals());
+            let query = query(&row).with_context(|| format!("line {}", line()))?;
+            let values = [query.start, query.goal].map(|point| point.as_dvec3().to_array());
+            let has_gap = (0..titles.len()).any(|place| row.get(place).is_none_or(str::is_empty));
+            let is_sum = is_sum(values.as_flattened(), &sums) && queries.len() >= if has_gap { 2 } else { 3 };
+            last_sum = is_sum.then(totals);
+            sums.iter_mut().zip(values.as_flattened()).for_each(|(sum, value)| *sum += value);
+            queries.push(query);
         }
     }
-    Ok(queries)
+    last_sum.map_or(Ok(queries), |message| Err(anyhow!(message)))
+}
+
+/// Whether a field is what spreadsheets call a row that sums up the others.
+fn is_total_label(field: &str) -> bool {
+    let labels = ["total", "totals", "grand total", "subtotal", "sum", "average", "mean"];
+    labels.iter().any(|label| field.trim_matches(['"', ':', ' ']).eq_ignore_ascii_case(label))
+}
+
+/// Whether each value is the sum of its column, and enough of those are not zero to rule out chance.
+fn is_sum(values: &[f64], sums: &[f64; 6]) -> bool {
+    values.iter().zip(sums).all(|(value, sum)| (value - sum).abs() <= 0.006 + 1e-6 * sum.abs())
+        && values.iter().filter(|&&value| value != 0.0).count() >= 3
 }
 
 #[cfg(test)]
@@ -187,7 +212,7 @@ mod tests {
 
     #[test]
     fn a_scenario_runs_between_the_centres_of_scaled_cells() {
-        let octile = Some(Octile { cells: 5.5, metres: 11.0 });
+        let octile = Some(Octile { cells: 5.5, metres: 11.0, map_size: [9.0; 2] });
         let expected = Query { start: Vec3::new(3.0, 0.0, 5.0), goal: Vec3::new(7.0, 0.0, 9.0), octile };
         assert_eq!(
             read_as("q.SCEN", "version 1\r\n0\tmy map.map\t9\t9\t1\t2\t3\t4\t5.5\r\n\r\n"),
@@ -205,6 +230,16 @@ mod tests {
             ("q.csv", "sx,sz,gx,gz\n1,2,3,4\n", "line 1: there is no column `sy`"),
             ("q.csv", "sx,sy,sz,gx,gy,gz\n\n\n1,2,3,4,nan,6\n", "line 4: column `gy`"),
             ("q.csv", "sx,sy,sz,gx,gy,gz\n1,5,2,3,4,5,6\n", "line 2: the row has 7 fields"),
+            (
+                "q.csv",
+                "id,sx,sy,sz,gx,gy,gz\na,1,0,2,3,0,4\nTotal:,1,0,2,3,0,4\n",
+                "line 3: this looks like a row of totals",
+            ),
+            (
+                "q.csv",
+                "sx,sy,sz,gx,gy,gz\n1,0,2,3,0,4\n2,0,2,1,0,1\n1,0,1,1,0,1\n4,0,5,5,0,6",
+                "line 5: this looks like a row of totals",
+            ),
             ("q.scen", "version 1\n0 a.map 9 9 1 2 3\n", "line 2: a query has 9 fields"),
             ("q.scen", "version 1\n0 a.map 9 9 1 2 3 9 4\n", "line 2: 9 is not a cell"),
         ];

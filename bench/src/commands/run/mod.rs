@@ -70,6 +70,7 @@ impl Arguments {
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let engine = arguments.engine.settings()?;
     let scene = arguments.scene()?;
+    arguments.resume.iter().try_for_each(|file| arguments.outputs.spare(file))?;
     let mut outputs = Outputs::create(&arguments.outputs, scene.agent_count())?;
     let setup = Setup::new(scene)?;
     warn_of_wide_groups(&setup);

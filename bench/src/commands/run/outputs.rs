@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -69,6 +69,21 @@ pub struct Outputs<'a> {
     backdrop: Backdrop,
     replay: Option<Replay>,
     started: Instant,
+}
+
+impl OutputArguments {
+    /// Refuses any output but `--save` in the place of the file that a run resumes.
+    pub fn spare(&self, resumed: &Path) -> Result<()> {
+        let Ok(file) = resumed.canonicalize() else { return Ok(()) };
+        let others = [&self.csv, &self.png, &self.gif, &self.html, &self.trace].into_iter().flatten();
+        if others.filter_map(|path| path.canonicalize().ok()).any(|path| path == file) {
+            bail!(
+                "cannot write {}: the run is resumed from it, so only --save may replace it",
+                resumed.display()
+            );
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Outputs<'a> {

@@ -69,6 +69,7 @@ pub(in crate::data) fn read(bytes: &[u8]) -> Result<NavMeshData, DataError> {
         check_tile(input, grid, cell, &faces, &heights)?;
         heights.index(&faces, settings.step());
         tiles.push(Arc::new(BakedTile {
+            links: Vec::new(),
             cell,
             inputs: 0,
             hidden: vec![false; faces.len()],

@@ -4,11 +4,11 @@ use glam::DVec2;
 
 use super::text::quoted;
 use super::{Fault, plan};
-use crate::NavMeshBuildSource;
+use crate::Level;
 use crate::bake::lattice::{self, Outline};
 use crate::limits::{MAX_GRID_CELLS, MAX_TRIANGLES};
 
-pub(super) fn parse(text: &str) -> Result<NavMeshBuildSource, Fault> {
+pub(super) fn parse(text: &str) -> Result<Level, Fault> {
     let fault = |line: usize, cause: String| Fault::at(format_args!("line {line}"), cause);
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let (width, height) = header(&mut lines)?;
@@ -56,7 +56,8 @@ pub(super) fn parse(text: &str) -> Result<NavMeshBuildSource, Fault> {
     if runs.is_empty() {
         return Err(Fault::new("the map has no free cell, so nothing is walkable"));
     }
-    plan::source(&lattice::union(&runs), DVec2::ZERO, 1.0)
+    let source = plan::source(&lattice::union(&runs), DVec2::ZERO, 1.0)?;
+    Ok(Level { grid_size: Some([width, height]), ..super::only(source) })
 }
 
 fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result<(usize, usize), Fault> {

@@ -15,7 +15,7 @@ mod wkt;
 
 use std::path::Path;
 
-use super::{Level, NavMeshBuildSource};
+use super::Level;
 use crate::LevelError;
 
 /// What is wrong with a file's contents, and where.
@@ -39,7 +39,12 @@ impl Fault {
     }
 }
 
-type Parser = fn(&[u8], &Path) -> Result<Vec<NavMeshBuildSource>, Fault>;
+type Parser = fn(&[u8], &Path) -> Result<Level, Fault>;
+
+#[cfg(any(feature = "obj", feature = "movingai", feature = "wkt"))]
+fn only(source: super::NavMeshBuildSource) -> Level {
+    Level { sources: vec![source], ..Level::default() }
+}
 
 fn parser(path: &Path) -> Result<Parser, String> {
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
@@ -48,13 +53,13 @@ fn parser(path: &Path) -> Result<Parser, String> {
     #[allow(unreachable_patterns, reason = "a format's second arm is for builds without its feature")]
     match ending.as_str() {
         #[cfg(feature = "obj")]
-        "obj" => Ok(|bytes, _| obj::parse(&text::decode(bytes)?).map(|source| vec![source])),
+        "obj" => Ok(|bytes, _| obj::parse(&text::decode(bytes)?).map(only)),
         #[cfg(feature = "gltf")]
         "gltf" | "glb" => Ok(gltf::parse),
         #[cfg(feature = "movingai")]
-        "map" => Ok(|bytes, _| grid::parse(&text::decode(bytes)?).map(|source| vec![source])),
+        "map" => Ok(|bytes, _| grid::parse(&text::decode(bytes)?)),
         #[cfg(feature = "wkt")]
-        "wkt" => Ok(|bytes, _| wkt::parse(&text::decode(bytes)?).map(|source| vec![source])),
+        "wkt" => Ok(|bytes, _| wkt::parse(&text::decode(bytes)?).map(only)),
         "obj" => missing("obj"),
         "gltf" | "glb" => missing("gltf"),
         "map" => missing("movingai"),
@@ -77,14 +82,17 @@ impl Level {
         let parse =
             parser(path).map_err(|cause| LevelError::UnknownFormat { path: path.to_owned(), cause })?;
         let bytes = crate::envelope::read_file(path).map_err(unreadable)?;
-        let sources = if bytes.trim_ascii().is_empty() {
+        let level = if bytes.trim_ascii().is_empty() {
             Err(Fault::new("the file is empty"))
         } else if bytes.starts_with(b"version https://git-lfs") {
             Err(Fault::new("this is a Git LFS pointer, not the level; run `git lfs pull`"))
         } else {
             parse(&bytes, path)
         };
-        Ok(Self { sources: sources.map_err(|fault| fault.into_error(Some(path)))?, ..Self::default() })
+        let mut level = level.map_err(|fault| fault.into_error(Some(path)))?;
+        level.files.insert(0, path.to_owned());
+        level.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", path.display()));
+        Ok(level)
     }
 
     /// A flat level from a WKT polygon, multipolygon or collection of them. Holes are walls, and
@@ -94,8 +102,7 @@ impl Level {
     /// If the text is malformed or encloses no area.
     #[cfg(feature = "wkt")]
     pub fn from_wkt(text: &str) -> Result<Self, LevelError> {
-        let source = wkt::parse(&text::tidy(text.into())).map_err(|fault| fault.into_error(None))?;
-        Ok(Self { sources: vec![source], ..Self::default() })
+        wkt::parse(&text::tidy(text.into())).map(only).map_err(|fault| fault.into_error(None))
     }
 
     /// A flat level from the text of a Moving AI `.map`. Column c, row r is the square with x in
@@ -105,7 +112,6 @@ impl Level {
     /// If the text is malformed or has no free cell.
     #[cfg(feature = "movingai")]
     pub fn from_grid_map(text: &str) -> Result<Self, LevelError> {
-        let source = grid::parse(&text::tidy(text.into())).map_err(|fault| fault.into_error(None))?;
-        Ok(Self { sources: vec![source], ..Self::default() })
+        grid::parse(&text::tidy(text.into())).map_err(|fault| fault.into_error(None))
     }
 }

@@ -142,7 +142,10 @@ impl<'a> Parser<'a> {
                 }
                 break;
             }
-            *value = number(word).map_err(|cause| self.fault(cause))?;
+            // Databases write an unknown height or measure as NaN.
+            if index < 2 || word.parse::<f64>().is_err() {
+                *value = number(word).map_err(|cause| self.fault(cause))?;
+            }
             self.skip(word);
         }
         Ok(DVec2::new(values[0], values[1]))

@@ -1,37 +1,93 @@
-//! glTF 2 and GLB: the triangles of the default scene. Materials, images and animation are skipped.
+//! glTF 2 and GLB: the triangles of the default scene, at rest. Materials, images and animation are skipped.
 
 mod accessors;
+mod document;
+mod meshes;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat4, DQuat, Vec3};
-use gltf::json::accessor::Type;
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked::Valid;
-use gltf::json::{Index, Node, Root};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use self::accessors::File;
+use self::document::{Instances, Node, Root, Whole};
 use super::Fault;
-use crate::NavMeshBuildSource;
 use crate::level::source::{Mesh, Shape};
 use crate::limits::{MAX_NESTING, MAX_TRIANGLES};
+use crate::{Level, NavMeshBuildSource};
 
-pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Vec<NavMeshBuildSource>, Fault> {
+/// Extensions that are read, or that cannot change a shape, by how their names start.
+const UNDERSTOOD: [&str; 13] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_mesh_quantization",
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "MSFT_texture_",
+    "KHR_lights_",
+    "EXT_lights_",
+    "KHR_techniques_",
+    "KHR_animation_",
+    "KHR_audio",
+    "KHR_xmp",
+    "KHR_interactivity",
+];
+
+pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Level, Fault> {
     let (json, blob) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let json = super::text::decode(json)?;
-    let json = json.trim_end_matches('\0');
-    // Compressed accessors lack fields that the parser insists on, so this check comes first.
-    refuse_unsupported(json)?;
-    let root = Root::from_str(json).map_err(|error| Fault::new(format_args!("not valid glTF 2: {error}")))?;
+    let root = Root::read(json.trim_end_matches('\0')).map_err(Fault::new)?;
+    let warnings = required_extensions(&root)?;
     let mut file = File::new(&root, path, blob);
-    let mut meshes: BTreeMap<usize, Arc<Mesh>> = BTreeMap::new();
+    let nodes = placed_nodes(&root)?;
+    let places: BTreeMap<usize, DAffine3> = nodes.iter().copied().collect();
+    let mut shared: BTreeMap<usize, Arc<Mesh>> = BTreeMap::new();
     let mut sources = Vec::new();
-    let (mut triangles, mut vertices) = (0, 0);
-    let mut seen = vec![false; root.nodes.len()];
+    let (mut triangles, mut vertices) = (0usize, 0usize);
+    for (index, transform) in nodes {
+        let (node, fault) = (&root.nodes[index], |cause| Fault::at(format_args!("node {index}"), cause));
+        let Some(Whole(number)) = node.mesh else { continue };
+        let joints = node.skin.map(|skin| file.joints(skin, &places)).transpose().map_err(fault)?;
+        let is_plain = joints.is_none() && node.weights.is_none();
+        let mesh = match shared.get(&number).filter(|_| is_plain) {
+            Some(mesh) => mesh.clone(),
+            None => Arc::new(
+                file.mesh(number, node.weights.as_deref(), joints.as_deref())
+                    .map_err(|cause| Fault::at(format_args!("mesh {number}"), cause))?,
+            ),
+        };
+        shared.extend(is_plain.then(|| (number, mesh.clone())));
+        // Only its joints place a skinned mesh.
+        let transform = if joints.is_some() { DAffine3::IDENTITY } else { transform };
+        let copies = match &node.extensions.instances {
+            _ if mesh.triangles.is_empty() => continue,
+            Some(instances) => instance_transforms(&mut file, instances).map_err(fault)?,
+            None => vec![DAffine3::IDENTITY],
+        };
+        triangles = triangles.saturating_add(mesh.triangles.len().saturating_mul(copies.len()));
+        vertices = vertices.saturating_add(mesh.vertices.len().saturating_mul(copies.len()));
+        if triangles > MAX_TRIANGLES || vertices > 3 * MAX_TRIANGLES {
+            return Err(fault(too_many()));
+        }
+        sources.extend(copies.into_iter().map(|copy| NavMeshBuildSource {
+            transform: transform * copy,
+            tag: index as u64,
+            ..NavMeshBuildSource::new(Shape::Mesh(mesh.clone()))
+        }));
+    }
+    if triangles == 0 {
+        let causes: Vec<String> = ["the scene has no triangles".into()].into_iter().chain(warnings).collect();
+        return Err(Fault::new(causes.join("; ")));
+    }
+    Ok(Level { sources, warnings, files: file.files, ..Level::default() })
+}
+
+/// The nodes of the scene, parents first, each with its transform to the world.
+fn placed_nodes(root: &Root) -> Result<Vec<(usize, DAffine3)>, Fault> {
+    let (mut placed, mut seen) = (Vec::new(), vec![false; root.nodes.len()]);
     let mut stack: Vec<_> =
-        roots(&root)?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY, 0)).collect();
+        roots(root)?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY, 0)).collect();
     while let Some((index, parent, depth)) = stack.pop() {
         let fault = |cause: String| Fault::at(format_args!("node {index}"), cause);
         let node = root.nodes.get(index).ok_or_else(|| fault("it does not exist".into()))?;
@@ -42,55 +98,38 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Vec<NavMeshBuildSource>
             return Err(fault(format!("nodes are nested more than {MAX_NESTING} deep")));
         }
         let transform = parent * local_transform(node);
-        stack.extend(node.children.iter().flatten().rev().map(|child| (child.value(), transform, depth + 1)));
-        let Some(number) = node.mesh.map(|mesh| mesh.value()) else { continue };
-        if let std::collections::btree_map::Entry::Vacant(entry) = meshes.entry(number) {
-            let mesh = file.mesh(number).map_err(|cause| Fault::at(format_args!("mesh {number}"), cause))?;
-            entry.insert(Arc::new(mesh));
-        }
-        let mesh = meshes[&number].clone();
-        triangles += mesh.triangles.len();
-        vertices += mesh.vertices.len();
-        if triangles > MAX_TRIANGLES || vertices > 3 * MAX_TRIANGLES {
-            return Err(fault(too_many()));
-        }
-        sources.push(NavMeshBuildSource {
-            transform,
-            tag: index as u64,
-            ..NavMeshBuildSource::new(Shape::Mesh(mesh))
-        });
+        stack.extend(node.children.iter().rev().map(|child| (child.0, transform, depth + 1)));
+        placed.push((index, transform));
     }
-    if triangles == 0 { Err(Fault::new("the scene has no triangles")) } else { Ok(sources) }
+    Ok(placed)
 }
 
 fn too_many() -> String {
     format!("the level is over the limit of {MAX_TRIANGLES} triangles")
 }
 
-fn refuse_unsupported(json: &str) -> Result<(), Fault> {
-    let Ok(document) = json.parse::<gltf::json::Value>() else { return Ok(()) };
-    if document["asset"]["version"].as_str().is_some_and(|version| version.starts_with('1')) {
-        return Err(Fault::new("this is glTF 1; export it as glTF 2"));
-    }
-    let names =
-        |key: &str, name: &str| document[key].as_array().is_some_and(|list| list.iter().any(|n| n == name));
+/// Refuses compressed meshes, and gives a warning for each other required extension that is not understood.
+fn required_extensions(root: &Root) -> Result<Vec<String>, Fault> {
+    let required = &root.extensions_required;
     let compressions = [
         ("KHR_draco_mesh_compression", "Draco"),
         ("EXT_meshopt_compression", "meshopt"),
         ("KHR_meshopt_compression", "meshopt"),
     ];
-    if let Some((name, kind)) = compressions.iter().find(|(name, _)| names("extensionsRequired", name)) {
+    if let Some((name, kind)) =
+        compressions.iter().find(|(name, _)| required.iter().any(|other| other == name))
+    {
         return Err(Fault::new(format_args!(
             "the meshes are {kind}-compressed ({name}), which is not supported; export without compression, \
              or unpack with `gltf-transform copy IN OUT`"
         )));
     }
-    if names("extensionsUsed", "EXT_mesh_gpu_instancing") {
-        return Err(Fault::new(
-            "EXT_mesh_gpu_instancing is not supported; export with GPU instances turned off",
-        ));
-    }
-    Ok(())
+    let unknown = required.iter().filter(|name| !UNDERSTOOD.iter().any(|known| name.starts_with(known)));
+    let warning = |name: &String| {
+        let name: String = name.chars().take(64).flat_map(char::escape_debug).collect();
+        format!("it requires the extension {name}, which is ignored, so its geometry may be wrong")
+    };
+    Ok(unknown.map(warning).collect())
 }
 
 /// The JSON and binary chunks of a GLB file.
@@ -112,73 +151,55 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
 /// The nodes of the default scene or, in a file without scenes, those without a parent.
 fn roots(root: &Root) -> Result<Vec<usize>, Fault> {
     if root.scenes.is_empty() {
-        let children = root.nodes.iter().flat_map(|node| node.children.iter().flatten());
-        let children: std::collections::BTreeSet<usize> = children.map(Index::value).collect();
+        let children = root.nodes.iter().flat_map(|node| &node.children);
+        let children: std::collections::BTreeSet<usize> = children.map(|child| child.0).collect();
         return Ok((0..root.nodes.len()).filter(|node| !children.contains(node)).collect());
     }
-    let index = root.scene.map_or(0, |scene| scene.value());
+    let first_used = || root.scenes.iter().position(|scene| !scene.nodes.is_empty()).unwrap_or(0);
+    let index = root.scene.map_or_else(first_used, |scene| scene.0);
     let scene = root
         .scenes
         .get(index)
         .ok_or_else(|| Fault::at(format_args!("scene {index}"), "it does not exist"))?;
-    Ok(scene.nodes.iter().map(Index::value).collect())
+    Ok(scene.nodes.iter().map(|node| node.0).collect())
 }
 
 fn local_transform(node: &Node) -> DAffine3 {
     if let Some(matrix) = node.matrix {
         return DAffine3::from_mat4(DMat4::from_cols_array(&matrix.map(f64::from)));
     }
-    let rotation =
-        node.rotation.map_or(DQuat::IDENTITY, |turn| DQuat::from_array(turn.0.map(f64::from)).normalize());
-    let vector = |value: Option<[f32; 3]>, default| Vec3::from(value.unwrap_or([default; 3])).as_dvec3();
+    transform_of(node.translation.as_slice(), node.rotation.as_slice(), node.scale.as_slice(), 0)
+}
+
+/// From the entries at `index`, where the lists have one.
+fn transform_of(
+    translations: &[[f32; 3]],
+    rotations: &[[f32; 4]],
+    scales: &[[f32; 3]],
+    index: usize,
+) -> DAffine3 {
+    let vector = |value: &[f32; 3]| DVec3::from(value.map(f64::from));
     DAffine3::from_scale_rotation_translation(
-        vector(node.scale, 1.0),
-        rotation,
-        vector(node.translation, 0.0),
+        scales.get(index).map_or(DVec3::ONE, vector),
+        rotations
+            .get(index)
+            .map_or(DQuat::IDENTITY, |turn| DQuat::from_array(turn.map(f64::from)).normalize()),
+        translations.get(index).map_or(DVec3::ZERO, vector),
     )
 }
 
-impl File<'_> {
-    fn mesh(&mut self, index: usize) -> Result<Mesh, String> {
-        let mut mesh = Mesh::default();
-        for (number, primitive) in
-            self.root.meshes.get(index).ok_or("it does not exist")?.primitives.iter().enumerate()
-        {
-            self.primitive(primitive, &mut mesh).map_err(|cause| format!("primitive {number}: {cause}"))?;
-        }
-        Ok(mesh)
+fn instance_transforms(file: &mut File, instances: &Instances) -> Result<Vec<DAffine3>, String> {
+    let mut read = |name: &str, components: usize| match instances.attributes.get(name) {
+        Some(&accessor) => file.accessor(accessor, components, |value| value as f32),
+        None => Ok(Vec::new()),
+    };
+    let (translations, rotations, scales) =
+        (read("TRANSLATION", 3)?, read("ROTATION", 4)?, read("SCALE", 3)?);
+    let (translations, rotations, scales) =
+        (translations.as_chunks().0, rotations.as_chunks().0, scales.as_chunks().0);
+    let count = translations.len().max(rotations.len()).max(scales.len()).max(1);
+    if count > MAX_TRIANGLES {
+        return Err(too_many());
     }
-
-    fn primitive(&mut self, primitive: &Primitive, mesh: &mut Mesh) -> Result<(), String> {
-        let Valid(mode) = primitive.mode else { return Err("its mode is unknown".into()) };
-        let positions = primitive.attributes.get(&Valid(Semantic::Positions));
-        let is_surface = matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
-        let Some(positions) = positions.filter(|_| is_surface) else { return Ok(()) };
-        let positions = self.accessor(positions.value(), Type::Vec3, |value| value as f32)?;
-        if positions.iter().any(|value| !value.is_finite()) {
-            return Err("a position is not finite".into());
-        }
-        let (first, count) = (mesh.vertices.len() as u32, (positions.len() / 3) as u32);
-        let indices: Vec<u32> = match primitive.indices {
-            Some(indices) => self.accessor(indices.value(), Type::Scalar, |value| value as u32)?,
-            None => (0..count).collect(),
-        };
-        if let Some(index) = indices.iter().find(|&&index| index >= count) {
-            return Err(format!("it uses vertex {index}, but has only {count}"));
-        }
-        let total = if mode == Mode::Triangles { indices.len() / 3 } else { indices.len().saturating_sub(2) };
-        if mesh.triangles.len() + total > MAX_TRIANGLES || (first + count) as usize > 3 * MAX_TRIANGLES {
-            return Err(too_many());
-        }
-        mesh.vertices.extend(positions.as_chunks().0.iter().copied().map(Vec3::from_array));
-        mesh.triangles.extend((0..total).map(|i| {
-            let corners = match mode {
-                Mode::Triangles => [3 * i, 3 * i + 1, 3 * i + 2],
-                Mode::TriangleStrip => [i, i + 1 + i % 2, i + 2 - i % 2],
-                _ => [0, i + 1, i + 2],
-            };
-            corners.map(|corner| first + indices[corner])
-        }));
-        Ok(())
-    }
+    Ok((0..count).map(|index| transform_of(translations, rotations, scales, index)).collect())
 }
