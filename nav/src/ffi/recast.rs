@@ -20,7 +20,6 @@ pub(crate) struct VoxelConfig {
     pub levels: i32,
     pub width: f32,
     pub height: f32,
-    pub headroom: i32,
     pub climb: i32,
 }
 
@@ -126,16 +125,6 @@ impl HeightField {
         succeeded(done)
     }
 
-    /// Makes low obstacles on the ground walkable, and ground without headroom not.
-    pub fn filter(&mut self) {
-        let (context, field) = (self.context.as_ptr(), self.field.as_ptr());
-        // SAFETY: both objects are live, and the field was created.
-        unsafe {
-            rcFilterLowHangingWalkableObstacles(context, self.config.climb, field);
-            rcFilterWalkableLowHeightSpans(context, self.config.headroom, field);
-        }
-    }
-
     pub fn into_columns(self) -> Result<Columns, String> {
         let count = (self.config.side * self.config.side) as usize;
         // SAFETY: a created field has one list head for each column.
@@ -146,11 +135,13 @@ impl HeightField {
             // SAFETY: the heads and links are null or point into the field's own pools.
             let column =
                 std::iter::successors(unsafe { head.as_ref() }, |span| unsafe { span.next.as_ref() });
-            spans.extend(column.map(|span| Span {
-                bottom: span.smin() as u16,
-                top: span.smax() as u16,
-                area: span.area() as u8,
-            }));
+            for span in column {
+                spans.push(Span {
+                    bottom: span.smin() as u16,
+                    top: span.smax() as u16,
+                    area: span.area() as u8,
+                });
+            }
         }
         succeeded(spans.len() < u32::MAX as usize)?;
         starts.push(spans.len() as u32);

@@ -57,19 +57,24 @@ impl Floors {
         let (mut x, mut z) = (0, 0);
         for column in 0..(side * side) as usize {
             let spans = solid.column(column);
-            for (index, &Span { top, area, .. }) in spans.iter().enumerate() {
+            for (index, &Span { top, mut area, .. }) in spans.iter().enumerate() {
+                // An obstacle that is no more than a step above the ground can be walked on.
+                if area == 0 && index > 0 && i32::from(top - spans[index - 1].top) <= body.climb {
+                    area = spans[index - 1].area;
+                }
                 let slope =
                     ground.and_then(|ground| ground.column(column).iter().find(|span| span.top == top));
                 let foot = slope.map_or(top, |span| span.bottom + u16::from(span.area == LEVEL_GROUND));
                 let ceiling = spans.get(index + 1).map_or(u16::MAX, |above| above.bottom);
-                let area = if area == FORBIDDEN { 0 } else { area };
+                let area =
+                    if area == FORBIDDEN || i32::from(ceiling - top) < body.headroom { 0 } else { area };
                 all.push(Floor { links: [NONE; 4], x, z, top, foot, ceiling, area });
             }
             (x, z) = if i32::from(x) + 1 < side { (x + 1, z) } else { (0, z + 1) };
         }
         let mut floors = Self { side, all, starts: solid.starts.clone() };
-        floors.link(solid, body);
-        floors.erode(body.radius);
+        let edges = floors.link(solid, body);
+        floors.erode(edges, body.radius);
         floors
     }
 
@@ -100,10 +105,17 @@ impl Floors {
         lowest
     }
 
-    /// Links the floors, but for those at a drop and those among ground that is too steep.
-    fn link(&mut self, solid: &Columns, body: Body) {
+    /// Links the floors, but for those at a drop and those among ground that is too steep. Returns
+    /// those that lack a link, some more than once.
+    fn link(&mut self, solid: &Columns, body: Body) -> Vec<u32> {
+        let mut unusual = Vec::new();
         let steepest = body.climb.max((2.0 * body.rise).ceil() as i32 + 1);
         for index in 0..self.all.len() {
+            if let Some(links) = self.on_open_ground(index, body, steepest) {
+                self.all[index].links = links;
+                continue;
+            }
+            unusual.push(index as u32);
             let floor = self.all[index];
             let is_inside = |at: u16| at > 0 && i32::from(at) + 1 < self.side;
             if floor.area == 0 || !is_inside(floor.x) || !is_inside(floor.z) {
@@ -141,27 +153,61 @@ impl Floors {
                 self.all[index].links = links;
             }
         }
-        for index in 0..self.all.len() {
-            for side in 0..4 {
-                if self.beside(self.all[index].links[side], side + 2) != index as u32 {
-                    self.all[index].links[side] = NONE;
+        let mut edges = Vec::new();
+        for number in unusual {
+            let Floor { x, z, links, .. } = *self.at(number);
+            for (side, [right, down]) in SIDES.into_iter().enumerate() {
+                if self.beside(links[side], side + 2) != number {
+                    self.all[number as usize].links[side] = NONE;
+                    edges.push(number);
+                }
+                let Some(column) = self.column(i32::from(x) + right, i32::from(z) + down) else { continue };
+                for other in self.starts[column]..self.starts[column + 1] {
+                    if other != links[side] && self.beside(other, side + 2) == number {
+                        self.all[other as usize].links[(side + 2) % 4] = NONE;
+                        edges.push(other);
+                    }
                 }
             }
         }
+        edges
+    }
+
+    /// The links of the usual floor, which is alone in its column and a step from four such others.
+    #[inline]
+    fn on_open_ground(&self, index: usize, body: Body, steepest: i32) -> Option<[u32; 4]> {
+        let (floor, row) = (&self.all[index], self.side as usize);
+        let (x, z) = (usize::from(floor.x), usize::from(floor.z));
+        if floor.area == 0 || x == 0 || z == 0 || x + 1 == row || z + 1 == row {
+            return None;
+        }
+        let own = z * row + x;
+        let [left, _, right, end] = *self.starts[own - 1..].first_chunk()?;
+        let [below, below_end] = *self.starts[own + row..].first_chunk()?;
+        let [above, above_end] = *self.starts[own - row..].first_chunk()?;
+        let links = [right, below, left, above];
+        let counts =
+            [end - right, below_end - below, index as u32 - left, above_end - above, right - index as u32];
+        if counts != [1; 5] || self.starts[own] != index as u32 {
+            return None;
+        }
+        let (mut lowest, mut highest) = (floor.top, floor.top);
+        for link in links {
+            (lowest, highest) = (lowest.min(self.at(link).top), highest.max(self.at(link).top));
+        }
+        let (down, up) = (i32::from(floor.top - lowest), i32::from(highest - floor.top));
+        // Ground no more than its headroom up has no gap beneath it to fall through.
+        (down <= body.climb && up <= body.climb.min(body.headroom) && down + up <= steepest).then_some(links)
     }
 
     /// Clears the area of the floors within `radius` of an edge. Their links stay, for the heights.
-    fn erode(&mut self, radius: i32) {
+    fn erode(&mut self, edges: Vec<u32>, radius: i32) {
         // In half voxels, so that a diagonal step is 3.
         let reach = 2 * radius as usize;
         let mut distances = vec![u8::MAX; self.all.len()];
         let mut rings: Vec<Vec<u32>> = vec![Vec::new(); reach + 3];
-        for (number, floor) in (0..).zip(&self.all) {
-            if floor.area != 0 && floor.links.contains(&NONE) {
-                distances[number as usize] = 0;
-                rings[0].push(number);
-            }
-        }
+        edges.iter().for_each(|&floor| distances[floor as usize] = 0);
+        rings[0] = edges;
         for distance in 0..reach {
             for floor in std::mem::take(&mut rings[distance]) {
                 if std::mem::take(&mut self.all[floor as usize].area) == 0 {

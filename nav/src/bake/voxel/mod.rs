@@ -88,9 +88,8 @@ pub(super) fn bake(
         climb: ((in_voxels(settings.climb, height) + 1e-3).floor() as i32).min(MAX_SPAN_HEIGHT),
         rise: in_voxels(width * libm::tanf(settings.slope.to_radians()), height),
     };
-    let Body { headroom, climb, .. } = body;
-    let config =
-        VoxelConfig { side: side + 2 * border, levels: levels as i32, width, height, headroom, climb };
+    let climb = body.climb;
+    let config = VoxelConfig { side: side + 2 * border, levels: levels as i32, width, height, climb };
     let mut field = HeightField::new(config)?;
     // Recast lets a lower span that arrives later make a higher one walkable.
     triangles.sort_by(|a, b| a.2.total_cmp(&b.2));
@@ -104,7 +103,6 @@ pub(super) fn bake(
         }
     }
 
-    field.filter();
     // Where a slope can rise by more than a step from voxel to voxel, the two must be told apart.
     let slopes = if body.rise + 1.0 > climb as f32 {
         let walkable = corners.iter().zip(&triangles).filter(|(_, triangle)| triangle.1 != 0);
