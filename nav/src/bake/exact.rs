@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 
 use super::gather::{Kind, Part, TileInput};
 use super::lattice::{self, Outline, Point};
-use super::outline::{POCKET_DEPTH, divide, shrink, straighten};
+use super::outline::{divide, shrink, straighten};
 use crate::data::{Face, Floor};
 use crate::math::{convex_hull, flat, outward, ring};
 use crate::{Bounds, NavMeshBuildSettings, area};
@@ -16,6 +16,8 @@ use crate::{Bounds, NavMeshBuildSettings, area};
 const LEVEL: f32 = 2e-4;
 /// The lattice's step, in metres, is at most this.
 const FINEST_STEP: f64 = 5e-5;
+/// How deep a corner may be, in voxels, to count as a pocket in its wall.
+const POCKET_DEPTH: f64 = 16.0;
 /// Solids are compared in pairs, so a tile with more of them is quicker to voxelise.
 const MAX_SLABS: usize = 2048;
 

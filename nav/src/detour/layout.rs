@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::divide::divide;
-use super::outline::{Behind, Opening, Outline, Strips, outline};
+use super::outline::{Behind, Opening, Strips, outline};
 use crate::NavMesh;
 use crate::data::tile_set::format::ON_RIM;
 use crate::data::{Corners, MAX_CORNERS};
@@ -59,7 +59,6 @@ impl Layout {
             let first = layout.pieces.len() as u32;
             layout.first_pieces.push(first);
             let whole = outline(nav, shape, Place { tile: slot, polygon: face }, &strips);
-            let whole = without_specks(whole, tile.tolerance * Welder::REACH);
             for part in divide(whole, own_strips, first, tile.tolerance) {
                 let mut sides: SmallVec<[Side; MAX_CORNERS]> = ring(&part)
                     .map(|(side, next)| Side { vertex: welder.number(next.0) as u16, behind: side.1.clone() })
@@ -115,16 +114,6 @@ impl Layout {
     }
 }
 
-/// Leaves out the walls whose ends become one vertex. Each could end up in a piece without area, which
-/// Detour's `raycast` cannot cross.
-fn without_specks(outline: Outline, length: f32) -> Outline {
-    let stays = |&(side, next): &(&(Vec3, Behind), &(Vec3, Behind))| {
-        !matches!(side.1, Behind::Wall) || flat(next.0 - side.0).length() > length
-    };
-    let kept: Outline = ring(&outline).filter(stays).map(|(side, _)| side.clone()).collect();
-    if kept.len() >= 3 { kept } else { outline }
-}
-
 /// Numbers vertices so that two neighbours agree exactly on their common side. Otherwise a ray along
 /// it can leave each for the other, and Detour's `raycast` never returns.
 #[derive(Default)]
@@ -137,15 +126,12 @@ struct Welder {
 }
 
 impl Welder {
-    /// Corners within this share of the tolerance are one vertex.
-    const REACH: f32 = 0.7;
-
     fn number(&mut self, mut corner: Vec3) -> usize {
         let [x, z] = (flat(corner) / self.tolerance).floor().to_array().map(|at| at as i32);
         let around = (x - 1..=x + 1).flat_map(|x| self.columns.range([x, z - 1]..=[x, z + 1]));
         for &known in around.flat_map(|(_, known)| known) {
             let vertex = self.vertices[known];
-            if flat(vertex - corner).length() <= self.tolerance * Self::REACH {
+            if flat(vertex - corner).length() <= self.tolerance * 0.7 {
                 if (vertex.y - corner.y).abs() <= self.step {
                     return known;
                 }

@@ -2,7 +2,6 @@
 
 mod bake;
 mod baked_links;
-mod buildings;
 mod carving;
 mod damage;
 mod edits;

@@ -9,7 +9,7 @@ use crate::{AgentType, Bounds, NavMeshData, NavMeshQueryFilter};
 
 /// Raise it whenever the same level and settings come to bake into other bytes. Until then, a difference in both the
 /// geometry and the polygons is taken for an edit.
-const BAKER_REVISION: u32 = 2;
+const BAKER_REVISION: u32 = 1;
 
 /// Of the ground, and of the walls.
 const PROBES: usize = 64;
