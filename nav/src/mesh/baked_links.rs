@@ -20,7 +20,10 @@ impl NavMesh {
         let was = old.public.clone();
         // A platform's links are in its own space, so a move changes none of them.
         let keeps_tiles = |new: &NavMeshSurface| std::ptr::eq(was.data.tiles(), new.data.tiles());
-        if !old.entries.is_empty() && was.is_platform && new.is_some_and(|new| new.is_platform && keeps_tiles(new)) {
+        if !old.entries.is_empty()
+            && was.is_platform
+            && new.is_some_and(|new| new.is_platform && keeps_tiles(new))
+        {
             return;
         }
         let key = |link: &NavMeshLink| {
@@ -33,7 +36,8 @@ impl NavMesh {
         if let Some(new) = new {
             for local in new.data.local_links() {
                 let known = stale.get_mut(&key(&placed(&local, &local, id, &was))).and_then(Vec::pop);
-                let link = placed(&local, known.and_then(|known| self.link(known)).unwrap_or(&local), id, new);
+                let link =
+                    placed(&local, known.and_then(|known| self.link(known)).unwrap_or(&local), id, new);
                 // Only a link beyond the limit on coordinates is refused, and no query could start on it.
                 match known {
                     _ if link.validate().is_err() => {}
@@ -52,7 +56,14 @@ impl NavMesh {
 fn placed(local: &NavMeshLink, settings: &NavMeshLink, id: SurfaceId, on: &NavMeshSurface) -> NavMeshLink {
     let (frame, platform) = (on.pose.frame(), on.is_platform.then_some(id));
     let [from, to] = [local.from, local.to].map(|end| if on.is_platform { end } else { frame.world(end) });
-    NavMeshLink { from, to, from_platform: platform, to_platform: platform, surface: Some(id), ..settings.clone() }
+    NavMeshLink {
+        from,
+        to,
+        from_platform: platform,
+        to_platform: platform,
+        surface: Some(id),
+        ..settings.clone()
+    }
 }
 
 impl NavMeshLink {

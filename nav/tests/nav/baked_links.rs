@@ -134,6 +134,26 @@ fn links_are_rebaked_with_their_tiles_and_follow_their_surface() {
 }
 
 #[test]
+fn the_links_of_a_platform_ride_on_it_and_keep_their_handles() {
+    let data = NavMeshData::bake(&platforms(2.0, 1.0), &leaping()).unwrap();
+    let mut nav = NavMesh::from(data.clone());
+    let surface = only_surface(&nav);
+    let before: Vec<_> = nav.links().map(|(id, _)| (id, nav.link_ends(id).unwrap())).collect();
+    nav.set_surface(surface, nav.surface(surface).unwrap().clone().with_platform(true)).unwrap();
+    nav.set_surface_pose(surface, Pose::at([100.0, 0.0, 0.0])).unwrap();
+    let mut state = Vec::new();
+    nav.write_state(&mut state);
+    for nav in [&nav, &NavMesh::from(data).with_state(&state).unwrap()] {
+        assert_eq!(nav.links().count(), before.len());
+        for &(id, ends) in &before {
+            assert_eq!(nav.link(id).unwrap().from_platform, Some(surface));
+            assert_eq!(nav.link_ends(id), Some(ends.map(|end| end + Vec3::X * 100.0)));
+        }
+        assert!(connects(nav, [97.0, 2.0, 0.0], [100.0, 0.0, 10.0]));
+    }
+}
+
+#[test]
 fn what_is_reachable_follows_links_in_their_direction() {
     let data = NavMeshData::bake(&platforms(2.0, 1.0), &leaping()).unwrap();
     assert!(data.reachable_from([[-3.0, 2.0, 0.0]]).unwrap().to_bytes() == data.to_bytes());

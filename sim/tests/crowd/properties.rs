@@ -118,14 +118,26 @@ fn scripts(length: usize) -> impl Strategy<Value = Script> {
     )
 }
 
+/// A snapshot's bytes once an agent has been lent, which lets riders catch up with their platforms.
+fn with_riders_carried(snapshot: &Snapshot, like: &Crowd) -> Option<Vec<u8>> {
+    let mut crowd = Crowd::new(like.nav_mesh().clone());
+    crowd.restore(snapshot).unwrap();
+    crowd.agent_mut(*crowd.ids().first()?).unwrap();
+    Some(crowd.snapshot().to_bytes())
+}
+
 fn call_each(crowds: &mut [Crowd; 3], seed: u64) {
     let before = crowds[0].snapshot();
+    let is_unchanged = |crowd: &Crowd| {
+        let after = crowd.snapshot().to_bytes();
+        before.to_bytes() == after || with_riders_carried(&before, crowd) == Some(after)
+    };
     let outcomes =
         crowds.each_mut().map(|crowd| call(crowd, &mut Random(seed)).map_err(|error| error.to_string()));
     assert!(outcomes[0] == outcomes[1] && outcomes[0] == outcomes[2], "{outcomes:?}");
     // A watch records a refused destination.
     if outcomes[0].is_err() && crowds[0].agents().all(|agent| agent.hand_off().is_none()) {
-        assert!(before.to_bytes() == crowds[0].snapshot().to_bytes(), "{outcomes:?}");
+        assert!(is_unchanged(&crowds[0]), "{outcomes:?}");
     }
 }
 

@@ -13,7 +13,7 @@ impl Crowd {
         Ok(NavMeshAgent::new(self, self.world.agents.row_of(agent)?))
     }
 
-    /// One agent, to give orders to.
+    /// One agent, to give orders to. If a platform has moved since the last step, its riders catch up with it first.
     #[inline]
     pub fn agent_mut(&mut self, agent: AgentId) -> Result<NavMeshAgentMut<'_>, CrowdError> {
         let row = self.world.agents.row_of(agent)?;
