@@ -32,6 +32,7 @@ pub(super) struct StoredMesh {
 }
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a snapshot has one, and a box would be allocated for each")]
 pub(super) enum SavedMesh {
     /// With the token of the crowd that it came from, whose surfaces may have been replaced since.
     Whole(NavMesh, Arc<()>),
