@@ -28,6 +28,24 @@ fn pairs(agents: &[ThrongAgentId], vectors: &[ThrongVec3]) -> impl Iterator<Item
     agents.iter().zip(vectors).map(|(&agent, &vector)| (agent.into(), vector))
 }
 
+/// # Safety
+/// `settings` and `filter` are each null, or a struct that is as long as its `size` says.
+unsafe fn spawn(
+    crowd: ThrongCrowd,
+    position: ThrongVec3,
+    settings: *const ThrongAgentSettings,
+    filter: *const ThrongFilter,
+    agent: Option<&mut MaybeUninit<ThrongAgentId>>,
+    add: fn(&mut throng::Crowd, ThrongVec3, &throng::AgentSettings) -> Result<AgentId, throng::CrowdError>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let settings =
+            unsafe { growable::read_or_default("settings", settings)?.to_rust(read_filter(filter)?) }?;
+        give("agent", agent, || CROWDS.write(crowd, |crowd| Ok(add(crowd, position, &settings)?.into())))
+    })
+}
+
 /// Adds an agent at rest, on the mesh near `position`. Null settings stand for the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_agent_spawn(
@@ -37,12 +55,8 @@ pub unsafe extern "C" fn throng_agent_spawn(
     filter: *const ThrongFilter,
     agent: Option<&mut MaybeUninit<ThrongAgentId>>,
 ) -> ThrongResult {
-    guard(|| {
-        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
-        let settings =
-            unsafe { growable::read_or_default("settings", settings)?.to_rust(read_filter(filter)?) }?;
-        give("agent", agent, || CROWDS.write(crowd, |crowd| Ok(crowd.spawn(position, &settings)?.into())))
-    })
+    // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+    unsafe { spawn(crowd, position, settings, filter, agent, throng::Crowd::spawn) }
 }
 
 /// The same, with the agent type of the narrowest bake that is wide and high enough and has ground at `position`.
@@ -54,14 +68,8 @@ pub unsafe extern "C" fn throng_agent_spawn_fitting(
     filter: *const ThrongFilter,
     agent: Option<&mut MaybeUninit<ThrongAgentId>>,
 ) -> ThrongResult {
-    guard(|| {
-        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
-        let settings =
-            unsafe { growable::read_or_default("settings", settings)?.to_rust(read_filter(filter)?) }?;
-        give("agent", agent, || {
-            CROWDS.write(crowd, |crowd| Ok(crowd.spawn_fitting(position, &settings)?.into()))
-        })
-    })
+    // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+    unsafe { spawn(crowd, position, settings, filter, agent, throng::Crowd::spawn_fitting) }
 }
 
 /// Takes an agent out for good.
