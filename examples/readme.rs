@@ -16,6 +16,7 @@ pages! {
     Detour: "../docs/detour.md",
     HandOff: "../docs/hand-off.md",
     Platforms: "../docs/platforms.md",
+    Joining: "../docs/joining.md",
     Queries: "../docs/queries.md",
     Traffic: "../docs/traffic.md",
 }

@@ -63,7 +63,8 @@ pub use volume::Volume;
 pub mod internal {
     pub use crate::gates::{Crossing, Gate, GateMap, Passage, Trace};
     pub use crate::mesh::{
-        Carry, Edit, Hole, Holes, edits_since, is_on_platform, is_rewired_since, is_unloaded, platforms,
+        Carry, Edit, Hole, Holes, edits_since, identity_at, is_on_platform, is_one_ground, is_rewired_since,
+        is_unloaded, joined_surface_of, platforms,
     };
     pub use crate::query::{
         TileSurroundings, floor_space, is_walkable, polygon_place, thin_walls_near, tile_slots,

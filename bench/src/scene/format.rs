@@ -74,6 +74,8 @@ pub struct Surface {
     pub position: Point,
     pub rotation: Point,
     pub route_layers: Option<u32>,
+    pub join: bool,
+    pub join_margin: Option<NonNegative>,
     pub travel: Option<Vec<Point>>,
     pub speed: Option<Positive>,
     pub wait: Option<NonNegative>,

@@ -101,7 +101,14 @@ fn add_surface(
     settings: &NavMeshBuildSettings,
     travels: &mut Vec<Travel>,
 ) -> Result<()> {
-    let mut surface = NavMeshSurface::from(geometry.bake(settings)?);
+    let mut surface = NavMeshSurface::from(geometry.bake(&settings.clone().with_joinable(keys.join))?);
+    ensure!(keys.join || keys.join_margin.is_none(), "`join_margin` needs `join = true`");
+    ensure!(
+        !(keys.join && keys.travel.is_some()),
+        "a surface with `travel` cannot have `join`: only links lead onto it"
+    );
+    surface.join = keys.join;
+    surface.join_margin = keys.join_margin.map_or(surface.join_margin, |metres| metres.0);
     if keys.pose() != throng::nav::Pose::default() {
         surface.pose = keys.pose();
     }

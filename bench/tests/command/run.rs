@@ -178,6 +178,41 @@ fn a_surface_that_travels_takes_a_crowd_across() {
     folder.fail("run b.toml", 1, &["[[surface]] number 1", "need `travel`"]);
 }
 
+const PIECES: &str = r#"
+[level]
+boxes = [{ min = [-20, -1, -8], max = [0, 0, 8] }]
+join = true
+[[surface]]
+boxes = [{ min = [-8, -1, 0], max = [8, 0, 20] }]
+position = [0.1, 0, 0]
+rotation = [0, 90, 0]
+join = true
+join_margin = 0.2
+[[group]]
+at = [[-15, 0, -6], [-15, 0, 0], [-15, 0, 6], [15, 0, 3]]
+to = [[15, 0, 6], [15, 0, 0], [15, 0, -6], [-15, 0, 3]]
+on_arrival = "remove"
+"#;
+
+#[test]
+fn a_crowd_walks_across_joined_surfaces() {
+    let folder = Folder::with(&[
+        ("a.toml", PIECES),
+        ("b.toml", &PIECES.replace("join_margin", "# ")),
+        ("c.toml", &PIECES.replace("join = true\njoin_margin", "join_margin")),
+        ("d.toml", &PIECES.replace("join_margin = 0.2", "travel = [[0, 0, 0], [9, 0, 0]]")),
+    ]);
+    assert_eq!(folder.json("run a.toml")["arrived"], 4);
+    assert_eq!(folder.json("run b.toml --ticks 600")["arrived"], 0);
+    folder.succeed("run a.toml --ticks 90 --save half.save");
+    assert_eq!(
+        folder.json("run a.toml --ticks 60 --resume half.save")["hash"],
+        folder.json("run a.toml --ticks 150")["hash"]
+    );
+    folder.fail("run c.toml", 1, &["[[surface]] number 1", "needs `join = true`"]);
+    folder.fail("run d.toml", 1, &["[[surface]] number 1", "`travel` cannot have `join`"]);
+}
+
 #[test]
 fn a_limit_of_detour_gives_a_warning() {
     let link = |cost| format!("[[link]]\nfrom = [1, 0, 1]\nto = [3, 0, 3]\ncost = {cost}\n");

@@ -405,6 +405,8 @@ typedef struct ThrongBakeSettings {
   uint32_t drop_area;
   // The area of those jumps; 2.
   uint32_t jump_area;
+  // Whether the bake notes where the ground ends, so that no thin wall is lost when the surface is joined; 0.
+  uint32_t joinable;
 } ThrongBakeSettings;
 
 // Geometry to bake.
@@ -1112,6 +1114,13 @@ ThrongResult throng_surface_set_pose(struct ThrongCrowd crowd,
 ThrongResult throng_surface_set_platform(struct ThrongCrowd crowd,
                                          struct ThrongSurfaceId surface,
                                          uint32_t is_platform);
+
+// Makes a surface walkable across the edges that it shares with other joined ones, or an ordinary one again. `margin` is
+// the widest crack that is closed, from 0 to 10 metres; pass 0.05. A platform or a tilted surface cannot be joined.
+ThrongResult throng_surface_set_join(struct ThrongCrowd crowd,
+                                     struct ThrongSurfaceId surface,
+                                     uint32_t join,
+                                     float margin);
 
 // Shows a surface to agents and queries, or hides it.
 ThrongResult throng_surface_set_enabled(struct ThrongCrowd crowd,

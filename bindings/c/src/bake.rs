@@ -49,6 +49,8 @@ pub struct ThrongBakeSettings {
     pub drop_area: u32,
     /// The area of those jumps; 2.
     pub jump_area: u32,
+    /// Whether the bake notes where the ground ends, so that no thin wall is lost when the surface is joined; 0.
+    pub joinable: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -73,6 +75,7 @@ impl Default for ThrongBakeSettings {
             jump_distance: settings.jump_distance,
             drop_area: settings.drop_area.into(),
             jump_area: settings.jump_area.into(),
+            joinable: settings.joinable.into(),
         }
     }
 }
@@ -94,6 +97,7 @@ impl ThrongBakeSettings {
         settings.jump_distance = self.jump_distance;
         settings.drop_area = narrow("drop_area", self.drop_area)?;
         settings.jump_area = narrow("jump_area", self.jump_area)?;
+        settings.joinable = self.joinable != 0;
         Ok(settings)
     }
 }

@@ -46,11 +46,30 @@ pub extern "C" fn throng_surface_set_platform(
     surface: ThrongSurfaceId,
     is_platform: u32,
 ) -> ThrongResult {
+    change(crowd, surface, |surface| surface.with_platform(is_platform != 0))
+}
+
+/// Makes a surface walkable across the edges that it shares with other joined ones, or an ordinary one again. `margin` is
+/// the widest crack that is closed, from 0 to 10 metres; pass 0.05. A platform or a tilted surface cannot be joined.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_surface_set_join(
+    crowd: ThrongCrowd,
+    surface: ThrongSurfaceId,
+    join: u32,
+    margin: f32,
+) -> ThrongResult {
+    change(crowd, surface, |surface| surface.with_join(join != 0).with_join_margin(margin))
+}
+
+fn change(
+    crowd: ThrongCrowd,
+    id: ThrongSurfaceId,
+    edit: impl FnOnce(NavMeshSurface) -> NavMeshSurface,
+) -> ThrongResult {
     guard(|| {
         edit_mesh(crowd, |mesh| {
-            let changed =
-                mesh.surface(surface.into()).ok_or(EditError::Stale)?.clone().with_platform(is_platform != 0);
-            mesh.set_surface(surface.into(), changed)
+            let changed = edit(mesh.surface(id.into()).ok_or(EditError::Stale)?.clone());
+            mesh.set_surface(id.into(), changed)
         })
     })
 }

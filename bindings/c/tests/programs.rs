@@ -93,6 +93,11 @@ fn detour_plans_and_a_save_opens_on_an_edited_level() {
 }
 
 #[test]
+fn joined_pieces_are_walked_across() {
+    run("pieces", C, Linking::Shared);
+}
+
+#[test]
 fn a_handle_of_another_kind_does_not_compile() {
     for [compiler, language @ ..] in [C, CPP] {
         let compiles = |handle: &str| {

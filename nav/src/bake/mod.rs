@@ -6,6 +6,7 @@ mod gather;
 pub(crate) mod lattice;
 mod links;
 mod outline;
+mod rim;
 pub(crate) mod settings;
 mod shells;
 mod voxel;
@@ -109,6 +110,7 @@ impl<'a> Baker<'a> {
                 likely_cause: diagnose::nothing_walkable(&parts, settings, largest),
             });
         }
+        let data = if settings.joinable { data.with_rim(rim::find(&data, &inputs)) } else { data };
         Ok(if settings.makes_links() { links::add(&data, &inputs, self.reusable()) } else { data })
     }
 

@@ -38,6 +38,9 @@ pub struct NavMeshBuildSettings {
     pub drop_area: u8,
     /// The area of those jumps. Default [`area::JUMP`].
     pub jump_area: u8,
+    /// Whether the bake notes where the ground ends and what stands there, so that no thin wall is lost when the surface
+    /// is [joined](crate::NavMeshSurface::join) to another. Default off.
+    pub joinable: bool,
 }
 
 /// What decides the polygons. A mesh file stores the settings of links apart, from version 2 on.
@@ -72,6 +75,7 @@ impl Default for NavMeshBuildSettings {
             jump_distance: 0.0,
             drop_area: area::DROP,
             jump_area: area::JUMP,
+            joinable: false,
         }
     }
 }
@@ -103,7 +107,8 @@ impl NavMeshBuildSettings {
         with_drop_height(drop_height: f32),
         with_jump_distance(jump_distance: f32),
         with_drop_area(drop_area: u8),
-        with_jump_area(jump_area: u8)
+        with_jump_area(jump_area: u8),
+        with_joinable(joinable: bool)
     );
 
     /// The width of a voxel as the bake uses it, in metres.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::rim::RimEdge;
 use super::tile::{BakedTile, TileGrid};
 use crate::route::Landmarks;
 use crate::{BakeError, Baker, Level, NavMeshBuildSettings, NavMeshLink, Pose};
@@ -16,9 +17,18 @@ struct Contents {
     grid: TileGrid,
     /// In order of their cells.
     tiles: Vec<Arc<BakedTile>>,
+    /// Empty unless the bake was joinable.
+    rim: Arc<[RimEdge]>,
     identity: OnceLock<u64>,
     survey: OnceLock<Vec<u8>>,
     landmarks: OnceLock<Landmarks>,
+}
+
+impl Contents {
+    fn new(settings: NavMeshBuildSettings, pose: Pose, grid: TileGrid, tiles: Vec<Arc<BakedTile>>) -> Self {
+        let (rim, identity, survey, landmarks) = Default::default();
+        Self { settings, pose, grid, tiles, rim, identity, survey, landmarks }
+    }
 }
 
 impl NavMeshData {
@@ -82,15 +92,31 @@ impl NavMeshData {
         grid: TileGrid,
         tiles: Vec<Arc<BakedTile>>,
     ) -> Self {
-        Self(Arc::new(Contents {
-            settings,
-            pose,
-            grid,
-            tiles,
-            identity: OnceLock::new(),
-            survey: OnceLock::new(),
-            landmarks: OnceLock::new(),
-        }))
+        Self(Arc::new(Contents::new(settings, pose, grid, tiles)))
+    }
+
+    /// Tiles of a joined surface, in world space. They have no landmarks, as the shortest way between two of their
+    /// points may lead over another surface.
+    pub(crate) fn of_piece(
+        settings: NavMeshBuildSettings,
+        grid: TileGrid,
+        tiles: Vec<Arc<BakedTile>>,
+    ) -> Self {
+        let landmarks = Landmarks::default().into();
+        Self(Arc::new(Contents { landmarks, ..Contents::new(settings, Pose::IDENTITY, grid, tiles) }))
+    }
+
+    pub(crate) fn with_rim(&self, rim: Vec<RimEdge>) -> Self {
+        self.with_parts(self.tiles().to_vec(), rim.into())
+    }
+
+    pub(crate) fn rim(&self) -> &[RimEdge] {
+        &self.0.rim
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// With other polygons left out. `hidden` is given each tile and its index.
@@ -103,7 +129,14 @@ impl NavMeshData {
     }
 
     pub(crate) fn with_tiles(&self, tiles: Vec<Arc<BakedTile>>) -> Self {
-        Self::new(self.0.settings.clone(), self.0.pose, self.0.grid, tiles)
+        self.with_parts(tiles, self.0.rim.clone())
+    }
+
+    fn with_parts(&self, tiles: Vec<Arc<BakedTile>>, rim: Arc<[RimEdge]>) -> Self {
+        Self(Arc::new(Contents {
+            rim,
+            ..Contents::new(self.0.settings.clone(), self.0.pose, self.0.grid, tiles)
+        }))
     }
 
     /// Keeps the bytes that describe its ground in a saved game.

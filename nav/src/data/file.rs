@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::check::{check_grid, check_links, check_tile};
 use super::contents::NavMeshData;
 use super::face::{Face, Floor, Heights};
+use super::rim::RimEdge;
 use super::tile::{BakedLink, BakedTile, TileGrid};
 use super::tile_set;
 use crate::codec::{Codec, Reader, fields};
@@ -14,13 +15,18 @@ use crate::error::{DataError, valid_pose};
 use crate::limits::MAX_TILES;
 use crate::{NavMeshBuildSettings, Pose};
 
+/// Version 2 adds drops and jumps, and version 3 the rim.
 const MESH_FILE: Envelope =
-    Envelope { magic: *b"THRONGNM", version: 2, name: "a Throng mesh file or a Recast demo tile set" };
-/// A mesh that has no settings for links is written as this, so that its bytes and identity stay.
-const WITHOUT_LINKS: Envelope = Envelope { version: 1, ..MESH_FILE };
+    Envelope { magic: *b"THRONGNM", version: 3, name: "a Throng mesh file or a Recast demo tile set" };
 
 fn link_settings(settings: &NavMeshBuildSettings) -> ([f32; 2], [u8; 2]) {
     ([settings.drop_height, settings.jump_distance], [settings.drop_area, settings.jump_area])
+}
+
+/// The oldest that can hold a mesh with these settings, so that its bytes and identity stay.
+fn version_for(settings: &NavMeshBuildSettings) -> u32 {
+    let has_links = link_settings(settings) != link_settings(&NavMeshBuildSettings::default());
+    if settings.joinable { 3 } else { 1 + u32::from(has_links) }
 }
 
 fields!(TileGrid { origin, size });
@@ -44,8 +50,8 @@ impl NavMeshData {
     /// The contents of a `.navmesh` file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        let has_links = link_settings(self.settings()) != link_settings(&NavMeshBuildSettings::default());
-        let envelope = if has_links { MESH_FILE } else { WITHOUT_LINKS };
+        let envelope = Envelope { version: version_for(self.settings()), ..MESH_FILE };
+        let has_links = envelope.version > 1;
         envelope.seal(&mut bytes, |out| {
             self.settings().put(out);
             if has_links {
@@ -63,6 +69,9 @@ impl NavMeshData {
                     tile.links.put(out);
                 }
             }
+            if self.settings().joinable {
+                self.rim().to_vec().put(out);
+            }
         });
         bytes
     }
@@ -75,9 +84,9 @@ impl NavMeshData {
         if tile_set::is_tile_set(bytes) {
             return tile_set::read(bytes);
         }
-        let has_links = bytes.get(8..12) != Some(&WITHOUT_LINKS.version.to_le_bytes());
-        let mut input = if has_links { MESH_FILE } else { WITHOUT_LINKS }.open(bytes)?;
-        let mut settings: NavMeshBuildSettings = input.take()?;
+        let (mut input, version) = MESH_FILE.open_since(1, bytes)?;
+        let (mut settings, has_links): (NavMeshBuildSettings, _) = (input.take()?, version > 1);
+        settings.joinable = version > 2;
         if has_links {
             ([settings.drop_height, settings.jump_distance], [settings.drop_area, settings.jump_area]) =
                 input.take()?;
@@ -109,8 +118,10 @@ impl NavMeshData {
                 heights: Arc::new(heights),
             }));
         }
+        let rim: Vec<RimEdge> = if settings.joinable { input.take()? } else { Vec::new() };
+        input.check(rim.iter().all(RimEdge::is_valid), "an edge of the rim is out of range")?;
         input.finish()?;
-        let data = Self::new(settings, pose, grid, tiles);
+        let data = Self::new(settings, pose, grid, tiles).with_rim(rim);
         input.check(data.polygon_count() > 0, "there are no polygons")?;
         Ok(data)
     }

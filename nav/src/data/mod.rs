@@ -6,6 +6,7 @@ mod contents;
 mod face;
 mod file;
 mod islands;
+mod rim;
 mod tile;
 pub(crate) mod tile_set;
 
@@ -13,4 +14,5 @@ pub(crate) use self::cells::Cells;
 pub use self::contents::NavMeshData;
 pub(crate) use self::face::{Corners, Face, Floor, Heights, MAX_CORNERS};
 pub use self::islands::Island;
+pub(crate) use self::rim::RimEdge;
 pub(crate) use self::tile::{BakedLink, BakedTile, TileGrid};

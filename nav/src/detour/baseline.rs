@@ -101,7 +101,7 @@ impl DetourBaseline {
     pub fn on_surface(nav: &NavMesh, surface: SurfaceId, filter: &NavMeshQueryFilter) -> Option<Self> {
         let surface = nav.surfaces.get(surface.0)?;
         let tiles = export::tiles(nav, surface, filter.area_mask).ok()?;
-        let mut baseline = Self::from_tiles(&surface.public.data, tiles).ok()?;
+        let mut baseline = Self::from_tiles(&surface.data, tiles).ok()?;
         (0..area::COUNT as u8).for_each(|area| baseline.mesh.set_area_cost(area, nav.cost(filter, area)));
         Some(baseline)
     }

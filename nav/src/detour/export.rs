@@ -52,7 +52,7 @@ pub(super) fn tiles(nav: &NavMesh, surface: &Surface, area_mask: u32) -> Result<
             DataError::Unrepresentable(format!("tile {cell:?} has too many polygons; lower tile_size"))
         };
         let layout = Layout::new(nav, slot).ok_or_else(too_large);
-        Some(layout.map(|layout| write_tile(&surface.public.data, &layout, shape, tile.tolerance, area_mask)))
+        Some(layout.map(|layout| write_tile(&surface.data, &layout, shape, tile.tolerance, area_mask)))
     };
     surface.entries.iter().filter_map(|entry| write(entry.slot)).collect()
 }

@@ -45,7 +45,7 @@ impl Layout {
         let Some(shape) = &tile.shape else { return Some(layout) };
         let step = nav.surface_at(tile).settings().step();
         let mut welder = Welder { tolerance: tile.tolerance, step, ..Welder::default() };
-        let grid = nav.surface_at(tile).public.data.grid();
+        let grid = nav.surface_at(tile).data.grid();
         for edge in tile.edges.iter().filter(|edge| edge.to != Place::NONE && edge.to.tile != slot) {
             if !layout.neighbours.contains(&edge.to.tile) {
                 layout.neighbours.push(edge.to.tile);

@@ -145,6 +145,9 @@ pub(super) fn outline(nav: &NavMesh, shape: &TileShape, at: Place, strips: &[(u3
         let behind = match next_tile {
             None => Behind::Wall,
             Some(_) if openings[0].to.tile == at.tile => Behind::Inner(openings[0]),
+            Some(_) if nav.tile(openings[0].to).surface != nav.tile(at).surface => {
+                Behind::Rim { direction: direction_across(openings[0].ends), openings }
+            }
             Some(other) => Behind::Rim { direction: direction(shape.baked.cell, other.baked.cell), openings },
         };
         (own_corner(start).unwrap_or_else(|| raised(start, shape.height(at.polygon, start))), behind)
@@ -226,4 +229,13 @@ fn direction(from: [i32; 2], to: [i32; 2]) -> u8 {
         [-1, _] => 4,
         _ => 6,
     }
+}
+
+/// The nearest to the way out through an opening onto a joined surface, which may lie at any angle.
+fn direction_across([right, left]: [Vec2; 2]) -> u8 {
+    let out = crate::math::outward(right, left);
+    direction(
+        [0; 2],
+        if out.x.abs() > out.y.abs() { [out.x.signum() as i32, 0] } else { [0, out.y.signum() as i32] },
+    )
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{NavMesh, NavMeshLink, NavMeshSurface};
-use crate::codec::{Codec, Reader};
-use crate::{DataError, LinkId, SurfaceId};
+use crate::{LinkId, SurfaceId};
 
 impl NavMesh {
     /// Gives a surface the links of what it is about to become, or none. Those that it has already keep their
@@ -30,7 +29,7 @@ impl NavMesh {
             let ends = [link.from, link.to].map(|end| end.to_array().map(f32::to_bits));
             (ends, link.width.to_bits(), link.area, link.agent_type)
         };
-        let own = self.links().filter(|(_, link)| link.surface == Some(id));
+        let own = self.links_baked_with(id);
         let mut stale: BTreeMap<_, Vec<LinkId>> = BTreeMap::new();
         own.for_each(|(id, link)| stale.entry(key(link)).or_default().push(id));
         if let Some(new) = new {
@@ -70,44 +69,5 @@ impl NavMeshLink {
     /// The surface whose bake made the link, if one did.
     pub fn baked_with(&self) -> Option<SurfaceId> {
         self.surface
-    }
-}
-
-/// Set in the byte of a link's area if its surface follows the other fields.
-const HAS_SURFACE: u8 = 0x80;
-
-impl Codec for NavMeshLink {
-    fn put(&self, out: &mut Vec<u8>) {
-        let area = self.area | if self.surface.is_some() { HAS_SURFACE } else { 0 };
-        ((self.from, self.to), ((self.width, self.two_way), area)).put(out);
-        ((self.cost, self.enabled), (self.agent_type, self.route_layers)).put(out);
-        (self.capacity, self.duration).put(out);
-        self.surface.iter().for_each(|surface| surface.put(out));
-    }
-
-    fn take(input: &mut Reader) -> Result<Self, DataError> {
-        let ((from, to), ((width, two_way), area)): (_, (_, u8)) = input.take()?;
-        let ((cost, enabled), (agent_type, route_layers)) = input.take()?;
-        let (capacity, duration) = input.take()?;
-        let surface = (area & HAS_SURFACE != 0).then(|| input.take()).transpose()?;
-        let area = area & !HAS_SURFACE;
-        Ok(Self {
-            from,
-            to,
-            width,
-            two_way,
-            area,
-            cost,
-            enabled,
-            agent_type,
-            route_layers,
-            capacity,
-            duration,
-            surface,
-            // A mesh state stores these beside its links.
-            from_platform: None,
-            to_platform: None,
-            max_length: None,
-        })
     }
 }

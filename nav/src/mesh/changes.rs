@@ -1,6 +1,7 @@
 //! Revisions, and where each changed the mesh.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::NavMesh;
 use crate::codec::{Codec, Reader};
@@ -34,6 +35,8 @@ pub(super) struct ChangeLog {
     closed: VecDeque<Option<Bounds>>,
     /// The last revision that may have changed what can be reached, outside its boxes.
     rewired: u64,
+    /// For the last changes of the baked data: the revision before each, and the mesh's identity until then.
+    identities: VecDeque<(u64, u64)>,
 }
 
 impl ChangeLog {
@@ -50,14 +53,21 @@ impl ChangeLog {
         }
     }
 
-    pub fn put(&self, out: &mut Vec<u8>) {
+    pub fn has_identities(&self) -> bool {
+        !self.identities.is_empty()
+    }
+
+    pub fn put(&self, out: &mut Vec<u8>, version: u32) {
         (self.revision, self.forgotten).put(out);
         self.boxes.put(out);
         self.closed.put(out);
         self.rewired.put(out);
+        if version > 2 {
+            self.identities.put(out);
+        }
     }
 
-    /// Version 1 ends after the boxes.
+    /// Version 1 ends after the boxes, and version 2 before the identities.
     pub fn take(input: &mut Reader, version: u32) -> Result<Self, DataError> {
         let ((revision, forgotten), boxes): (_, VecDeque<(u64, Bounds)>) = input.take()?;
         let (closed, rewired) = if version == 1 {
@@ -65,7 +75,8 @@ impl ChangeLog {
         } else {
             input.take()?
         };
-        Ok(Self { revision, forgotten, boxes, closed, rewired })
+        let identities = if version > 2 { input.take()? } else { VecDeque::new() };
+        Ok(Self { revision, forgotten, boxes, closed, rewired, identities })
     }
 
     pub fn boxes(&self) -> impl Iterator<Item = Bounds> {
@@ -83,6 +94,7 @@ impl ChangeLog {
             self.revision < 1 << 62 && self.forgotten <= self.revision && self.boxes.len() <= KEPT_BOXES;
         counts_fit
             && self.closed.len() == self.boxes.len()
+            && self.identities.len() <= KEPT_BOXES
             && self.rewired <= self.revision
             && self.boxes.iter().all(fits)
             && self.boxes.iter().is_sorted_by_key(|entry| entry.0)
@@ -102,6 +114,21 @@ impl NavMesh {
     pub fn changes_since(&self, revision: u64) -> Option<impl Iterator<Item = Bounds> + Clone> {
         edits_since(self, revision).map(|edits| edits.map(|edit| edit.bounds))
     }
+
+    /// To be called before a surface comes, goes or gets other data.
+    pub(super) fn note_identity(&mut self) {
+        if self.revision() > 0 {
+            let (identity, log) = (self.identity(), Arc::make_mut(&mut self.log));
+            log.identities.push_back((log.revision, identity));
+            log.identities.drain(..log.identities.len().saturating_sub(KEPT_BOXES));
+        }
+    }
+}
+
+/// What [`NavMesh::identity`] was at a recent revision. That tells an edited mesh from another one.
+pub fn identity_at(nav: &NavMesh, revision: u64) -> u64 {
+    let since = nav.log.identities.iter().rev().take_while(|entry| entry.0 >= revision);
+    since.last().map_or_else(|| nav.identity(), |entry| entry.1)
 }
 
 /// As [`NavMesh::changes_since`].

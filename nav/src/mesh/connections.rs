@@ -1,14 +1,12 @@
 //! Where links attach to polygons.
 
-use std::collections::BTreeSet;
-
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::{NavMesh, Surface};
 use crate::ids::Place;
 use crate::query::Spot;
-use crate::{AgentType, Bounds, LinkId, NavMeshLink, NavMeshQueryFilter, SurfaceId};
+use crate::{Bounds, LinkId, NavMeshLink, NavMeshQueryFilter, SurfaceId};
 
 /// A wide link is crossed along one of several connections, about this many metres apart.
 const CONNECTION_SPACING: f32 = 0.5;
@@ -20,8 +18,6 @@ pub(crate) struct Connection {
     pub link: LinkId,
     /// The entry and the exit.
     pub ends: [(Place, Vec2); 2],
-    /// Those of their tiles.
-    salts: [u32; 2],
     pub length: f32,
     pub area: u8,
     pub cost: Option<f32>,
@@ -37,37 +33,10 @@ impl Connection {
     }
 }
 
-/// The connections of every link that can be used, in order of their entries. Given those of an `earlier` revision and
-/// where the mesh has changed since, it looks only at the links there, and returns `None` if there is none.
-pub(super) fn attach_links(
-    nav: &NavMesh,
-    earlier: Option<(&[Connection], &[Bounds])>,
-) -> Option<Vec<Connection>> {
-    let (known, reach) = (earlier.map_or(&[][..], |earlier| earlier.0), nav.link_reach());
-    let is_stale = |connection: &&Connection| {
-        let salts = connection.ends.map(|(at, _)| nav.tile(at).salt);
-        salts != connection.salts || nav.link(connection.link).is_none()
-    };
-    let is_near = |link: &NavMeshLink| {
-        // A box may be from when its platform was elsewhere.
-        let touches = |changed: &Bounds| {
-            link.has_platform() || nav.end_boxes(link, reach).iter().any(|end| changed.intersects(end))
-        };
-        earlier.is_none_or(|(_, changed)| changed.iter().any(touches))
-    };
-    let near = nav.links().filter(|(_, link)| is_near(link)).map(|(id, _)| id);
-    let touched: BTreeSet<LinkId> =
-        known.iter().filter(is_stale).map(|connection| connection.link).chain(near).collect();
-    if touched.is_empty() {
-        return None;
-    }
-    let mut types: Vec<AgentType> =
-        nav.surfaces.iter().map(|(_, surface)| surface.settings().agent_type).collect();
-    types.sort_unstable();
-    types.dedup();
-    let mut connections: Vec<_> =
-        known.iter().filter(|connection| !touched.contains(&connection.link)).copied().collect();
-    let links = touched.iter().filter_map(|&id| Some((id, nav.link(id)?)));
+/// The connections of those of `links` that can be used.
+pub(super) fn attach_links(nav: &NavMesh, links: impl Iterator<Item = LinkId>) -> Vec<Connection> {
+    let (types, mut connections) = (&nav.surface_index.agent_types, Vec::new());
+    let links = links.filter_map(|id| Some((id, nav.link(id)?)));
     for (id, link) in links.filter(|(_, link)| link.enabled && link.area != crate::area::NOT_WALKABLE) {
         for &agent_type in types.iter().filter(|&&kind| link.agent_type.is_none_or(|only| only == kind)) {
             let filter = NavMeshQueryFilter::default().with_agent_type(agent_type);
@@ -81,23 +50,18 @@ pub(super) fn attach_links(
                         let ends = [&entry, exit].map(|spot| (spot.at, spot.point));
                         let [a, b] = ends.map(|(at, point)| nav.location(at, point).position);
                         let NavMeshLink { area, cost, route_layers, .. } = *link;
-                        let (salts, length) =
-                            (ends.map(|(at, _)| nav.tile(at).salt), length_of(link, a.distance(b)));
-                        let connection =
-                            Connection { link: id, ends, salts, length, area, cost, route_layers };
+                        let length = length_of(link, a.distance(b));
+                        let connection = Connection { link: id, ends, length, area, cost, route_layers };
                         connections.push(connection);
-                        connections.extend(link.two_way.then_some(Connection {
-                            ends: [ends[1], ends[0]],
-                            salts: [salts[1], salts[0]],
-                            ..connection
-                        }));
+                        connections.extend(
+                            link.two_way.then_some(Connection { ends: [ends[1], ends[0]], ..connection }),
+                        );
                     }
                 }
             }
         }
     }
-    connections.sort_by_key(|connection| (connection.ends[0].0, connection.link.0 as u32));
-    Some(connections)
+    connections
 }
 
 /// What a link is priced by. It must not depend on where platforms are.
@@ -135,10 +99,8 @@ fn anchors(
             .map(|on| Surface { frame: on.frame_of_edits(), ..on.clone() });
         return unplaced.and_then(|on| nav.snap_to(&on, point, filter)).into_iter().collect();
     }
-    let surfaces = nav.surfaces.iter().filter(|(_, surface)| {
-        surface.reach.contains(point)
-            && !surface.public.is_platform
-            && surface.settings().agent_type == filter.agent_type
+    let surfaces = nav.surfaces_near(Bounds::new(point, point)).filter(|(_, surface)| {
+        !surface.public.is_platform && surface.settings().agent_type == filter.agent_type
     });
     let mut spots: SmallVec<[Spot; 2]> =
         surfaces.filter_map(|(_, surface)| nav.snap_to(surface, point, filter)).collect();

@@ -59,6 +59,12 @@ impl Cutter {
         (outline.len() >= 3).then(|| Self { outline, bounds, slants: slants.collect(), area })
     }
 
+    /// Cuts exactly a face's outline, at any height.
+    pub(super) fn of_face(face: &Face) -> Self {
+        let outline = face.corners.iter().map(|&corner| flat(corner)).collect();
+        Self { outline, bounds: face.bounds().grown(Vec3::Y * 1e6), slants: Vec::new(), area: None }
+    }
+
     /// Whether a saved carver's cut is one that [`new`](Self::new) could have made.
     pub fn is_valid_hole(&self) -> bool {
         let near = |point: Vec3| crate::space::in_range(point * 0.2);
@@ -85,7 +91,7 @@ impl Cutter {
     }
 
     /// What replaces the face, or `None` if it is untouched.
-    fn split(&self, face: &Face, heights: &Heights) -> Option<Vec<Face>> {
+    pub(super) fn split(&self, face: &Face, heights: &Heights) -> Option<Vec<Face>> {
         let weld = weld_distance(magnitude(flat(face.corners[0])));
         let mut sides: Vec<(Vec3, Vec3)> =
             ring(&self.outline).map(|(&a, &b)| (raised(a, 0.0), raised(outward(a, b), 0.0))).collect();
@@ -125,24 +131,33 @@ impl Cutter {
             .map(|corners| (corners, face.area))
             .chain(self.area.map(|area| (inside, area)));
         let mut pieces = Vec::new();
-        for (mut corners, area) in kept {
-            for corner in corners.iter_mut().filter(|corner| !face.corners.contains(corner)) {
-                corner.y = face.height(heights, flat(*corner));
-            }
-            let mut keep = |corners: Corners| {
-                let mut piece = Face { corners, area, floor: face.floor };
-                if piece.tidy() {
-                    pieces.push(piece);
-                }
-            };
-            while corners.len() > MAX_CORNERS {
-                keep(Corners::from_slice(&corners[..MAX_CORNERS - 1]));
-                corners.drain(1..MAX_CORNERS - 2);
-            }
-            keep(corners);
-        }
+        kept.for_each(|(corners, area)| add_pieces(face, heights, corners, area, &mut pieces));
         Some(pieces)
     }
+}
+
+/// Adds the part of `face` that has these corners to `pieces`, as one face or several.
+pub(super) fn add_pieces(
+    face: &Face,
+    heights: &Heights,
+    mut corners: Corners,
+    area: u8,
+    pieces: &mut Vec<Face>,
+) {
+    for corner in corners.iter_mut().filter(|corner| !face.corners.contains(corner)) {
+        corner.y = face.height(heights, flat(*corner));
+    }
+    let mut keep = |corners: Corners| {
+        let mut piece = Face { corners, area, floor: face.floor };
+        if piece.tidy() {
+            pieces.push(piece);
+        }
+    };
+    while corners.len() > MAX_CORNERS {
+        keep(Corners::from_slice(&corners[..MAX_CORNERS - 1]));
+        corners.drain(1..MAX_CORNERS - 2);
+    }
+    keep(corners);
 }
 
 /// A convex outline, a segment or a point, grown by `radius` all round.

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::{NavMesh, NavMeshSurface, Surface};
 use crate::ids::Place;
 use crate::math::{flat, nearest_on_segment, ring};
-use crate::{Bounds, Location, NavMeshQueryFilter, SurfaceId};
+use crate::{Bounds, Location, NavMeshQueryFilter, Pose, SurfaceId};
 
 /// Whether the tile of `surface` above or below `point` is there, and unloaded.
 pub fn is_unloaded(nav: &NavMesh, surface: SurfaceId, point: Vec3) -> bool {
@@ -85,9 +85,9 @@ impl Uncarved {
         let loaded = surface
             .entries_within(flat(bounds.min), flat(bounds.max))
             .filter(|&index| surface.entries[index].loaded);
-        let data = &surface.public.data;
-        let data = data.with_tiles(loaded.map(|index| data.tiles()[index].clone()).collect());
-        mesh.insert_surface(NavMeshSurface { data, ..surface.public.clone() });
+        let data = surface.data.with_tiles(loaded.map(|index| surface.data.tiles()[index].clone()).collect());
+        let pose = if surface.public.join { Pose::IDENTITY } else { surface.public.pose };
+        mesh.insert_surface(NavMeshSurface { data, pose, join: false, ..surface.public.clone() });
         Self { mesh, bounds }
     }
 

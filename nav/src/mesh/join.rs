@@ -25,14 +25,28 @@ impl Joined {
     }
 }
 
-/// Joins the tile in `slot` to itself and to the tiles beside it, given with their slots.
-pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[(u32, &TileShape)], step: f32) -> Joined {
+/// A tile that another may touch.
+pub(super) struct Beside<'a> {
+    pub slot: u32,
+    pub shape: &'a TileShape,
+    /// The highest step between the two.
+    pub step: f32,
+    /// Whether it is of another surface, and so may touch anywhere.
+    pub is_foreign: bool,
+}
+
+/// Joins the tile in `slot` to itself and to the tiles beside it.
+pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joined {
     let mut contacts: Vec<(Contact, u32, &TileShape)> =
         shape.contacts.iter().map(|&inner| (inner, slot, shape)).collect();
-    for &(tile, other) in neighbours {
-        let reach = shape.bounds.grown(glam::Vec3::new(0.1, f32::INFINITY, 0.1));
-        for two in other.rim.iter().filter(|two| reach.intersects(&crate::Bounds::of([two.a, two.b]))) {
-            for one in &shape.rim {
+    for &Beside { slot: tile, shape: other, step, is_foreign } in neighbours {
+        let [own, others] = [(shape, other), (other, shape)].map(|(shape, other)| {
+            let reach = other.bounds.grown(glam::Vec3::new(0.1, f32::INFINITY, 0.1));
+            let sides = shape.outer.as_ref().filter(|_| is_foreign).unwrap_or(&shape.rim).iter();
+            sides.filter(|side| reach.intersects(&crate::Bounds::of([side.a, side.b]))).collect::<Vec<_>>()
+        });
+        for two in others {
+            for &one in &own {
                 if let Some(ends) = touching((shape, one), (other, two), step) {
                     contacts.push((
                         Contact { face: one.face, edge: one.edge, ends, other: two.face },

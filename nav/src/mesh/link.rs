@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::{Edit, NavMesh};
 use crate::bake::settings::setters;
+use crate::codec::fields;
 use crate::error::{InvalidValue, require, valid_area, valid_point, within};
 use crate::{AgentType, Bounds, EditError, LinkId, SurfaceId, area};
 
@@ -50,6 +51,11 @@ pub struct NavMeshLink {
     /// The surface whose bake made it. Only the mesh sets this.
     pub(super) surface: Option<crate::SurfaceId>,
 }
+
+fields!(NavMeshLink {
+    from, to, width, two_way, area, cost, enabled, agent_type, route_layers, capacity, duration;
+    from_platform, to_platform, max_length, surface
+});
 
 impl NavMeshLink {
     /// A two-way link.
@@ -131,8 +137,17 @@ impl NavMesh {
     }
 
     pub(super) fn insert_link(&mut self, link: NavMeshLink) -> LinkId {
-        self.record_change(self.boxes_round(&link));
-        LinkId(Arc::make_mut(&mut self.links).insert(link))
+        let id = LinkId(Arc::make_mut(&mut self.links).insert(link));
+        self.record_link(id, None);
+        id
+    }
+
+    /// For a link that has come, changed or gone.
+    fn record_link(&mut self, id: LinkId, old: Option<&NavMeshLink>) {
+        let new = self.links.get(id.0);
+        Arc::make_mut(&mut self.link_index).set(id, old, new);
+        let boxes = old.into_iter().chain(new).flat_map(|link| self.boxes_round(link));
+        self.record_for_links(vec![id], boxes.map(Edit::anywhere_in).collect(), true);
     }
 
     /// A link, unless the handle is stale.
@@ -148,7 +163,7 @@ impl NavMesh {
 
     /// Whether a link is enabled and both of its ends have found a polygon.
     pub fn is_link_attached(&self, id: LinkId) -> bool {
-        self.topology().connections.iter().any(|connection| connection.link == id)
+        self.topology().has_link(id)
     }
 
     /// Moves a link, or changes anything else about it.
@@ -163,10 +178,11 @@ impl NavMesh {
     }
 
     pub(super) fn replace_link(&mut self, id: LinkId, link: NavMeshLink) {
-        let Some(old) = self.link(id).filter(|&old| *old != link) else { return };
-        self.record_change([self.boxes_round(old), self.boxes_round(&link)].concat());
-        if let Some(old) = Arc::make_mut(&mut self.links).get_mut(id.0) {
-            *old = link;
+        if self.link(id) != Some(&link)
+            && let Some(stored) = Arc::make_mut(&mut self.links).get_mut(id.0)
+        {
+            let old = std::mem::replace(stored, link);
+            self.record_link(id, Some(&old));
         }
     }
 
@@ -184,24 +200,26 @@ impl NavMesh {
     /// If the handle is stale.
     pub fn remove_link(&mut self, id: LinkId) -> Result<NavMeshLink, EditError> {
         let link = Arc::make_mut(&mut self.links).remove(id.0).ok_or(EditError::Stale)?;
-        self.record_change(self.boxes_round(&link));
+        self.record_link(id, Some(&link));
         Ok(link)
     }
 
     pub(super) fn has_links_in(&self, edits: &[Edit]) -> bool {
-        let reach = std::cell::LazyCell::new(|| self.link_reach());
-        let mut ends = self.links().flat_map(|(_, link)| self.end_boxes(link, *reach));
-        ends.any(|end| edits.iter().any(|edit| edit.bounds.intersects(&end)))
-    }
-
-    fn boxes_round(&self, link: &NavMeshLink) -> [Bounds; 2] {
-        self.end_boxes(link, self.link_reach())
+        edits.iter().any(|edit| {
+            let mut ends = self
+                .links_near(edit.bounds)
+                .filter_map(|id| self.link(id))
+                .flat_map(|link| self.boxes_round(link));
+            ends.any(|end| edit.bounds.intersects(&end))
+        })
     }
 
     /// Boxes that hold wherever a link can attach.
-    pub(super) fn end_boxes(&self, link: &NavMeshLink, reach: f32) -> [Bounds; 2] {
+    fn boxes_round(&self, link: &NavMeshLink) -> [Bounds; 2] {
         let ends = self.ends_of(link).unwrap_or([link.from, link.to]);
-        ends.map(|end| Bounds::new(end, end).grown(Vec3::splat(link.width * 0.5 + reach)))
+        ends.map(|end| {
+            Bounds::new(end, end).grown(Vec3::splat(link.width * 0.5 + self.surface_index.link_reach))
+        })
     }
 
     fn check_link(&self, link: &NavMeshLink) -> Result<(), EditError> {
@@ -209,11 +227,5 @@ impl NavMesh {
         [link.from_platform, link.to_platform]
             .into_iter()
             .try_for_each(|platform| self.check_platform(platform))
-    }
-
-    /// The most metres between the end of a link and where it attaches.
-    pub(super) fn link_reach(&self) -> f32 {
-        let snaps = self.surfaces.iter().map(|(_, surface)| surface.snap_distance());
-        snaps.map(|(along, across)| along + across).fold(0.0, crate::math::max)
     }
 }

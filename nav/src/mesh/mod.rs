@@ -1,22 +1,28 @@
 //! The navigation world: surfaces, their tiles, links and carvers.
 
+mod atlas;
 mod baked_links;
 mod carve;
 mod census;
 mod changes;
 mod connections;
 mod cut;
+mod derived;
 mod holes;
+mod index;
+mod install;
 mod join;
 mod link;
 mod platform;
 mod readout;
 mod rebuild;
 mod regions;
+mod seams;
 mod shares;
 mod state;
 mod stitch;
 mod surface;
+mod surface_edits;
 mod tile;
 mod topology;
 mod what_if;
@@ -31,29 +37,32 @@ use self::carve::Carving;
 pub use self::carve::{CarveMode, Carver};
 use self::census::Census;
 use self::changes::ChangeLog;
-pub use self::changes::{Edit, edits_since, is_rewired_since};
+pub use self::changes::{Edit, edits_since, identity_at, is_rewired_since};
 pub(crate) use self::connections::Connection;
 pub(crate) use self::cut::Cutter;
+use self::derived::Derived;
 pub use self::holes::{Hole, Holes, is_unloaded};
+use self::index::{LinkIndex, SurfaceIndex};
 pub use self::link::NavMeshLink;
 pub use self::platform::{Carry, is_on_platform, platforms};
 pub use self::readout::NavMeshTriangle;
+pub(crate) use self::seams::walls_as_rim;
+pub use self::seams::{is_one_ground, joined_surface_of};
 pub(crate) use self::shares::Share;
 pub use self::state::LevelMatch;
 pub(crate) use self::stitch::TileShape;
 pub use self::surface::NavMeshSurface;
 pub(crate) use self::surface::Surface;
 pub(crate) use self::tile::{Edge, Polygon, Tile};
-use self::topology::Derived;
 pub(crate) use self::topology::Topology;
 pub(crate) use self::zones::Zone;
 use crate::error::{valid_area, within};
-use crate::ids::{MAX_SALT, Place, Slots};
+use crate::ids::{Place, Slots};
 use crate::math::raised;
 use crate::space::Frame;
 use crate::{
-    BakeError, Bounds, EditError, Level, Location, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter,
-    PolygonId, SurfaceId, area,
+    BakeError, Bounds, EditError, Level, LinkId, Location, NavMeshBuildSettings, NavMeshData,
+    NavMeshQueryFilter, PolygonId, SurfaceId, area,
 };
 
 /// Everything that agents can walk on: surfaces, the links between them and the holes carved in them.
@@ -78,6 +87,8 @@ pub struct NavMesh {
     has_landmarks: bool,
     /// These follow from the rest.
     census: Census,
+    surface_index: Arc<SurfaceIndex>,
+    link_index: Arc<LinkIndex>,
     /// The slots of the tiles in which two areas touch, or one touches another across the rim.
     mixed_tiles: Arc<BTreeSet<u32>>,
     last_zone: Zone,
@@ -98,6 +109,8 @@ impl Default for NavMesh {
             log: Arc::default(),
             has_landmarks: true,
             census: Census::default(),
+            surface_index: Arc::default(),
+            link_index: Arc::default(),
             mixed_tiles: Arc::default(),
             last_zone: 0,
             derived: Arc::default(),
@@ -264,83 +277,16 @@ impl NavMesh {
     }
 
     fn record_edits(&mut self, edits: Vec<Edit>, rewires: bool) {
-        self.derived = Arc::new(self.derived.after(edits.iter().map(|edit| edit.bounds)));
+        let places = edits.iter().map(|edit| edit.bounds).filter(|bounds| !bounds.is_empty());
+        self.record_for_links(places.flat_map(|bounds| self.links_near(bounds)).collect(), edits, rewires);
+    }
+
+    /// For edits after which only these links may attach otherwise.
+    fn record_for_links(&mut self, links: Vec<LinkId>, edits: Vec<Edit>, rewires: bool) {
+        self.derive_again(links);
         // Until there is a surface, no query can see a change.
         if self.revision() > 0 || self.surfaces.iter().next().is_some() {
             Arc::make_mut(&mut self.log).record(edits, rewires);
         }
-    }
-
-    /// Gives tile slots of one surface new polygons, or none, and makes their old ids stale. Returns whether that may
-    /// have changed what can be reached from where, outside those tiles.
-    fn install(&mut self, surface: u32, changes: Vec<(u32, Option<Arc<TileShape>>)>) -> bool {
-        let (mut touched, changed): (_, Vec<_>) =
-            (BTreeSet::new(), changes.iter().map(|change| change.0).collect());
-        let was_mixed = changed.iter().any(|slot| self.mixed_tiles.contains(slot));
-        let tiles = Arc::make_mut(&mut self.tiles);
-        for (slot, shape) in changes {
-            let tile = &mut tiles[slot as usize];
-            let cells = [&tile.shape, &shape].map(|shape| shape.as_ref().map(|shape| shape.baked.cell));
-            if let Some(owner) = self.surfaces.at(surface) {
-                touched.extend(cells.into_iter().flatten().flat_map(|cell| owner.slots_beside(cell)));
-            }
-            touched.insert(slot);
-            self.census.remove(tile);
-            let Tile { polygons_before, edges_before, room, .. } = *tile;
-            *tile = Tile {
-                salt: tile.salt % MAX_SALT + 1,
-                surface,
-                shape,
-                polygons_before,
-                edges_before,
-                room,
-                ..Tile::default()
-            };
-        }
-        self.join_tiles(touched) | was_mixed | changed.iter().any(|slot| self.mixed_tiles.contains(slot))
-    }
-
-    /// Works out the polygons and edges of these slots from their shapes and their neighbours'. Returns whether zones
-    /// have been split or joined.
-    fn join_tiles(&mut self, slots: BTreeSet<u32>) -> bool {
-        let tiles = Arc::make_mut(&mut self.tiles);
-        for &slot in &slots {
-            let tile = &tiles[slot as usize];
-            let (Some(shape), Some(surface)) = (&tile.shape, self.surfaces.at(tile.surface)) else {
-                continue;
-            };
-            let beside = surface.slots_beside(shape.baked.cell);
-            let neighbours: Vec<_> =
-                beside.filter_map(|slot| Some((slot, &**tiles[slot as usize].shape.as_ref()?))).collect();
-            let mut joined = join::join(slot, shape, &neighbours, surface.settings().step());
-            if self.has_landmarks {
-                joined.look_up_landmarks(shape, surface.public.data.landmarks());
-            }
-            let tolerance = surface.tolerance(shape.baked.cell);
-            let tile = &mut tiles[slot as usize];
-            self.census.remove(tile);
-            (tile.polygons, tile.edges, tile.borders) =
-                (joined.polygons.into(), joined.edges.into(), joined.borders.into());
-            self.census.add(tile);
-            tile.detour = Arc::default();
-            (tile.tolerance, tile.is_platform) = (tolerance, surface.public.is_platform);
-            tile.in_world_space =
-                !surface.frame.rotated && surface.frame.origin == Vec3::ZERO && !tile.is_platform;
-        }
-        if self.census.is_sparse() {
-            self.census = Census::of(tiles);
-        }
-        for &slot in &slots {
-            let tile = &tiles[slot as usize];
-            let differs = |&(own, beside, other): &(u32, u32, u32)| {
-                tile.patch_area(own) != tiles[beside as usize].patch_area(other)
-            };
-            match (tile.borders.iter().any(differs), self.mixed_tiles.contains(&slot)) {
-                (true, false) => _ = Arc::make_mut(&mut self.mixed_tiles).insert(slot),
-                (false, true) => _ = Arc::make_mut(&mut self.mixed_tiles).remove(&slot),
-                _ => {}
-            }
-        }
-        self.label_zones(&slots)
     }
 }

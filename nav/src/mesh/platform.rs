@@ -106,6 +106,7 @@ impl NavMesh {
                 (tile.tolerance, tile.detour) = (surface.tolerance(entry.cell), Arc::default());
             }
         }
+        self.index_surface(id.0 as u32);
         self.record_edits(Vec::new(), false);
     }
 }

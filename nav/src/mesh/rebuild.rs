@@ -55,9 +55,8 @@ impl NavMesh {
             let (Some(shape), Some(surface)) = (&tile.shape, self.surfaces.at(tile.surface)) else {
                 continue;
             };
-            batch.extend(
-                surface.public.data.tile_index(shape.baked.cell).map(|index| (tile.surface, forced, index)),
-            );
+            batch
+                .extend(surface.data.tile_index(shape.baked.cell).map(|index| (tile.surface, forced, index)));
         }
         batch.sort_unstable();
         let (mut edits, mut rewires) = (Vec::new(), false);
@@ -77,12 +76,16 @@ impl NavMesh {
     /// Queues the tiles under a hole that has come or gone.
     pub(super) fn mark_dirty(&mut self, hole: Option<(Volume, Option<SurfaceId>)>) {
         let Some((volume, platform)) = hole else { return };
-        let bounds = volume.bounds();
-        let is_cut = |(key, surface): &(u64, &Surface)| match platform {
-            Some(id) => id.0 == *key,
-            None => !surface.public.is_platform && surface.reach.intersects(&bounds),
+        let cut: Vec<SurfaceId> = match platform {
+            Some(id) => vec![id],
+            None => self
+                .surfaces_near(volume.bounds())
+                .filter(|near| !near.1.public.is_platform)
+                .map(|near| near.0)
+                .collect(),
         };
-        for (_, surface) in self.surfaces.clone().iter().filter(is_cut) {
+        let surfaces = self.surfaces.clone();
+        for surface in cut.into_iter().filter_map(|id| surfaces.get(id.0)) {
             if let Some(cutter) =
                 Cutter::new(&volume, Effect::Obstacle, &surface.frame_of_edits(), surface.settings())
             {

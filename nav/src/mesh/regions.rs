@@ -110,6 +110,34 @@ impl Regions {
 }
 
 impl NavMesh {
+    /// The tile and number of each patch of a polygon's island, unless there are more than `most`.
+    pub(crate) fn small_island(&self, at: Place, most: usize) -> Option<Vec<(u32, u32)>> {
+        let patch_of =
+            |at: Place| Some((at.tile, self.tile(at).shape.as_ref()?.patch_of[at.polygon as usize]));
+        let (topology, mut open) = (self.topology(), vec![patch_of(at)?]);
+        let mut found = open.clone();
+        while let Some((slot, patch)) = open.pop() {
+            let borders = self.tiles[slot as usize].borders.iter().filter(|border| border.0 == patch);
+            let linked = (0..2).flat_map(|end| {
+                let ends = topology
+                    .connections_in(slot, end)
+                    .map(|number| topology.connections[number as usize].ends);
+                ends.filter(move |ends| patch_of(ends[end].0) == Some((slot, patch)))
+                    .filter_map(move |ends| patch_of(ends[1 - end].0))
+            });
+            for next in borders.map(|&(_, slot, patch)| (slot, patch)).chain(linked) {
+                if let Err(place) = found.binary_search(&next) {
+                    found.insert(place, next);
+                    open.push(next);
+                }
+            }
+            if found.len() > most {
+                return None;
+            }
+        }
+        Some(found)
+    }
+
     pub(crate) fn connects(&self, from: Place, to: Place, filter: &NavMeshQueryFilter) -> bool {
         let (start, goal) = (self.zone(from), self.zone(to));
         let is_joined = || {

@@ -1,5 +1,5 @@
 //! The mesh's area, patch by patch and island by island. This goes through the whole mesh, so it is made only for
-//! random points and partial routes.
+//! random points and for measuring islands.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

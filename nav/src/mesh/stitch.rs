@@ -8,10 +8,10 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::Cutter;
-use crate::Bounds;
 use crate::data::{BakedTile, Cells, Face, Floor, TileGrid};
 use crate::ids::POLYGONS_PER_TILE;
 use crate::math::{Sets, cross, flat, magnitude, max, min, plan_area, ring, weld_distance};
+use crate::{Bounds, NavMeshData};
 
 /// One edge of a face.
 #[derive(Clone, Copy, Debug)]
@@ -58,12 +58,15 @@ pub(crate) struct TileShape {
     pub contacts: Vec<Contact>,
     /// The sides on the tile's edge.
     pub rim: Vec<Side>,
+    /// On a joined surface, all the sides that another may touch.
+    pub outer: Option<Vec<Side>>,
     pub patches: Vec<Patch>,
     pub patch_of: Vec<u32>,
 }
 
 impl TileShape {
-    pub fn new(baked: Arc<BakedTile>, cuts: Vec<Cutter>, grid: TileGrid, step: f32) -> Self {
+    pub fn new(baked: Arc<BakedTile>, cuts: Vec<Cutter>, data: &NavMeshData, is_joined: bool) -> Self {
+        let (grid, step) = (data.grid(), data.settings().step());
         let mut faces: Vec<Face> = baked.visible_faces().cloned().collect();
         cuts.iter().for_each(|cut| cut.apply(&mut faces, &baked.heights));
         faces.truncate(POLYGONS_PER_TILE);
@@ -78,9 +81,11 @@ impl TileShape {
         let boxes: Vec<Bounds> = faces.iter().map(with_hills).collect();
         let bounds = boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         let cells = Cells::new(bounds, &boxes);
-        let (contacts, rim, patches, patch_of) = Default::default();
-        let mut shape = Self { baked, cuts, faces, boxes, bounds, cells, contacts, rim, patches, patch_of };
+        let (contacts, rim, outer, patches, patch_of) = Default::default();
+        let mut shape =
+            Self { baked, cuts, faces, boxes, bounds, cells, contacts, rim, outer, patches, patch_of };
         let loose = shape.join_equal_sides();
+        shape.outer = is_joined.then(|| loose.clone());
         shape.join_overlapping_sides(loose, grid, step);
         shape.find_patches();
         shape

@@ -1,19 +1,18 @@
-//! Adding, moving, switching and removing surfaces, and loading their tiles.
+//! A surface as the host gives it, and as the mesh keeps it.
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
-use super::{Cutter, Edit, NavMesh, Tile, TileShape};
+use super::seams::Joint;
 use crate::bake::settings::setters;
-use crate::error::valid_pose;
-use crate::limits::{MAX_COORDINATE, MAX_TILES};
+use crate::error::{InvalidValue, require, valid_pose, within};
+use crate::limits::MAX_COORDINATE;
 use crate::math::{flat, magnitude, max, raised, weld_distance};
 use crate::space::Frame;
-use crate::{Bounds, EditError, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Pose, SurfaceId};
+use crate::{Bounds, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Pose};
 
-/// Baked data, placed in the world. Surfaces are joined only by links.
+/// Baked data, placed in the world.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct NavMeshSurface {
@@ -29,16 +28,49 @@ pub struct NavMeshSurface {
     /// Only the links and carvers that name it apply to it. Default false.
     #[doc(alias("carries", "moving_platform", "lift", "elevator"))]
     pub is_platform: bool,
+    /// Whether it is walkable across the edges that its ground shares with other surfaces that have this set, and the same
+    /// agent type and route layers. It must be upright, and no platform. Bake it
+    /// [`joinable`](NavMeshBuildSettings::joinable) if thin walls stand on those edges. Default false.
+    #[doc(alias("use_edge_connections", "stitch", "streaming", "chunk"))]
+    pub join: bool,
+    /// The widest crack between its ground and another's that joining closes, from 0 to 10 metres. The larger of the two
+    /// counts. Default 0.05.
+    #[doc(alias = "edge_connection_margin")]
+    pub join_margin: f32,
 }
 
 impl From<NavMeshData> for NavMeshSurface {
     fn from(data: NavMeshData) -> Self {
-        Self { pose: data.pose(), data, route_layers: 1, enabled: true, is_platform: false }
+        Self {
+            pose: data.pose(),
+            data,
+            route_layers: 1,
+            enabled: true,
+            is_platform: false,
+            join: false,
+            join_margin: Self::DEFAULT_JOIN_MARGIN,
+        }
     }
 }
 
 impl NavMeshSurface {
-    setters!(with_pose(pose: Pose), with_route_layers(route_layers: u32), with_enabled(enabled: bool), with_platform(is_platform: bool));
+    setters!(with_pose(pose: Pose), with_route_layers(route_layers: u32), with_enabled(enabled: bool), with_platform(is_platform: bool), with_join(join: bool), with_join_margin(join_margin: f32));
+
+    /// What [`join_margin`](Self::join_margin) starts as.
+    pub const DEFAULT_JOIN_MARGIN: f32 = 0.05;
+}
+
+pub(super) fn valid_placing(
+    pose: Pose,
+    is_platform: bool,
+    join: bool,
+    margin: f32,
+) -> Result<(), InvalidValue> {
+    valid_pose(&pose)?;
+    within("join_margin", margin, 0.0, 10.0)?;
+    require(!(join && is_platform), "join", join, "false for a platform, which only links lead onto")?;
+    let is_upright = || pose.frame().axes.y_axis.abs_diff_eq(Vec3::Y, 1e-5);
+    require(!join || is_upright(), "the rotation of a joined surface", pose.rotation, "about the y axis only")
 }
 
 /// One baked tile of a surface.
@@ -52,7 +84,10 @@ pub(crate) struct TileEntry {
 #[derive(Clone, Debug)]
 pub(crate) struct Surface {
     pub public: NavMeshSurface,
+    /// Its tiles, and the space that they are in. For a joined surface that is the world's, and they include its seams.
+    pub data: NavMeshData,
     pub frame: Frame,
+    pub joint: Option<Joint>,
     /// In world space, and at any height along its up axis: no carver, link or agent outside this box concerns it.
     pub reach: Bounds,
     /// In the order of the data's tiles.
@@ -60,14 +95,32 @@ pub(crate) struct Surface {
 }
 
 impl Surface {
+    /// One that is not joined, or not yet.
     pub(super) fn new(public: NavMeshSurface, entries: Vec<TileEntry>) -> Self {
-        let (frame, grid, settings) = (public.pose.frame(), public.data.grid(), public.data.settings());
+        Self::laid(public, None, entries)
+    }
+
+    pub(super) fn laid(
+        public: NavMeshSurface,
+        laid: Option<(NavMeshData, Joint)>,
+        entries: Vec<TileEntry>,
+    ) -> Self {
+        let frame = if laid.is_some() { Pose::IDENTITY } else { public.pose }.frame();
+        let (data, joint) =
+            laid.map_or_else(|| (public.data.clone(), None), |(data, joint)| (data, Some(joint)));
+        Self { public, data, frame, joint, reach: Bounds::EMPTY, entries: Arc::default() }
+            .with_entries(entries)
+    }
+
+    pub(super) fn with_entries(self, entries: Vec<TileEntry>) -> Self {
+        let (grid, settings) = (self.data.grid(), self.settings());
         let ends =
             entries.iter().flat_map(|entry| grid.corners(entry.cell)).map(|corner| raised(corner, 0.0));
         let margin = settings.radius * 2.0 + settings.voxel_width() * 4.0 + 1.0;
         let reach =
-            frame.world_bounds(Bounds::of(ends).grown(Vec3::new(margin, MAX_COORDINATE * 4.0, margin)));
-        Self { public, frame, reach, entries: Arc::new(entries) }
+            self.frame.world_bounds(Bounds::of(ends).grown(Vec3::new(margin, MAX_COORDINATE * 4.0, margin)));
+        let reach = self.joint.iter().fold(reach, |reach, joint| reach.union(joint.bounds));
+        Self { reach, entries: Arc::new(entries), ..self }
     }
 
     /// About how far it is from the origin, in metres. For a platform, that changes seldom.
@@ -78,7 +131,7 @@ impl Surface {
 
     /// That of the tile in `cell`.
     pub(super) fn tolerance(&self, cell: [i32; 2]) -> f32 {
-        let [low, high] = self.public.data.grid().corners(cell);
+        let [low, high] = self.data.grid().corners(cell);
         3.0 * weld_distance(max(magnitude(low), magnitude(high)) + self.distance())
     }
 
@@ -115,7 +168,7 @@ impl Surface {
     /// The indices of the entries whose tiles touch a rectangle of the surface's plane.
     pub fn entries_within(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = usize> {
         const ROUNDING: f32 = 0.05;
-        let grid = self.public.data.grid();
+        let grid = self.data.grid();
         let (low, high) = (grid.cell(low - ROUNDING), grid.cell(high + ROUNDING));
         let mut next = self.entries.partition_point(|entry| entry.cell < low);
         std::iter::from_fn(move || {
@@ -129,246 +182,5 @@ impl Surface {
                 next += self.entries[next..].partition_point(|entry| entry.cell < resume).max(1);
             }
         })
-    }
-}
-
-impl NavMesh {
-    /// Adds a [`NavMeshSurface`], or [`NavMeshData`] where it was baked. Carvers apply to it at once.
-    ///
-    /// # Errors
-    /// If the pose is invalid, or the mesh would have too many tiles.
-    pub fn add_surface(&mut self, surface: impl Into<NavMeshSurface>) -> Result<SurfaceId, EditError> {
-        let surface = surface.into();
-        self.check_surface(&surface, 0)?;
-        Ok(self.insert_surface(surface))
-    }
-
-    /// A surface, unless the handle is stale.
-    pub fn surface(&self, id: SurfaceId) -> Option<&NavMeshSurface> {
-        self.surfaces.get(id.0).map(|surface| &surface.public)
-    }
-
-    /// Every surface, whether or not it is enabled.
-    pub fn surfaces(&self) -> impl Iterator<Item = (SurfaceId, &NavMeshSurface)> {
-        self.surfaces.iter().map(|(key, surface)| (SurfaceId(key), &surface.public))
-    }
-
-    /// Changes anything about a surface. If only its data differs, as after
-    /// [`Baker::reusing`](crate::Baker::reusing), the tiles that are the same keep their polygon ids.
-    ///
-    /// # Errors
-    /// If the handle is stale, the pose is invalid, or the mesh would have too many tiles.
-    pub fn set_surface(
-        &mut self,
-        id: SurfaceId,
-        surface: impl Into<NavMeshSurface>,
-    ) -> Result<(), EditError> {
-        let surface = surface.into();
-        self.check_surface(&surface, self.surfaces.get(id.0).ok_or(EditError::Stale)?.entries.len())?;
-        self.replace_surface(id, surface, false);
-        Ok(())
-    }
-
-    /// Shows or hides a surface.
-    ///
-    /// # Errors
-    /// If the handle is stale.
-    pub fn set_surface_enabled(&mut self, id: SurfaceId, enabled: bool) -> Result<(), EditError> {
-        self.set_surface(id, self.surface(id).ok_or(EditError::Stale)?.clone().with_enabled(enabled))
-    }
-
-    /// Moves a surface. Its polygon ids become stale, unless it [is a platform](NavMeshSurface::is_platform).
-    ///
-    /// # Errors
-    /// If the handle is stale or the pose invalid.
-    pub fn set_surface_pose(&mut self, id: SurfaceId, pose: Pose) -> Result<(), EditError> {
-        self.set_surface(id, self.surface(id).ok_or(EditError::Stale)?.clone().with_pose(pose))
-    }
-
-    /// Removes a surface and hands it back.
-    ///
-    /// # Errors
-    /// If the handle is stale.
-    pub fn remove_surface(&mut self, id: SurfaceId) -> Result<NavMeshSurface, EditError> {
-        self.place_baked_links(id, None);
-        let bounds = self.surface_bounds(self.surfaces.get(id.0).ok_or(EditError::Stale)?);
-        let surface = Arc::make_mut(&mut self.surfaces).remove(id.0).ok_or(EditError::Stale)?;
-        self.dirty.retain(|&(slot, _)| self.tiles[slot as usize].surface != id.0 as u32);
-        self.install(id.0 as u32, surface.entries.iter().map(|entry| (entry.slot, None)).collect());
-        self.record_change([bounds]);
-        Ok(surface.public)
-    }
-
-    /// The column and row of the surface's tile above or below a point, whether or not there is one.
-    pub fn tile_cell(&self, id: SurfaceId, point: impl Into<Vec3>) -> Option<[i32; 2]> {
-        let surface = self.surfaces.get(id.0)?;
-        Some(surface.public.data.grid().cell(surface.frame.plan(point.into())))
-    }
-
-    /// Unloads a tile, which frees all but its baked data, or loads it again.
-    ///
-    /// # Errors
-    /// If the handle is stale, or the surface has no such tile.
-    pub fn set_tile_loaded(&mut self, id: SurfaceId, cell: [i32; 2], loaded: bool) -> Result<(), EditError> {
-        let surface = Arc::make_mut(&mut self.surfaces).get_mut(id.0).ok_or(EditError::Stale)?;
-        let index = surface.entry_index(cell).ok_or(EditError::NoSuchTile(cell))?;
-        if surface.entries[index].loaded != loaded {
-            Arc::make_mut(&mut surface.entries)[index].loaded = loaded;
-            let (edits, _) = self.refresh_tiles(id.0 as u32, &[index], false);
-            self.record_edits(edits, true);
-        }
-        Ok(())
-    }
-
-    /// The box round every polygon that queries can see, or `None` if there is none.
-    pub fn bounds(&self) -> Option<Bounds> {
-        let boxes = self.surfaces.iter().map(|(_, surface)| self.surface_bounds(surface));
-        boxes.reduce(Bounds::union).filter(|bounds| !bounds.is_empty())
-    }
-
-    /// The slots of the tiles above or below a box, of any surface, loaded or not.
-    pub(crate) fn slots_touching(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
-        let near = self.surfaces.iter().filter(move |(_, surface)| surface.reach.intersects(&bounds));
-        near.flat_map(move |(_, surface)| {
-            let local = surface.frame.local_bounds(bounds);
-            surface.entries_within(flat(local.min), flat(local.max)).map(|index| surface.entries[index].slot)
-        })
-    }
-
-    pub(super) fn insert_surface(&mut self, public: NavMeshSurface) -> SurfaceId {
-        let empty = Surface::new(public.clone(), Vec::new());
-        let id = SurfaceId(Arc::make_mut(&mut self.surfaces).insert(empty));
-        self.replace_surface(id, public, true);
-        id
-    }
-
-    fn check_surface(&self, surface: &NavMeshSurface, replaced_tiles: usize) -> Result<(), EditError> {
-        valid_pose(&surface.pose)?;
-        let held: usize = self.surfaces.iter().map(|(_, surface)| surface.entries.len()).sum();
-        if held - replaced_tiles + surface.data.tiles().len() > MAX_TILES {
-            Err(EditError::TooManyTiles)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn surface_bounds(&self, surface: &Surface) -> Bounds {
-        let shapes =
-            surface.entries.iter().filter_map(|entry| self.tiles[entry.slot as usize].shape.as_ref());
-        surface.frame.world_bounds(shapes.map(|shape| shape.bounds).fold(Bounds::EMPTY, Bounds::union))
-    }
-
-    pub(super) fn replace_surface(&mut self, id: SurfaceId, public: NavMeshSurface, is_new: bool) {
-        self.place_baked_links(id, Some(&public));
-        let Some(old) = self.surfaces.get(id.0).cloned() else { return };
-        let (was, slot) = (&old.public, id.0 as u32);
-        let same_bake =
-            was.data.settings() == public.data.settings() && was.data.grid() == public.data.grid();
-        let switches =
-            |surface: &NavMeshSurface| (surface.route_layers, surface.enabled, surface.is_platform);
-        if was.is_platform && public.is_platform && was.pose != public.pose {
-            self.move_platform(id, public.pose);
-            return self.replace_surface(id, public, is_new);
-        }
-        let same_place = (was.pose, switches(was)) == (public.pose, switches(&public));
-        let wholly = is_new || !same_bake || !same_place;
-        if !wholly && std::ptr::eq(was.data.tiles(), public.data.tiles()) {
-            return;
-        }
-        let before = self.surface_bounds(&old);
-        let kept = |cell| old.entry_index(cell).filter(|_| same_bake).map(|index| old.entries[index]);
-        let dropped = old.entries.iter().filter(|entry| !same_bake || public.data.tile(entry.cell).is_none());
-        let dropped: Vec<u32> = dropped.map(|entry| entry.slot).collect();
-        let shapes = dropped.iter().filter_map(|&slot| self.tiles[slot as usize].shape.as_ref());
-        let mut edits: Vec<_> =
-            shapes.map(|shape| Edit::anywhere_in(old.frame.world_bounds(shape.bounds))).collect();
-        self.dirty.retain(|(slot, _)| !dropped.contains(slot));
-        self.install(slot, dropped.iter().map(|&slot| (slot, None)).collect());
-
-        let mut used = vec![false; self.tiles.len()];
-        self.surfaces
-            .iter()
-            .flat_map(|(_, surface)| surface.entries.iter())
-            .for_each(|entry| used[entry.slot as usize] = true);
-        dropped.iter().for_each(|&slot| used[slot as usize] = false);
-        let mut free = (0..).filter(|&slot| used.get(slot as usize) != Some(&true));
-        let mut fresh = |cell| TileEntry { cell, slot: free.next().unwrap_or_default(), loaded: true };
-        let entries: Vec<TileEntry> = public
-            .data
-            .tiles()
-            .iter()
-            .map(|tile| kept(tile.cell).unwrap_or_else(|| fresh(tile.cell)))
-            .collect();
-        let needed = entries.iter().map(|entry| entry.slot as usize + 1).fold(self.tiles.len(), usize::max);
-        Arc::make_mut(&mut self.tiles).resize(needed, Tile::default());
-
-        let indices: Vec<usize> = (0..entries.len()).collect();
-        let surface = Surface::new(public, entries);
-        if let Some(stored) = Arc::make_mut(&mut self.surfaces).get_mut(id.0) {
-            *stored = surface.clone();
-        }
-        edits.extend(self.refresh_tiles(slot, &indices, wholly).0);
-        if !wholly {
-            // The tiles that were kept still point into the landmarks of the old data.
-            self.join_tiles(surface.entries.iter().map(|entry| entry.slot).collect());
-        }
-        if wholly {
-            edits =
-                vec![Edit::anywhere_in(before), Edit { bounds: self.surface_bounds(&surface), closed: None }];
-        }
-        // One that has no link leads nowhere, before or after.
-        let rewires = !wholly || is_new || was.enabled != surface.public.enabled || self.has_links_in(&edits);
-        self.record_edits(edits, rewires);
-    }
-
-    /// Brings entries of a surface up to date with its data and the carvers, and returns an edit for
-    /// each tile that changed, and whether that may have changed what can be reached elsewhere. With `forced`, those that did not change get new ids too.
-    pub(super) fn refresh_tiles(
-        &mut self,
-        surface_slot: u32,
-        indices: &[usize],
-        forced: bool,
-    ) -> (Vec<Edit>, bool) {
-        let Some(surface) = self.surfaces.at(surface_slot) else { return (Vec::new(), false) };
-        let id = SurfaceId(self.surfaces.key(surface_slot));
-        let (data, step) = (&surface.public.data, surface.settings().step());
-        let refresh = |&index: &usize| {
-            let (entry, baked) = (surface.entries[index], &data.tiles()[index]);
-            let old = self.tiles[entry.slot as usize].shape.as_ref();
-            if !(entry.loaded && surface.public.enabled) {
-                return old.map(|_| (entry.slot, None));
-            }
-            let cuts = self.cuts_for(id, surface, baked);
-            match old.filter(|old| old.baked.same_as(baked) && old.cuts == cuts) {
-                Some(same) => forced.then(|| (entry.slot, Some(same.clone()))),
-                None => {
-                    Some((entry.slot, Some(Arc::new(TileShape::new(baked.clone(), cuts, data.grid(), step)))))
-                }
-            }
-        };
-        let changes: Vec<_> = match indices.len() {
-            0..32 => indices.iter().filter_map(refresh).collect(),
-            _ => indices.par_iter().filter_map(refresh).collect(),
-        };
-        let edit = |(slot, new): &(u32, Option<Arc<TileShape>>)| {
-            let old = &self.tiles[*slot as usize].shape;
-            let bounds =
-                [old, new].into_iter().flatten().map(|shape| shape.bounds).fold(Bounds::EMPTY, Bounds::union);
-            let closed = match (old, new) {
-                (Some(old), Some(new)) if old.baked.same_as(&new.baked) => {
-                    let is_new = |cut: &&Cutter| !old.cuts.contains(cut);
-                    new.cuts.iter().filter(is_new).map(|cut| cut.bounds).reduce(Bounds::union)
-                }
-                _ => old.as_ref().map(|old| old.bounds).filter(|bounds| !bounds.is_empty()),
-            };
-            Edit {
-                bounds: surface.frame.world_bounds(bounds),
-                closed: closed.map(|closed| surface.frame.world_bounds(closed)),
-            }
-        };
-        let edits: Vec<_> = changes.iter().map(edit).collect();
-        let rewires =
-            !changes.is_empty() && (self.install(surface_slot, changes) || self.has_links_in(&edits));
-        (edits, rewires)
     }
 }

@@ -62,6 +62,7 @@ pub(crate) struct Tile {
     /// Whether the surface is unrotated and at the origin for good.
     pub in_world_space: bool,
     pub is_platform: bool,
+    pub is_joined: bool,
     /// Where its polygons and edges start in tables of the whole mesh, and how many there is room for.
     pub polygons_before: u32,
     pub edges_before: u32,

@@ -1,109 +1,159 @@
-//! What follows from one revision of the whole mesh. Each part is worked out when it is first needed.
+//! The connections of all links, by polygon. An edit attaches only the links near it again.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
 
-use super::NavMesh;
-use super::connections::{Connection, attach_links};
-use super::regions::Regions;
-use super::shares::Shares;
-use crate::Bounds;
-use crate::detour::Mirror;
+use super::connections::Connection;
+use crate::LinkId;
 use crate::ids::Place;
 
-/// After this many changes with no query between them, all links are attached afresh.
-const MOST_CHANGES: usize = 64;
-
-/// Where the links are attached.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Topology {
     /// In order of their entries.
     pub connections: Vec<Connection>,
     /// Connection numbers in order of their exits.
     by_exit: Vec<u32>,
-    /// For each tile slot up to the last such, whether a connection ends in it.
-    has_connections: Vec<bool>,
+    /// Where each tile slot's part of those two lists starts, up to the last that has one, and then where that ends.
+    starts: Vec<[u32; 2]>,
+    /// Sorted: each connection's link, and the tiles of its ends.
+    by_link: Vec<(LinkId, [u32; 2])>,
 }
 
-#[derive(Default)]
-pub(super) struct Derived {
-    topology: OnceLock<Arc<Topology>>,
-    /// That of an earlier revision, and where the mesh has changed since.
-    earlier: Option<(Arc<Topology>, Vec<Bounds>)>,
-    regions: OnceLock<Regions>,
-    shares: OnceLock<Shares>,
-    detour: OnceLock<Mirror>,
+fn sort(connections: &mut [Connection]) {
+    connections.sort_by_key(|connection| (connection.ends[0].0, connection.link.0 as u32));
 }
 
-impl Derived {
-    /// For the revision that follows a change within `boxes`.
-    pub fn after(&self, boxes: impl Iterator<Item = Bounds>) -> Self {
-        let mut earlier =
-            self.topology.get().map(|known| (known.clone(), Vec::new())).or_else(|| self.earlier.clone());
-        earlier.iter_mut().zip([boxes]).for_each(|((_, changed), boxes)| changed.extend(boxes));
-        Self { earlier: earlier.filter(|(_, changed)| changed.len() <= MOST_CHANGES), ..Self::default() }
-    }
-}
-
-impl NavMesh {
-    #[inline]
-    pub(crate) fn topology(&self) -> &Topology {
-        self.derived.topology.get_or_init(|| {
-            let earlier = self.derived.earlier.as_ref();
-            let connections =
-                attach_links(self, earlier.map(|(known, changed)| (&known.connections[..], &changed[..])));
-            connections
-                .map(|connections| Arc::new(Topology::new(connections)))
-                .or_else(|| Some(earlier?.0.clone()))
-                .unwrap_or_default()
-        })
-    }
-
-    pub(crate) fn regions(&self) -> &Regions {
-        self.derived.regions.get_or_init(|| Regions::new(self))
-    }
-
-    pub(crate) fn shares(&self) -> &Shares {
-        self.derived.shares.get_or_init(|| Shares::new(self))
-    }
-
-    /// The mesh as Detour searches it.
-    pub(crate) fn mirror(&self) -> &OnceLock<Mirror> {
-        &self.derived.detour
-    }
+fn list_by_link(connections: &[Connection]) -> Vec<(LinkId, [u32; 2])> {
+    let mut list: Vec<_> = connections
+        .iter()
+        .map(|connection| (connection.link, connection.ends.map(|end| end.0.tile)))
+        .collect();
+    list.sort_unstable();
+    list
 }
 
 impl Topology {
-    fn new(connections: Vec<Connection>) -> Self {
+    pub(super) fn new(mut connections: Vec<Connection>) -> Self {
+        sort(&mut connections);
         let mut by_exit: Vec<u32> = (0..connections.len() as u32).collect();
         by_exit.sort_by_key(|&connection| connections[connection as usize].ends[1].0);
-        let slots =
-            || connections.iter().flat_map(|connection| connection.ends).map(|(at, _)| at.tile as usize);
-        let mut has_connections = vec![false; slots().max().map_or(0, |last| last + 1)];
-        slots().for_each(|slot| has_connections[slot] = true);
-        Self { connections, by_exit, has_connections }
+        let by_link = list_by_link(&connections);
+        let last = by_link.iter().flat_map(|entry| entry.1).max();
+        let mut starts = vec![[0; 2]; last.map_or(0, |last| last as usize + 2)];
+        for (_, tiles) in &by_link {
+            (0..2).for_each(|end| starts[tiles[end] as usize + 1][end] += 1);
+        }
+        for slot in 1..starts.len() {
+            starts[slot] = [0, 1].map(|end| starts[slot][end] + starts[slot - 1][end]);
+        }
+        Self { connections, by_exit, starts, by_link }
+    }
+
+    /// Gives `links` the connections `fresh`, with the result of [`new`](Self::new). If those run between the same
+    /// tiles as before, it looks at no other tile.
+    pub(super) fn replace(&mut self, links: &BTreeSet<LinkId>, mut fresh: Vec<Connection>) {
+        let (listed, is_kept) = (list_by_link(&fresh), |old: &&Connection| !links.contains(&old.link));
+        if !links.iter().flat_map(|&link| self.listed(link)).eq(&listed) {
+            fresh.extend(self.connections.iter().filter(is_kept));
+            *self = Self::new(fresh);
+            return;
+        }
+        let entries: BTreeSet<u32> = listed.iter().map(|entry| entry.1[0]).collect();
+        let numbers: Vec<usize> = entries.iter().flat_map(|&slot| self.in_tile(slot, 0)).collect();
+        let exits: BTreeSet<u32> =
+            numbers.iter().map(|&number| self.connections[number].ends[1].0.tile).collect();
+        fresh.extend(numbers.iter().map(|&number| &self.connections[number]).filter(is_kept));
+        sort(&mut fresh);
+        numbers.iter().zip(fresh).for_each(|(&number, connection)| self.connections[number] = connection);
+
+        let places: Vec<usize> = exits.iter().flat_map(|&slot| self.in_tile(slot, 1)).collect();
+        let mut leaving: Vec<usize> =
+            places.iter().map(|&place| self.by_exit[place] as usize).chain(numbers).collect();
+        leaving.sort_unstable_by_key(|&number| (self.connections[number].ends[1].0, number));
+        leaving.dedup();
+        places.into_iter().zip(leaving).for_each(|(place, number)| self.by_exit[place] = number as u32);
+    }
+
+    fn listed(&self, link: LinkId) -> impl Iterator<Item = &(LinkId, [u32; 2])> {
+        let first = self.by_link.partition_point(|entry| entry.0 < link);
+        self.by_link[first..].iter().take_while(move |entry| entry.0 == link)
+    }
+
+    pub(super) fn has_link(&self, link: LinkId) -> bool {
+        self.listed(link).next().is_some()
+    }
+
+    #[inline]
+    fn in_tile(&self, slot: u32, end: usize) -> Range<usize> {
+        match self.starts.get(slot as usize..slot as usize + 2) {
+            Some([first, next]) => first[end] as usize..next[end] as usize,
+            _ => 0..0,
+        }
     }
 
     #[inline]
     pub fn tile_has_connections(&self, slot: u32) -> bool {
-        self.has_connections.get(slot as usize) == Some(&true)
+        matches!(self.starts.get(slot as usize..slot as usize + 2), Some([first, next]) if first != next)
     }
 
     pub fn has_connections(&self, at: Place) -> bool {
         (0..2).any(|end| self.connections_at(at, end).next().is_some())
     }
 
-    /// The numbers of the connections whose entry (`end` 0) or exit (`end` 1) is in a polygon.
+    /// The numbers of the connections whose entry (`end` 0) or exit (`end` 1) is in a tile.
+    pub fn connections_in(&self, slot: u32, end: usize) -> impl Iterator<Item = u32> {
+        self.in_tile(slot, end).map(move |index| self.number(index, end))
+    }
+
+    /// The same for a polygon.
     #[inline]
     pub fn connections_at(&self, at: Place, end: usize) -> impl Iterator<Item = u32> {
-        let range: Range<usize> = if end == 0 {
-            self.connections.partition_point(|connection| connection.ends[0].0 < at)
-                ..self.connections.partition_point(|connection| connection.ends[0].0 <= at)
+        let range = self.in_tile(at.tile, end);
+        let polygon = move |number: u32| self.connections[number as usize].ends[end].0.polygon;
+        let before = if end == 0 {
+            self.connections[range.clone()]
+                .partition_point(|connection| connection.ends[0].0.polygon < at.polygon)
         } else {
-            let exit = |connection: &u32| self.connections[*connection as usize].ends[1].0;
-            self.by_exit.partition_point(|connection| exit(connection) < at)
-                ..self.by_exit.partition_point(|connection| exit(connection) <= at)
+            self.by_exit[range.clone()].partition_point(|&number| polygon(number) < at.polygon)
         };
-        range.map(move |index| if end == 0 { index as u32 } else { self.by_exit[index] })
+        let numbers = (range.start + before..range.end).map(move |index| self.number(index, end));
+        numbers.take_while(move |&number| polygon(number) == at.polygon)
+    }
+
+    #[inline]
+    fn number(&self, index: usize, end: usize) -> u32 {
+        if end == 0 { index as u32 } else { self.by_exit[index] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::connections::attach_links;
+    use super::*;
+    use crate::math::Random;
+    use crate::{Level, NavMesh, NavMeshBuildSettings, NavMeshLink, Volume};
+
+    #[test]
+    fn after_any_edits_it_is_as_if_made_afresh() {
+        let mut level = Level::new();
+        level.add_box([0.0, -1.0, 0.0], [60.0, 0.0, 60.0]);
+        let mut nav = NavMesh::bake(&level, &NavMeshBuildSettings::default().with_tile_size(64)).unwrap();
+        let mut random = Random(7);
+        let mut point = || [random.unit() as f32 * 60.0, 0.0, random.unit() as f32 * 60.0];
+        let mut links: Vec<_> =
+            (0..60).map(|_| nav.add_link(NavMeshLink::new(point(), point())).unwrap()).collect();
+        for round in 0..80 {
+            nav.add_carver(Volume::cuboid(point(), [1.5; 3])).unwrap();
+            match round % 8 {
+                0 => drop(nav.remove_link(links.remove(0)).unwrap()),
+                4 => nav
+                    .set_link(links[round / 4], NavMeshLink::new(point(), point()).with_width(2.0))
+                    .unwrap(),
+                _ => {}
+            }
+            nav.flush();
+            let afresh = Topology::new(attach_links(&nav, links.iter().copied()));
+            assert_eq!(format!("{:?}", nav.topology()), format!("{afresh:?}"), "round {round}");
+        }
     }
 }

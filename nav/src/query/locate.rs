@@ -10,7 +10,7 @@ use crate::ids::Place;
 use crate::limits::MAX_COORDINATE;
 use crate::math::{flat, max, min, raised};
 use crate::mesh::{Surface, Tile};
-use crate::{NavMesh, NavMeshQueryFilter, QueryError, SurfaceId};
+use crate::{Bounds, NavMesh, NavMeshQueryFilter, QueryError, SurfaceId};
 
 /// Farther than any two points of a mesh can be apart, in metres.
 const EVERYWHERE: f32 = 8.0 * MAX_COORDINATE;
@@ -60,7 +60,9 @@ impl NavMesh {
         if !point.is_finite() {
             return Err(QueryError::NotFinite);
         }
-        let spot = best(self.surfaces_for(filter).filter_map(|surface| self.snap_to(surface, point, filter)));
+        // A surface's reach includes its own snap distance.
+        let near = self.surfaces_within(point, filter.snap_distance.map_or(0.0, |snap| snap.0), filter);
+        let spot = best(near.filter_map(|surface| self.snap_to(surface, point, filter)));
         spot.map(|spot| self.location(spot.at, spot.point)).ok_or_else(|| self.off_mesh(point, filter))
     }
 
@@ -170,15 +172,14 @@ impl NavMesh {
         };
         let probe = |reach| Probe { reach: (reach, reach), step: 0.0, spherical: true };
         // Widening from a far target would go through most of the mesh before it came to a small island.
-        let shares = &self.shares().all[self.island_of(zone)];
-        let spot = if shares.len() <= SMALL_ISLAND {
+        let spot = if let Some(patches) = self.small_island(from, SMALL_ISLAND) {
             let slots = || {
-                let reachable = shares.iter().filter(|share| zones.contains(share.zone));
-                reachable.filter_map(|share| {
-                    let tile = &self.tiles[share.tile as usize];
+                patches.iter().filter_map(|&(slot, patch)| {
+                    let tile = Some(&self.tiles[slot as usize])
+                        .filter(|tile| zones.contains(tile.zones[patch as usize]))?;
                     let surface = Some(self.surface_at(tile)).filter(|surface| surface.suits(filter))?;
                     let local = surface.frame.local(target);
-                    Some((share.tile, local, tile.shape.as_ref()?.bounds.gap(local).length()))
+                    Some((slot, local, tile.shape.as_ref()?.bounds.gap(local).length()))
                 })
             };
             // The nearest tile's answer rules most of the others out.
@@ -220,6 +221,17 @@ impl NavMesh {
         self.surfaces.iter().map(|(_, surface)| surface).filter(|surface| surface.suits(filter))
     }
 
+    /// Those that may have ground within `reach` metres of a point, along their plane.
+    fn surfaces_within(
+        &self,
+        point: Vec3,
+        reach: f32,
+        filter: &NavMeshQueryFilter,
+    ) -> impl Iterator<Item = &Surface> {
+        let near = self.surfaces_near(Bounds::new(point - reach, point + reach));
+        near.map(|(_, surface)| surface).filter(|surface| surface.suits(filter))
+    }
+
     /// Looks ever farther, up to `limit`, so that the cost follows the distance to what is found.
     fn widening(
         &self,
@@ -236,7 +248,7 @@ impl NavMesh {
         let mut reach = min(0.01, limit);
         loop {
             let spots = self
-                .surfaces_for(filter)
+                .surfaces_within(point, reach, filter)
                 .filter_map(|on| self.nearest_on(on, point, probe(on, reach), &allowed));
             let found = best(spots);
             if found.is_some() || reach >= limit {

@@ -83,7 +83,8 @@ impl NavMesh {
         mut visit: impl FnMut(Place, Vec2, Vec2),
     ) {
         let (low, high) = (flat(bounds.min), flat(bounds.max));
-        for slot in surface.entries_within(low, high).map(|index| surface.entries[index].slot) {
+        let surfaces = self.ground_near(surface, bounds);
+        for slot in surfaces.flat_map(|on| on.entries_within(low, high).map(|index| on.entries[index].slot)) {
             let tile = &self.tiles[slot as usize];
             let boxes = tile.shape.iter().flat_map(|shape| shape.boxes.iter().zip(0..));
             for (_, polygon) in boxes.filter(|(own, _)| own.intersects(&bounds)) {

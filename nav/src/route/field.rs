@@ -141,7 +141,7 @@ impl GoalField {
         search.funnel.begin(point);
         // The straight line is worth a try only if the field's own way is hardly longer.
         let may_be_straight =
-            tile.surface == nav.tile(goal).surface && cost <= point.distance(self.point) * 1.02;
+            tile.shares_plane_with(nav.tile(goal)) && cost <= point.distance(self.point) * 1.02;
         let (straight, steps) =
             if may_be_straight { is_straight(nav, from, self.goal, filter) } else { (false, 0) };
         let mut node = &self.nodes[index as usize];

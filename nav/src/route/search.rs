@@ -162,13 +162,13 @@ impl RouteSearch {
             self.owed += 8 + looks / LOOKS_PER_WORK;
         }
         let (at, origin) = (to.polygon.place(), nav.frame(tile).plan(from.position));
-        let (surface, point) = (nav.tile(at).surface, nav.frame(nav.tile(at)).plan(to.position));
+        let (is_level, point) =
+            (tile.shares_plane_with(nav.tile(at)), nav.frame(nav.tile(at)).plan(to.position));
         self.funnel.begin(origin);
         let ground = Ground { nav, topology, filter, jams: &self.jams };
         let is_near = origin.distance_squared(point) < NEAR * NEAR;
         let target = (!is_near).then(|| Target::new(ground, from, to));
-        if self.jams.is_empty() && surface == tile.surface && !target.as_ref().is_some_and(Target::is_hidden)
-        {
+        if self.jams.is_empty() && is_level && !target.as_ref().is_some_and(Target::is_hidden) {
             let (straight, steps) = is_straight(nav, from, to, filter);
             self.owed += steps / STEPS_PER_WORK;
             if straight {

@@ -35,7 +35,7 @@ impl Target {
         let (start, at) = (from.polygon.place(), to.polygon.place());
         let surface = nav.surface_at(nav.tile(at));
         let point = surface.frame.plan(to.position);
-        let landmarks = surface.public.data.landmarks();
+        let landmarks = surface.data.landmarks();
         let usable = nav.tile(start).surface == nav.tile(at).surface
             && topology.connections.len() <= MAX_CONNECTIONS_CHECKED;
         let straight = from.position.distance(to.position);
@@ -85,7 +85,7 @@ pub(super) struct Guided<'a> {
 
 impl<'a> Guided<'a> {
     pub fn new(nav: &'a NavMesh, target: &'a Target) -> Self {
-        Self { target, landmarks: nav.surface_at(nav.tile(target.at)).public.data.landmarks() }
+        Self { target, landmarks: nav.surface_at(nav.tile(target.at)).data.landmarks() }
     }
 
     #[inline(always)]

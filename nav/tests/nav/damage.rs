@@ -6,6 +6,7 @@ use proptest::prelude::{Just, Strategy, prop_oneof};
 use proptest::sample::select;
 
 use crate::files::{demo_tile_set, in_use, sample};
+use crate::joined::{two_rooms, walled_room};
 use crate::levels::{INDEXED, MAP, OBJ, WKT, glb, gltf};
 use crate::state::{observe, state_of};
 use crate::support::*;
@@ -115,6 +116,18 @@ fn fuzz_mesh_files(cases: u32) {
             }
             exercise(data.into());
         }
+        nav.with_state(&bytes).into_iter().for_each(exercise);
+    });
+}
+
+#[test]
+fn damaged_pieces_and_their_states_are_refused_or_joined() {
+    let nav = two_rooms(walled_room());
+    let originals = [walled_room().to_bytes(), state_of(&nav)];
+    check(1500, (0..originals.len(), edits()), |(kind, edits)| {
+        let mut bytes = mutate(&originals[kind], &edits);
+        reseal(&mut bytes);
+        NavMeshData::from_bytes(&bytes).into_iter().map(two_rooms).for_each(exercise);
         nav.with_state(&bytes).into_iter().for_each(exercise);
     });
 }

@@ -68,9 +68,9 @@ fn a_file_that_cannot_be_written_or_read_is_named() {
     assert_says(sample().save(&path).unwrap_err(), &["absent/level.navmesh"]);
     assert_says(NavMeshData::load(&path).unwrap_err(), &["absent/level.navmesh"]);
     let (path, mut newer) = (folder.path().join("newer.navmesh"), MESH_V1.to_vec());
-    newer[8] = 3;
+    newer[8] = 4;
     std::fs::write(&path, newer).unwrap();
-    assert_says(NavMeshData::load(&path).unwrap_err(), &["newer.navmesh", "version 3"]);
+    assert_says(NavMeshData::load(&path).unwrap_err(), &["newer.navmesh", "version 4"]);
 }
 
 #[cfg(unix)]

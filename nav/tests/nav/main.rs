@@ -8,6 +8,7 @@ mod edits;
 mod export;
 mod files;
 mod flat_levels;
+mod joined;
 mod levels;
 mod links;
 mod oracle;

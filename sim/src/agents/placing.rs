@@ -1,7 +1,7 @@
 //! Every way in which an agent's body can change.
 
 use glam::Vec3;
-use throng_nav::internal::Carry;
+use throng_nav::internal::{Carry, joined_surface_of};
 use throng_nav::{Location, PolygonId};
 
 use super::body::{Clearance, Control, Traits};
@@ -32,10 +32,15 @@ impl AgentRow<'_> {
         self.step_to(query, location, 0.0, 0.0);
     }
 
-    /// Stands it at `location` on the same surface, at most `distance` metres from where it was. From there the
+    /// Stands it at `location` on the same surface or a joined one, at most `distance` metres from where it was. From there the
     /// ground is level and of one polygon for `in_polygon` metres.
     #[inline(always)]
     pub fn step_to(&mut self, query: NavQuery<'_>, location: Location, distance: f32, in_polygon: f32) {
+        if location.polygon != self.body.polygon
+            && let Some(surface) = joined_surface_of(query.nav, location.polygon)
+        {
+            *self.surface = Some(surface);
+        }
         (self.body.foot, self.body.polygon) = (location.position, location.polygon);
         *self.clearance = Clearance { wall_distance: self.clearance.wall_distance - distance, in_polygon };
         if !self.body.is(Traits::HOST_MOVES) {

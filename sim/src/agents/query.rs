@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use throng_avoidance::MAX_MAGNITUDE;
-use throng_nav::internal::{Hole, Holes, is_unloaded};
+use throng_nav::internal::{Hole, Holes, is_one_ground, is_unloaded};
 use throng_nav::{LinkId, Location, NavMesh, NavMeshQueryFilter, PolygonId, QueryError, Sight, SurfaceId};
 
 use super::body::{AgentBody, Traits};
@@ -128,7 +128,10 @@ impl<'a> NavQuery<'a> {
         if kept.is_some() {
             return Some(body.location());
         }
-        let is_own = |location: &Location| self.nav.surface_of(location.polygon) == surface;
+        let is_own = |location: &Location| {
+            let both = self.nav.surface_of(location.polygon).zip(surface);
+            both.is_some_and(|(there, own)| is_one_ground(self.nav, there, own))
+        };
         let (nearest, beside) =
             (self.nav.relocate(body.foot, filter), || self.nav.locate(body.foot, filter).ok());
         let Some((id, own)) = surface.and_then(|id| Some((id, self.nav.surface(id)?))) else {

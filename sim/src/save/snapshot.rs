@@ -69,6 +69,9 @@ impl Snapshot {
             (self.events.clone(), self.settings.clone(), self.mesh.stored().into_owned());
         let mut contents = Contents { world: World::default(), events, settings, mesh };
         self.packed.unpack_into(&mut contents.world);
+        if let SavedMesh::Whole(nav, _) = &self.mesh {
+            contents.world.routing.queue.prepare_saving(nav);
+        }
         let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
         contents.archive(&mut Archive::Saving(&mut bytes));
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_avoidance::MAX_MAGNITUDE;
 use throng_nav::NavMesh;
-use throng_nav::internal::Holes;
+use throng_nav::internal::{Holes, identity_at};
 
 use super::scratch::Scratch;
 use super::steer::Surveyed;
@@ -25,7 +25,7 @@ const NEARBY: [f32; 2] = [5.0, 4.0];
 /// Those near a change catch up at once. The routes of the others are checked over the next steps.
 pub(super) fn run(world: &mut World, nav: &NavMesh, scratch: &mut Scratch, step: Step) {
     let (revision, identity) = world.mesh_seen;
-    let is_other_mesh = nav.identity() != identity || nav.revision() < revision;
+    let is_other_mesh = identity_at(nav, revision) != identity || nav.revision() < revision;
     if is_other_mesh {
         world.routing.queue.restart();
         scratch.workers.unload();

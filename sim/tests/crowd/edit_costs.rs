@@ -1,8 +1,9 @@
 //! An edit of the mesh stops nobody and loses no search, however large the crowd and however small the budget.
 
-use throng::nav::{Pose, Volume};
+use throng::nav::{NavMeshSurface, Pose, Volume};
 use throng::{
-    AgentId, AgentStatus, CarverId, Crowd, CrowdSettings, EventKind, NavMesh, PathStatus, Snapshot, Vec3,
+    AgentId, AgentStatus, CarverId, Crowd, CrowdSettings, EventKind, NavMesh, NavMeshData, PathStatus,
+    Snapshot, Vec3,
 };
 
 use crate::levels::{bake_tiled, lone, square, winding};
@@ -71,6 +72,31 @@ fn searches_on_a_mesh_that_has_changed_survive_a_snapshot() {
             }
         }
         assert!(crowd.agents().any(|agent| agent.has_path()));
+    }
+}
+
+#[test]
+fn searches_outlast_a_surface_that_is_removed_and_survive_a_snapshot_without_it() {
+    for goals in [60, 2] {
+        let mut crowd = long_searches(60, goals, 60);
+        let (mut copy, data) =
+            (Crowd::new(crowd.nav_mesh().clone()), NavMeshData::bake(&square(8.0), &Default::default()));
+        let far = NavMeshSurface::from(data.unwrap()).with_pose(Pose::at(at(-99.0, 0.0)));
+        let far = crowd.nav_mesh_mut().add_surface(far).unwrap();
+        (0..5).for_each(|_| crowd.step(DT).unwrap());
+        let mut kept = Crowd::new(crowd.nav_mesh().clone());
+        kept.restore(&crowd.snapshot()).unwrap();
+        crowd.nav_mesh_mut().remove_surface(far).unwrap();
+        copy.restore(&Snapshot::from_bytes(&crowd.snapshot().to_bytes()).unwrap()).unwrap();
+        while crowd.agents().any(|agent| agent.is_pending()) {
+            [&mut crowd, &mut copy, &mut kept].into_iter().for_each(|crowd| crowd.step(DT).unwrap());
+            assert_eq!(
+                (copy.state_hash(), copy.stats().searches),
+                (crowd.state_hash(), crowd.stats().searches)
+            );
+            assert!(crowd.tick() < 3000);
+        }
+        assert!(crowd.tick() > 20 && kept.stats().searches <= crowd.stats().searches + 1);
     }
 }
 

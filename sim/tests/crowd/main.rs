@@ -14,6 +14,7 @@ mod flow;
 mod getting_there;
 mod hand_off;
 mod hard_ways;
+mod joined;
 mod levels;
 mod link_turns;
 mod links;

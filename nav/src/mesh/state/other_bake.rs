@@ -22,7 +22,7 @@ impl NavMesh {
     pub fn with_state(&self, bytes: &[u8]) -> Result<Self, DataError> {
         let saved = SavedState::read(bytes, self)?;
         if self.holds_data_of(&saved) {
-            return Ok(self.with_state_of_same_bake(saved));
+            return self.with_state_of_same_bake(saved);
         }
         let pairing = Pairing::new(self, &saved, None)?;
         if pairing.level == LevelMatch::Edited
@@ -46,14 +46,14 @@ impl NavMesh {
     ) -> Result<(Self, LevelMatch), DataError> {
         let (saved, record) = (SavedState::read(bytes, self)?, record.map(LevelRecord::read).transpose()?);
         if !allows_edits && self.holds_data_of(&saved) {
-            return Ok((self.with_state_of_same_bake(saved), LevelMatch::Identical));
+            return Ok((self.with_state_of_same_bake(saved)?, LevelMatch::Identical));
         }
         let mut pairing = Pairing::new(self, &saved, record.as_ref())?;
         if !pairing.added.is_empty() && (allows_edits || pairing.level == LevelMatch::SameSurfaces) {
             pairing.level = LevelMatch::Edited;
         }
         if pairing.level == LevelMatch::Identical {
-            return Ok((self.with_state_of_same_bake(saved), pairing.level));
+            return Ok((self.with_state_of_same_bake(saved)?, pairing.level));
         }
         let mut mesh = on_other_bake(saved, &pairing, record.as_ref());
         for &surface in pairing.added.iter().filter(|_| allows_edits) {
@@ -101,6 +101,7 @@ fn on_other_bake(
         let public = saved.with_data(pairing.data.get(&slot)?);
         Some(Surface::new(public, Vec::new()))
     }));
+    mesh.index_all(mesh.tiles.len());
     for (key, saved) in surfaces.iter() {
         let Some(data) = pairing.data.get(&(key as u32)) else { continue };
         mesh.replace_surface(SurfaceId(key), saved.with_data(data), true);

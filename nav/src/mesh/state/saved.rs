@@ -4,18 +4,18 @@ use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::SurfaceId;
 use crate::codec::{Codec, Reader};
 use crate::envelope::Envelope;
 use crate::error::{valid_pose, within};
 use crate::ids::{MAX_SALT, Slots};
 use crate::limits::MAX_TILES;
 use crate::math::mix;
-use crate::mesh::platforms;
-use crate::mesh::{Carving, ChangeLog, Cutter, NavMesh};
-use crate::{DataError, NavMeshData, NavMeshLink, NavMeshSurface, Pose, area};
+use crate::mesh::surface::valid_placing;
+use crate::mesh::{Carving, ChangeLog, Cutter, NavMesh, platforms};
+use crate::{DataError, NavMeshData, NavMeshLink, NavMeshSurface, Pose, SurfaceId, area};
 
-const STATE: Envelope = Envelope { magic: *b"THRONGNS", version: 2, name: "the saved state of a mesh" };
+/// Version 2 adds platforms, and version 3 joined surfaces, the surfaces of baked links and the earlier identities.
+const STATE: Envelope = Envelope { magic: *b"THRONGNS", version: 3, name: "the saved state of a mesh" };
 
 /// What follows a surface's tiles can look like this many more of them, at the very most.
 const MOST_FALSE_TILES: usize = 64;
@@ -33,7 +33,9 @@ pub(super) struct SavedSurface {
     pub route_layers: u32,
     pub enabled: bool,
     pub is_platform: bool,
-    /// In the order of its data's tiles.
+    pub join: bool,
+    pub join_margin: f32,
+    /// In the order of its tiles.
     pub tiles: Vec<SavedTile>,
 }
 
@@ -52,6 +54,7 @@ pub(super) struct SavedRest {
     rebuild_budget: u32,
     area_costs: [f32; area::COUNT],
     log: Arc<ChangeLog>,
+    /// Only version 2 lists them here.
     platforms: Vec<SurfaceId>,
 }
 
@@ -64,12 +67,23 @@ impl NavMesh {
     /// Appends everything but the baked data to `out`: the surfaces' poses and switches, links,
     /// carvers, waiting tiles, costs, revisions and the generations of all handles.
     pub fn write_state(&self, out: &mut Vec<u8>) {
-        STATE.seal(out, |out| {
+        let is_plain =
+            |own: &NavMeshSurface| !own.join && own.join_margin == NavMeshSurface::DEFAULT_JOIN_MARGIN;
+        // What version 2 can hold keeps its bytes, and so its hash.
+        let fits_2 = !self.log.has_identities()
+            && self.surfaces().all(|(_, surface)| is_plain(surface))
+            && self.links().all(|(_, link)| link.surface.is_none());
+        let version = if fits_2 { 2 } else { STATE.version };
+        Envelope { version, ..STATE }.seal(out, |out| {
             (self.tiles.len() as u32).put(out);
             self.tiles.iter().for_each(|tile| tile.salt.put(out));
             self.surfaces.put_with(out, |surface, out| {
-                let NavMeshSurface { data, pose, route_layers, enabled, .. } = &surface.public;
+                let NavMeshSurface { data, pose, route_layers, enabled, is_platform, join, join_margin } =
+                    &surface.public;
                 ((data.identity(), *pose), (*route_layers, *enabled)).put(out);
+                if version > 2 {
+                    (([*is_platform, *join], *join_margin), surface.entries.len() as u32).put(out);
+                }
                 for entry in surface.entries.iter() {
                     (entry.slot, entry.loaded).put(out);
                     if let Some(shape) = &self.tiles[entry.slot as usize].shape {
@@ -81,12 +95,17 @@ impl NavMesh {
             self.carvers.put_with(out, Codec::put);
             self.dirty.put(out);
             (self.rebuild_budget, self.area_costs).put(out);
-            self.log.put(out);
-            self.links
-                .iter()
-                .for_each(|(_, link)| ((link.from_platform, link.to_platform), link.max_length).put(out));
+            self.log.put(out, version);
+            for (_, link) in self.links.iter() {
+                ([link.from_platform, link.to_platform], link.max_length).put(out);
+                if version > 2 {
+                    link.surface.put(out);
+                }
+            }
             self.carvers.iter().for_each(|(_, carving)| carving.carver.platform.put(out));
-            platforms(self).map(|(id, _)| id).collect::<Vec<_>>().put(out);
+            if version == 2 {
+                platforms(self).map(|(id, _)| id).collect::<Vec<_>>().put(out);
+            }
         });
     }
 
@@ -110,9 +129,19 @@ impl SavedState {
             let mut surface = SavedSurface::take_head(input)?;
             let likely = current.surfaces.at(slots.start).map(|surface| surface.entries.len());
             let count = match current.data_with(surface.identity) {
+                _ if version > 2 => {
+                    ([surface.is_platform, surface.join], surface.join_margin) = input.take()?;
+                    input.count(5)?
+                }
                 Some(data) => data.tiles().len(),
                 None => count_tiles((input, version), surface.enabled, slots, likely, &mut used)?,
             };
+            input.accept(valid_placing(
+                surface.pose,
+                surface.is_platform,
+                surface.join,
+                surface.join_margin,
+            ))?;
             for _ in 0..count {
                 let tile = SavedTile::take(input, surface.enabled, &used)?;
                 used[tile.slot as usize] = true;
@@ -128,7 +157,7 @@ impl SavedState {
     }
 }
 
-/// The bytes do not say how many tiles a surface has. They end where the next surface, or the rest, can be read.
+/// Versions 1 and 2 do not say how many tiles a surface has. They end where the next surface, or the rest, can be read.
 fn count_tiles(
     (input, version): (&Reader, u32),
     enabled: bool,
@@ -161,7 +190,8 @@ impl SavedSurface {
     fn take_head(input: &mut Reader) -> Result<Self, DataError> {
         let ((identity, pose), (route_layers, enabled)): ((u64, Pose), _) = input.take()?;
         input.accept(valid_pose(&pose))?;
-        Ok(Self { identity, pose, route_layers, enabled, is_platform: false, tiles: Vec::new() })
+        let (is_platform, join, join_margin) = (false, false, NavMeshSurface::DEFAULT_JOIN_MARGIN);
+        Ok(Self { identity, pose, route_layers, enabled, is_platform, join, join_margin, tiles: Vec::new() })
     }
 
     pub fn with_data(&self, data: &NavMeshData) -> NavMeshSurface {
@@ -171,6 +201,8 @@ impl SavedSurface {
             route_layers: self.route_layers,
             enabled: self.enabled,
             is_platform: self.is_platform,
+            join: self.join,
+            join_margin: self.join_margin,
         }
     }
 }
@@ -206,17 +238,17 @@ impl SavedRest {
             .accept(area_costs.iter().try_for_each(|&cost| within("area cost", cost, 1.0, area::MAX_COST)))?;
         let log = Arc::new(ChangeLog::take(input, version)?);
         input.check(log.is_valid(), "the change log is out of order")?;
-        let mut platforms = Vec::new();
         if version > 1 {
             for link in links.values_mut() {
-                ((link.from_platform, link.to_platform), link.max_length) = input.take()?;
+                ([link.from_platform, link.to_platform], link.max_length) = input.take()?;
+                link.surface = if version > 2 { input.take()? } else { None };
                 input.accept(link.validate())?;
             }
             for carving in carvers.values_mut() {
                 carving.carver.platform = input.take()?;
             }
-            platforms = input.take()?;
         }
+        let platforms = if version == 2 { input.take()? } else { Vec::new() };
         input.finish()?;
         Ok(Self { links, carvers, dirty, rebuild_budget, area_costs, log, platforms })
     }

@@ -1,7 +1,9 @@
 //! A search ends on the mesh that it began on, or edits could keep it from ever ending. Its route is then checked
 //! against what has changed.
 
-use throng_nav::{LevelMatch, NavMesh};
+use std::collections::BTreeMap;
+
+use throng_nav::{LevelMatch, NavMesh, NavMeshData, NavMeshSurface};
 
 use crate::base::archive::Archive;
 
@@ -11,6 +13,8 @@ pub(super) struct OldMeshes {
     meshes: Vec<NavMesh>,
     /// Their states, from when a snapshot's bytes are read until it is restored.
     states: Vec<Vec<u8>>,
+    /// Likewise, the mesh files of the surfaces that they have and the saved mesh has lost.
+    lost_data: Vec<Vec<u8>>,
 }
 
 impl OldMeshes {
@@ -28,9 +32,22 @@ impl OldMeshes {
         }
     }
 
-    /// Makes the meshes from their states, where `current` has their baked data.
+    /// To be called before saving: whoever restores `current` need not have what was removed from it or baked anew.
+    pub fn note_lost_data(&mut self, current: &NavMesh) {
+        let surfaces = self.meshes.iter().flat_map(NavMesh::surfaces);
+        let mut lost: BTreeMap<_, _> =
+            surfaces.map(|(_, surface)| (surface.data.identity(), &surface.data)).collect();
+        current.surfaces().for_each(|(_, surface)| _ = lost.remove(&surface.data.identity()));
+        self.lost_data = lost.into_values().map(NavMeshData::to_bytes).collect();
+    }
+
+    /// Makes the meshes from their states, where their baked data are at hand. Searches on any other start again.
     pub fn rebuild(&mut self, current: &NavMesh) {
-        let carried = self.states.drain(..).filter_map(|state| current.carry_state(&state, None, false).ok());
+        let mut library = current.clone();
+        for data in self.lost_data.drain(..).filter_map(|bytes| NavMeshData::from_bytes(&bytes).ok()) {
+            library.add_surface(NavMeshSurface::from(data).with_enabled(false)).ok();
+        }
+        let carried = self.states.drain(..).filter_map(|state| library.carry_state(&state, None, false).ok());
         self.meshes
             .extend(carried.filter(|(_, level)| *level == LevelMatch::Identical).map(|(mesh, _)| mesh));
     }
@@ -42,5 +59,6 @@ impl OldMeshes {
             self.states.push(state);
         }
         archive.value("searches.old_meshes", &mut self.states);
+        archive.value("searches.old_data", &mut self.lost_data);
     }
 }

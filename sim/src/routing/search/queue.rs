@@ -81,6 +81,11 @@ impl SearchQueue {
         self.fields.assume_revision(revision);
     }
 
+    /// To be called before it is saved along with `nav`.
+    pub fn prepare_saving(&mut self, nav: &NavMesh) {
+        self.old_meshes.note_lost_data(nav);
+    }
+
     /// Rebuilds what a snapshot's bytes leave out.
     pub fn rebuild(&mut self, nav: &NavMesh) {
         self.old_meshes.rebuild(nav);
