@@ -90,6 +90,9 @@ impl NavMeshObstacle {
 
 /// Bakes all the world's [`Geometry`] in the space of its entity, when it first appears. After any change to
 /// geometry or modifiers, the tiles that differ are baked again: for what moves often, use an obstacle.
+///
+/// A platform or a joined surface bakes only the geometry of its own entity and of those that are
+/// [`PartOf`](super::PartOf) it, which other surfaces leave out. Moving it bakes nothing.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavMeshSurface {
@@ -99,6 +102,12 @@ pub struct NavMeshSurface {
     pub route_layers: u32,
     /// Whether agents and queries see it.
     pub enabled: bool,
+    /// Whether it carries those on it when its pose changes; false.
+    pub is_platform: bool,
+    /// Whether it is walkable across the edges that it shares with others that have this set; false.
+    pub join: bool,
+    /// The widest crack that joining closes, in metres; 0.05.
+    pub join_margin: f32,
 }
 
 impl Default for NavMeshSurface {
@@ -110,7 +119,24 @@ impl Default for NavMeshSurface {
 impl NavMeshSurface {
     /// An enabled surface on the first route layer.
     pub fn new(settings: NavMeshBuildSettings) -> Self {
-        Self { settings, route_layers: 1, enabled: true }
+        let join_margin = throng_nav::NavMeshSurface::DEFAULT_JOIN_MARGIN;
+        Self { settings, route_layers: 1, enabled: true, is_platform: false, join: false, join_margin }
+    }
+
+    /// Sets [`is_platform`](Self::is_platform).
+    #[must_use]
+    pub fn with_platform(self, is_platform: bool) -> Self {
+        Self { is_platform, ..self }
+    }
+
+    /// Sets [`join`](Self::join).
+    #[must_use]
+    pub fn with_join(self, join: bool) -> Self {
+        Self { join, ..self }
+    }
+
+    pub(super) fn has_own_geometry(&self) -> bool {
+        self.is_platform || self.join
     }
 }
 

@@ -66,12 +66,30 @@ impl<C: Component + Clone + PartialEq, H: Default> Mirror<C, H> {
         Some(self.0[index].insert(Box::new(Entry { entity, component, pose, handle })))
     }
 
-    /// Brings the whole copy up to date, and returns whether anything had changed.
-    pub fn refresh(&mut self, world: &mut World) -> bool {
-        let (removed, changed) = (self.take_removed(world), self.changed(world));
+    /// Copies all that have [changed](Self::changed).
+    pub fn copy_changed(&mut self, world: &mut World) -> Changed {
+        let changed = self.changed(world);
         for &entity in &changed {
             self.copy(world, entity);
         }
-        !removed.is_empty() || !changed.is_empty()
+        Changed(changed)
+    }
+
+    /// Brings the whole copy up to date, and returns whether anything had changed.
+    pub fn refresh(&mut self, world: &mut World) -> bool {
+        !(self.take_removed(world).is_empty() & self.copy_changed(world).is_empty())
+    }
+}
+
+/// In the order of their ids.
+pub(super) struct Changed(Vec<Entity>);
+
+impl Changed {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, entity: Entity) -> bool {
+        self.0.binary_search_by_key(&entity.id(), |listed| listed.id()).is_ok()
     }
 }

@@ -22,8 +22,10 @@ mod agents;
 mod components;
 mod mirror;
 mod navigation;
+mod parts;
 mod problems;
 mod props;
+mod recipe;
 mod space;
 mod surfaces;
 
@@ -32,5 +34,6 @@ pub use components::{
 };
 pub use hecs;
 pub use navigation::Navigation;
+pub use parts::{Gangway, PartOf};
 pub use problems::ComponentError;
 pub use throng_nav::{NavMeshLink, Pose};

@@ -58,7 +58,7 @@ impl Navigation {
         let Self { crowd, surfaces, props, agents, problems } = self;
         problems.0.clear();
         surfaces.follow(world, crowd.nav_mesh_mut(), problems);
-        props.follow(world, crowd, dt, problems);
+        props.follow(world, crowd, surfaces, dt, problems);
         agents.follow(world, crowd, problems);
         crowd.step(dt)?;
         agents.write_back(world, crowd);

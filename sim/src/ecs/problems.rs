@@ -24,6 +24,9 @@ pub enum ComponentError {
     /// The entity has no agent that an update has taken over.
     #[error("{0:?} is not an agent of this crowd")]
     NotAnAgent(Entity),
+    /// The entity that a [`PartOf`](super::PartOf) or a [`Gangway`](super::Gangway) names has no surface.
+    #[error("{0:?} has no `NavMeshSurface`, or that could not be baked")]
+    NotASurface(Entity),
 }
 
 #[derive(Default)]

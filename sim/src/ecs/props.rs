@@ -3,12 +3,14 @@
 use glam::Vec3;
 use hecs::{Entity, World};
 use throng_avoidance::Outline;
-use throng_nav::{CarverId, LinkId, NavMeshLink, Pose};
+use throng_nav::{CarverId, LinkId, NavMesh, NavMeshLink, Pose};
 
 use super::components::NavMeshObstacle;
 use super::mirror::{Entry, Mirror};
+use super::parts::{Gangway, Place};
 use super::problems::{ComponentError, Problems};
 use super::space;
+use super::surfaces::Surfaces;
 use crate::api::Crowd;
 use crate::model::{CrowdError, Obstacle, ObstacleId, ObstacleShape};
 
@@ -28,74 +30,143 @@ impl Placed {
     }
 }
 
+/// What a component became, and where it was last put. That is `None` while the surface that it names is missing.
+struct Applied<H, P> {
+    id: Option<H>,
+    place: Option<P>,
+}
+
+impl<H, P> Default for Applied<H, P> {
+    fn default() -> Self {
+        Self { id: None, place: None }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Props {
-    links: Mirror<NavMeshLink, Option<LinkId>>,
-    obstacles: Mirror<NavMeshObstacle, Option<Placed>>,
+    links: Mirror<NavMeshLink, Applied<LinkId, [Place; 2]>>,
+    gangways: Mirror<Gangway>,
+    obstacles: Mirror<NavMeshObstacle, Applied<Placed, Place>>,
 }
 
 impl Props {
     pub fn link_of(&self, entity: Entity) -> Option<LinkId> {
-        self.links.get(entity)?.handle
+        self.links.get(entity)?.handle.id
     }
 
-    pub fn follow(&mut self, world: &mut World, crowd: &mut Crowd, dt: f32, problems: &mut Problems) {
-        let mesh = crowd.nav_mesh_mut();
-        for link in self.links.take_removed(world).into_iter().flatten() {
+    pub fn follow(
+        &mut self,
+        world: &mut World,
+        crowd: &mut Crowd,
+        surfaces: &Surfaces,
+        dt: f32,
+        problems: &mut Problems,
+    ) {
+        self.follow_links(world, crowd.nav_mesh_mut(), surfaces, problems);
+        self.follow_obstacles(world, crowd, surfaces, dt, problems);
+    }
+
+    fn follow_links(
+        &mut self,
+        world: &mut World,
+        mesh: &mut NavMesh,
+        surfaces: &Surfaces,
+        problems: &mut Problems,
+    ) {
+        for link in self.links.take_removed(world).into_iter().filter_map(|applied| applied.id) {
             mesh.remove_link(link).ok();
         }
-        for entity in self.links.changed(world) {
-            let Some(entry) = self.links.copy(world, entity) else { continue };
-            let mut link = entry.component.clone();
-            let ends = [(link.from, link.from_platform), (link.to, link.to_platform)];
-            [link.from, link.to] = ends
-                .map(|(end, platform)| platform.map_or_else(|| space::place_point(entry.pose, end), |_| end));
-            let result = match entry.handle {
+        self.gangways.refresh(world);
+        let changed = self.links.copy_changed(world);
+        for Entry { entity, component, pose, handle } in self.links.entries_mut() {
+            let gangway = self.gangways.get(*entity).map(|gangway| gangway.component);
+            let [from, to] =
+                gangway.map_or([None; 2], |gangway| [gangway.from, gangway.to]).map(|platform| {
+                    platform.map_or_else(
+                        || surfaces.place(*entity, *pose, true),
+                        |platform| surfaces.aboard(platform),
+                    )
+                });
+            let ends = from.and_then(|from| Ok([from, to?]));
+            if handle.place.as_ref() == ends.as_ref().ok() && !changed.has(*entity) {
+                continue;
+            }
+            handle.place = problems.note(*entity, ends);
+            let Some([from, to]) = handle.place else {
+                handle.id.take().into_iter().for_each(|id| _ = mesh.remove_link(id));
+                continue;
+            };
+            let mut link = component.clone();
+            for (end, platform, place) in
+                [(&mut link.from, &mut link.from_platform, from), (&mut link.to, &mut link.to_platform, to)]
+            {
+                // An end that names its platform itself is in that one's space already.
+                if platform.is_none() {
+                    (*end, *platform) = (space::place_point(place.pose, *end), place.platform);
+                }
+            }
+            let result = match handle.id {
                 Some(id) => mesh.set_link(id, link).map(|()| id),
                 None => mesh.add_link(link),
             };
-            entry.handle = problems.note(entity, result).or(entry.handle);
+            handle.id = problems.note(*entity, result).or(handle.id);
         }
+    }
 
-        self.obstacles.take_removed(world).into_iter().flatten().for_each(|placed| placed.remove(crowd));
-        let changed = self.obstacles.changed(world);
-        for &entity in &changed {
-            self.obstacles.copy(world, entity);
-        }
-        for entry in self.obstacles.entries_mut() {
+    fn follow_obstacles(
+        &mut self,
+        world: &mut World,
+        crowd: &mut Crowd,
+        surfaces: &Surfaces,
+        dt: f32,
+        problems: &mut Problems,
+    ) {
+        let removed = self.obstacles.take_removed(world);
+        removed.into_iter().filter_map(|applied| applied.id).for_each(|placed| placed.remove(crowd));
+        let changed = self.obstacles.copy_changed(world);
+        for Entry { entity, component, pose, handle } in self.obstacles.entries_mut() {
             // A step moves an obstacle by its velocity, and here only the pose may.
-            let drifts = entry.handle.is_some()
-                && matches!(&entry.component, NavMeshObstacle::Avoid(obstacle) if obstacle.velocity != Vec3::ZERO);
-            if drifts || changed.binary_search_by_key(&entry.entity.id(), |entity| entity.id()).is_ok() {
-                problems.note(entry.entity, place(entry, crowd, dt));
+            let drifts = handle.id.is_some()
+                && matches!(component, NavMeshObstacle::Avoid(obstacle) if obstacle.velocity != Vec3::ZERO);
+            let place = surfaces.place(*entity, *pose, matches!(component, NavMeshObstacle::Carve(_)));
+            if handle.place.as_ref() == place.as_ref().ok() && !drifts && !changed.has(*entity) {
+                continue;
+            }
+            handle.place = problems.note(*entity, place);
+            match handle.place {
+                Some(place) => _ = problems.note(*entity, put(component, place, &mut handle.id, crowd, dt)),
+                None => handle.id.take().into_iter().for_each(|placed| placed.remove(crowd)),
             }
         }
     }
 }
 
-fn place(
-    entry: &mut Entry<NavMeshObstacle, Option<Placed>>,
+fn put(
+    component: &NavMeshObstacle,
+    place: Place,
+    handle: &mut Option<Placed>,
     crowd: &mut Crowd,
     dt: f32,
 ) -> Result<(), ComponentError> {
-    let placed = match &entry.component {
+    let placed = match component {
         NavMeshObstacle::Avoid(obstacle) => {
-            let obstacle = in_world(obstacle, entry.pose, dt)?;
-            if let Some(Placed::Avoided(id)) = entry.handle {
+            let obstacle = in_world(obstacle, place.pose, dt)?;
+            if let Some(Placed::Avoided(id)) = *handle {
                 return Ok(crowd.set_obstacle(id, &obstacle)?);
             }
             Placed::Avoided(crowd.add_obstacle(&obstacle)?)
         }
         NavMeshObstacle::Carve(carver) => {
             let mut carver = carver.clone();
-            carver.volume = space::place_volume(entry.pose, &carver.volume);
-            if let Some(Placed::Carved(id)) = entry.handle {
+            carver.volume = space::place_volume(place.pose, &carver.volume);
+            carver.platform = carver.platform.or(place.platform);
+            if let Some(Placed::Carved(id)) = *handle {
                 return Ok(crowd.nav_mesh_mut().set_carver(id, carver)?);
             }
             Placed::Carved(crowd.nav_mesh_mut().add_carver(carver)?)
         }
     };
-    if let Some(other_kind) = entry.handle.replace(placed) {
+    if let Some(other_kind) = handle.replace(placed) {
         other_kind.remove(crowd);
     }
     Ok(())

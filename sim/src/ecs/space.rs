@@ -13,10 +13,12 @@ pub(super) fn place_point(pose: Pose, point: Vec3) -> Vec3 {
     pose.position + (rotation(pose) * point.as_dvec3()).as_vec3()
 }
 
+pub(super) fn place_pose(pose: Pose, inner: Pose) -> Pose {
+    Pose::at(place_point(pose, inner.position)).with_rotation((rotation(pose) * rotation(inner)).as_quat())
+}
+
 pub(super) fn place_volume(pose: Pose, volume: &Volume) -> Volume {
-    let (position, turned) =
-        (place_point(pose, volume.pose().position), rotation(pose) * rotation(volume.pose()));
-    volume.clone().with_pose(Pose::at(position).with_rotation(turned.as_quat()))
+    volume.clone().with_pose(place_pose(pose, volume.pose()))
 }
 
 pub(super) fn matrix(pose: Pose) -> Mat4 {

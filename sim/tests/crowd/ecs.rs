@@ -223,6 +223,70 @@ fn a_platform_of_the_crowd_carries_entities() {
 }
 
 #[test]
+fn a_platform_entity_takes_its_parts_and_riders_along_without_a_bake() {
+    let mut game = Game::new();
+    let deck = Geometry::cuboid([-5.0, -1.0, -5.0], [5.0, 0.0, 5.0]);
+    let ferry =
+        game.world.spawn((NavMeshSurface::default().with_platform(true), deck, Pose::at(at(15.0, 0.0))));
+    let cabin = Geometry::cuboid([-1.0, 0.0, -1.0], [1.0, 1.9, 1.0]);
+    game.world.spawn((PartOf(ferry), cabin, NavMeshModifier::set_area(1), Pose::at(at(0.0, 3.0))));
+    let crate_ = NavMeshObstacle::carving(Volume::cuboid(Vec3::ZERO, [1.0; 3]));
+    let crate_ = game.world.spawn((PartOf(ferry), crate_, Pose::at(at(0.0, -3.0))));
+    let link = NavMeshLink::new(at(0.0, 0.0), at(-4.0, 0.0)).with_max_length(2.02);
+    let gangway = game.world.spawn((link, Gangway::onto(ferry), Pose::at(at(9.0, 0.0))));
+    let rider = game.send(at(5.0, 0.0), at(18.0, 0.0));
+    game.run(240);
+    assert!(game.agent(rider).has_arrived());
+
+    let ground = |game: &Game, x, z| {
+        game.navigation.crowd().nav_mesh().sample(on(x, z), 0.1, &Default::default()).map(|hit| hit.polygon)
+    };
+    let before = [ground(&game, 0.0, 1.0), ground(&game, 18.0, 1.0)];
+    for tick in 1..=30 {
+        let turn = Quat::from_rotation_y(tick as f32 / 30.0 * std::f32::consts::PI);
+        game.world.insert_one(ferry, Pose::at(at(15.0 + tick as f32, 0.0)).with_rotation(turn)).unwrap();
+        game.run(1);
+    }
+    assert_at(game.pose(rider).position, on(42.0, 0.0), 0.02);
+    assert!(before.iter().all(Option::is_some));
+    assert_eq!([ground(&game, 0.0, 1.0), ground(&game, 42.0, -1.0)], before);
+    assert_eq!([(15.0, 0.0), (45.0, 3.0), (45.0, -3.0)].map(|(x, z)| ground(&game, x, z)), [None; 3]);
+    let link = game.navigation.link_of(gangway).unwrap();
+    assert!(!game.navigation.crowd().nav_mesh().is_link_docked(link));
+
+    game.world.despawn(ferry).unwrap();
+    let orphans = game.update();
+    assert!(orphans.contains(&crate_) && orphans.contains(&gangway), "{orphans:?}");
+    assert!(game.navigation.problems().iter().all(|problem| problem.1 == ComponentError::NotASurface(ferry)));
+    game.run(1);
+    let mesh = game.navigation.crowd().nav_mesh();
+    assert_eq!((mesh.links().count(), mesh.carvers().count(), mesh.surfaces().count()), (0, 0, 1));
+}
+
+#[test]
+fn joined_entities_bake_their_own_geometry_and_are_walked_across() {
+    let (mut game, floor) = (Game::default(), Geometry::cuboid([-5.0, -1.0, -5.0], [5.0, 0.0, 5.0]));
+    let piece = |x| (NavMeshSurface::default().with_join(true), floor.clone(), Pose::at(at(x, 0.0)));
+    let [west, east] = [0.0, 20.0].map(|x| game.world.spawn(piece(x)));
+    let walker = game.send(at(0.0, 0.0), at(20.0, 0.0));
+    game.run(150);
+    assert_eq!(game.agent(walker).status(), AgentStatus::Partial);
+    let identity = |game: &Game| {
+        let mesh = game.navigation.crowd().nav_mesh();
+        [west, east]
+            .map(|piece| mesh.surface(game.navigation.surface_of(piece).unwrap()).unwrap().data.identity())
+    };
+    let (before, middle) = (identity(&game), game.world.spawn(piece(10.0)));
+    game.world.spawn((PartOf(middle), Geometry::cuboid([4.98, 0.0, -5.0], [5.0, 3.0, 1.0])));
+    let track = (0..300).map(|_| {
+        game.run(1);
+        game.pose(walker).position.z
+    });
+    assert!(track.fold(0.0, f32::max) > 1.49);
+    assert!(game.agent(walker).has_arrived() && identity(&game) == before);
+}
+
+#[test]
 fn an_outline_keeps_its_layers() {
     let (mut game, layers) = (Game::new(), throng::AvoidanceLayers(4));
     let outline =
