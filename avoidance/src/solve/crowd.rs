@@ -24,6 +24,8 @@ const SLIPPED: f32 = 0.022;
 /// is how it got there.
 const SUNK: [f32; 2] = [0.035, 0.1];
 const LEAST_PARTING: f32 = 0.15;
+/// Deeper than this share, which is the most that we promise, an agent only has to move out of its deepest overlap.
+const CRUSHED: f32 = 0.05;
 /// Deeper than this share, agents were put on top of each other and must be free to pass through.
 const TANGLED: f32 = 0.5;
 /// Per second: how fast lost room is won back.
@@ -127,8 +129,9 @@ pub(super) fn solve<L: Lanes>(
     scratch.pushes.resize(scratch.pushes.len().max(batch.ranks), Column::ZERO);
     scratch.limits.resize(scratch.pushes.len(), Column::ZERO);
     let mut strain = L::zero();
-    let firm = match sightings.first() {
-        Some(nearest) => firmness(nearest.distance, &nearest.neighbour),
+    let closest = closest(sightings);
+    let firm = match &closest {
+        Some(closest) => firmness(closest.distance, &closest.neighbour),
         None => L::one(),
     };
     for sweep in 0..SWEEPS {
@@ -159,8 +162,8 @@ pub(super) fn solve<L: Lanes>(
     let eased = batch.velocity + (target - batch.velocity).times((batch.dt / SMOOTHING).min(1.0));
     let target = V2::select(is_creeping, V2::zero(), V2::select(strain.gt(L::zero()), eased, target));
     let mut target = batch.velocity.towards(target, batch.velocity_step);
-    if let Some(nearest) = sightings.first() {
-        target = without_slip(target, nearest, batch.dt);
+    if let Some(closest) = &closest {
+        target = without_slip(target, closest, batch.dt);
     }
     let outcome = program::nearest(hard, target, batch.max_speed, batch.is_movable);
     // Adding zero turns -0 into 0, whose sign would otherwise depend on how many planes the batch has.
@@ -169,17 +172,39 @@ pub(super) fn solve<L: Lanes>(
     let (mut sinks, parting) =
         (L::zero().lt(L::zero()), velocity.length_squared().sqrt().times(-LEAST_PARTING));
     let mut is_in_pile = sinks;
+    let share = closest.map_or(L::one(), |closest| closest.distance / closest.neighbour.contact);
+    let sunk_at =
+        L::select(share.lt(L::splat(1.0 - CRUSHED)), share + L::splat(1e-4), L::splat(1.0 - SUNK[0]));
     for (seen, limit) in sightings.iter().zip(&scratch.limits) {
         let (closing, Neighbour { exists, contact, keeps_off, .. }) =
             (velocity.dot(seen.towards), seen.neighbour);
         used = used.max(share_used(closing, limit.get(0), exists));
-        let is_sunk = exists & seen.distance.lt(contact.times(1.0 - SUNK[0]));
+        let is_sunk = exists & seen.distance.lt(contact * sunk_at);
         let is_pressed = (wish_speed + seen.neighbour.wish.length_squared()).gt(L::zero());
         let is_piled = exists & seen.distance.lt(contact.times(1.0 - SUNK[1]));
         (sinks, is_in_pile) =
             (sinks | (is_sunk & keeps_off & is_pressed & closing.gt(parting)), is_in_pile | is_piled);
     }
     (V2::select(sinks & !is_in_pile, V2::zero(), velocity), used, strain.gt(batch.max_speed))
+}
+
+/// The nearest neighbour, unless the agent is crushed deeper into a larger one. Only what [`firmness`] and
+/// [`without_slip`] read is then that one's.
+#[inline(always)]
+fn closest<L: Lanes>(sightings: &[Seen<L>]) -> Option<Seen<L>> {
+    let (&(mut closest), others) = sightings.split_first()?;
+    for &Seen { neighbour: Neighbour { exists, contact, keeps_off, .. }, distance, towards, .. } in others {
+        let is_crushed = exists & distance.lt(contact.times(1.0 - CRUSHED));
+        if is_crushed.any() {
+            let own = &mut closest.neighbour;
+            let is_deeper = is_crushed & (distance * own.contact).lt(closest.distance * contact);
+            own.contact = L::select(is_deeper, contact, own.contact);
+            own.keeps_off = (is_deeper & keeps_off) | (!is_deeper & own.keeps_off);
+            closest.distance = L::select(is_deeper, distance, closest.distance);
+            closest.towards = V2::select(is_deeper, towards, closest.towards);
+        }
+    }
+    Some(closest)
 }
 
 /// The hard layer only keeps an overlap from growing, so what rounding and walls add to it would mount up. An agent

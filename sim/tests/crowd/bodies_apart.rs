@@ -125,3 +125,18 @@ fn those_on_two_sides_of_a_thin_wall_do_not_notice_each_other() {
         assert!(tracks[0] == tracks[1], "{ways:?}: {} and {} steps", tracks[0].len(), tracks[1].len());
     }
 }
+
+#[test]
+fn one_who_has_sunk_into_a_large_body_moves_out_though_a_small_one_is_nearer() {
+    let mut trial = open();
+    let post = |radius: f32| AgentSettings::default().with_radius(radius).with_immovable(true);
+    let large = trial.stand(at(0.85, 0.0), &post(0.5));
+    for side in [-1.0, 1.0] {
+        trial.stand(at(0.1, side * 0.7), &post(0.2));
+    }
+    let agent = trial.stand(at(0.0, 0.0), &AgentSettings::default());
+    trial.order(agent).set_velocity([3.0, 0.0, 0.0]).unwrap();
+    trial.run_for(1.0);
+    let distance = trial.agent(agent).position().distance(trial.agent(large).position());
+    assert!(distance > 0.95, "{distance}");
+}
