@@ -44,7 +44,7 @@ pub(crate) struct Home {
     waited: f32,
     /// The distance when it last got nearer.
     best_distance: f32,
-    /// The low bits of the tick of its last return.
+    /// The low bits of the last tick on which it was returning.
     last_return: u32,
     /// Returns that it has begun in a row.
     returns: u8,
@@ -145,6 +145,7 @@ impl GroupRow<'_> {
         step: Step,
     ) -> Resting {
         if self.is_returning() {
+            self.home.last_return = step.tick as u32;
             return self.walk_home(body, step.dt);
         }
         let has_arrived = route.mode() == Mode::Done;
