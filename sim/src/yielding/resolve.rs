@@ -42,6 +42,10 @@ impl Contacts<'_> {
             let (away, distance) =
                 body.flatten(body.foot() - self.bodies[other].foot()).normalize_and_length();
             if distance > contact * reach {
+                // A larger body can touch it from further off. That is rare, and reading all the others is dear.
+                if self.routes[row].stalled() > HOPELESS_AFTER {
+                    continue;
+                }
                 break;
             }
             let is_touching = distance <= contact * TOUCHING;
