@@ -33,6 +33,35 @@ fn wander(level: &str, within: &str, agents: u64, seconds: u32, share: f64) {
     assert!(report["arrived"].as_f64().unwrap() >= share * agents as f64, "{report}");
 }
 
+#[test]
+#[ignore = "needs the real data"]
+fn agents_keep_wandering_over_the_drops_and_jumps_of_an_arena() {
+    let scene = "duration = 240\n[level]\nfile = 'a.navmesh'\n[[group]]\ncount = 200\nto = 'random'\non_arrival = 'wander'";
+    let folder = Folder::with(&[("a.toml", scene)]);
+    let mut bake = folder.command("bake -o a.navmesh --drop-height 5 --jump-distance 3");
+    assert!(bake.arg(data_file("levels/zdm2.glb")).output().unwrap().status.success());
+    assert_eq!(folder.json("run a.toml --no-quality --csv a.csv --every 10")["arrived"], 200);
+    let (rows, mut blocked_for) = (folder.rows("a.csv"), [0; 200]);
+    assert!(rows.iter().filter(|row| row.status == "on_link").count() > 500);
+    for frame in rows.chunks(200) {
+        for (index, row) in frame.iter().enumerate() {
+            blocked_for[index] = if row.status == "blocked" { blocked_for[index] + 10 } else { 0 };
+            assert!(blocked_for[index] < 60 * 30, "agent {index} is stuck at {}", row.position);
+            for other in
+                frame[..index].iter().filter(|other| ![row, other].iter().any(|row| row.status == "on_link"))
+            {
+                let offset = other.position - row.position;
+                assert!(
+                    offset.y.abs() > 1.5 || offset.with_y(0.0).length() > 0.95,
+                    "{} on tick {}",
+                    row.id,
+                    row.tick
+                );
+            }
+        }
+    }
+}
+
 macro_rules! wandering_tests {
     ($($name:ident: $($argument:expr),*;)*) => {$(
         #[test]

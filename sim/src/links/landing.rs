@@ -4,9 +4,9 @@ use glam::Vec3;
 use throng_nav::{Corner, NavMesh};
 
 use super::crossings::Links;
-use super::turns::CLEAR;
+use super::turns::{CLEAR, REACH};
 use crate::agents::{Agents, Occupancy};
-use crate::base::math::limited;
+use crate::base::math::{limited, min};
 use crate::routing::{RouteFlags, RouteTable};
 use crate::yielding::{STAND_OFF_AFTER, YieldTable};
 
@@ -18,6 +18,10 @@ const PATIENCE: f32 = 2.0;
 
 /// In summed radii, and a little nearer than two who touch.
 const BRUSHING: f32 = 0.97;
+
+/// The seconds that a walker needs to dodge one who appears beside it, and at how many moments of those the two are compared.
+const REACTION: f32 = 0.5;
+const MOMENTS: u32 = 6;
 
 /// The crowd round the landings, to read.
 pub(super) struct Landings<'a> {
@@ -85,6 +89,24 @@ impl Landings<'_> {
         self.occupancy
             .in_the_way(self.agents, row, to)
             .find(|&other| self.agents.would_overlap(row, foot, other))
+    }
+
+    /// Whether a step to `foot` brings a crossing agent down to the height of a walker, who has not seen it until then and
+    /// could not dodge in time. It has `seconds` left to `to`.
+    pub fn surprises_a_walker(&self, row: usize, foot: Vec3, to: Vec3, seconds: f32) -> bool {
+        let (agents, body) = (self.agents, &self.agents.bodies[row]);
+        let comes_into_view = |other: usize| {
+            agents.spacing(row, body.foot(), other).is_none() && agents.spacing(row, foot, other).is_some()
+        };
+        let meets = |other: usize| {
+            (0..=MOMENTS).map(|moment| min(REACTION, seconds) * moment as f32 / MOMENTS as f32).any(|time| {
+                let ahead = if seconds > 0.0 { foot + (to - foot) * (time / seconds) } else { to };
+                agents.would_overlap(row, ahead - agents.velocities[other] * time, other)
+            })
+        };
+        let mut near = self.occupancy.near(agents, foot, body.radius() * REACH);
+        foot.dot(body.up()) < body.foot().dot(body.up())
+            && near.any(|other| comes_into_view(other) && self.is_leaving(other) && meets(other))
     }
 
     /// The nearest free ground to the landing `to`.

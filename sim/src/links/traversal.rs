@@ -90,7 +90,10 @@ impl Traversal<'_> {
             let landings = occupancy.as_deref().map(|occupancy| self.landings(occupancy));
             let blocker =
                 landings.as_ref().and_then(|landings| Some((landings, landings.blocker(row, position, to)?)));
-            if blocker.is_some() || halted.iter().any(is_ahead) {
+            let is_sudden = |landings: &Landings| {
+                landings.surprises_a_walker(row, position, to, crossing.duration - elapsed)
+            };
+            if blocker.is_some() || halted.iter().any(is_ahead) || landings.as_ref().is_some_and(is_sudden) {
                 let beside = blocker
                     .filter(|(landings, other)| !landings.is_leaving(*other))
                     .and_then(|(landings, _)| landings.beside(row, to));

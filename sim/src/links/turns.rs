@@ -22,7 +22,7 @@ pub(super) const CLEAR: f32 = 1.4;
 const WAY_OUT: f32 = 1.15;
 
 /// In radii of the largest who uses a link: how far from a landing anybody is looked at.
-const REACH: f32 = 8.0;
+pub(super) const REACH: f32 = 8.0;
 
 /// A direction has the turn for these seconds while others wait, or for two crossings if those take longer.
 const BATCH: f32 = 6.0;

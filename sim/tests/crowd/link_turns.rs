@@ -79,3 +79,23 @@ fn one_who_stands_on_the_landing_is_not_landed_on() {
         trial.assert_overlap_as_stated();
     }
 }
+
+#[test]
+fn one_who_drops_from_a_ledge_does_not_fall_through_one_who_walks_below() {
+    let mut level = slabs(&[[-30.0, -15.0, 30.0, 15.0]]);
+    level.add_box([0.0, 3.8, -15.0], [30.0, 4.0, 15.0]);
+    let drop = NavMeshLink::new([0.6, 4.0, 0.0], at(-2.4, 0.0)).with_two_way(false);
+    let (mesh, mut worst) = (linked(&level, &[drop]), 0.0_f32);
+    for start in (0..24).map(|index| 2.0 + index as f32 * 0.2) {
+        let mut trial = Trial::new(mesh.clone());
+        let pair = [(Vec3::new(3.0, 4.0, 0.0), at(-8.0, 0.0)), (at(-1.0, -start), at(-1.0, 8.0))]
+            .map(|(from, to)| trial.send(from, to, &AgentSettings::default()));
+        let is_through = trial.reaches(10.0, |trial| {
+            let offset = trial.agent(pair[0]).position() - trial.agent(pair[1]).position();
+            worst = worst.max(if offset.y.abs() < 2.0 { 1.0 - offset.with_y(0.0).length() } else { 0.0 });
+            trial.is_through()
+        });
+        assert!(is_through, "{start}");
+    }
+    assert!(worst <= 0.05, "{worst}");
+}
