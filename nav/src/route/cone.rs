@@ -84,6 +84,12 @@ impl Cone {
         pivots[self.apex as usize].point
     }
 
+    /// The right and the left end of the last edge. Both are the apex until an edge has been crossed.
+    #[inline(always)]
+    pub fn ends(&self, pivots: &[Pivot]) -> [Vec2; 2] {
+        [pivots[self.right as usize].point, pivots[self.left as usize].point]
+    }
+
     /// The costs of the right and the left end of the last edge.
     #[inline(always)]
     pub fn end_costs(&self, pivots: &[Pivot]) -> [f32; 2] {

@@ -55,7 +55,8 @@ pub(super) struct Crossing<'a> {
 pub(super) trait Aim {
     /// The end of a connection that is entered: 1 for a search that runs backward from its goal.
     const CONNECTION_END: usize;
-    /// Whether an edge that has been expanded can be taken again by a better node.
+    /// Whether an edge that has been expanded can be taken again by a node with a better score. If not, it is
+    /// taken again only by one that is much cheaper at one of its ends.
     const REOPENS: bool;
 
     /// A node's place in the queue, and its score. Of two nodes on one edge, the lower score stays.
@@ -116,9 +117,12 @@ pub(super) struct Frontier {
     pub pivots: Vec<Pivot>,
     /// The rank's bits above the node's number, so that ties go to the older node.
     queue: BinaryHeap<Reverse<u64>>,
-    /// For each edge, then each connection: the search that last reached it, and its best score there.
+    /// For each edge, then each connection: a stamp, and its best score. A stamp below `search` is of an earlier
+    /// search, and one above it counts into `end_costs`, from 1.
     marks: Vec<(u32, f32)>,
     search: u32,
+    /// For each wide edge that is closed, the least costs at which its right and its left end were reached.
+    end_costs: Vec<[f32; 2]>,
     /// A node that is next without a rank, because its parent had no other way to go.
     forced: Option<u32>,
     first_connection_mark: u32,
@@ -127,14 +131,30 @@ pub(super) struct Frontier {
 const NO_MARK: u32 = u32::MAX;
 const CLOSED: f32 = f32::NEG_INFINITY;
 
+/// A score is that of an edge's most promising point, and the way on may lead through its other end. So a node
+/// that has lost an edge goes on all the same, if it saves this share of the whole route at either end.
+const WORTHWHILE: f32 = 0.02;
+
+#[inline(always)]
+fn worthwhile(score: f32) -> f32 {
+    score * WORTHWHILE + 1e-3
+}
+
+/// Whether an edge is long enough for that. Along it, the cost so far and the estimate each change by at most `rate`.
+#[inline(always)]
+fn is_wide(left: Vec2, right: Vec2, rate: f32, score: f32) -> bool {
+    left.distance_squared(right) * (4.0 * rate * rate) > worthwhile(score) * worthwhile(score)
+}
+
 impl Frontier {
     pub fn start(&mut self, ground: Ground, at: Place, point: Vec2) {
         self.nodes.clear();
         self.pivots.clear();
         self.queue.clear();
         self.forced = None;
-        self.search = self.search.wrapping_add(1);
-        if self.search == 0 {
+        self.search += self.end_costs.len() as u32 + 1;
+        self.end_costs.clear();
+        if self.search > u32::MAX / 2 {
             self.marks.clear();
             self.search = 1;
         }
@@ -163,8 +183,39 @@ impl Frontier {
 
     #[inline(always)]
     fn best(&self, mark: u32) -> f32 {
-        let (search, score) = self.marks[mark as usize];
-        if search == self.search { score } else { f32::INFINITY }
+        let (stamp, score) = self.marks[mark as usize];
+        if stamp >= self.search { score } else { f32::INFINITY }
+    }
+
+    #[inline(always)]
+    fn end_costs_index(&self, mark: u32) -> Option<usize> {
+        self.marks[mark as usize].0.checked_sub(self.search + 1).map(|index| index as usize)
+    }
+
+    /// Closes an edge or a connection. `end_costs` are given for a wide edge.
+    #[inline(always)]
+    fn close(&mut self, mark: u32, end_costs: Option<[f32; 2]>) {
+        match (self.end_costs_index(mark), end_costs) {
+            (Some(index), Some([right, left])) => {
+                let known = &mut self.end_costs[index];
+                *known = [min(known[0], right), min(known[1], left)];
+            }
+            (Some(_), None) => {}
+            (None, _) => {
+                self.end_costs.extend(end_costs);
+                let index = if end_costs.is_some() { self.end_costs.len() as u32 } else { 0 };
+                self.marks[mark as usize] = (self.search + index, CLOSED);
+            }
+        }
+    }
+
+    /// Whether a cone is [worth](WORTHWHILE) taking across an edge that is closed.
+    #[inline(always)]
+    fn gains_an_end(&self, mark: u32, cone: Cone, score: f32) -> bool {
+        self.end_costs_index(mark).is_some_and(|index| {
+            let ([right, left], known) = (cone.end_costs(&self.pivots), self.end_costs[index]);
+            max(known[0] - right, known[1] - left) > worthwhile(score)
+        })
     }
 
     /// The next node that no better one has replaced.
@@ -176,7 +227,10 @@ impl Frontier {
         loop {
             let index = self.queue.pop()?.0 as u32;
             let node = &self.nodes[index as usize];
-            if node.mark == NO_MARK || self.best(node.mark) >= node.score {
+            if node.mark == NO_MARK
+                || self.best(node.mark) >= node.score
+                || self.gains_an_end(node.mark, node.cone, node.score)
+            {
                 return Some(index);
             }
         }
@@ -186,16 +240,20 @@ impl Frontier {
     pub fn expand<A: Aim>(&mut self, ground: Ground, aim: &A, index: u32) {
         let Ground { nav, filter, .. } = ground;
         let node = self.nodes[index as usize];
-        let settled = if A::REOPENS { node.score } else { CLOSED };
-        if node.mark != NO_MARK {
-            self.marks[node.mark as usize] = (self.search, settled);
-        }
         let came_from =
             if matches!(node.via, Via::Edge(_)) { self.nodes[node.parent as usize].at } else { Place::NONE };
         let tile = nav.tile(node.at);
         let polygon = &tile.polygons[node.at.polygon as usize];
         let edges = tile.edges_of(polygon);
         let rate = nav.cost(filter, polygon.area);
+        let [right, left] = node.cone.ends(&self.pivots);
+        let end_costs = (!A::REOPENS && is_wide(left, right, rate, node.score))
+            .then(|| node.cone.end_costs(&self.pivots));
+        match node.mark {
+            NO_MARK => {}
+            mark if A::REOPENS => self.marks[mark as usize] = (self.search, node.score),
+            mark => self.close(mark, end_costs),
+        }
         let mut ways: SmallVec<[u32; 16]> = SmallVec::new();
         let mut choices = 0;
         let near_connections = ground.topology.tile_has_connections(node.at.tile);
@@ -211,14 +269,18 @@ impl Frontier {
             let mark = tile.edges_before + polygon.first_edge + number;
             if edge.to == came_from {
                 // The way back is no better than the way here.
-                self.marks[mark as usize] = (self.search, min(self.best(mark), settled));
+                if A::REOPENS {
+                    self.marks[mark as usize] = (self.search, min(self.best(mark), node.score));
+                } else {
+                    self.close(mark, end_costs.map(|[right, left]| [left, right]));
+                }
             } else if !edge.to_dead_end
                 || near_connections
                 || aim.wants(edge.to)
                 || !edge.to_leaf && aim.wants_tile(edge.to.tile)
             {
                 choices += 1;
-                if self.best(mark) != CLOSED {
+                if self.best(mark) != CLOSED || self.end_costs_index(mark).is_some() {
                     ways.push(number);
                 }
             }
@@ -238,10 +300,14 @@ impl Frontier {
             if !ground.jams.is_empty() {
                 cone.toll += ground.jams.iter().map(|jam| jam.toll(nav, node.at, left, right)).sum::<f32>();
             }
+            if !A::REOPENS && self.best(mark) == CLOSED && !self.gains_an_end(mark, cone, node.score) {
+                continue;
+            }
             let (from, normal, at, via) = (node.at, edge.normal, edge.to, Via::Edge(in_tile));
             let rows = [edge.landmark_row, edges[following].landmark_row];
             let next_rate = if edge.to_area == polygon.area { rate } else { nav.cost(filter, edge.to_area) };
-            if next_rate != rate {
+            let is_bent = next_rate != rate;
+            if is_bent {
                 cone = self.bend(nav, cone, [left, right], at, aim.heading(nav, from), [rate, next_rate]);
             } else if is_passage && rate == 1.0 && ground.jams.is_empty() && !aim.wants(at) {
                 self.forced = Some(self.nodes.len() as u32);
@@ -257,8 +323,10 @@ impl Frontier {
             let margin = if A::REOPENS { 1e-3 + score * 1e-5 } else { 0.0 };
             if score + margin < self.best(mark) {
                 self.marks[mark as usize] = (self.search, score);
-                self.push(rank, Node { cone, at, via, parent: index, mark, score });
+            } else if A::REOPENS || is_bent || !is_wide(left, right, rate, score) {
+                continue;
             }
+            self.push(rank, Node { cone, at, via, parent: index, mark, score });
         }
         if has_connections {
             ground

@@ -4,7 +4,7 @@
 //! Harrelson, 2005), which tells a search about the walls ahead. Carving, costs and masks only make
 //! routes longer, so the table follows from the baked data alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec2;
 use rayon::prelude::*;
@@ -60,7 +60,10 @@ impl Landmarks {
         }
         let landmasses: Vec<_> =
             landmasses.into_values().filter(|landmass| landmass.len() >= MIN_POLYGONS).collect();
-        let measure = |landmark| distances(&nav, &landmasses, landmark, &row_of_edge, table.keys.len());
+        let sides = Sides::new(&nav, &places, &row_of_edge, table.keys.len());
+        let measure = |landmark| {
+            sides.tightened(distances(&nav, &landmasses, landmark, &row_of_edge, table.keys.len()))
+        };
         let columns: Vec<Vec<f32>> = (0..COUNT).into_par_iter().map(measure).collect();
         let known = |distance: f32| if distance.is_finite() { distance } else { 0.0 };
         table.metres = columns.iter().flatten().copied().map(known).fold(1.0, max) / f32::from(i16::MAX);
@@ -146,6 +149,58 @@ fn widest_gap(row: &Row, LandmarkBounds([least, most]): &LandmarkBounds) -> i16 
         widest = widest.max(row.0[k].wrapping_sub(most.0[k]).max(least.0[k].wrapping_sub(row.0[k])));
     }
     widest
+}
+
+/// The sides of all polygons, as ways from row to row.
+struct Sides {
+    /// Where the ways from each row start, and then where the last end.
+    starts: Vec<u32>,
+    /// From, to and the length.
+    ways: Vec<(u32, u32, f32)>,
+}
+
+impl Sides {
+    /// A gain below this many metres may be rounding.
+    const SLACK: f32 = 0.05;
+
+    fn new(nav: &NavMesh, places: &[Place], row_of_edge: &[u32], rows: usize) -> Self {
+        let corners = |at: Place| {
+            let tile = nav.tile(at);
+            let first = tile.edges_before + tile.polygons[at.polygon as usize].first_edge;
+            nav.edges(at).iter().zip(&row_of_edge[first as usize..])
+        };
+        let mut ways = Vec::new();
+        for &at in places {
+            for ((edge, &from), next) in corners(at).zip(corners(at).cycle().skip(1)) {
+                // Two tiles may differ in the last bits of a common corner, which then has two rows.
+                let across = (edge.to != Place::NONE && edge.to.tile != at.tile).then(|| corners(edge.to));
+                for (other, &to) in across.into_iter().flatten().chain([next]) {
+                    ways.extend(
+                        [(from, to), (to, from)].map(|(from, to)| (from, to, edge.a.distance(other.a))),
+                    );
+                }
+            }
+        }
+        ways.sort_unstable_by_key(|way| (way.0, way.1));
+        ways.dedup_by_key(|way| (way.0, way.1));
+        let starts = (0..=rows as u32).map(|row| ways.partition_point(|way| way.0 < row) as u32).collect();
+        Self { starts, ways }
+    }
+
+    /// The search keeps one way across each edge, which can be metres too long at the end of a long one. Two corners
+    /// would then seem further apart than the side between them, and routes would shun both.
+    fn tightened(&self, mut distances: Vec<f32>) -> Vec<f32> {
+        let mut queue: VecDeque<usize> = (0..distances.len()).collect();
+        while let Some(row) = queue.pop_front() {
+            for &(_, to, length) in &self.ways[self.starts[row] as usize..self.starts[row + 1] as usize] {
+                if distances[row] + length + Self::SLACK < distances[to as usize] {
+                    distances[to as usize] = distances[row] + length;
+                    queue.push_back(to as usize);
+                }
+            }
+        }
+        distances
+    }
 }
 
 /// The distance of every row from one landmark of its landmass: the polygon nearest to that
