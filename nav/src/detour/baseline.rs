@@ -64,7 +64,13 @@ impl DetourBaseline {
                 search_time: Duration::ZERO,
             };
         };
-        let started = Instant::now();
+        self.path_between(DetourPoint::new(from), DetourPoint::new(to))
+    }
+
+    /// The oracle of this crate's own tests: the path between exactly these two.
+    #[doc(hidden)]
+    pub fn path_between(&mut self, from: DetourPoint, to: DetourPoint) -> DetourPath {
+        let (from, to, started) = (from.anchor(), to.anchor(), Instant::now());
         let complete = self.mesh.search(from, to);
         let search_time = started.elapsed();
         let corners = self.mesh.straighten(from, to).iter().copied().map(Vec3::from_array).collect();

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::divide::divide;
-use super::outline::{Behind, Opening, Strips, outline};
+use super::outline::{Behind, Opening, Outline, Strips, outline};
 use crate::NavMesh;
 use crate::data::tile_set::format::ON_RIM;
 use crate::data::{Corners, MAX_CORNERS};
@@ -59,6 +59,7 @@ impl Layout {
             let first = layout.pieces.len() as u32;
             layout.first_pieces.push(first);
             let whole = outline(nav, shape, Place { tile: slot, polygon: face }, &strips);
+            let whole = without_specks(whole, tile.tolerance * Welder::REACH);
             for part in divide(whole, own_strips, first, tile.tolerance) {
                 let mut sides: SmallVec<[Side; MAX_CORNERS]> = ring(&part)
                     .map(|(side, next)| Side { vertex: welder.number(next.0) as u16, behind: side.1.clone() })
@@ -114,6 +115,22 @@ impl Layout {
     }
 }
 
+/// A side whose ends become one vertex could end up in a piece without area, which Detour's `raycast` cannot cross.
+/// So such a wall is left out, and such an opening loses its length before the outline is divided.
+fn without_specks(mut outline: Outline, length: f32) -> Outline {
+    for side in 0..outline.len() {
+        let (start, next) = (outline[side].0, (side + 1) % outline.len());
+        if !matches!(outline[side].1, Behind::Wall) && flat(outline[next].0 - start).length() <= length {
+            outline[next].0 = start;
+        }
+    }
+    let stays = |&(side, next): &(&(Vec3, Behind), &(Vec3, Behind))| {
+        !matches!(side.1, Behind::Wall) || flat(next.0 - side.0).length() > length
+    };
+    let kept: Outline = ring(&outline).filter(stays).map(|(side, _)| side.clone()).collect();
+    if kept.len() >= 3 { kept } else { outline }
+}
+
 /// Numbers vertices so that two neighbours agree exactly on their common side. Otherwise a ray along
 /// it can leave each for the other, and Detour's `raycast` never returns.
 #[derive(Default)]
@@ -126,12 +143,15 @@ struct Welder {
 }
 
 impl Welder {
+    /// Corners within this share of the tolerance are one vertex.
+    const REACH: f32 = 0.7;
+
     fn number(&mut self, mut corner: Vec3) -> usize {
         let [x, z] = (flat(corner) / self.tolerance).floor().to_array().map(|at| at as i32);
         let around = (x - 1..=x + 1).flat_map(|x| self.columns.range([x, z - 1]..=[x, z + 1]));
         for &known in around.flat_map(|(_, known)| known) {
             let vertex = self.vertices[known];
-            if flat(vertex - corner).length() <= self.tolerance * 0.7 {
+            if flat(vertex - corner).length() <= self.tolerance * Self::REACH {
                 if (vertex.y - corner.y).abs() <= self.step {
                     return known;
                 }

@@ -12,6 +12,9 @@ use crate::mesh::TileShape;
 /// The most polygons that `addTile` links to one side on a tile's rim.
 pub(super) const MAX_RIM_NEIGHBOURS: usize = 4;
 
+/// What it adds to a polygon to part one opening from the walls on both its sides.
+const SIDES_FOR_AN_OPENING: usize = 2;
+
 /// A stretch of a side that leads to one of our polygons.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Opening {
@@ -137,7 +140,9 @@ pub(super) fn outline(nav: &NavMesh, shape: &TileShape, at: Place, strips: &[(u3
     // would leave a fan of thin pieces, which lengthens its routes, and a sliver cannot be cut at all.
     let perimeter: f32 = ring(corners).map(|(&a, &b)| flat(a).distance(flat(b))).sum();
     let is_sliver = plan_area(corners) < perimeter * Strips::NEAR / 2.0;
-    let runs = Some(runs(!is_sliver)).filter(|runs| runs.len() <= MAX_CORNERS).unwrap_or_else(|| runs(false));
+    let (parted, whole) = (runs(!is_sliver), runs(false));
+    let runs =
+        if parted.len() <= MAX_CORNERS.max(whole.len() + SIDES_FOR_AN_OPENING) { parted } else { whole };
     let side = |mut openings: Vec<Opening>| {
         let start = openings[0].ends[0];
         openings.retain(is_open);
