@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 
 use super::gather::{Kind, Part, TileInput};
 use super::lattice::{self, Outline, Point};
-use super::outline::{divide, shrink, straighten};
+use super::outline::{POCKET_DEPTH, divide, shrink, straighten};
 use crate::data::{Face, Floor};
 use crate::math::{convex_hull, flat, outward, ring};
 use crate::{Bounds, NavMeshBuildSettings, area};
@@ -16,8 +16,6 @@ use crate::{Bounds, NavMeshBuildSettings, area};
 const LEVEL: f32 = 2e-4;
 /// The lattice's step, in metres, is at most this.
 const FINEST_STEP: f64 = 5e-5;
-/// How deep a corner may be, in voxels, to count as a pocket in its wall.
-const POCKET_DEPTH: f64 = 16.0;
 /// Solids are compared in pairs, so a tile with more of them is quicker to voxelise.
 const MAX_SLABS: usize = 2048;
 
@@ -37,9 +35,26 @@ struct Lattice {
     /// Of the tile's low corner, in steps from the surface's origin.
     corner: DVec2,
     side: i32,
+    /// To a voxel.
+    steps: f64,
+    /// The agent's, in steps.
+    radius: f64,
+    /// The tile with the border in which walls are felt.
+    padded: Outline,
 }
 
 impl Lattice {
+    fn new([x, z]: [i32; 2], settings: &NavMeshBuildSettings) -> Self {
+        let voxel = f64::from(settings.voxel_width());
+        let steps = (voxel / FINEST_STEP).ceil().min(32_768.0);
+        let (unit, side) = (voxel / steps, steps * f64::from(settings.tile_voxels()));
+        // One step more, so that a gap of exactly the agent's width closes rather than leaves a sliver.
+        let radius = f64::from(settings.radius) / unit + 1.0;
+        let pad = (radius * 1.1 + steps) as i32;
+        let padded = lattice::rectangle([-pad; 2], [side as i32 + pad; 2]);
+        Self { unit, corner: DVec2::new(x.into(), z.into()) * side, side: side as i32, steps, radius, padded }
+    }
+
     fn outline(&self, points: impl Iterator<Item = Vec2>) -> Option<Outline> {
         let steps = points.map(|point| (point.as_dvec2() / self.unit).round() - self.corner);
         let fit = |step: DVec2| {
@@ -54,27 +69,27 @@ impl Lattice {
     }
 }
 
-/// The tile's polygons, or `None` if its geometry needs voxels.
-pub(super) fn bake(input: &TileInput, settings: &NavMeshBuildSettings) -> Option<Vec<Face>> {
-    let voxel = f64::from(settings.voxel_width());
-    let steps = (voxel / FINEST_STEP).ceil().min(32_768.0);
-    let side = steps * f64::from(settings.tile_voxels());
-    let corner = DVec2::new(input.cell[0].into(), input.cell[1].into()) * side;
-    let lattice = Lattice { unit: voxel / steps, corner, side: side as i32 };
-    // One step more, so that a gap of exactly the agent's width closes rather than leaves a sliver.
-    let radius = f64::from(settings.radius) / lattice.unit + 1.0;
-    let pad = (radius * 1.1 + steps) as i32;
-    let tile = lattice::rectangle([0, 0], [lattice.side; 2]);
-    let padded = lattice::rectangle([-pad; 2], [lattice.side + pad; 2]);
+/// Whether the tile is baked without voxels.
+pub(super) fn suits(input: &TileInput, settings: &NavMeshBuildSettings) -> bool {
+    slabs(input, &Lattice::new(input.cell, settings), settings).is_some()
+}
 
+/// `None` if the tile's geometry needs voxels.
+fn slabs(input: &TileInput, lattice: &Lattice, settings: &NavMeshBuildSettings) -> Option<Vec<Slab>> {
     let mut slabs = Vec::new();
     for run in input.triangles.chunk_by(|a, b| a.0 == b.0) {
         let part = &input.parts[run[0].0 as usize];
-        slabs.extend(slab(part, run.iter().map(|&(_, triangle)| triangle), &lattice, &padded)?);
+        slabs.extend(slab(part, run.iter().map(|&(_, triangle)| triangle), lattice)?);
     }
-    if slabs.len() > MAX_SLABS || has_step_or_crack(&slabs, settings) {
-        return None;
-    }
+    (slabs.len() <= MAX_SLABS && !has_step_or_crack(&slabs, settings)).then_some(slabs)
+}
+
+/// The tile's polygons, or `None` if its geometry needs voxels.
+pub(super) fn bake(input: &TileInput, settings: &NavMeshBuildSettings) -> Option<Vec<Face>> {
+    let lattice = Lattice::new(input.cell, settings);
+    let Lattice { steps, radius, ref padded, .. } = lattice;
+    let tile = lattice::rectangle([0, 0], [lattice.side; 2]);
+    let mut slabs = slabs(input, &lattice, settings)?;
     slabs.sort_by(|a, b| a.bounds.max.y.total_cmp(&b.bounds.max.y));
 
     let on_rim = |point: Point| [point.x, point.y].iter().any(|&at| at == 0 || at == lattice.side);
@@ -85,7 +100,7 @@ pub(super) fn bake(input: &TileInput, settings: &NavMeshBuildSettings) -> Option
         let unwalkable = floors.iter().filter(|slab| slab.area == area::NOT_WALKABLE);
         let walls = slabs.iter().filter(blocks).chain(unwalkable).flat_map(|slab| &slab.outlines);
         let open = lattice::difference(floors.iter().flat_map(|slab| &slab.outlines), walls);
-        let open = lattice::intersection(open.iter().flatten(), [&padded]);
+        let open = lattice::intersection(open.iter().flatten(), [padded]);
         let mut left = lattice::intersection(shrink(&open, radius).iter().flatten(), [&tile]);
         straighten(&mut left, on_rim);
 
@@ -113,13 +128,8 @@ pub(super) fn bake(input: &TileInput, settings: &NavMeshBuildSettings) -> Option
 }
 
 /// The outer `None` means that voxels are needed; the inner, that the part misses the tile.
-fn slab(
-    part: &Part,
-    triangles: impl Iterator<Item = u32>,
-    lattice: &Lattice,
-    padded: &Outline,
-) -> Option<Option<Slab>> {
-    let Part { area, kind, .. } = *part;
+fn slab(part: &Part, triangles: impl Iterator<Item = u32>, lattice: &Lattice) -> Option<Option<Slab>> {
+    let (area, kind, padded) = (part.area, part.kind, &lattice.padded);
     if kind == Kind::Solid {
         let bounds = part.bounds;
         let ring_at = |y: f32| {

@@ -56,7 +56,8 @@ impl<'a> Baker<'a> {
         self
     }
 
-    /// Takes every tile whose geometry has not changed from an earlier bake with the same settings.
+    /// Takes every tile whose geometry has not changed from an earlier bake with the same settings. Tiles that an
+    /// older release baked in another way are built again.
     #[must_use]
     pub fn reusing(mut self, previous: &'a NavMeshData) -> Self {
         self.previous = Some(previous);
@@ -104,7 +105,8 @@ impl<'a> Baker<'a> {
         let inputs = gather::tiles(&parts, &cutters, settings)?;
         let tiles = self.build_tiles(&inputs)?;
         let grid = TileGrid { origin: Vec2::ZERO, size: Vec2::splat(settings.tile_width()) };
-        let (data, largest) = hide_small_islands(NavMeshData::new(settings.clone(), self.pose, grid, tiles));
+        let whole = NavMeshData::fresh(settings.clone(), self.pose, grid, tiles);
+        let (data, largest) = hide_small_islands(whole);
         if data.polygon_count() == 0 {
             return Err(BakeError::NothingWalkable {
                 likely_cause: diagnose::nothing_walkable(&parts, settings, largest),
@@ -118,13 +120,20 @@ impl<'a> Baker<'a> {
         self.previous.filter(|previous| previous.settings() == self.settings)
     }
 
+    fn reusable_tile(&self, input: &TileInput, digest: u64) -> Option<&'a Arc<BakedTile>> {
+        let previous = self.reusable()?;
+        // A tile without a stamp was baked from outlines, or else by the first baker.
+        let is_exact = || previous.is_fresh() || exact::suits(input, self.settings);
+        let tile = previous.tile(input.cell)?;
+        (tile.inputs == BakedTile::stamped(digest) || tile.inputs == digest && is_exact()).then_some(tile)
+    }
+
     fn build_tiles(&self, inputs: &[TileInput]) -> Result<Vec<Arc<BakedTile>>, BakeError> {
-        let previous = self.reusable();
         let plans: Vec<(u64, Option<&Arc<BakedTile>>)> = inputs
             .par_iter()
             .map(|input| {
                 let digest = input.digest();
-                (digest, previous.and_then(|data| data.tile(input.cell)).filter(|tile| tile.inputs == digest))
+                (digest, self.reusable_tile(input, digest))
             })
             .collect();
         let total = plans.iter().filter(|(_, reused)| reused.is_none()).count();
@@ -154,10 +163,10 @@ impl<'a> Baker<'a> {
     }
 }
 
-fn build_tile(input: &TileInput, inputs: u64, settings: &NavMeshBuildSettings) -> Result<BakedTile, String> {
-    let (mut faces, mut heights) = match exact::bake(input, settings) {
-        Some(faces) => (faces, Heights::default()),
-        None => voxel::bake(input, settings)?,
+fn build_tile(input: &TileInput, digest: u64, settings: &NavMeshBuildSettings) -> Result<BakedTile, String> {
+    let ((mut faces, mut heights), inputs) = match exact::bake(input, settings) {
+        Some(faces) => ((faces, Heights::default()), digest),
+        None => (voxel::bake(input, settings)?, BakedTile::stamped(digest)),
     };
     faces.retain_mut(|face| face.tidy());
     heights.index(&faces, settings.step());

@@ -12,6 +12,9 @@ use super::lattice::{self, Outline, Point, Region, turn};
 use crate::data::MAX_CORNERS;
 use crate::math::{ring, round_corner};
 
+/// How deep a corner may be, in voxels, to count as a pocket in its wall.
+pub(super) const POCKET_DEPTH: f64 = 16.0;
+
 fn vector(point: Point) -> DVec2 {
     DVec2::new(point.x.into(), point.y.into())
 }

@@ -19,6 +19,8 @@ struct Contents {
     tiles: Vec<Arc<BakedTile>>,
     /// Empty unless the bake was joinable.
     rim: Arc<[RimEdge]>,
+    /// Whether this process baked it. A file may be the work of an older baker.
+    is_fresh: bool,
     identity: OnceLock<u64>,
     survey: OnceLock<Vec<u8>>,
     landmarks: OnceLock<Landmarks>,
@@ -27,7 +29,7 @@ struct Contents {
 impl Contents {
     fn new(settings: NavMeshBuildSettings, pose: Pose, grid: TileGrid, tiles: Vec<Arc<BakedTile>>) -> Self {
         let (rim, identity, survey, landmarks) = Default::default();
-        Self { settings, pose, grid, tiles, rim, identity, survey, landmarks }
+        Self { settings, pose, grid, tiles, rim, is_fresh: false, identity, survey, landmarks }
     }
 }
 
@@ -95,6 +97,20 @@ impl NavMeshData {
         Self(Arc::new(Contents::new(settings, pose, grid, tiles)))
     }
 
+    /// What this process has just baked.
+    pub(crate) fn fresh(
+        settings: NavMeshBuildSettings,
+        pose: Pose,
+        grid: TileGrid,
+        tiles: Vec<Arc<BakedTile>>,
+    ) -> Self {
+        Self(Arc::new(Contents { is_fresh: true, ..Contents::new(settings, pose, grid, tiles) }))
+    }
+
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.0.is_fresh
+    }
+
     /// Tiles of a joined surface, in world space. They have no landmarks, as the shortest way between two of their
     /// points may lead over another surface.
     pub(crate) fn of_piece(
@@ -135,6 +151,7 @@ impl NavMeshData {
     fn with_parts(&self, tiles: Vec<Arc<BakedTile>>, rim: Arc<[RimEdge]>) -> Self {
         Self(Arc::new(Contents {
             rim,
+            is_fresh: self.0.is_fresh,
             ..Contents::new(self.0.settings.clone(), self.0.pose, self.0.grid, tiles)
         }))
     }

@@ -15,4 +15,4 @@ pub use self::contents::NavMeshData;
 pub(crate) use self::face::{Corners, Face, Floor, Heights, MAX_CORNERS};
 pub use self::islands::Island;
 pub(crate) use self::rim::RimEdge;
-pub(crate) use self::tile::{BakedLink, BakedTile, TileGrid};
+pub(crate) use self::tile::{BAKER_REVISION, BakedLink, BakedTile, TileGrid};

@@ -6,10 +6,17 @@ use glam::{Vec2, Vec3};
 
 use super::face::{Face, Heights};
 
+/// Raise it whenever the same level and settings come to bake into other bytes. Until then, older voxel tiles are
+/// reused, and a save takes a difference in both the geometry and the polygons for an edit.
+pub(crate) const BAKER_REVISION: u32 = 2;
+
+/// The bits of [`BakedTile::inputs`] that depend on the geometry alone.
+const GEOMETRY_BITS: u32 = 56;
+
 #[derive(Clone, Debug)]
 pub(crate) struct BakedTile {
     pub cell: [i32; 2],
-    /// A digest of the geometry that the tile was baked from.
+    /// A digest of the geometry that the tile was baked from, [stamped](Self::stamped) if it was baked in voxels.
     pub inputs: u64,
     pub faces: Vec<Face>,
     /// For each face, whether it is on an island that is left out.
@@ -29,6 +36,16 @@ pub(crate) struct BakedLink {
 }
 
 impl BakedTile {
+    /// A digest that also tells which baker made the tile. The first left it as it was.
+    pub fn stamped(digest: u64) -> u64 {
+        digest ^ u64::from(BAKER_REVISION - 1) << GEOMETRY_BITS
+    }
+
+    /// The same for the same geometry, whichever baker made the tile.
+    pub fn geometry(&self) -> u64 {
+        self.inputs & ((1 << GEOMETRY_BITS) - 1)
+    }
+
     pub fn visible_faces(&self) -> impl Iterator<Item = &Face> {
         self.faces.iter().zip(&self.hidden).filter(|(_, hidden)| !**hidden).map(|(face, _)| face)
     }

@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 #[cfg(feature = "baseline")]
 pub(crate) use detour::DetourMesh;
 pub(crate) use graph::{AREA_COUNT, Graph, GraphTile, Link, PolygonRef, TileBuilder};
-pub(crate) use recast::{FORBIDDEN, HeightField, MAX_SPAN_HEIGHT, VoxelConfig};
+pub(crate) use recast::{Columns, FORBIDDEN, HeightField, MAX_SPAN_HEIGHT, Span, VoxelConfig};
 
 /// The most nodes that Detour can number, and so the longest corridor.
 const MAX_NODES: usize = 65_535;

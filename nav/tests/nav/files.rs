@@ -1,5 +1,7 @@
 //! Mesh files and tile sets.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::state::{observe, state_of};
 use crate::support::*;
 
@@ -9,10 +11,14 @@ const STATE_V1: &[u8] = include_bytes!("../data/v1.state");
 
 /// Flat and uneven polygons, two areas and a height mesh, in few bytes.
 pub fn sample() -> NavMeshData {
+    NavMeshData::bake(&sample_level(), &settings().with_height_mesh(true)).unwrap()
+}
+
+fn sample_level() -> Level {
     let mut level = floor(12.0);
     level.add_source(ramp([1.0, 0.0], [4.0, 1.0], 1.5)).add_box([-3.0, 0.0, 1.0], [-2.0, 3.0, 2.0]);
     level.add_volume(NavMeshModifierVolume::set_area(Volume::cuboid([-3.0, 0.0, -3.0], [2.0; 3]), 7));
-    NavMeshData::bake(&level, &settings().with_height_mesh(true)).unwrap()
+    level
 }
 
 pub fn in_use(data: NavMeshData) -> NavMesh {
@@ -48,6 +54,21 @@ fn files_of_version_1_still_load() {
     assert_eq!(nav.sample([-3.0, 0.0, -3.0], 1.0, &any()).unwrap().area, 7);
     assert_near(nav.locate([2.5, 0.5, 0.0], &any()).unwrap().position.y, 0.5, 0.01);
     assert!(!covers(&nav, [3.0, 0.0, -4.0]) && nav.pending_tiles() == 1 && nav.links().count() == 1);
+}
+
+/// The tiles that a bake builds when it may reuse `old`, and what it gives.
+fn rebaked(level: &Level, old: &NavMeshData) -> (usize, Vec<u8>) {
+    let built = AtomicUsize::new(0);
+    let baker = Baker::new(level, old.settings()).reusing(old);
+    let new = baker.with_progress(|_| built.fetch_add(1, Ordering::Relaxed) < 99).bake().unwrap();
+    (built.into_inner(), new.to_bytes())
+}
+
+#[test]
+fn a_rebake_reuses_the_tiles_of_a_file_unless_an_older_baker_made_them() {
+    let (built, bytes) = rebaked(&sample_level(), &NavMeshData::from_bytes(MESH_V1).unwrap());
+    assert!(built > 0 && bytes == sample().to_bytes());
+    assert_eq!(rebaked(&sample_level(), &NavMeshData::from_bytes(&bytes).unwrap()), (0, bytes));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod bake;
 mod baked_links;
+mod buildings;
 mod carving;
 mod damage;
 mod edits;

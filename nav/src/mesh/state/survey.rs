@@ -3,13 +3,10 @@
 use glam::Vec3;
 
 use crate::codec::{Codec, digest, fields};
+use crate::data::BAKER_REVISION;
 use crate::math::{flat, max, min, plan_area};
 use crate::mesh::NavMesh;
 use crate::{AgentType, Bounds, NavMeshData, NavMeshQueryFilter};
-
-/// Raise it whenever the same level and settings come to bake into other bytes. Until then, a difference in both the
-/// geometry and the polygons is taken for an edit.
-const BAKER_REVISION: u32 = 1;
 
 /// Of the ground, and of the walls.
 const PROBES: usize = 64;
@@ -53,7 +50,7 @@ impl Digests {
         let (mut method, mut geometry, mut polygons) = (Vec::new(), Vec::new(), Vec::new());
         (BAKER_REVISION, data.settings().clone()).put(&mut method);
         for tile in data.tiles() {
-            (tile.cell, tile.inputs).put(&mut geometry);
+            (tile.cell, tile.geometry()).put(&mut geometry);
             tile.visible_faces().for_each(|face| face.put(&mut polygons));
         }
         Self { method: digest(&method), geometry: digest(&geometry), polygons: digest(&polygons) }
@@ -145,16 +142,19 @@ impl<'a> Site<'a> {
         let of_ground = |holds: &dyn Fn(Vec3) -> bool| {
             share(survey.ground.iter().filter(|&&point| holds(point)).count(), survey.ground.len())
         };
-        let (mut kept, mut lost_inside) = (0, 0);
+        // Coarser voxels lose ledges and nooks whole, which have much wall and little ground.
+        let is_coarser = settings.voxel_width() > survey.voxel;
+        let (mut kept, mut lost_inside, mut too_fine) = (0, 0, 0);
         for &(point, is_outside) in &survey.walls {
             let is_kept = is_at_wall(point);
+            too_fine += usize::from(is_coarser && !is_kept && !is_on_ground(point));
             (kept, lost_inside) =
                 (kept + usize::from(is_kept), lost_inside + usize::from(!is_kept && !is_outside));
         }
         let (ground, walls) = (of_ground(&is_on_ground), share(kept, kept + lost_inside));
         let is_same = survey.radius == settings.radius
             && !self.digests.show_an_edit(survey.digests)
-            && ground.min(share(kept, survey.walls.len())) >= NEARLY_ALL
+            && ground.min(share(kept, survey.walls.len() - too_fine)) >= NEARLY_ALL
             && (self.area - survey.area).abs() <= survey.area * AREA_SLACK + self.wall_length * voxel * 2.0;
         // Among many walls, any point is near one by chance.
         let chance = min(of_ground(&is_at_wall), NEARLY_ALL);

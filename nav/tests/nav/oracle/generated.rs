@@ -7,17 +7,13 @@ const MUD: u8 = 3;
 const WATER: u8 = 20;
 /// No path of ours costs more than Detour's by more than this share: on ground of one cost, with links,
 /// and across areas of different cost.
-const LONGER: f32 = 0.15;
-const LONGER_WITH_LINKS: f32 = 0.20;
-const DEARER: f32 = 0.30;
+const LONGER: f32 = 0.10;
+const LONGER_WITH_LINKS: f32 = 0.15;
+const DEARER: f32 = 0.15;
 
 /// The queries of the long test on which the two are known to disagree, all on carved ground.
 const KNOWN: &[&str] = &[
-    // Detour's ray stops on an edge between two polygons, where there is no wall.
-    "ray from [-7.0113153, 0.083333336, -0.98612654]",
-    // Detour's slide stops short, farther from the target than ours, which is on its mesh.
-    "slide from [29.400318, 0.083333336, -42.746845]",
-    // Our `sight` refuses a leg of Detour's path that its raycast accepts.
+    // Among slivers under a millimetre wide, our `sight` refuses a leg of Detour's path that its raycast accepts.
     "no sight from [-2.3883772, 0.083333336, -50.15313]",
 ];
 
@@ -104,6 +100,15 @@ fn detour_agrees_over_links() {
 #[test]
 fn detour_agrees_across_dear_ground() {
     weighted(9, 300);
+}
+
+/// The route crosses a rim of 34 m near its end, where the landmarks' own search comes by a longer way.
+#[test]
+fn a_long_side_does_not_mislead_the_landmarks() {
+    let (nav, from, to) = (bake(&yard(19)), [14.7, 0.0, 41.0], [43.9, 0.0, -38.0]);
+    let [ours, theirs] = [Planner::Throng, Planner::Detour]
+        .map(|planner| nav.find_path_with(planner, from, to, &any()).unwrap().length());
+    assert!(ours <= theirs * 1.01, "{ours} against {theirs}");
 }
 
 #[test]

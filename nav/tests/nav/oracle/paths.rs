@@ -41,7 +41,7 @@ impl Judge<'_> {
             self.legs(&ours, &format!("our path {query}"));
             self.legs(&theirs, &format!("Detour's path {query}"));
             if nav.links().next().is_none() {
-                self.same_as_plain_detour(&theirs, [from, to], &query);
+                self.same_as_plain_detour(&theirs, to, &query);
             }
             let reachable = ours.status() == PathStatus::Complete;
             self.expect(nav.is_reachable(from, to, filter) == reachable, || {
@@ -94,8 +94,18 @@ impl Judge<'_> {
     }
 
     /// The planner gives the path that a game gets from the exported tiles.
-    fn same_as_plain_detour(&mut self, path: &NavMeshPath, [from, to]: [Location; 2], query: &str) {
-        let plain = self.detour.find_path(from.position, to.position);
+    fn same_as_plain_detour(&mut self, path: &NavMeshPath, to: Location, query: &str) {
+        // Both search from the same bits. Open ground has many corridors of one cost, and the last bit of
+        // a height, in which the two meshes differ, picks among them.
+        let ends = [path.corners()[0].position, to.position].map(|position| {
+            let mut end = self.find(position)?;
+            end.position = position;
+            Some(end)
+        });
+        let [Some(start), Some(goal)] = ends else {
+            return self.expect(false, || format!("{query}: an end is not on Detour's mesh"));
+        };
+        let plain = self.detour.path_between(start, goal);
         let length =
             |corners: &[Vec3]| corners.windows(2).map(|leg| f64::from(apart(leg[0], leg[1]))).sum::<f64>();
         let corners: Vec<Vec3> = path.corners().iter().map(|corner| corner.position).collect();

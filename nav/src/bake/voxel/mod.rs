@@ -1,8 +1,15 @@
 //! Tiles of any geometry, baked through Recast's voxels.
 
+mod contours;
+mod floors;
+mod polygons;
+mod regions;
+mod relief;
+
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
+use self::floors::{Body, Floors, LEVEL_GROUND, SLOPING_GROUND};
 use super::gather::{Kind, Part, TileInput, border_voxels};
 use crate::data::{Face, Heights};
 use crate::ffi::{FORBIDDEN, HeightField, MAX_SPAN_HEIGHT, VoxelConfig};
@@ -75,16 +82,15 @@ pub(super) fn bake(
     let local = |point: Vec3| (point.as_dvec3() - shift).as_vec3();
 
     let in_voxels = |metres: f32, size: f32| metres / size;
-    let mut field = HeightField::new(VoxelConfig {
-        side: side + 2 * border,
-        levels: levels as i32,
-        border,
-        width,
-        height,
+    let body = Body {
         radius: (in_voxels(settings.radius, width) - 1e-3).ceil() as i32,
         headroom: ((in_voxels(settings.height, height) - 1e-3).ceil() as i32).clamp(1, 255),
         climb: ((in_voxels(settings.climb, height) + 1e-3).floor() as i32).min(MAX_SPAN_HEIGHT),
-    })?;
+        rise: in_voxels(width * libm::tanf(settings.slope.to_radians()), height),
+    };
+    let climb = body.climb;
+    let config = VoxelConfig { side: side + 2 * border, levels: levels as i32, width, height, climb };
+    let mut field = HeightField::new(config)?;
     // Recast lets a lower span that arrives later make a higher one walkable.
     triangles.sort_by(|a, b| a.2.total_cmp(&b.2));
     let corners: Vec<[[f32; 3]; 3]> =
@@ -97,19 +103,33 @@ pub(super) fn bake(
         }
     }
 
+    // Where a slope can rise by more than a step from voxel to voxel, the two must be told apart.
+    let slopes = if body.rise + 1.0 > climb as f32 {
+        let walkable = corners.iter().zip(&triangles).filter(|(_, triangle)| triangle.1 != 0);
+        let kind = |[a, b, c]: [[f32; 3]; 3]| {
+            if a[1] == b[1] && a[1] == c[1] { LEVEL_GROUND } else { SLOPING_GROUND }
+        };
+        let (corners, kinds): (Vec<_>, Vec<_>) =
+            walkable.map(|(&corners, _)| (corners, kind(corners))).unzip();
+        let mut field = HeightField::new(VoxelConfig { climb: MAX_SPAN_HEIGHT, ..config })?;
+        field.rasterize(&corners, &kinds)?;
+        Some(field.into_columns()?)
+    } else {
+        None
+    };
+    let floors = Floors::new(&field.into_columns()?, slopes.as_ref(), config.side, body);
+
+    let place = |at: DVec3| ((DVec3::new(at.x, at.z, at.y) + origin) * voxel).as_vec3();
+    let polygons = polygons::polygons(&floors, border..border + side).map_err(|corner| {
+        let Vec3 { x, z, .. } = place(corner.as_dvec2().extend(0.0));
+        format!("the ground at x = {x:.2}, z = {z:.2} could not be divided into polygons; change cell_size")
+    })?;
     let mut heights = Heights::default();
     let mut faces = Vec::new();
-    for polygon in field.into_polygons()? {
-        let place = |voxels: DVec3| ((voxels + origin) * voxel).as_vec3();
-        let corners = polygon.corners.iter().rev().map(|&at| place(DVec3::from(at.map(f64::from)))).collect();
-        // Recast raises its detail mesh one voxel above its polygons.
-        let detail = |point: [f32; 3]| place(Vec3::from(point).as_dvec3() / voxel - DVec3::Y);
-        let triangles: Vec<[Vec3; 3]> = polygon.detail.iter().map(|triangle| triangle.map(detail)).collect();
-        faces.push(heights.face(
-            corners,
-            if polygon.area == 1 { area::WALKABLE } else { polygon.area },
-            &triangles,
-        ));
+    for (relief, area) in polygons {
+        let detail: Vec<[Vec3; 3]> = relief.triangles.iter().map(|&[a, b, c]| [a, c, b].map(place)).collect();
+        let corners = relief.corners.into_iter().map(place).collect();
+        faces.push(heights.face(corners, if area == 1 { area::WALKABLE } else { area }, &detail));
     }
     if settings.height_mesh {
         let walkable = triangles.iter().filter(|triangle| triangle.1 != 0);
