@@ -1,11 +1,22 @@
-// Reads the run that src/view/replay.rs wrote into the page.
+// Reads the run that src/view/replay wrote into the page.
 
 /** @typedef {[number, number, number]} Triple */
 /** @typedef {{name: string, colour: Triple}} Swatch */
 /** @typedef {{kind: "link" | "box" | "disc" | "exit", from: Triple, to: Triple, start: number, end: number | null}} Fixture */
 /** @typedef {[value: Triple | null, withheld: string | null]} Boundary */
 /** @typedef {[id: number, corners: Triple[], neighbours: number[], boundaries: Boundary[]]} Detail */
-/** @typedef {{tick: number, samples: string, phases: number[], details: Detail[]}} Frame */
+/** @typedef {[present: number, heldUp: number, arrived: number, out: number, reroutes: number]} Totals Of the whole crowd. */
+/** @typedef {[x: number, y: number, z: number, seconds: number, worstTick: number]} Jam The middle of a cell, and the time lost in it. */
+/**
+ * @typedef {object} Frame
+ * @property {number} tick
+ * @property {string} samples
+ * @property {number[]} phases
+ * @property {Detail[]} details
+ * @property {Totals} totals
+ * @property {Triple[]} decks How far each platform is from its start.
+ * @property {[Triple, Triple][]} gangways The links to platforms that can be entered.
+ */
 /**
  * @typedef {object} Header
  * @property {string} name
@@ -13,23 +24,31 @@
  * @property {number} agents In the run; `ids` may hold fewer.
  * @property {number[]} ids The scene id of each row.
  * @property {number[]} groupOf The group of each row.
- * @property {(Swatch & {radius: number})[]} groups
+ * @property {number[]} leftAt The tick from which each row is gone for good, or 0.
+ * @property {number[]} watched The ids whose details are recorded.
+ * @property {(Swatch & {radius: number, speed: number, start: number, count: number})[]} groups
  * @property {Swatch[]} statuses
  * @property {string[]} phases
  * @property {{colour: Triple, triangles: string}[]} layers From the lowest floor to the highest.
+ * @property {string[]} decks The triangles of each platform at its start.
  * @property {Fixture[]} fixtures
- * @property {Record<"link" | "obstacle" | "exit", Triple>} colours
+ * @property {{size: number, cells: Jam[]}} jams The worst cell first.
+ * @property {number} heldUp The share of its top speed below which a walker is held up.
+ * @property {Record<"link" | "obstacle" | "exit" | "deck", Triple>} colours
  * @property {[Triple, Triple]} view What to show at first.
  * @property {[Triple, Triple]} bounds What the samples are shares of.
  * @property {number} topSpeed
  */
 /**
- * The agents at one time, by row. `positions` holds x, y and z for each.
- * @typedef {{frame: Frame, positions: Float32Array, statuses: Uint8Array, speeds: Float32Array}} Moment
+ * The agents at one time, by row. `positions` holds x, y and z for each, and `headings` turns from +x towards +z.
+ * @typedef {{frame: Frame, positions: Float32Array, statuses: Uint8Array, speeds: Float32Array, headings: Float32Array, decks: number[][]}} Moment
  */
 
 export const ABSENT = 255;
 const SAMPLE_BYTES = 8;
+/** The status takes the low bits of its byte, and the heading the rest. */
+const STATUS_BITS = 4;
+const HEADINGS = 8;
 
 /**
  * @template {HTMLElement} T
@@ -46,6 +65,13 @@ export function element(id, kind) {
 /** @type {{header: Header, frames: Frame[]}} */
 export const { header, frames } = JSON.parse(element("data", HTMLScriptElement).text);
 export const rowOf = new Map(header.ids.map((id, row) => [id, row]));
+export const [firstTick, lastTick] = [frames[0].tick, frames[frames.length - 1].tick];
+
+/** @param {number} row */
+export const groupOf = (row) => header.groups[header.groupOf[row]];
+
+/** @param {number} tick @returns {string} */
+export const timeOf = (tick) => `${(tick * header.dt).toFixed(1)} s`;
 
 /** @param {string} text @returns {ArrayBuffer} */
 export function fromBase64(text) {
@@ -57,18 +83,24 @@ export function fromBase64(text) {
 
 const samples = frames.map((frame) => new DataView(fromBase64(frame.samples)));
 
+/** @param {number} tick @returns {number} The index of the last frame that is not after it. */
+export function frameAt(tick) {
+  const later = frames.findIndex((frame) => frame.tick > tick);
+  return later < 0 ? frames.length - 1 : Math.max(later - 1, 0);
+}
+
 /**
  * Positions move evenly between recorded frames; the rest is the earlier frame's.
  * @param {number} tick
  * @returns {Moment}
  */
 export function momentAt(tick) {
-  const later = frames.findIndex((frame) => frame.tick > tick);
-  const next = later < 0 ? frames.length - 1 : later;
-  const index = later < 0 ? next : Math.max(next - 1, 0);
+  const index = frameAt(tick);
+  const next = Math.min(index + 1, frames.length - 1);
   const share = next === index ? 0 : (tick - frames[index].tick) / (frames[next].tick - frames[index].tick);
   const rows = header.ids.length;
-  const [positions, statuses, speeds] = [new Float32Array(3 * rows), new Uint8Array(rows), new Float32Array(rows)];
+  const [positions, speeds, headings] = [3 * rows, rows, rows].map((length) => new Float32Array(length));
+  const statuses = new Uint8Array(rows);
   const [low, high] = header.bounds;
   for (let row = 0; row < rows; row++) {
     const at = row * SAMPLE_BYTES;
@@ -77,30 +109,11 @@ export function momentAt(tick) {
       const steps = samples[index].getUint16(at + 2 * axis, true) * (1 - share) + after.getUint16(at + 2 * axis, true) * share;
       positions[3 * row + axis] = low[axis] + ((high[axis] - low[axis]) * steps) / 65535;
     }
-    statuses[row] = samples[index].getUint8(at + 6);
+    const state = samples[index].getUint8(at + 6);
+    statuses[row] = state === ABSENT ? ABSENT : state % 2 ** STATUS_BITS;
+    headings[row] = (state >> STATUS_BITS) / HEADINGS;
     speeds[row] = (samples[index].getUint8(at + 7) / 255) * header.topSpeed;
   }
-  return { frame: frames[index], positions, statuses, speeds };
-}
-
-/** @param {Triple} colour @param {number} opacity @returns {string} */
-export const css = (colour, opacity = 1) => `rgb(${colour.join(" ")} / ${opacity})`;
-
-/** A colour from cold at 0 to hot at 1. @param {number} share @returns {Triple} */
-export const ramp = (share) => [70 + 185 * Math.min(2 * share, 1), 110 + 460 * share * (1 - share) - 40 * share, 255 - 200 * share];
-
-const SPEED_STEPS = 8;
-
-/** @param {string} by "status", "speed" or "group". @returns {{swatches: Swatch[], of: (moment: Moment, row: number) => number}} */
-export function colouring(by) {
-  if (by === "group") return { swatches: header.groups, of: (_, row) => header.groupOf[row] };
-  if (by === "status") return { swatches: header.statuses, of: (moment, row) => moment.statuses[row] };
-  const step = header.topSpeed / SPEED_STEPS;
-  return {
-    swatches: Array.from({ length: SPEED_STEPS }, (_, index) => ({
-      name: `${(index * step).toFixed(1)} to ${((index + 1) * step).toFixed(1)} m/s`,
-      colour: ramp(index / (SPEED_STEPS - 1)),
-    })),
-    of: (moment, row) => Math.min(Math.floor(moment.speeds[row] / step), SPEED_STEPS - 1),
-  };
+  const decks = frames[index].decks.map((from, deck) => from.map((part, axis) => part + (frames[next].decks[deck][axis] - part) * share));
+  return { frame: frames[index], positions, statuses, speeds, headings, decks };
 }

@@ -208,6 +208,11 @@ impl<'a> Simulation<'a> {
         Ok(self.members[id].handle.take().map_or(Ok(()), |handle| self.crowd.remove(handle))?)
     }
 
+    /// What it plays.
+    pub fn setup(&self) -> &'a Setup {
+        self.setup
+    }
+
     /// Steps taken since the scene began.
     pub fn tick(&self) -> u64 {
         self.tick

@@ -7,6 +7,7 @@ pub const BACKGROUND: Rgb = [16, 20, 28];
 pub const OBSTACLE: Rgb = [196, 90, 74];
 pub const EXIT: Rgb = [88, 190, 130];
 pub const LINK: Rgb = [240, 220, 130];
+pub const DECK: Rgb = [64, 108, 128];
 /// In the order of the status names.
 pub const STATUSES: [Rgb; 8] = [
     [160, 168, 180],

@@ -1,27 +1,38 @@
 //! Records a run, and writes the page that replays it. `replay/data.js` reads what is written here.
 
+mod frame;
+mod jams;
+mod scenery;
+
+use std::f32::consts::TAU;
+
 use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
 use serde_json::{Value, json};
-use throng::{Boundary, Phase};
 
-use super::{Backdrop, Frame, Recording, palette};
+use self::jams::Jams;
+use super::{Backdrop, Frame, Recording};
 use crate::body::{Body, STATUS_NAMES};
 use crate::scene::Bounds;
 use crate::setup::Setup;
 use crate::simulation::Simulation;
 
-const PAGE: &str = include_str!("../../replay/page.html");
-const MODULES: [(&str, &str); 4] = [
-    ("data", include_str!("../../replay/data.js")),
-    ("draw", include_str!("../../replay/draw.js")),
-    ("panel", include_str!("../../replay/panel.js")),
-    ("player", include_str!("../../replay/player.js")),
-];
+const PAGE: &str = include_str!("../../../replay/page.html");
 
-/// An agent in a frame: x, y and z as 16-bit shares of the crowd's bounds, its status and its speed.
+macro_rules! modules {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../../replay/", $name, ".js")))),*] };
+}
+const MODULES: &[(&str, &str)] = modules!(
+    "address", "colours", "controls", "data", "draw", "explain", "overlays", "panel", "player", "pointer",
+    "timeline", "view"
+);
+
+/// An agent in a frame: x, y and z as 16-bit shares of the crowd's bounds, its status with its heading, and its speed.
 const SAMPLE_BYTES: usize = 8;
+/// The status takes the low bits of its byte, and one of these headings the rest.
+const STATUS_BITS: u32 = 4;
+const HEADINGS: f32 = 8.0;
 /// The status of an agent that is not in a frame.
 const ABSENT: u8 = 255;
 /// Agents are left out before the page gets fewer frames than this.
@@ -34,6 +45,16 @@ const DETAIL_BYTES: usize = 400;
 /// Room for the bounds and for the few characters round each frame's parts.
 const HEADER_SLACK: usize = 600;
 const FRAME_SLACK: usize = 60;
+/// Generous sizes: of the tick on which an agent left, and of one cell of the map of jams.
+const LEAVING_BYTES: usize = 9;
+const JAM_BYTES: usize = 56;
+/// That map has at most so many cells, and one such part of the page.
+const MOST_JAM_CELLS: usize = 10_000;
+const JAM_PARTS: usize = 10;
+/// An agent that is on its way is held up below this share of its top speed, once that has lasted for longer than
+/// setting off or turning round takes, in seconds.
+const HELD_UP: f32 = 0.3;
+const HELD_UP_AFTER: f32 = 0.5;
 
 /// A run being recorded for the page.
 pub struct Replay {
@@ -41,10 +62,17 @@ pub struct Replay {
     header: Value,
     /// The scene ids of the agents on the page, in order.
     shown: Vec<u32>,
+    /// For each of those, the first tick on which it was gone, or 0.
+    left_at: Vec<u64>,
     watched: Vec<u32>,
-    /// Each frame's extra is its phase times and details, as JSON.
+    /// Seconds, by scene id.
+    slow_for: Vec<f32>,
+    jams: Jams,
+    jam_cells: usize,
+    /// Each frame's extra is JSON.
     recording: Recording<String>,
     size_limit: usize,
+    dt: f32,
 }
 
 impl Replay {
@@ -54,7 +82,7 @@ impl Replay {
         if let Some(id) = watch.iter().find(|&&id| id as usize >= agents) {
             bail!("--watch: there is no agent {id} among {agents}, counted from 0");
         }
-        let mut header = scenery(setup, backdrop);
+        let mut header = scenery::scenery(setup, backdrop)?;
         let fixed = assemble(&header, "").len() + HEADER_SLACK;
         let room = size_limit.saturating_sub(fixed);
         ensure!(
@@ -63,24 +91,42 @@ impl Replay {
             (fixed + 10_000) as f64 / 1e6
         );
 
+        let jam_cells = MOST_JAM_CELLS.min(room / JAM_PARTS / JAM_BYTES);
         let frame_room = room / FEWEST_FRAMES;
         let spread = |ids: &[u32], most: usize| -> Vec<u32> {
             ids.iter().copied().step_by(ids.len().div_ceil(most.max(1)).max(1)).collect()
         };
         let mut shown = spread(&Vec::from_iter(0..agents as u32), frame_room / (2 * SAMPLE_BYTES));
         let most_watched = if agents <= ALL_WATCHED { ALL_WATCHED } else { SOME_WATCHED };
-        let watched = if watch.is_empty() {
+        let mut watched = if watch.is_empty() {
             spread(&shown, most_watched.min(frame_room / DETAIL_BYTES))
         } else {
             watch.to_vec()
         };
+        watched.sort_unstable();
+        watched.dedup();
         shown.extend(&watched);
         shown.sort_unstable();
         shown.dedup();
         header["ids"] = json!(shown);
         header["groupOf"] = shown.iter().map(|&id| setup.agents[id as usize].group).collect();
-        let budget = size_limit.saturating_sub(assemble(&header, "").len() + HEADER_SLACK);
-        Ok(Self { header, shown, watched, recording: Recording::new(budget), size_limit })
+        header["watched"] = json!(watched);
+        header["heldUp"] = json!(HELD_UP);
+        let later = HEADER_SLACK + shown.len() * LEAVING_BYTES + jam_cells * JAM_BYTES;
+        let recording = Recording::new(size_limit.saturating_sub(assemble(&header, "").len() + later));
+        let (left_at, slow_for, jams) = (vec![0; shown.len()], vec![0.0; agents], Jams::default());
+        Ok(Self {
+            header,
+            shown,
+            left_at,
+            watched,
+            slow_for,
+            jams,
+            jam_cells,
+            recording,
+            size_limit,
+            dt: setup.dt(),
+        })
     }
 
     /// Takes in the state between two steps.
@@ -90,13 +136,23 @@ impl Replay {
                 simulation.crowd.agent_mut(handle)?.set_watched(true);
             }
         }
-        let tick = simulation.tick();
+        let (setup, tick, mut held_up) = (simulation.setup(), simulation.tick(), 0);
+        for body in bodies {
+            let slow_for = &mut self.slow_for[body.id as usize];
+            *slow_for = if is_slow(setup, body) { *slow_for + self.dt } else { 0.0 };
+            if *slow_for > HELD_UP_AFTER {
+                self.jams.add(tick, body.position);
+                held_up += 1;
+            }
+        }
+        for (&id, left_at) in self.shown.iter().zip(&mut self.left_at) {
+            let has_started = || setup.group_of(&setup.agents[id as usize]).start <= tick;
+            if *left_at == 0 && simulation.handle(id).is_none() && has_started() {
+                *left_at = tick;
+            }
+        }
         if is_last || self.recording.wants(tick) {
-            let details: Vec<Value> = self.watched.iter().filter_map(|&id| detail(simulation, id)).collect();
-            let timings = simulation.crowd.timings();
-            let phases: Vec<u64> =
-                Phase::ALL.iter().map(|&phase| timings.get(phase).as_micros() as u64).collect();
-            let extra = format!(r#""phases":{},"details":{}"#, json!(phases), json!(details));
+            let extra = frame::extras(setup, simulation, &self.watched, held_up);
             let cost = (self.shown.len() * SAMPLE_BYTES).div_ceil(3) * 4 + extra.len() + FRAME_SLACK;
             let bodies =
                 bodies.iter().filter(|body| self.shown.binary_search(&body.id).is_ok()).copied().collect();
@@ -115,6 +171,8 @@ impl Replay {
         self.header["view"] = json!([view.min.to_array(), view.max.to_array()]);
         self.header["bounds"] = json!([crowd.min.to_array(), crowd.max.to_array()]);
         self.header["topSpeed"] = json!(top_speed);
+        self.header["leftAt"] = json!(self.left_at);
+        self.header["jams"] = self.jams.to_json(self.jam_cells, self.dt);
         let frames = self.recording.frames.iter().map(|frame| {
             let samples =
                 BASE64_STANDARD.encode(self.samples(&frame.bodies, crowd, top_speed).as_flattened());
@@ -138,57 +196,23 @@ impl Replay {
             let share = (body.position - bounds.min) / bounds.size().max(Vec3::splat(1e-6));
             let [x, y, z] = share.to_array().map(|share| ((share * 65535.0).round() as u16).to_le_bytes());
             let speed = (body.velocity.length() / top_speed * 255.0).round() as u8;
-            [x[0], x[1], y[0], y[1], z[0], z[1], body.status, speed]
+            let heading =
+                (body.velocity.z.atan2(body.velocity.x) / TAU * HEADINGS).round().rem_euclid(HEADINGS);
+            [x[0], x[1], y[0], y[1], z[0], z[1], body.status | (heading as u8) << STATUS_BITS, speed]
         };
         self.shown.iter().map(sample).collect()
     }
 }
 
-fn scenery(setup: &Setup, backdrop: &Backdrop) -> Value {
-    let layers = backdrop.layers.iter().map(|layer| {
-        let numbers = layer.triangles.as_flattened().iter().flat_map(Vec3::to_array);
-        let bytes: Vec<u8> = numbers.flat_map(f32::to_le_bytes).collect();
-        json!({"colour": layer.colour, "triangles": BASE64_STANDARD.encode(bytes)})
-    });
-    let groups = (setup.groups.iter().zip(palette::GROUPS.iter().cycle())).map(
-        |(group, colour)| json!({"name": group.name, "radius": group.settings.radius, "colour": colour}),
-    );
-    let statuses = STATUS_NAMES
-        .iter()
-        .zip(palette::STATUSES)
-        .map(|(name, colour)| json!({"name": name, "colour": colour}));
-    json!({
-        "name": setup.scene.name,
-        "dt": setup.dt(),
-        "agents": setup.agents.len(),
-        "layers": Value::from_iter(layers),
-        "fixtures": backdrop.fixtures,
-        "groups": Value::from_iter(groups),
-        "statuses": Value::from_iter(statuses),
-        "phases": Value::from_iter(Phase::ALL.iter().map(|phase| phase.name())),
-        "colours": {"link": palette::LINK, "obstacle": palette::OBSTACLE, "exit": palette::EXIT},
-    })
-}
-
-/// `[id, corners, neighbours, boundaries]` of a watched agent that is in the crowd.
-fn detail(simulation: &Simulation, id: u32) -> Option<Value> {
-    let agent = simulation.crowd.agent(simulation.handle(id)?).ok()?;
-    let rounded = |point: Vec3| point.to_array().map(|value| (f64::from(value) * 1e3).round() / 1e3);
-    let boundary = |boundary: Boundary| {
-        json!([boundary.value.map(rounded), boundary.withheld.map(|why| format!("{why:?}"))])
-    };
-    let hand_off = agent.hand_off()?;
-    let boundaries = [hand_off.target, hand_off.desired_velocity, hand_off.safe_velocity, hand_off.movement];
-    let corners: Vec<_> = agent.corners().map(rounded).collect();
-    let neighbours = agent.neighbours().filter(|&other| simulation.crowd.contains(other));
-    let neighbours: Vec<u32> = neighbours.map(|other| simulation.scene_id(other)).collect();
-    Some(json!([id, corners, neighbours, boundaries.map(boundary)]))
+fn is_slow(setup: &Setup, body: &Body) -> bool {
+    body.velocity.length() < HELD_UP * setup.groups[body.group as usize].settings.speed
+        && matches!(STATUS_NAMES[usize::from(body.status)], "moving" | "blocked")
 }
 
 fn assemble(header: &Value, frames: &str) -> String {
     let address = |source: &str| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
     let imports =
-        Value::from_iter(MODULES.map(|(name, source)| (format!("replay/{name}.js"), address(source))));
+        Value::from_iter(MODULES.iter().map(|(name, source)| (format!("replay/{name}.js"), address(source))));
     // With no `<` in the data, no name from a scene can close the script element that holds it.
     let data = format!(r#"{{"header":{},"frames":[{frames}]}}"#, header.to_string().replace('<', "\\u003c"));
     PAGE.replacen("{{imports}}", &json!({"imports": imports}).to_string(), 1).replacen("{{data}}", &data, 1)
