@@ -17,7 +17,7 @@ use bevy_time::Time;
 use throng::{Crowd, NavMesh};
 
 pub use agent::{AgentState, DesiredVelocity, Destination, NavMeshAgent};
-pub use messages::{AgentEvent, Refusal, ThrongError};
+pub use messages::{AgentEvent, BakeWarning, Refusal, ThrongError};
 pub use prop::{NavMeshLink, NavMeshObstacle};
 pub use surface::{NavMeshSource, NavMeshSurface};
 pub use throng;
@@ -71,6 +71,7 @@ impl Plugin for ThrongPlugin {
             .init_resource::<agent::AgentEntities>()
             .add_message::<AgentEvent>()
             .add_message::<Refusal>()
+            .add_message::<BakeWarning>()
             .add_observer(agent::remove)
             .configure_sets(
                 FixedUpdate,

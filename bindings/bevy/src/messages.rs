@@ -25,6 +25,17 @@ pub struct Refusal {
     pub error: ThrongError,
 }
 
+/// A likely mistake in the sources of a surface that was baked all the same, such as a mesh that is inside out.
+/// It is sent once, and not again for each rebake that still finds it.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BakeWarning {
+    /// The entity of the [`NavMeshSurface`](crate::NavMeshSurface).
+    pub entity: Entity,
+    /// The mistake and its fix.
+    pub text: String,
+}
+
 /// Why a component could not be applied.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

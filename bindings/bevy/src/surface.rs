@@ -14,7 +14,7 @@ use throng::{Level, NavMesh, NavMeshBuildSettings, SurfaceId};
 
 use crate::messages::report;
 use crate::space::place_pose;
-use crate::{Refusal, ThrongCrowd, ThrongError};
+use crate::{BakeWarning, Refusal, ThrongCrowd, ThrongError};
 
 /// Bakes every [`NavMeshSource`], with its entity's Y as up, once their meshes have loaded. After a change,
 /// the tiles that differ are baked again within the step: for what moves often, use an obstacle.
@@ -139,6 +139,7 @@ impl PlacedSource {
 pub(crate) struct Baked {
     inputs: Option<(NavMeshSurface, Option<GlobalTransform>)>,
     id: Option<SurfaceId>,
+    warnings: Vec<String>,
 }
 
 pub(crate) fn bake(
@@ -148,6 +149,7 @@ pub(crate) fn bake(
     mut sources: Sources,
     transforms: TransformHelper,
     mut refusals: MessageWriter<Refusal>,
+    mut warnings: MessageWriter<BakeWarning>,
 ) {
     let mesh = crowd.nav_mesh_mut();
     for (_, gone) in known.extract_if(.., |&entity, _| !surfaces.contains(entity)) {
@@ -163,22 +165,27 @@ pub(crate) fn bake(
         if level_changed || baked.inputs != inputs {
             baked.inputs = inputs;
             let result = bake_one(mesh, &sources.level, surface, place, baked.id);
-            baked.id = report(&mut refusals, entity, result).unwrap_or(baked.id);
+            let Some((id, found)) = report(&mut refusals, entity, result) else { continue };
+            for text in found.iter().filter(|text| !baked.warnings.contains(text)) {
+                warnings.write(BakeWarning { entity, text: text.clone() });
+            }
+            (baked.id, baked.warnings) = (id, found);
         }
     }
 }
 
+/// The surface, unless there are no sources, and the warnings of its bake.
 fn bake_one(
     mesh: &mut NavMesh,
     level: &Level,
     surface: &NavMeshSurface,
     place: Option<GlobalTransform>,
     id: Option<SurfaceId>,
-) -> Result<Option<SurfaceId>, ThrongError> {
+) -> Result<(Option<SurfaceId>, Vec<String>), ThrongError> {
     let previous = id.and_then(|id| Some((id, mesh.surface(id)?.data.clone())));
     if level.sources.is_empty() {
         previous.map(|(id, _)| mesh.remove_surface(id)).transpose()?;
-        return Ok(None);
+        return Ok((None, Vec::new()));
     }
     let pose = place_pose(&place.ok_or(ThrongError::MissingTransform)?, Pose::IDENTITY);
     let mut baker = Baker::new(level, &surface.settings).with_pose(pose);
@@ -188,8 +195,9 @@ fn bake_one(
     let baked = nav::NavMeshSurface::from(baker.bake()?)
         .with_route_layers(surface.route_layers)
         .with_enabled(surface.enabled);
-    Ok(Some(match previous {
+    let id = match previous {
         Some((id, _)) => mesh.set_surface(id, baked).map(|()| id)?,
         None => mesh.add_surface(baked)?,
-    }))
+    };
+    Ok((Some(id), baker.warnings()))
 }

@@ -19,13 +19,16 @@ const STEP: Duration = Duration::from_millis(50);
 struct Heard {
     events: Vec<AgentEvent>,
     refusals: Vec<(Entity, String)>,
+    warnings: Vec<String>,
 }
 
 fn listen(
     mut heard: ResMut<Heard>,
     mut events: MessageReader<AgentEvent>,
     mut refusals: MessageReader<Refusal>,
+    mut warnings: MessageReader<BakeWarning>,
 ) {
+    heard.warnings.extend(warnings.read().map(|warning| warning.text.clone()));
     heard.events.extend(events.read());
     heard.refusals.extend(refusals.read().map(|refusal| (refusal.entity, refusal.error.to_string())));
 }
@@ -195,6 +198,26 @@ fn an_agent_off_the_mesh_is_reported_once_and_joins_when_the_floor_grows() {
     game.0.world_mut().write_message(AssetEvent::Modified { id });
     game.run(40);
     assert_eq!(game.status(agent), Some(AgentStatus::Arrived));
+}
+
+#[test]
+fn a_mesh_that_is_inside_out_is_reported_once() {
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    game.run(2);
+    assert!(game.heard().warnings.is_empty());
+
+    let corners = vec![[20.0_f32, 0.0, 0.0], [20.0, 0.0, 9.0], [29.0, 0.0, 0.0], [20.0, 9.0, 0.0]];
+    let pyramid = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, corners)
+        .with_inserted_indices(Indices::U32(vec![0, 1, 2, 1, 0, 3, 2, 1, 3, 0, 2, 3]));
+    let pyramid = game.0.world_mut().resource_mut::<Assets<Mesh>>().add(pyramid);
+    game.spawn((Mesh3d(pyramid), NavMeshSource::default()));
+    game.run(2);
+    game.floor(Transform::from_xyz(-12.0, 0.0, 0.0));
+    game.run(2);
+    let warnings = &game.heard().warnings;
+    assert!(warnings.len() == 1 && warnings[0].contains("inside out"), "{warnings:?}");
 }
 
 #[test]
