@@ -23,22 +23,32 @@ fn hills(height: f32) -> Level {
     level
 }
 
+/// The seconds for which this thread has run, where the system tells. Other work on the machine does not count.
+fn processor_seconds() -> Option<f64> {
+    let nanoseconds = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    Some(nanoseconds.split(' ').next()?.parse::<f64>().ok()? / 1e9).filter(|&seconds| seconds > 0.0)
+}
+
 /// The polygons, and the seconds for a square kilometre in the quickest of three runs.
 fn time(bake: impl Fn() -> usize) -> (usize, f64) {
     let run = |_| {
-        let started = Instant::now();
-        (bake(), started.elapsed().as_secs_f64() * 1e6 / (SIDE * SIDE) as f64)
+        let (started, before, polygons) = (Instant::now(), processor_seconds(), bake());
+        let used = processor_seconds().zip(before).map(|(after, before)| after - before);
+        (polygons, used.unwrap_or(started.elapsed().as_secs_f64()) * 1e6 / (SIDE * SIDE) as f64)
     };
     (0..3).map(run).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }
 
 fn main() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread starts").install(compare);
+}
+
+fn compare() {
     let settings = NavMeshBuildSettings::default();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread starts");
     println!("hills    Throng s/km²  polygons   Recast s/km²  polygons   times as fast");
     for height in [1.0, 6.0] {
         let level = hills(height);
-        let bake = || pool.install(|| NavMeshData::bake(&level, &settings)).expect("hills are walkable");
+        let bake = || NavMeshData::bake(&level, &settings).expect("hills are walkable");
         let triangles: Vec<[Vec3; 3]> = level.sources[0].triangles();
         let cells: Vec<[i32; 2]> = bake().tile_cells().collect();
         let (own_polygons, own) = time(|| bake().polygon_count());
