@@ -34,7 +34,7 @@ mod traffic;
 
 mod yielding;
 
-mod groups;
+mod resting;
 
 mod links;
 

@@ -63,7 +63,7 @@ impl Profile {
         self.settings.reroute_round_jams && self.is_sociable()
     }
 
-    /// Whether it gives way, arrives as a group and returns home.
+    /// Whether it gives way, gathers round a shared destination and returns home.
     #[inline]
     pub fn is_sociable(&self) -> bool {
         self.settings.avoidance && self.settings.preset != Preset::Orca && !self.settings.immovable

@@ -12,7 +12,7 @@ use crate::base::stored::{Stored, stored_as_byte};
 #[non_exhaustive]
 pub enum Preset {
     /// Passes on the right unless the crowd [keeps left](crate::CrowdSettings::keep_left), gives way in narrow
-    /// places, arrives as a group and goes round jams.
+    /// places, gathers round a shared destination and goes round jams.
     #[default]
     Default,
     /// The same, and slows down in a crowd as people do.

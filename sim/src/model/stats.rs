@@ -20,7 +20,7 @@ pub enum Phase {
     Neighbours,
     /// Chooses the safe velocities, and finds who holds up whom.
     Avoid,
-    /// Lets agents join groups and give way, and sorts the events.
+    /// Lets agents join gatherings and give way, and sorts the events.
     Events,
 }
 

@@ -51,7 +51,7 @@ pub(super) fn refit(world: &mut World, nav: &NavMesh, tolerance: Tolerance) -> R
                 _ => {}
             }
         }
-        row.groups.refit(row.agent.body, row.query);
+        row.resting.refit(row.agent.body, row.query);
         row.route(|router| router.refit());
         if row.routing.route.is(RouteFlags::GOAL_GONE) && !was_gone {
             report.lost_destination.push(id);

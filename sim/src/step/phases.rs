@@ -10,8 +10,8 @@ use super::{mesh_change, movement, safe_velocity, steer};
 use crate::avoid::Scene;
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
-use crate::groups::Admission;
 use crate::model::{CrowdSettings, Event, Phase, Timings};
+use crate::resting::Admission;
 use crate::routing::{self, Planning};
 use crate::world::World;
 use crate::yielding::part_before;
@@ -130,7 +130,7 @@ impl Stepper<'_> {
 
     /// The last part is given the seconds of the `whole` step.
     fn conclude(&mut self, whole: Option<f32>) {
-        self.admit_to_groups();
+        self.admit_to_gatherings();
         self.give_way();
         let Some(dt) = whole else { return };
         if dt > self.step.dt {
@@ -141,13 +141,13 @@ impl Stepper<'_> {
         self.publish_events();
     }
 
-    fn admit_to_groups(&mut self) {
+    fn admit_to_gatherings(&mut self) {
         let Self { world, nav, scratch, .. } = self;
-        let World { groups, short_stops, routing, yielding, agents, outbox, .. } = world;
+        let World { resting, short_stops, routing, yielding, agents, outbox, .. } = world;
         let arrivals = scratch.verdicts.iter().flat_map(|chunk| chunk.arrivals.iter().copied());
         let (routes, solvers) = (&mut routing.table, &scratch.solvers);
-        Admission { groups, short_stops, routes, yielding, agents, outbox, solvers, nav }
-            .run(arrivals, &mut scratch.groups);
+        Admission { resting, short_stops, routes, yielding, agents, outbox, solvers, nav }
+            .run(arrivals, &mut scratch.gatherings);
         world.forget_dropped_routes(nav);
     }
 
@@ -155,7 +155,7 @@ impl Stepper<'_> {
         zone!("right of way");
         for &decision in self.scratch.verdicts.iter().flat_map(|chunk| &chunk.decisions) {
             self.world.yielding.apply(decision);
-            self.world.groups.row(decision.row()).stop_returning();
+            self.world.resting.row(decision.row()).stop_returning();
             self.world.agents.table.sleeps[decision.row()].wake();
         }
         let World { agents, routing, yielding, .. } = self.world;

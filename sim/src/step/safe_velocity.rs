@@ -11,7 +11,7 @@ use crate::base::chunks::{self, CHUNK, PerChunk, ROWS_AHEAD, Shortlist};
 use crate::base::clock::Step;
 use crate::base::math::{accelerate, limited};
 use crate::base::profiler::zone;
-use crate::groups::{Arrival, arrival_beside};
+use crate::resting::{Arrival, arrival_beside};
 use crate::world::World;
 use crate::yielding::{Contacts, Decision, is_held_up};
 

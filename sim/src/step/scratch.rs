@@ -5,7 +5,7 @@ use super::safe_velocity::Verdicts;
 use super::steer::Steered;
 use crate::agents::Outbox;
 use crate::avoid::{Solvers, Surroundings};
-use crate::groups::Tally;
+use crate::resting::Tally;
 use crate::routing::Workers;
 use crate::traffic::TrafficScratch;
 
@@ -14,7 +14,7 @@ pub(crate) struct Scratch {
     pub solvers: Solvers,
     pub workers: Workers,
     pub traffic: TrafficScratch,
-    pub(super) groups: Tally,
+    pub(super) gatherings: Tally,
     pub(super) row_order: RowOrder,
     pub(super) event_order: Vec<u64>,
 

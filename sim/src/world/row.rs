@@ -4,7 +4,7 @@ use throng_nav::{Location, NavMesh};
 
 use crate::agents::{AgentRow, AgentRows, NavQuery, Outbox, Profiles};
 use crate::base::chunks::Split;
-use crate::groups::{GroupRow, GroupRows};
+use crate::resting::{RestRow, RestRows};
 use crate::routing::{Mode, RouteRow, RouteRows, Router};
 use crate::traffic::{TrafficRow, TrafficRows};
 use crate::yielding::{YieldRow, YieldRows};
@@ -15,29 +15,29 @@ pub(crate) struct Rows<'a> {
     pub routing: RouteRows<'a>,
     pub traffic: TrafficRows<'a>,
     pub yielding: YieldRows<'a>,
-    pub groups: GroupRows<'a>,
+    pub resting: RestRows<'a>,
 }
 
 impl Split for Rows<'_> {
     #[inline(always)]
     fn split_at(self, row: usize) -> (Self, Self) {
         let (agents, routing) = (self.agents.split_at(row), self.routing.split_at(row));
-        let (traffic, yielding, groups) =
-            (self.traffic.split_at(row), self.yielding.split_at(row), self.groups.split_at(row));
+        let (traffic, yielding, resting) =
+            (self.traffic.split_at(row), self.yielding.split_at(row), self.resting.split_at(row));
         (
             Self {
                 agents: agents.0,
                 routing: routing.0,
                 traffic: traffic.0,
                 yielding: yielding.0,
-                groups: groups.0,
+                resting: resting.0,
             },
             Self {
                 agents: agents.1,
                 routing: routing.1,
                 traffic: traffic.1,
                 yielding: yielding.1,
-                groups: groups.1,
+                resting: resting.1,
             },
         )
     }
@@ -63,7 +63,7 @@ impl Rows<'_> {
             routing: self.routing.row(row),
             traffic: self.traffic.row(row),
             yielding: self.yielding.row(row),
-            groups: self.groups.row(row),
+            resting: self.resting.row(row),
             outbox,
         }
     }
@@ -74,7 +74,7 @@ pub(crate) struct Row<'a> {
     pub routing: RouteRow<'a>,
     pub traffic: TrafficRow<'a>,
     pub yielding: YieldRow<'a>,
-    pub groups: GroupRow<'a>,
+    pub resting: RestRow<'a>,
     pub query: NavQuery<'a>,
     pub outbox: &'a mut Outbox,
 }
@@ -98,7 +98,7 @@ impl Row<'_> {
         self.agent.sleep.wake();
         self.traffic.forget_route();
         self.yielding.forget_route();
-        self.groups.forget_route();
+        self.resting.forget_route();
     }
 
     /// Stands it at `location`, which may be far from where it was.
@@ -110,7 +110,7 @@ impl Row<'_> {
 
     /// Makes where it stands its home.
     pub fn settle(&mut self) {
-        self.groups.settle_at(self.agent.body.foot());
+        self.resting.settle_at(self.agent.body.foot());
     }
 
     /// After it has been moved: a resting agent rests here now, unless that is no longer its destination.

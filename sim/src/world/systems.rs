@@ -11,9 +11,9 @@ use crate::agents::{Agents, Outbox, Profiles};
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::Column;
-use crate::groups::{GroupTable, ShortStops};
 use crate::links::{Links, Traversal};
 use crate::obstacles::Obstacles;
+use crate::resting::{RestTable, ShortStops};
 use crate::routing::Routing;
 use crate::traffic::{Traffic, TrafficStep};
 use crate::watch::Watches;
@@ -26,7 +26,7 @@ pub(crate) struct World {
     pub routing: Routing,
     pub traffic: Traffic,
     pub yielding: YieldTable,
-    pub groups: GroupTable,
+    pub resting: RestTable,
     pub short_stops: ShortStops,
     pub links: Links,
     pub platforms: Platforms,
@@ -75,7 +75,7 @@ impl World {
             let mut row = self.row(index, nav);
             if comes_from_it && is_bound_for_it {
                 row.agent.carry(carry);
-                row.groups.carry(carry);
+                row.resting.carry(carry);
             }
             row.route(|router| router.carry(platform, carry, is_bound_for_it, remaining));
         }
@@ -87,7 +87,7 @@ impl World {
         self.routing.table.resize(len);
         self.traffic.table.resize(len);
         self.yielding.resize(len);
-        self.groups.resize(len);
+        self.resting.resize(len);
     }
 
     pub fn columns(&mut self) -> impl Iterator<Item = &mut dyn Column> {
@@ -97,7 +97,7 @@ impl World {
             .columns()
             .chain(self.routing.table.columns())
             .chain(self.traffic.table.columns());
-        columns.chain(self.yielding.columns()).chain(self.groups.columns())
+        columns.chain(self.yielding.columns()).chain(self.resting.columns())
     }
 
     /// The last agent takes its row.
@@ -115,7 +115,7 @@ impl World {
             routing: self.routing.table.rows(),
             traffic: self.traffic.table.rows(),
             yielding: self.yielding.rows(),
-            groups: self.groups.rows(),
+            resting: self.resting.rows(),
         };
         (rows, &self.agents.profiles, &self.obstacles)
     }
@@ -128,7 +128,7 @@ impl World {
             routing: self.routing.table.row(row),
             traffic: self.traffic.table.row(row),
             yielding: self.yielding.row(row),
-            groups: self.groups.row(row),
+            resting: self.resting.row(row),
             outbox: &mut self.outbox,
         }
     }
@@ -163,7 +163,7 @@ impl World {
             routing,
             traffic,
             yielding,
-            groups,
+            resting,
             short_stops,
             links,
             platforms,
@@ -181,7 +181,7 @@ impl World {
         self.routing.copy_all_but_corners_from(routing);
         self.traffic.copy_from(traffic);
         self.yielding.copy_plain_from(yielding);
-        self.groups.copy_plain_from(groups);
+        self.resting.copy_plain_from(resting);
         self.short_stops.clone_from(short_stops);
         self.links.clone_from(links);
         self.platforms.clone_from(platforms);
@@ -197,7 +197,7 @@ impl World {
             + self.routing.memory_bytes()
             + self.traffic.memory_bytes()
             + self.yielding.memory_bytes()
-            + self.groups.memory_bytes()
+            + self.resting.memory_bytes()
     }
 
     /// Saves it, or loads it if it is empty. Loading ends with [`finish_loading`](Self::finish_loading).
@@ -215,7 +215,7 @@ impl World {
         self.routing.archive(archive);
         self.traffic.archive(archive);
         self.yielding.archive(archive);
-        self.groups.archive(archive);
+        self.resting.archive(archive);
         self.short_stops.archive(archive);
         self.links.archive(archive);
         self.platforms.archive(archive);
@@ -234,7 +234,7 @@ impl World {
             && self.routing.is_sound()
             && self.traffic.finish_loading()
             && self.yielding.is_sound()
-            && self.groups.is_sound()
+            && self.resting.is_sound()
             && self.links.is_sound(&self.agents)
             && self.platforms.is_sound()
             && self.watches.is_sound()

@@ -58,8 +58,9 @@ impl Contacts<'_> {
         if !is_stand_off && !self.stances[other].gives_way() && !self.stances[row].gives_way() {
             return None;
         }
-        let is_own_group = |end: &Corner| end.position.distance(route.corner()) <= self.bodies[row].radius();
-        if route.mode() == Mode::Done && self.corner_lists[other].first().is_some_and(is_own_group) {
+        let is_own_gathering =
+            |end: &Corner| end.position.distance(route.corner()) <= self.bodies[row].radius();
+        if route.mode() == Mode::Done && self.corner_lists[other].first().is_some_and(is_own_gathering) {
             return None;
         }
         let pressure = self.intents[other].velocity.normalize_or_zero().dot(away);

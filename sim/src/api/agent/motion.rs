@@ -34,7 +34,7 @@ impl NavMeshAgentMut<'_> {
         if row.routing.route.mode() == Mode::Done && velocity != Vec3::ZERO {
             row.route(|router| router.drop_destination());
         }
-        row.groups.give_up_home();
+        row.resting.give_up_home();
         row.yielding.stop_giving_way();
         row.agent.body.set_control(Control::DRIVEN, true);
         *row.agent.drive = velocity;
@@ -61,7 +61,7 @@ impl NavMeshAgentMut<'_> {
     pub fn pause(&mut self) {
         let mut row = self.edit();
         row.route(|router| router.forget_stall());
-        row.groups.pause();
+        row.resting.pause();
         row.yielding.stop_giving_way();
         row.agent.body.set_control(Control::DRIVEN, false);
         row.agent.body.set_control(Control::STOPPED, true);

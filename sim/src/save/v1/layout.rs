@@ -76,7 +76,7 @@ layouts! {
         beyond: f32,
         approach: Point,
         look_again: f32,
-        /// Progress along the route, the reach of a group, or the distance home, by the mode and the marks.
+        /// Progress along the route, the reach of a gathering, or the distance home, by the mode and the marks.
         milestone: f32,
         /// Seconds without progress on the route if it walks, or else on the way home.
         stalled: f32,

@@ -182,7 +182,7 @@ impl Sections {
     }
 
     fn rest_and_right_of_way(&mut self, old: &Snapshot) {
-        // A group made room by giving way to nobody.
+        // A gathering made room by giving way to nobody.
         let stance = |(walker, deference): (&Walker, &Deference)| match deference.leader {
             _ if walker.has(CORNERED) => 3_u8,
             _ if !walker.has(YIELDS) => 0,

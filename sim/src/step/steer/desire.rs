@@ -5,8 +5,8 @@ use glam::Vec3;
 use crate::agents::Traits;
 use crate::base::clock::Step;
 use crate::base::math::{limited, min};
-use crate::groups::Resting;
 use crate::model::AgentId;
+use crate::resting::Resting;
 use crate::routing::{Mode, Walk};
 use crate::world::Row;
 
@@ -74,7 +74,7 @@ fn arrive(row: &mut Row<'_>) {
 #[inline(always)]
 fn rest(row: &mut Row<'_>, step: Step) -> Vec3 {
     let velocity = *row.agent.velocity;
-    match row.groups.rest(row.agent.body, velocity, row.routing.route, row.query, step) {
+    match row.resting.rest(row.agent.body, velocity, row.routing.route, row.query, step) {
         Resting::Walk { direction, distance, most } => {
             let speed =
                 row.route(|router| router.wanted_speed(velocity, direction, distance, distance, step.dt));

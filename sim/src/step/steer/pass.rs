@@ -125,8 +125,8 @@ impl Pass<'_> {
             && stance.is_normal()
             && (!route.is_walking() || body.is_stopped())
             && !body.is(Traits::ON_LINK)
-            && !row.groups.is_returning()
-            && !row.groups.is_away(body, row.query);
+            && !row.resting.is_returning()
+            && !row.resting.is_away(body, row.query);
         row.agent.sleep.count(is_at_rest);
         (row.agent.intent.velocity, row.agent.intent.neighbour_flags) =
             (desired, neighbour_flags(body, route, stance));

@@ -1,4 +1,4 @@
-//! Letting newcomers into the group at their destination. A group is everyone whose route has ended at one point.
+//! Letting newcomers into the gathering at their destination. A gathering is everyone whose route has ended at one point.
 
 use std::f32::consts::PI;
 
@@ -7,7 +7,7 @@ use throng_nav::NavMesh;
 use throng_nav::internal::floor_space;
 
 use super::arrival::{Arrival, Hindrance};
-use super::home::{FAR_AWAY, GroupTable};
+use super::home::{FAR_AWAY, RestTable};
 use super::shape::Shape;
 use super::short_stops::ShortStops;
 use crate::agents::{Agents, Outbox, Traits};
@@ -33,7 +33,7 @@ enum Verdict {
     StopShort,
 }
 
-/// The groups that someone wants to join in this step, sorted by the bits of their destinations.
+/// The gatherings that someone wants to join in this step, sorted by the bits of their destinations.
 #[derive(Default)]
 pub(crate) struct Tally(Vec<([u32; 3], Shape)>);
 
@@ -43,14 +43,14 @@ fn key(destination: Vec3) -> [u32; 3] {
 
 impl Tally {
     fn find(&mut self, destination: Vec3) -> Option<&mut Shape> {
-        let index = self.0.binary_search_by_key(&key(destination), |group| group.0).ok()?;
+        let index = self.0.binary_search_by_key(&key(destination), |gathering| gathering.0).ok()?;
         Some(&mut self.0[index].1)
     }
 }
 
 /// What arrivals change. Of `agents`, that is only who sleeps.
 pub(crate) struct Admission<'a> {
-    pub groups: &'a mut GroupTable,
+    pub resting: &'a mut RestTable,
     pub short_stops: &'a mut ShortStops,
     pub routes: &'a mut RouteTable,
     pub yielding: &'a mut YieldTable,
@@ -61,9 +61,9 @@ pub(crate) struct Admission<'a> {
 }
 
 impl Admission<'_> {
-    /// Ends the routes of those who are near enough, and has their groups make room.
+    /// Ends the routes of those who are near enough, and has their gatherings make room.
     pub fn run(mut self, arrivals: impl Iterator<Item = Arrival> + Clone, tally: &mut Tally) {
-        zone!("groups");
+        zone!("gatherings");
         self.short_stops.release(self.routes, self.agents, self.nav, self.outbox);
         let members = arrivals
             .clone()
@@ -74,8 +74,8 @@ impl Admission<'_> {
             members.map(|member| (key(self.routes.routes[member as usize].corner()), Shape::default())),
         );
         if !tally.0.is_empty() {
-            tally.0.sort_unstable_by_key(|group| group.0);
-            tally.0.dedup_by_key(|group| group.0);
+            tally.0.sort_unstable_by_key(|gathering| gathering.0);
+            tally.0.dedup_by_key(|gathering| gathering.0);
             self.count_members(tally);
             (0..self.agents.len()).for_each(|row| self.make_room(row, tally));
         }
@@ -97,20 +97,20 @@ impl Admission<'_> {
                     self.short_stops.add(self.agents, row, other);
                 }
             }
-            // Only a group needs room. One who is beside its destination may be pushed no further than any other.
+            // Only a gathering needs room. One who is beside its destination may be pushed no further than any other.
             let body = &self.agents.bodies[row];
             let spare =
                 if arrival.hindrance == Hindrance::Occupant { body.radius() * (FAR_AWAY - 1.0) } else { 0.0 };
-            self.groups.reaches[row].0 = max(self.routes.routes[row].remaining(body.foot()) - spare, 0.0);
+            self.resting.reaches[row].0 = max(self.routes.routes[row].remaining(body.foot()) - spare, 0.0);
         }
     }
 
-    /// What becomes of one who touches a member of the group at its destination.
+    /// What becomes of one who touches a member of the gathering at its destination.
     fn judge(&self, row: usize, shape: &Shape) -> Verdict {
         let (body, route) = (&self.agents.bodies[row], &self.routes.routes[row]);
         let (remaining, disc) =
             (route.remaining(body.foot()), shape.radius_with(body.radius()) + route.stop());
-        // Walls can leave a group less room than a disc, so those who get no further settle for more.
+        // Walls can leave a gathering less room than a disc, so those who get no further settle for more.
         if remaining > disc * (1.0 + max(route.stalled() - 1.0, 0.0) * IMPATIENCE) {
             return Verdict::GoOn;
         }
@@ -153,7 +153,7 @@ impl Admission<'_> {
         let is_alone = nearest.is_none_or(|other| {
             other.foot().distance(body.foot()) > (body.radius() + other.radius()) * APART
         });
-        let mut member = self.groups.row(row);
+        let mut member = self.resting.row(row);
         // Whatever made it settle for a place further out is gone if nobody is near it.
         let allowed = if is_alone || !route.is(RouteFlags::CROWDED_OUT) { 0.0 } else { member.reach.0 };
         member.reach.0 = max(allowed, shape.radius_with(body.radius()) + route.stop());

@@ -1,4 +1,4 @@
-//! Agents at rest make way through avoidance, and then come back: to their home, or to their group.
+//! Agents at rest make way through avoidance, and then come back: to their home, or to their gathering.
 
 use glam::Vec3;
 use throng_nav::internal::Carry;
@@ -51,12 +51,12 @@ pub(crate) struct Home {
     state: State,
 }
 
-/// How far from its destination a member of a group may stand, in metres.
+/// How far from its destination a member of a gathering may stand, in metres.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Reach(pub(super) f32);
 
 columns! {
-    GroupTable, GroupRows, GroupRow {
+    RestTable, RestRows, RestRow {
         homes / home: Home = Home::default(),
         reaches / reach: Reach = Reach::default(),
     }
@@ -75,7 +75,7 @@ pub(crate) enum Resting {
     GoBack,
 }
 
-impl GroupRow<'_> {
+impl RestRow<'_> {
     /// Makes `position` its home.
     pub fn settle_at(&mut self, position: Vec3) {
         (self.home.state, self.home.position) = (State::Held, position);
@@ -161,7 +161,7 @@ impl GroupRow<'_> {
         } else if self.is_away(body, query) {
             self.wait_to_return(body, velocity, query, step);
         } else if self.home.state == State::None {
-            if has_arrived && self.is_outside_group(body, route, query) {
+            if has_arrived && self.is_outside_gathering(body, route, query) {
                 return Resting::GoBack;
             } else if !has_arrived && velocity == Vec3::ZERO {
                 self.settle_at(body.foot());
@@ -170,9 +170,9 @@ impl GroupRow<'_> {
         Resting::Stay
     }
 
-    /// One who arrived as part of a group has no home, but has arrived no longer once it is well outside the group.
+    /// One who arrived as part of a gathering has no home, but has arrived no longer once it is well outside the gathering.
     #[inline(always)]
-    fn is_outside_group(&self, body: &AgentBody, route: &Route, query: NavQuery<'_>) -> bool {
+    fn is_outside_gathering(&self, body: &AgentBody, route: &Route, query: NavQuery<'_>) -> bool {
         route.is(RouteFlags::CROWDED_OUT)
             && !body.is_overridden()
             && query.settings().holds_post
@@ -217,7 +217,7 @@ impl GroupRow<'_> {
     }
 }
 
-impl GroupTable {
+impl RestTable {
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.column("home.state", &mut self.homes, |home| &mut home.state);
         archive.column("home.position", &mut self.homes, |home| &mut home.position);

@@ -1,4 +1,4 @@
-//! Coming to rest: agents with one destination arrive as a group, and one who rests alone keeps its place.
+//! Coming to rest: agents with one destination arrive as a gathering, and one who rests alone keeps its place.
 
 mod admission;
 mod arrival;
@@ -8,5 +8,5 @@ mod short_stops;
 
 pub(crate) use admission::{Admission, Tally};
 pub(crate) use arrival::{Arrival, arrival_beside};
-pub(crate) use home::{GroupRow, GroupRows, GroupTable, Resting};
+pub(crate) use home::{RestRow, RestRows, RestTable, Resting};
 pub(crate) use short_stops::ShortStops;

@@ -1,6 +1,6 @@
-//! A group is a disc round its destination, as large as its number needs.
+//! A gathering is a disc round its destination, as large as its number needs.
 //!
-//! Newcomers all join on one side, so while they do, the group shuffles to keep itself round and centred.
+//! Newcomers all join on one side, so while they do, the gathering shuffles to keep itself round and centred.
 
 use std::f32::consts::PI;
 
@@ -10,13 +10,13 @@ use crate::agents::AgentBody;
 use crate::base::frame::Frame;
 use crate::base::math::{limited, max};
 
-/// The share of the ground that a group at rest covers.
+/// The share of the ground that a gathering at rest covers.
 const PACKING: f32 = 0.5;
 
-/// However the walls lie, a group covers at least this share of the floor that is nearer than a newcomer.
+/// However the walls lie, a gathering covers at least this share of the floor that is nearer than a newcomer.
 const LOOSEST_PACKING: f32 = 0.25;
 
-/// Per second: how fast a group corrects its centre and its shape.
+/// Per second: how fast a gathering corrects its centre and its shape.
 const CENTRING: f32 = 2.0;
 const ROUNDING: f32 = 0.6;
 
@@ -62,7 +62,7 @@ impl Shape {
         self.size.saturating_add(size_of_body(radius)) as f32 * 1e-6 * PI / LOOSEST_PACKING
     }
 
-    /// A member's velocity as a share of its top speed: a shift of the whole group, and a stretch that keeps its area.
+    /// A member's velocity as a share of its top speed: a shift of the whole gathering, and a stretch that keeps its area.
     pub fn shuffle(&self, body: &AgentBody, destination: Vec3) -> Vec3 {
         let count = self.members as f32;
         let centre = Vec2::from(self.sum.map(|sum| sum as f32 * 0.01 / count));
