@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     Readme: "../README.md",
     Agents: "../docs/agents.md",
+    Animation: "../docs/animation.md",
     Baking: "../docs/baking.md",
     Determinism: "../docs/determinism.md",
     Detour: "../docs/detour.md",
@@ -18,5 +19,6 @@ pages! {
     Platforms: "../docs/platforms.md",
     Joining: "../docs/joining.md",
     Queries: "../docs/queries.md",
+    Squads: "../docs/squads.md",
     Traffic: "../docs/traffic.md",
 }

@@ -24,6 +24,8 @@ mod model;
 
 mod agents;
 
+mod spatial;
+
 mod obstacles;
 
 mod avoid;
@@ -35,6 +37,12 @@ mod traffic;
 mod yielding;
 
 mod resting;
+
+mod turning;
+
+mod orders;
+
+mod groups;
 
 mod links;
 
@@ -51,11 +59,12 @@ mod api;
 #[cfg(feature = "hecs")]
 pub mod ecs;
 
-pub use api::{Crowd, NavMeshAgent, NavMeshAgentMut, StrictRoute};
+pub use api::{AgentLists, Crowd, Group, GroupMut, NavMeshAgent, NavMeshAgentMut, RenderFrame, StrictRoute};
 pub use glam::{Quat, Vec3};
 pub use model::{
-    AgentId, AgentSettings, AgentStatus, Body, Boundary, CrowdError, CrowdSettings, Event, EventKind,
-    HandOff, LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Phase, Preset, Stats, Timings,
+    AgentId, AgentQuery, AgentSettings, AgentStatus, Body, Boundary, CrowdError, CrowdSettings, Event,
+    EventKind, Facing, Formation, GroupEvent, GroupEventKind, GroupId, GroupSettings, GroupStatus, HandOff,
+    LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Order, Phase, Preset, Stats, Timings,
     Traffic, Withheld,
 };
 pub use save::{RestoreReport, Snapshot};

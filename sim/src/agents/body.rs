@@ -22,13 +22,16 @@ bitflags! {
         const STRAYED = 1 << 7;
     }
 
-    /// How the host overrides the route.
+    /// What overrides the route and right of way.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Control: u8 {
         /// Halted or paused.
         const STOPPED = 1;
         /// The host sets its desired velocity.
         const DRIVEN = 1 << 1;
+        /// It stands its ground: by order, or among its attackers.
+        const HOLDS = 1 << 2;
+        const BESIEGED = 1 << 3;
     }
 }
 
@@ -90,7 +93,18 @@ impl AgentBody {
         self.control.contains(Control::DRIVEN)
     }
 
-    /// Whether it is stopped or driven.
+    /// Whether it stands as if it were immovable.
+    #[inline]
+    pub fn is_braced(&self) -> bool {
+        self.control.intersects(Control::HOLDS.union(Control::BESIEGED))
+    }
+
+    #[inline]
+    pub fn has(&self, control: Control) -> bool {
+        self.control.contains(control)
+    }
+
+    /// Whether it is stopped, driven or braced.
     #[inline]
     pub fn is_overridden(&self) -> bool {
         !self.control.is_empty()

@@ -13,6 +13,14 @@ use crate::base::math::{max, min};
 /// Slower than this, in metres per second, an agent keeps its heading.
 const STANDING: f32 = 1e-3;
 
+/// Among others, an agent faces its way rather than its velocity below the first share of its top speed. One with no way
+/// to go keeps its heading below the second.
+const BRISK: f32 = 0.6;
+const SHUFFLE: f32 = 0.3;
+
+/// How much more its way weighs than its velocity, for the same metres per second.
+const WAY_WEIGHT: f32 = 2.0;
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Heading {
     /// Radians about the up axis, from +Z towards +X.
@@ -26,6 +34,41 @@ getters!(Heading { yaw: f32 });
 impl Heading {
     pub fn face(&mut self, radians: f32) {
         self.yaw = if radians.abs() <= PI { radians } else { libm::remainderf(radians, TAU) };
+    }
+
+    /// As a unit vector.
+    pub fn forward(&self, up: Vec3) -> Vec3 {
+        let (sine, cosine) = libm::sincosf(self.yaw);
+        Frame::new(up).to_world(Vec3::new(sine, 0.0, cosine))
+    }
+}
+
+/// The radians from `yaw` to `direction`, the short way round, or 0 if that points along `up` or nowhere.
+pub(crate) fn angle_to(direction: Vec3, yaw: f32, up: Vec3) -> f32 {
+    let local = Frame::new(up).to_ground(direction);
+    if local == glam::Vec2::ZERO { 0.0 } else { wrapped(bearing(local.x, local.y) - yaw) }
+}
+
+/// What an agent turns towards while others are beside it. A slow velocity is then mostly their pushes, which a person takes as
+/// side steps. `way` points where it wants to go, if anywhere.
+#[inline(always)]
+pub(crate) fn course_in_company(
+    velocity: Vec3,
+    body: &AgentBody,
+    way: impl FnOnce() -> Option<Vec3>,
+) -> Vec3 {
+    let brisk = body.speed * BRISK;
+    if velocity.length_squared() >= brisk * brisk {
+        return velocity;
+    }
+    let speed = velocity.length();
+    match way() {
+        Some(way) => {
+            let course = velocity + body.flatten(way).normalize_or_zero() * ((brisk - speed) * WAY_WEIGHT);
+            course.normalize_or_zero() * max(speed, STANDING * 2.0)
+        }
+        None if speed > body.speed * SHUFFLE => velocity,
+        None => Vec3::ZERO,
     }
 }
 

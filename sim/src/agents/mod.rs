@@ -3,6 +3,7 @@
 mod body;
 mod expiry;
 mod heading;
+mod labels;
 mod occupancy;
 mod outbox;
 mod placing;
@@ -14,7 +15,7 @@ mod table;
 
 pub(crate) use body::{AgentBody, Clearance, Control, Traits};
 pub(crate) use expiry::Expiry;
-pub(crate) use heading::Courses;
+pub(crate) use heading::{Courses, angle_to, course_in_company};
 pub(crate) use occupancy::Occupancy;
 pub(crate) use outbox::Outbox;
 pub(crate) use profile::{Profile, Profiles};

@@ -10,6 +10,9 @@ use super::table::AgentRow;
 use crate::base::frame::Frame;
 use crate::model::{AgentSettings, Body};
 
+/// As a share of the top speed.
+const BRACING_SPEED: f32 = 0.25;
+
 impl AgentRow<'_> {
     /// Copies the settings that live in the columns.
     pub(super) fn copy_settings(&mut self, settings: &AgentSettings) {
@@ -19,7 +22,8 @@ impl AgentRow<'_> {
         if settings.body != Body::Host {
             self.set_strayed(false);
         }
-        self.heading.turn_rate = settings.angular_speed.to_radians();
+        // A vehicle is turned by a pass of its own.
+        self.heading.turn_rate = if settings.vehicle { 0.0 } else { settings.angular_speed.to_radians() };
     }
 
     /// Stands it at `location`, which may be far from where it was.
@@ -102,10 +106,27 @@ impl AgentRow<'_> {
         self.body.traits.set(Traits::STRAYED, has_strayed);
     }
 
+    /// Has it stand its ground for `reason`, once it is slow enough to stop at once.
+    pub fn brace(&mut self, reason: Control) {
+        let is_slow = self.velocity.length() <= self.body.speed * BRACING_SPEED;
+        if is_slow && !self.body.has(reason) && !self.body.is(Traits::ON_LINK) {
+            self.body.set_control(reason, true);
+            *self.velocity = Vec3::ZERO;
+            self.sleep.wake();
+        }
+    }
+
+    pub fn unbrace(&mut self, reason: Control) {
+        if self.body.has(reason) {
+            self.body.set_control(reason, false);
+            self.sleep.wake();
+        }
+    }
+
     /// Either way it is then at rest, and its route is not overridden.
     pub fn set_enabled(&mut self, is_enabled: bool) {
         self.body.control = Control::empty();
         self.body.traits.set(Traits::DISABLED, !is_enabled);
-        (*self.velocity, self.intent.velocity) = (Vec3::ZERO, Vec3::ZERO);
+        (*self.velocity, self.intent.velocity, *self.is_in_company) = (Vec3::ZERO, Vec3::ZERO, false);
     }
 }

@@ -78,6 +78,8 @@ pub(crate) struct Profiles {
     free: Vec<u32>,
     /// Agents tend to be spawned in runs of one kind.
     last: u32,
+    /// How many agents are vehicles.
+    vehicles: u32,
 }
 
 impl Profiles {
@@ -97,13 +99,16 @@ impl Profiles {
                 index
             });
         }
-        self.entries[self.last as usize].users += 1;
+        let profile = &mut self.entries[self.last as usize];
+        profile.users += 1;
+        self.vehicles += u32::from(profile.settings.vehicle);
         self.last
     }
 
     pub(super) fn release(&mut self, index: u32) {
         let profile = &mut self.entries[index as usize];
         profile.users -= 1;
+        self.vehicles -= u32::from(profile.settings.vehicle);
         if profile.users == 0 {
             self.by_key.remove(&profile.settings.key());
             self.free.push(index);
@@ -113,6 +118,10 @@ impl Profiles {
     #[inline]
     pub fn get(&self, index: u32) -> &Profile {
         &self.entries[index as usize]
+    }
+
+    pub fn has_vehicles(&self) -> bool {
+        self.vehicles > 0
     }
 
     /// One more than the highest index.
@@ -134,6 +143,8 @@ impl Profiles {
             *profile = Profile::new(profile.settings.clone(), profile.users);
             if profile.users > 0 {
                 self.by_key.insert(profile.settings.key(), index);
+                self.vehicles =
+                    self.vehicles.saturating_add(profile.users * u32::from(profile.settings.vehicle));
             }
         }
         let mut counts = vec![0; self.entries.len()];

@@ -100,6 +100,21 @@ impl<'a> NavQuery<'a> {
         }
     }
 
+    /// The ground under or over `point`, if a walk that starts straight from `from` gets there.
+    pub fn reach(self, body: &AgentBody, from: Location, point: Vec3) -> Option<Location> {
+        let end = self.slide(body, from, point - from.position)?;
+        (body.flatten(point - end.position).length() <= body.tolerance()).then_some(end)
+    }
+
+    /// The metres that can be walked from `from` along the unit `direction`, up to `most`.
+    pub fn room_along(self, body: &AgentBody, from: Vec3, direction: Vec3, most: f32) -> f32 {
+        if !body.is(Traits::USES_MESH) {
+            return most;
+        }
+        let hit = self.nav.raycast(from, from + direction * most, self.filter());
+        hit.map_or(0.0, |hit| if hit.blocked { body.flatten(hit.position - from).length() } else { most })
+    }
+
     /// The agent's place, also if the mesh has changed since the last step.
     pub fn current(self, body: &AgentBody, surface: Option<SurfaceId>) -> Option<Location> {
         if body.is(Traits::USES_MESH) {

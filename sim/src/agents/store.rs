@@ -5,6 +5,7 @@ use throng_avoidance::MAX_MAGNITUDE;
 use throng_nav::NavMesh;
 
 use super::body::{Control, Traits};
+use super::labels::Labels;
 use super::profile::Profiles;
 use super::query::NavQuery;
 use super::sleep::Sleep;
@@ -19,6 +20,7 @@ pub(crate) struct Agents {
     pub table: AgentTable,
     pub slots: Slots,
     pub profiles: Profiles,
+    pub labels: Labels,
 }
 
 /// For reading the columns.
@@ -74,6 +76,8 @@ impl Agents {
     pub fn release(&mut self, row: usize) {
         let last = self.len() - 1;
         self.profiles.release(self.bodies[row].profile);
+        self.labels.set_tags(self.table.ids[row], 0);
+        self.labels.set_data(self.table.ids[row], 0);
         self.slots.set_row(self.ids[last].0, row);
         self.slots.remove(self.ids[row].0);
         self.table.sleeps[last].wake();
@@ -101,10 +105,14 @@ impl Agents {
         self.table.copy_plain_from(&source.table);
         self.slots.copy_from(&source.slots);
         self.profiles.clone_from(&source.profiles);
+        self.labels.clone_from(&source.labels);
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.table.memory_bytes() + self.slots.memory_bytes() + self.profiles.memory_bytes()
+        self.table.memory_bytes()
+            + self.slots.memory_bytes()
+            + self.profiles.memory_bytes()
+            + self.labels.memory_bytes()
     }
 
     /// Sleep and the walls are left out: everybody wakes after a restore, and gathers them again.
@@ -119,8 +127,12 @@ impl Agents {
             ("agent.tilted", Traits::TILTED),
             ("agent.strayed", Traits::STRAYED),
         ];
-        const CONTROL: [(&str, Control); 2] =
-            [("agent.stopped", Control::STOPPED), ("agent.driven", Control::DRIVEN)];
+        const CONTROL: [(&str, Control); 4] = [
+            ("agent.stopped", Control::STOPPED),
+            ("agent.driven", Control::DRIVEN),
+            ("agent.holds", Control::HOLDS),
+            ("agent.besieged", Control::BESIEGED),
+        ];
         let table = &mut self.table;
         archive.key_column("agent.id", &mut table.ids, AgentId::NOBODY, |id| id);
         table.resize(table.ids.len());
@@ -137,6 +149,7 @@ impl Agents {
         archive.column("agent.speed", &mut table.bodies, |body| &mut body.speed);
         archive.column("agent.profile", &mut table.bodies, |body| &mut body.profile);
         archive.column("agent.heading", &mut table.headings, |heading| &mut heading.yaw);
+        archive.column("agent.in_company", &mut table.in_company, |is_in_company| is_in_company);
         archive.column("agent.turn_rate", &mut table.headings, |heading| &mut heading.turn_rate);
         archive
             .column("agent.wall_clearance", &mut table.clearances, |clearance| &mut clearance.wall_distance);
@@ -146,6 +159,7 @@ impl Agents {
         archive.flags(&CONTROL, &mut table.bodies, |body| &mut body.control);
         self.slots.archive(archive, "agents.generations", "agents.free_slots");
         self.profiles.archive(archive);
+        self.labels.archive(archive);
     }
 
     /// Rebuilds what a snapshot leaves out. False if an index leads nowhere or a size is out of range.

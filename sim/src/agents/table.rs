@@ -33,6 +33,8 @@ columns! {
         clearances / clearance: Clearance = Clearance::default(),
         intents / intent: Intent = Intent::default(),
         headings / heading: Heading = Heading::default(),
+        /// Whether somebody all but touched it in the last step.
+        in_company / is_in_company: bool = false,
         sleeps / sleep: Sleep = Sleep::default(),
         /// The host's velocity, while it drives the agent.
         drives / drive: Vec3 = Vec3::ZERO,

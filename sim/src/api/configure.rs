@@ -9,6 +9,9 @@ use crate::model::{CrowdError, CrowdSettings, check_range};
 
 const MOST_THREADS: usize = 1024;
 
+/// Below this many agents, waking another thread costs more than it saves.
+const SMALLEST_PARALLEL_CROWD: usize = 1024;
+
 impl Crowd {
     /// Changes how it does its work, from the next step on.
     ///
@@ -56,5 +59,17 @@ impl Crowd {
     /// The threads that a step can use. Small crowds use one.
     pub fn threads(&self) -> usize {
         self.settings.threads.unwrap_or_else(rayon::current_num_threads)
+    }
+
+    pub(super) fn is_worth_threads(&self) -> bool {
+        self.len() >= SMALLEST_PARALLEL_CROWD && self.threads() > 1
+    }
+
+    /// Parallel iterators in `work` run on the crowd's threads.
+    pub(super) fn in_pool(&self, work: impl FnOnce() + Send) {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use throng_nav::NavMesh;
 
+use super::trail::Trail;
 use crate::base::profiler;
 use crate::model::{AgentId, CrowdError, CrowdSettings, Event, Timings};
 use crate::step::Scratch;
@@ -19,6 +20,7 @@ pub struct Crowd {
     pub(super) scratch: Scratch,
     pub(super) events: Vec<Event>,
     pub(super) timings: Timings,
+    pub(super) trail: Trail,
     /// Tells this crowd's own snapshots from those of others.
     pub(super) token: Arc<()>,
 }
@@ -47,6 +49,7 @@ impl Crowd {
             scratch: Scratch::default(),
             events: Vec::new(),
             timings: Timings::default(),
+            trail: Trail::default(),
             token: Arc::new(()),
         }
     }
@@ -85,6 +88,15 @@ impl Crowd {
         self.scratch.solvers.swap_remove(row, self.len());
         self.world.remove(row);
         Ok(())
+    }
+
+    /// [`remove`](Self::remove) for each of `agents`, who may repeat. If one is not in the crowd, none is removed.
+    pub fn remove_many(&mut self, agents: impl IntoIterator<Item = AgentId>) -> Result<(), CrowdError> {
+        let agents: Vec<_> = agents.into_iter().collect();
+        agents.iter().try_for_each(|&agent| self.world.agents.row_of(agent).map(drop))?;
+        agents
+            .into_iter()
+            .try_for_each(|agent| if self.contains(agent) { self.remove(agent) } else { Ok(()) })
     }
 
     /// Whether the handle names an agent of this crowd.

@@ -1,4 +1,4 @@
-//! Finding agents by where they are. Each call looks at every agent's position.
+//! Finding the agents in a shape.
 
 use std::f64::consts::PI;
 
@@ -10,16 +10,18 @@ use super::agent::NavMeshAgent;
 use super::crowd::Crowd;
 use crate::agents::Traits;
 use crate::model::{AgentId, CrowdError, Traffic, check_range, check_vector};
+use crate::spatial::{Ball, Cuboid, Probe, Ray};
 
 impl Crowd {
-    fn agents_where(&self, holds: impl Fn(Vec3) -> bool) -> impl Iterator<Item = NavMeshAgent<'_>> {
-        let rows = self.positions().iter().enumerate().filter(move |(_, position)| holds(**position));
-        rows.map(|(row, _)| NavMeshAgent::new(self, row))
+    #[inline]
+    fn agents_held_by(&self, probe: impl Probe) -> impl Iterator<Item = NavMeshAgent<'_>> {
+        let rows = self.world.spatial.rows(&self.world.agents, &probe, None);
+        rows.into_iter().map(|row| NavMeshAgent::new(self, row as usize))
     }
 
     /// The agents whose positions are in `bounds`, in the order of [`ids`](Self::ids).
     pub fn agents_in(&self, bounds: Bounds) -> impl Iterator<Item = NavMeshAgent<'_>> {
-        self.agents_where(move |position| bounds.contains(position))
+        self.agents_held_by(Cuboid::new(bounds.min, bounds.max))
     }
 
     /// The agents whose positions are within `distance` metres of `point`, in the order of [`ids`](Self::ids).
@@ -28,8 +30,7 @@ impl Crowd {
         point: impl Into<Vec3>,
         distance: f32,
     ) -> impl Iterator<Item = NavMeshAgent<'_>> {
-        let point = point.into();
-        self.agents_where(move |position| position.distance(point) <= distance)
+        self.agents_held_by(Ball::new(point.into(), distance))
     }
 
     /// The density, flow and mean speed on the level disc of `radius` metres round `point`.
@@ -51,7 +52,9 @@ impl Crowd {
     pub fn traffic_at(&self, point: impl Into<Vec3>, radius: f32) -> Result<Traffic, CrowdError> {
         let point = check_vector("point", point)?;
         check_range("radius", radius, 1e-3, MAX_MAGNITUDE)?;
-        let over_disc = self.agents_where(move |position| (position - point).with_y(0.0).length() <= radius);
+        let reach = Vec3::splat(radius * 1.001 + point.abs().max_element() * 1e-6).with_y(f32::MAX);
+        let over_square = self.agents_held_by(Cuboid::new(point - reach, point + reach));
+        let over_disc = over_square.filter(|agent| (agent.position() - point).with_y(0.0).length() <= radius);
         // In `f64`, as a sum over a million agents would lose digits.
         let (mut count, mut velocities, mut speeds) = (0.0, DVec3::ZERO, 0.0);
         for agent in over_disc.filter(|agent| agent.takes_up_floor_at(point.y)) {
@@ -76,11 +79,30 @@ impl Crowd {
         direction: impl Into<Vec3>,
         max_distance: f32,
     ) -> Option<(AgentId, f32)> {
-        let (origin, direction) = (origin.into(), direction.into().try_normalize()?);
-        let hits =
-            self.agents().filter_map(|agent| Some((agent.id(), agent.distance_along(origin, direction)?)));
-        hits.filter(|&(_, distance)| distance <= max_distance)
-            .min_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)))
+        self.agents_along(origin, direction, max_distance)
+            .next()
+            .map(|(agent, distance)| (agent.id(), distance))
+    }
+
+    /// As [`pick`](Self::pick), but every agent that the ray meets, nearest first.
+    #[doc(alias = "raycast_all")]
+    pub fn agents_along(
+        &self,
+        origin: impl Into<Vec3>,
+        direction: impl Into<Vec3>,
+        max_distance: f32,
+    ) -> impl ExactSizeIterator<Item = (NavMeshAgent<'_>, f32)> {
+        let (origin, mut hits) = (origin.into(), Vec::new());
+        if let Some(direction) = direction.into().try_normalize() {
+            let ray =
+                Ray::new(origin, direction, max_distance, self.world.spatial.body_reach(&self.world.agents));
+            let all = self
+                .agents_held_by(ray)
+                .filter_map(|agent| Some((agent, agent.distance_along(origin, direction)?)));
+            hits.extend(all.filter(|&(_, distance)| distance <= max_distance));
+        }
+        hits.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.id().cmp(&b.0.id())));
+        hits.into_iter()
     }
 }
 

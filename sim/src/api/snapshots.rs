@@ -87,6 +87,7 @@ impl Crowd {
         self.settings.search_budget = snapshot.settings().search_budget;
         self.settings.planner = snapshot.settings().planner;
         self.settings.keep_left = snapshot.settings().keep_left;
+        self.trail.clear();
         self.scratch.solvers.forget();
         self.scratch.workers.unload();
         Ok(report)

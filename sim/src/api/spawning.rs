@@ -1,7 +1,7 @@
 //! Adding agents.
 
 use glam::Vec3;
-use throng_nav::NavMeshBuildSettings;
+use throng_nav::{Location, NavMeshBuildSettings};
 
 use super::agent::NavMeshAgentMut;
 use super::crowd::Crowd;
@@ -27,30 +27,60 @@ impl Crowd {
     ) -> Result<AgentId, CrowdError> {
         let position = check_vector("position", position)?;
         settings.validate()?;
-        let uses_mesh = self.uses_mesh(settings);
-        let foot = position - Vec3::Y * settings.base_offset;
-        let located = if uses_mesh {
-            // A point at the body's height and a point on the ground are both natural to give.
-            Some(
-                self.nav
-                    .locate(position, &settings.filter)
-                    .or_else(|_| self.nav.locate(foot, &settings.filter))
-                    .map_err(|error| self.nav.explain(error, &settings.filter))?,
-            )
-        } else {
-            None
-        };
+        let (ground, index) = (self.ground_for(position, settings)?, self.len());
         self.world.follow_platforms(&self.nav);
-        let index = self.len();
         self.world.resize(index + 1);
-        let id = self.world.agents.create(index, position, settings, uses_mesh);
+        Ok(self.fill_row(index, position, ground, settings))
+    }
+
+    /// [`spawn`](Self::spawn) at each of `positions`, and the handles in that order. If one is refused, none is added.
+    pub fn spawn_many<P: Into<Vec3>>(
+        &mut self,
+        positions: impl IntoIterator<Item = P>,
+        settings: &AgentSettings,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        settings.validate()?;
+        let check = |position: P| {
+            let position = check_vector("position", position)?;
+            Ok((position, self.ground_for(position, settings)?))
+        };
+        let (places, first) =
+            (positions.into_iter().map(check).collect::<Result<Vec<_>, CrowdError>>()?, self.len());
+        self.world.follow_platforms(&self.nav);
+        self.world.resize(first + places.len());
+        Ok(places
+            .into_iter()
+            .zip(first..)
+            .map(|((position, ground), row)| self.fill_row(row, position, ground, settings))
+            .collect())
+    }
+
+    /// `None` for an agent that uses no mesh.
+    fn ground_for(&self, position: Vec3, settings: &AgentSettings) -> Result<Option<Location>, CrowdError> {
+        if !self.uses_mesh(settings) {
+            return Ok(None);
+        }
+        // A point at the body's height and a point on the ground are both natural to give.
+        let (foot, filter) = (position - Vec3::Y * settings.base_offset, &settings.filter);
+        let found = self.nav.locate(position, filter).or_else(|_| self.nav.locate(foot, filter));
+        Ok(Some(found.map_err(|error| self.nav.explain(error, filter))?))
+    }
+
+    fn fill_row(
+        &mut self,
+        index: usize,
+        position: Vec3,
+        ground: Option<Location>,
+        settings: &AgentSettings,
+    ) -> AgentId {
+        let id = self.world.agents.create(index, position, settings, ground.is_some());
         let mut row = self.world.row(index, &self.nav);
-        if let Some(location) = located {
+        if let Some(location) = ground {
             row.place(location);
         }
         row.settle();
         NavMeshAgentMut::new(self, index).warn_if_wider_than_mesh();
-        Ok(id)
+        id
     }
 
     /// As [`spawn`](Self::spawn), with the agent type chosen for it: that of the narrowest bake which is wide and high

@@ -19,6 +19,7 @@ impl Crowd {
             infeasible_agents: self.scratch.solvers.infeasible_count(),
             memory_bytes: self.world.memory_bytes()
                 + self.scratch.memory_bytes()
+                + self.trail.memory_bytes()
                 + self.events.capacity() * size_of::<Event>(),
             ..self.world.routing.queue.stats(self.world.outbox.searches.len())
         }

@@ -5,8 +5,7 @@ use crate::base::clock::Step;
 use crate::model::{CrowdError, check_range};
 use crate::step::Stepper;
 
-/// Below this much work, waking another thread costs more than it saves.
-const SMALLEST_PARALLEL_CROWD: usize = 1024;
+/// From this many searches, a small crowd is worth several threads too.
 const SMALLEST_PARALLEL_QUEUE: usize = 32;
 
 impl Crowd {
@@ -34,12 +33,10 @@ impl Crowd {
     pub fn step(&mut self, dt: f32) -> Result<(), CrowdError> {
         check_range("dt", dt, 1e-6, 1e3)?;
         let searches = self.world.routing.queue.len() + self.world.outbox.searches.len();
-        let has_work = self.len() >= SMALLEST_PARALLEL_CROWD || searches >= SMALLEST_PARALLEL_QUEUE;
+        let parallel = self.is_worth_threads() || searches >= SMALLEST_PARALLEL_QUEUE && self.threads() > 1;
         let hand = if self.settings.keep_left { -1.0 } else { 1.0 };
-        let (step, simd) = (
-            Step { dt, last_dt: dt, tick: self.tick(), hand, parallel: has_work && self.threads() > 1 },
-            self.simd(),
-        );
+        let (step, simd) = (Step { dt, last_dt: dt, tick: self.tick(), hand, parallel }, self.simd());
+        self.trail.before_step(&self.world.agents);
         let Self { world, nav, scratch, events, settings, .. } = self;
         let stepper = Stepper { world, nav, scratch, events, settings, simd, step };
         // Running the whole step inside the pool keeps its threads awake between phases.
@@ -48,6 +45,7 @@ impl Crowd {
             None if step.parallel => rayon::join(|| stepper.run(), || ()).0,
             _ => stepper.run(),
         };
+        self.trail.after_step(&self.world.agents);
         #[cfg(feature = "tracy")]
         self.end_tracy_frame();
         Ok(())

@@ -7,6 +7,6 @@ mod surroundings;
 mod walls;
 
 pub(crate) use solvers::Solvers;
-pub(crate) use source::Scene;
+pub(crate) use source::{IS_AGENT, Scene};
 pub(crate) use surroundings::Surroundings;
 pub(crate) use walls::Course;

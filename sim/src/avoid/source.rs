@@ -23,6 +23,9 @@ pub(crate) struct Scene<'a> {
 /// Obstacles' keys start here, above any agent's.
 const OBSTACLE_KEYS: u32 = 1 << 30;
 
+/// The flag that every agent shows those beside it, whatever it does.
+pub(crate) const IS_AGENT: u8 = 1 << 2;
+
 /// The traits that decide which solver an agent belongs to.
 const OF_SPACE: Traits =
     Traits::FLIES.union(Traits::TILTED).union(Traits::DISABLED).union(Traits::IGNORES_OTHERS);
@@ -71,7 +74,7 @@ fn describe_walker(body: &AgentBody, mut agent: Agent, velocity: Vec3, desired: 
 }
 
 /// The discs and spheres come first and the rows after them. Each profile is two kinds, the second for an
-/// agent on a link, and after those each obstacle is one.
+/// agent that is braced or on a link, and after those each obstacle is one.
 pub(super) struct Source<'a> {
     scene: Scene<'a>,
     first_row: usize,
@@ -101,9 +104,10 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn motion_of(&self, row: usize, agent: &Agent) -> Motion {
         let body = &self.bodies[row];
-        let mut motion = Motion::new(agent, 2 * body.profile(), self.ids[row].0.slot);
+        let mut motion =
+            Motion::new(agent, 2 * body.profile() + u32::from(body.is_braced()), self.ids[row].0.slot);
         (motion.has_walls, motion.flags) =
-            (self.intents[row].wall_count > 0, self.intents[row].neighbour_flags);
+            (self.intents[row].wall_count > 0, self.intents[row].neighbour_flags | IS_AGENT);
         motion.is_confined = is_confined(body);
         motion
     }
@@ -130,7 +134,7 @@ impl<'a> Source<'a> {
             agent.desired_velocity = self.frame.to_local(agent.desired_velocity);
         }
         let mut motion = self.motion_of(row, &agent);
-        motion.kind += u32::from(body.is(Traits::ON_LINK));
+        motion.kind |= u32::from(body.is(Traits::ON_LINK));
         Some(motion)
     }
 }

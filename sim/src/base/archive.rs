@@ -66,6 +66,13 @@ impl<'a> Archive<'a> {
         }
     }
 
+    /// The same, left out while it `is_blank`.
+    pub fn value_unless<T: Stored>(&mut self, tag: &str, is_blank: bool, value: &mut T) {
+        if !(is_blank && matches!(self, Self::Saving(_))) {
+            self.value(tag, value);
+        }
+    }
+
     /// The column of a table that tells how many rows it has. Loading fills `rows` with `blank` ones.
     pub fn key_column<R: Clone, T: Stored>(
         &mut self,

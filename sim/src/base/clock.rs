@@ -14,6 +14,9 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    /// For what a call does between steps, where no time passes.
+    pub const BETWEEN: Self = Self { dt: 0.0, last_dt: 0.0, tick: 0, hand: 1.0, parallel: false };
+
     /// True once in `period` ticks, on different ticks for different agents.
     #[inline]
     pub fn is_turn_of(self, index: usize, period: u32) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use throng_avoidance::{AvoidanceLayers, MAX_MAGNITUDE};
 use throng_nav::internal::{GateMap, TollField};
 use throng_nav::{Corner, Jam, LinkId, Location, NavMeshQueryFilter, Planner, PolygonId, SurfaceId};
@@ -129,6 +129,7 @@ macro_rules! stored_as_list {
 stored_as_is!(bool, u8, i16, u16, u32, u64);
 stored_as_list!(Vec, VecDeque);
 stored_as_bits!(PolygonId, LinkId, SurfaceId);
+stored_as_tuple!(Vec2 { x: f32, y: f32 });
 stored_as_tuple!(Vec3 { x: f32, y: f32, z: f32 });
 stored_as_tuple!(Location { position: Vec3, polygon: PolygonId });
 stored_as_tuple!(Corner { position: Vec3, link: Option<LinkId> });

@@ -75,8 +75,10 @@ impl Agents {
                 pose.rotation = space::facing(agent.forward(), agent.up());
             }
             known.pose = *pose;
+            let is_bound =
+                || agent.destination().is_some() && agent.orders_left() == 0 && !agent.follows_group();
             for copy in [component, &mut known.component] {
-                copy.destination = copy.destination.filter(|_| agent.destination().is_some());
+                copy.destination = copy.destination.filter(|_| is_bound());
                 copy.desired_velocity = copy.desired_velocity.filter(|_| agent.body().is_driven());
                 (copy.status, copy.velocity) = ((agent.status(), copy.destination), agent.velocity());
             }
@@ -105,6 +107,14 @@ fn take_over_body(
     }
     if component.enabled != known.component.enabled {
         agent.set_enabled(component.enabled);
+    }
+    if component.facing != known.component.facing
+        && problems.note(known.entity, agent.set_facing(component.facing)).is_none()
+    {
+        component.facing = known.component.facing;
+    }
+    if component.tags != known.component.tags {
+        agent.set_tags(component.tags);
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use throng_nav::{AgentType, Carver, NavMeshBuildSettings, NavMeshBuildSource, Volume};
 
-use crate::model::{AgentSettings, AgentStatus, Obstacle};
+use crate::model::{AgentSettings, AgentStatus, Facing, Obstacle};
 
 /// Makes an entity with a [`Pose`](super::Pose) an agent. Writing the pose moves the agent and keeps its
 /// destination. A field whose change is refused goes back to what it was.
@@ -14,12 +14,17 @@ use crate::model::{AgentSettings, AgentStatus, Obstacle};
 pub struct NavMeshAgent {
     /// What it is like.
     pub settings: AgentSettings,
-    /// Where it should go, in world space. It becomes `None` when the agent gives its destination up.
+    /// Where it should go, in world space. It becomes `None` when the agent gives its destination up, or
+    /// takes [`Orders`](super::Orders).
     pub destination: Option<Vec3>,
     /// A velocity in place of its route's, in metres per second. A new destination makes it `None`.
     pub desired_velocity: Option<Vec3>,
     /// Whether it takes part at all.
     pub enabled: bool,
+    /// What it turns towards.
+    pub facing: Facing,
+    /// The flags by which [queries](crate::AgentQuery) choose it.
+    pub tags: u32,
     /// As of the last update, and the destination that it was about.
     pub(super) status: (AgentStatus, Option<Vec3>),
     pub(super) velocity: Vec3,
@@ -39,6 +44,8 @@ impl NavMeshAgent {
             destination: None,
             desired_velocity: None,
             enabled: true,
+            facing: Facing::Travel,
+            tags: 0,
             status: (AgentStatus::Idle, None),
             velocity: Vec3::ZERO,
         }

@@ -27,6 +27,7 @@ mod problems;
 mod props;
 mod recipe;
 mod space;
+mod squads;
 mod surfaces;
 
 pub use components::{
@@ -36,4 +37,5 @@ pub use hecs;
 pub use navigation::Navigation;
 pub use parts::{Gangway, PartOf};
 pub use problems::ComponentError;
+pub use squads::{GroupMember, NavMeshGroup, Orders};
 pub use throng_nav::{NavMeshLink, Pose};

@@ -5,9 +5,9 @@ use throng_avoidance::Solver;
 use throng_nav::{LinkId, NavMesh, SurfaceId};
 
 use super::problems::{ComponentError, Problems};
-use super::{agents, props, surfaces};
-use crate::api::{Crowd, NavMeshAgent, NavMeshAgentMut};
-use crate::model::{AgentId, CrowdError, EventKind};
+use super::{agents, props, squads, surfaces};
+use crate::api::{Crowd, Group, GroupMut, NavMeshAgent, NavMeshAgentMut};
+use crate::model::{AgentId, CrowdError, EventKind, GroupEventKind};
 
 /// A crowd that follows the components of one world.
 pub struct Navigation {
@@ -15,6 +15,7 @@ pub struct Navigation {
     surfaces: surfaces::Surfaces,
     props: props::Props,
     agents: agents::Agents,
+    squads: squads::Squads,
     problems: Problems,
 }
 
@@ -38,6 +39,7 @@ impl From<Crowd> for Navigation {
             surfaces: Default::default(),
             props: Default::default(),
             agents: Default::default(),
+            squads: Default::default(),
             problems: Problems::default(),
         }
     }
@@ -55,17 +57,18 @@ impl Navigation {
     /// Only a bad `dt` is an error. A bad component holds up no other: see [`problems`](Self::problems).
     pub fn update(&mut self, world: &mut World, dt: f32) -> Result<(), CrowdError> {
         Solver::check_time_step(dt)?;
-        let Self { crowd, surfaces, props, agents, problems } = self;
+        let Self { crowd, surfaces, props, agents, squads, problems } = self;
         problems.0.clear();
         surfaces.follow(world, crowd.nav_mesh_mut(), problems);
         props.follow(world, crowd, surfaces, dt, problems);
         agents.follow(world, crowd, problems);
+        squads.follow(world, agents, crowd, problems);
         crowd.step(dt)?;
         agents.write_back(world, crowd);
         Ok(())
     }
 
-    /// What the last update refused. An agent that cannot be spawned is tried again on every update;
+    /// What the last update refused. An agent that cannot be spawned or put in its group is tried again on every update;
     /// anything else when it next changes.
     pub fn problems(&self) -> &[(Entity, ComponentError)] {
         &self.problems.0
@@ -84,6 +87,24 @@ impl Navigation {
     /// An entity's agent, for the orders that its component has no field for.
     pub fn agent_mut(&mut self, entity: Entity) -> Result<NavMeshAgentMut<'_>, ComponentError> {
         Ok(self.crowd.agent_mut(self.agents.id_of(entity).ok_or(ComponentError::NotAnAgent(entity))?)?)
+    }
+
+    /// An entity's group as of the last update.
+    pub fn group(&self, entity: Entity) -> Result<Group<'_>, ComponentError> {
+        Ok(self.crowd.group(self.squads.id_of(entity).ok_or(ComponentError::NotAGroup(entity))?)?)
+    }
+
+    /// An entity's group, to give orders to at once.
+    pub fn group_mut(&mut self, entity: Entity) -> Result<GroupMut<'_>, ComponentError> {
+        Ok(self.crowd.group_mut(self.squads.id_of(entity).ok_or(ComponentError::NotAGroup(entity))?)?)
+    }
+
+    /// What happened to the groups in the last update.
+    pub fn group_events(&self) -> impl Iterator<Item = (Entity, GroupEventKind)> {
+        self.crowd
+            .group_events()
+            .iter()
+            .filter_map(|event| Some((self.squads.entity_of(event.group)?, event.kind)))
     }
 
     /// The entity that an agent belongs to.

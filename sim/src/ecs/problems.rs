@@ -27,6 +27,9 @@ pub enum ComponentError {
     /// The entity that a [`PartOf`](super::PartOf) or a [`Gangway`](super::Gangway) names has no surface.
     #[error("{0:?} has no `NavMeshSurface`, or that could not be baked")]
     NotASurface(Entity),
+    /// The entity has no [`NavMeshGroup`](super::NavMeshGroup), or that has never had a member.
+    #[error("{0:?} is not a group of this crowd")]
+    NotAGroup(Entity),
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@ use glam::Vec3;
 use throng_avoidance::{AvoidanceError, MAX_MAGNITUDE};
 use throng_nav::QueryError;
 
-use super::ids::{AgentId, ObstacleId};
+use super::ids::{AgentId, GroupId, ObstacleId};
 use crate::base::archive::ArchiveError;
 
 /// Why a call was refused. Nothing has changed.
@@ -70,6 +70,25 @@ pub enum CrowdError {
         /// The agent's, in metres.
         height: f32,
     },
+    /// The group was removed, or never existed.
+    #[error("{0:?} is not in this crowd")]
+    StaleGroup(GroupId),
+    /// A formation of the host's own has no slots, or fewer than its group has members.
+    #[error("the formation has {slots} slots, for {members} members")]
+    TooFewSlots {
+        /// How many it has.
+        slots: usize,
+        /// How many need one.
+        members: usize,
+    },
+    /// A point of an order is too far from the mesh.
+    #[error("point {index} of the order: {cause}")]
+    Waypoint {
+        /// Its place in the order, from 0.
+        index: usize,
+        /// Where it is, and where the nearest ground is.
+        cause: QueryError,
+    },
 }
 
 impl CrowdError {
@@ -100,4 +119,9 @@ pub(crate) fn check_vector(name: &'static str, vector: impl Into<Vec3>) -> Resul
         check_range(name, component, -MAX_MAGNITUDE, MAX_MAGNITUDE)?;
     }
     Ok(vector)
+}
+
+/// Returns it with a length of 1.
+pub(crate) fn check_direction(name: &'static str, direction: Vec3) -> Result<Vec3, CrowdError> {
+    check_vector(name, direction)?.try_normalize().ok_or(CrowdError::WrongState("a direction cannot be zero"))
 }

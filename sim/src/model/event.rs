@@ -45,12 +45,16 @@ pub enum EventKind {
     TargetLost(AgentId),
     /// A spawn or new settings have made it [wider than its mesh](crate::NavMeshAgent::is_wider_than_mesh).
     WiderThanMesh,
+    /// It has passed the point of its [order](crate::Order) that has this index.
+    WaypointPassed(u32),
+    /// It cannot reach that point, and goes on to the next.
+    WaypointMissed(u32),
 }
 
 stored_as_tuple!(Event { agent: AgentId, kind: EventKind });
 
 impl Stored for EventKind {
-    /// A number, the link or target if there is one, and the ends of a link that is entered.
+    /// A number, the link, target or waypoint if there is one, and the ends of a link that is entered.
     type Wire = (u8, u64, Option<[<Vec3 as Stored>::Wire; 2]>);
 
     fn to_wire(&self) -> Self::Wire {
@@ -68,6 +72,8 @@ impl Stored for EventKind {
             Self::TargetOutOfRange(target) => (10, target.to_bits(), None),
             Self::TargetLost(target) => (11, target.to_bits(), None),
             Self::WiderThanMesh => (12, 0, None),
+            Self::WaypointPassed(index) => (13, index.into(), None),
+            Self::WaypointMissed(index) => (14, index.into(), None),
         }
     }
 
@@ -91,6 +97,8 @@ impl Stored for EventKind {
             (10, None) => Self::TargetOutOfRange(target),
             (11, None) => Self::TargetLost(target),
             (12, None) => Self::WiderThanMesh,
+            (13, None) => Self::WaypointPassed(handle as u32),
+            (14, None) => Self::WaypointMissed(handle as u32),
             _ => return Err(DecodeError("an event is unknown")),
         })
     }

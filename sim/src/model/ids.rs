@@ -10,6 +10,11 @@ handle! {
     ObstacleId
 }
 
+handle! {
+    /// Names one group. After the group is removed it is refused, and never names another.
+    GroupId
+}
+
 impl AgentId {
     pub(crate) const NOBODY: Self = Self(Key::NONE);
 }

@@ -149,6 +149,11 @@ settings! {
     time_horizon / with_time_horizon: f32 = 2.0,
     /// How far it looks ahead for walls, in seconds; 0.25.
     wall_time_horizon / with_wall_time_horizon: f32 = 0.25,
+    /// Whether it moves only along its heading, and so turns before it sets off; false.
+    #[doc(alias("tank", "car"))]
+    vehicle / with_vehicle: bool = false,
+    /// The tightest circle that a vehicle drives, as a radius in metres; 0, for one that turns on the spot.
+    turning_radius / with_turning_radius: f32 = 0.0,
 }
 
 impl AgentSettings {
@@ -176,6 +181,7 @@ impl AgentSettings {
             ("neighbour_range", self.neighbour_range, 0.0, 1e6),
             ("time_horizon", self.time_horizon, 1e-3, 1e3),
             ("wall_time_horizon", self.wall_time_horizon, 1e-3, 1e3),
+            ("turning_radius", self.turning_radius, 0.0, 1e4),
         ];
         ranges
             .into_iter()

@@ -61,7 +61,7 @@ impl Router<'_> {
     }
 
     /// Off the mesh, a walker stays at its own height.
-    fn level_with_foot(&self, mut goal: Location) -> Location {
+    pub(super) fn level_with_foot(&self, mut goal: Location) -> Location {
         if !self.body.is(Traits::USES_MESH | Traits::FLIES) {
             goal.position.y = self.body.foot().y;
         }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use throng_nav::{Location, PolygonId, SurfaceId};
 
 use crate::base::columns::getters;
-use crate::base::stored::{DecodeError, Stored};
+use crate::base::stored::{DecodeError, Stored, stored_as_byte};
 use crate::model::AgentId;
 
 /// The destination as the host gave it. A column of its own, so that a repeated order reads nothing else.
@@ -34,6 +34,20 @@ impl Stored for Request {
     }
 }
 
+/// What the end of its route is to an agent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leg {
+    /// It arrives there.
+    Last,
+    /// It is told where to go next before it gets there.
+    Onward,
+    /// It has got there first, or as near as it can, and waits to be told.
+    Passed,
+    Missed,
+}
+
+stored_as_byte!(Leg { Last = 0, Onward = 1, Passed = 2, Missed = 3 });
+
 /// Rarely read.
 #[derive(Clone, Copy)]
 pub(crate) struct Goal {
@@ -53,9 +67,20 @@ pub(crate) struct Goal {
     pub(super) returns: u8,
     /// Whether it may lie on a platform, or its route lead over one.
     pub(super) has_platform: bool,
+    pub(super) leg: Leg,
+    /// Whether its target is in range only while it is in straight view.
+    pub(super) needs_sight: bool,
 }
 
-getters!(Goal { location: Location, target: AgentId, range: f32, returns: u8, has_platform: bool });
+getters!(Goal {
+    location: Location,
+    target: AgentId,
+    range: f32,
+    returns: u8,
+    has_platform: bool,
+    leg: Leg,
+    needs_sight: bool
+});
 
 impl Goal {
     pub(super) const NONE: Self = Self {
@@ -67,5 +92,7 @@ impl Goal {
         generation: 0,
         returns: 0,
         has_platform: false,
+        leg: Leg::Last,
+        needs_sight: false,
     };
 }

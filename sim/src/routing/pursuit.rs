@@ -5,6 +5,7 @@ use prefetch_index::prefetch_index;
 use throng_nav::{Location, NavMesh, PolygonId};
 
 use super::goal::Request;
+use super::melee::{self, BESIDE};
 use super::route::{Mode, RouteFlags};
 use super::router::Router;
 use super::store::Routing;
@@ -14,8 +15,8 @@ use crate::base::math::max;
 use crate::base::profiler::zone;
 use crate::model::{AgentId, EventKind};
 
-/// A pursuer stops this many times the summed radii from its target.
-const BESIDE: f32 = 1.25;
+/// An attacker stays where it is while its post is within the first of these radii. One that has to wait takes the second.
+const AT_POST: [f32; 2] = [0.2, 1.0];
 
 const TICKS_BETWEEN_SORTS: u64 = 32;
 const ROWS_AHEAD: usize = 8;
@@ -33,7 +34,8 @@ impl Target {
     }
 }
 
-/// Moves every pursuer's destination to where its target is now. Of `agents`, it changes only who sleeps.
+/// Moves every pursuer's destination to where its target is now. Of `agents`, it changes only who sleeps and who is
+/// braced.
 pub(crate) fn pursue(
     routing: &mut Routing,
     agents: &mut Agents,
@@ -42,11 +44,15 @@ pub(crate) fn pursue(
     step: Step,
 ) {
     zone!("pursuit");
-    let Routing { table, pursuers, .. } = routing;
+    let Routing { table, pursuers, besieged, .. } = routing;
     if step.tick.is_multiple_of(TICKS_BETWEEN_SORTS) {
         pursuers.sort_unstable_by_key(|&pursuer| agents.find(pursuer));
     }
+    let attacks = melee::attacks(pursuers, table, agents);
+    let (mut posts, mut indices) = (melee::posts(&attacks, table, agents, nav).into_iter().peekable(), 0..);
     pursuers.retain(|&pursuer| {
+        let index = indices.next();
+        let post = posts.next_if(|post| Some(post.0) == index).map(|post| post.1);
         let Some(row) = agents.find(pursuer) else { return false };
         // Pursuers are near row order, and the end of each one's route is somewhere else in memory.
         if let Some(corners) = table.corner_lists.get(row + ROWS_AHEAD) {
@@ -58,8 +64,11 @@ pub(crate) fn pursue(
             router.end_pursuit();
             return false;
         };
-        let has_moved = router.track(&Target::of(agents, target));
-        if router.is_kept_out_of_range() && step.is_turn_of(pursuer.index(), step.turn_period() * 8) {
+        let has_moved = router.track(&Target::of(agents, target), post);
+        if post.is_none()
+            && router.is_kept_out_of_range()
+            && step.is_turn_of(pursuer.index(), step.turn_period() * 8)
+        {
             router.await_route();
         }
         if has_moved {
@@ -67,15 +76,16 @@ pub(crate) fn pursue(
         }
         true
     });
+    melee::brace_targets(besieged, &attacks, table, agents);
 }
 
 impl Router<'_> {
     /// Makes the agent `id` its destination. With a `range` of 0 it only follows.
-    pub fn begin_pursuit(&mut self, id: AgentId, target: &Target, range: f32) {
+    pub fn begin_pursuit(&mut self, id: AgentId, target: &Target, range: f32, needs_sight: bool) {
         self.aim_at(Request::Nothing, Location { position: target.body.foot(), polygon: PolygonId::NONE });
-        (self.goal.target, self.goal.range) = (id, range);
+        (self.goal.target, self.goal.range, self.goal.needs_sight) = (id, range, needs_sight);
         self.await_route();
-        self.track(target);
+        self.track(target, None);
     }
 
     fn end_pursuit(&mut self) {
@@ -97,9 +107,27 @@ impl Router<'_> {
             && self.remaining() > self.route.stop + self.body.tolerance()
     }
 
-    /// Moves the destination to where the target is now, and returns whether that has changed it.
+    /// Makes `post` its destination, and returns whether that has set it off. `None` if no straight walk leads there.
+    fn take_post(&mut self, post: Vec3, is_in_range: bool) -> Option<bool> {
+        let goal = self.level_with_foot(self.query.reach(self.body, self.body.location(), post)?);
+        let slack = match (is_in_range, self.route.is(RouteFlags::IN_RANGE)) {
+            (true, false) => self.body.tolerance(),
+            _ => self.body.radius() * AT_POST[usize::from(!is_in_range)],
+        };
+        let stays = self.route.mode == Mode::Done && self.body.foot().distance(goal.position) <= slack;
+        (*self.request, self.route.stop) = (Request::Target(post), 0.0);
+        if !stays {
+            let braking = self.route.flags & RouteFlags::BRAKING;
+            self.place_goal(goal);
+            self.go_straight();
+            self.route.flags.insert(braking);
+        }
+        Some(!stays)
+    }
+
+    /// Moves the destination to where the target is now, or to a `post` beside it, and returns whether that has changed it.
     #[inline]
-    fn track(&mut self, Target { body: target, velocity }: &Target) -> bool {
+    fn track(&mut self, Target { body: target, velocity }: &Target, post: Option<Vec3>) -> bool {
         let (body, settings, radius) = (self.body, self.query.settings(), self.body.radius());
         let (offset, beside) = (target.foot() - body.foot(), (radius + target.radius()) * BESIDE);
         let range = if self.goal.range > 0.0 {
@@ -113,7 +141,22 @@ impl Router<'_> {
             self.route.stop = max(settings.stopping_distance, beside);
             self.route.stop + radius
         };
-        self.set_in_range(offset.length_squared() <= range * range);
+        let mut is_in_range = offset.length_squared() <= range * range;
+        if self.goal.needs_sight {
+            // The target may stand nearer to a wall than this agent's mesh reaches.
+            let ground =
+                || self.query.locate(body, target.foot()).map_or(target.foot(), |ground| ground.position);
+            is_in_range = is_in_range && self.query.is_in_view(body, ground());
+            if !is_in_range && offset.length_squared() <= range * range {
+                self.route.stop = beside;
+            }
+        }
+        self.set_in_range(is_in_range);
+        if let Some(has_moved) =
+            post.and_then(|post| self.take_post(post, post.distance(target.foot()) <= range))
+        {
+            return has_moved;
+        }
         if std::mem::replace(self.request, Request::Target(target.foot())) == Request::Target(target.foot()) {
             return false;
         }

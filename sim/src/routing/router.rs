@@ -3,7 +3,7 @@
 
 use throng_nav::{Corner, NavMesh};
 
-use super::goal::{Goal, Request};
+use super::goal::{Goal, Leg, Request};
 use super::route::{Mode, Route, RouteFlags};
 use super::table::{RouteRow, RouteTable};
 use crate::agents::{AgentBody, Agents, NavQuery, Outbox};
@@ -72,7 +72,7 @@ impl Router<'_> {
     }
 
     /// Forgets the corners and all that belongs to following them.
-    fn drop_route(&mut self, mode: Mode) {
+    pub(super) fn drop_route(&mut self, mode: Mode) {
         self.unblock();
         self.corners.clear();
         self.route.flags.remove(RouteFlags::OF_ROUTE);
@@ -83,6 +83,12 @@ impl Router<'_> {
 
     pub fn drop_destination(&mut self) {
         self.drop_route(Mode::Idle);
+        self.forget_destination();
+    }
+
+    /// Leaves the corners as they are.
+    pub(super) fn forget_destination(&mut self) {
+        (self.goal.leg, self.goal.needs_sight) = (Leg::Last, false);
         self.set_in_range(false);
         self.route.flags.remove(RouteFlags::OF_DESTINATION);
         self.goal.generation = self.goal.generation.wrapping_add(1);
@@ -240,6 +246,10 @@ impl Router<'_> {
             return self.drop_route(Mode::Pending);
         }
         let is_partial = self.route.is(RouteFlags::PARTIAL);
+        if self.goal.leg != Leg::Last {
+            self.goal.leg = if is_partial { Leg::Missed } else { Leg::Passed };
+            return self.drop_route(Mode::Pending);
+        }
         if let Some(end) = self.corners.first() {
             self.route.corner = end.position;
         }

@@ -17,6 +17,8 @@ pub(crate) struct Routing {
     pub recheck: Recheck,
     /// The agents that follow another, near the order of their rows.
     pub(super) pursuers: Vec<AgentId>,
+    /// The targets that stand their ground, sorted.
+    pub(super) besieged: Vec<AgentId>,
 }
 
 /// For reading the columns.
@@ -44,6 +46,7 @@ impl Routing {
         self.queue.clone_from(&source.queue);
         self.recheck.clone_from(&source.recheck);
         self.pursuers.clone_from(&source.pursuers);
+        self.besieged.clone_from(&source.besieged);
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -92,7 +95,10 @@ impl Routing {
         archive.column("goal.generation", goals, |goal| &mut goal.generation);
         archive.column("goal.returns", goals, |goal| &mut goal.returns);
         archive.column("goal.has_platform", goals, |goal| &mut goal.has_platform);
+        archive.column("goal.leg", goals, |goal| &mut goal.leg);
+        archive.column("goal.needs_sight", goals, |goal| &mut goal.needs_sight);
         archive.value("routes.pursuers", &mut self.pursuers);
+        archive.value_unless("routes.besieged", self.besieged.is_empty(), &mut self.besieged);
         self.queue.archive(archive);
         self.recheck.archive(archive);
     }

@@ -48,6 +48,7 @@ macro_rules! phase {
 impl Stepper<'_> {
     pub fn run(mut self) -> Timings {
         let (mut timings, whole) = (Timings::default(), self.step.dt);
+        self.world.groups.clear_events();
         // A tenth of a second stays whole however it was rounded.
         let parts =
             if whole * 0.9999 <= LONGEST_WHOLE { 1.0 } else { (whole / LONGEST_PART * 0.9999).ceil() };
@@ -65,6 +66,7 @@ impl Stepper<'_> {
             phase!(timings, Events, "events", self.conclude((part + 1 == parts as u32).then_some(whole)));
         }
         self.world.tick += 1;
+        self.world.spatial.forget();
         timings
     }
 
@@ -96,6 +98,11 @@ impl Stepper<'_> {
         let Self { world, nav, scratch, settings, step, .. } = self;
         let World { routing, agents, outbox, .. } = world;
         routing::pursue(routing, agents, nav, outbox, *step);
+        world.command(nav, *step, |orders, groups, crew| {
+            orders.advance(crew);
+            groups.advance(crew);
+        });
+        let World { routing, agents, outbox, .. } = world;
         let more_to_come = routing.recheck.more_to_come();
         let (queue, routes, parallel) = (&mut routing.queue, &mut routing.table, step.parallel);
         // A budget that the host has set is for the whole step.
@@ -103,14 +110,18 @@ impl Stepper<'_> {
             Planning { queue, routes, outbox, agents, nav, settings, parallel, more_to_come }
                 .run(&mut scratch.workers);
         }
-        world.forget_dropped_routes(nav);
+        world.command(nav, *step, |_, groups, crew| groups.take_routes(crew));
         *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).plan(&mut scratch.traffic));
     }
 
     fn steer(&mut self, traffic: &mut Duration) {
         let Self { world, nav, scratch, settings, step, .. } = self;
         *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).steer(&mut scratch.traffic));
+        world.gazes.turn(&world.agents, &world.routing, step.dt, &mut scratch.yaws);
         steer::run(world, nav, &mut scratch.outboxes, &mut scratch.surroundings, &mut scratch.steered, *step);
+        scratch.yaws.iter().for_each(|&(row, yaw)| world.agents.table.headings[row].face(yaw));
+        world.groups.keep_pace(&mut world.agents, &world.yielding);
+        world.vehicles.steer(&mut world.agents, &world.routing, step.dt);
     }
 
     fn find_neighbours(&mut self) {
@@ -126,12 +137,15 @@ impl Stepper<'_> {
             Scene { agents: &world.agents, obstacles: &world.obstacles, surroundings: &scratch.surroundings };
         scratch.solvers.solve(scene);
         safe_velocity::run(world, nav, &scratch.solvers, &scratch.steered, &mut scratch.verdicts, *step);
+        world.vehicles.drive(&mut world.agents, &scratch.solvers, step.dt);
     }
 
     /// The last part is given the seconds of the `whole` step.
     fn conclude(&mut self, whole: Option<f32>) {
         self.admit_to_gatherings();
         self.give_way();
+        self.world
+            .command(self.nav, self.step, |_, groups, crew| groups.swap_slots(crew, &self.scratch.solvers));
         let Some(dt) = whole else { return };
         if dt > self.step.dt {
             let World { agents, routing, yielding, .. } = self.world;

@@ -6,7 +6,7 @@ use throng_nav::NavMesh;
 use super::hints::Hints;
 use super::steer::Steered;
 use crate::agents::{Agents, Expiry, Sleep, Traits};
-use crate::avoid::Solvers;
+use crate::avoid::{IS_AGENT, Solvers};
 use crate::base::chunks::{self, CHUNK, PerChunk, ROWS_AHEAD, Shortlist};
 use crate::base::clock::Step;
 use crate::base::math::{accelerate, limited};
@@ -45,7 +45,7 @@ pub(super) fn run(
     verdicts: &mut Vec<Verdicts>,
     step: Step,
 ) {
-    let World { agents: Agents { table, slots, profiles }, routing, traffic, yielding, .. } = world;
+    let World { agents: Agents { table, slots, profiles, .. }, routing, traffic, yielding, .. } = world;
     let contacts = Contacts {
         nav,
         solvers,
@@ -65,23 +65,27 @@ pub(super) fn run(
     };
     let len = table.ids.len();
     let tasks = (
-        &mut table.velocities[..],
-        &mut table.expiries[..],
+        (&mut table.velocities[..], &mut table.expiries[..], &mut table.in_company[..]),
         &mut table.sleeps[..],
         PerChunk::new(verdicts, len),
     );
-    chunks::for_each(len, tasks, step.parallel, |first, (velocities, expiries, sleeps, verdicts)| {
-        zone!("safe velocity task");
-        let held_up = take_velocities(
-            &contacts,
-            first,
-            (velocities, expiries),
-            sleeps,
-            &steered[first / CHUNK].hints,
-            step,
-        );
-        resolve_contacts(&contacts, first, &held_up, velocities, verdicts.own());
-    });
+    chunks::for_each(
+        len,
+        tasks,
+        step.parallel,
+        |first, ((velocities, expiries, in_company), sleeps, verdicts)| {
+            zone!("safe velocity task");
+            let held_up = take_velocities(
+                &contacts,
+                first,
+                (velocities, expiries, in_company),
+                sleeps,
+                &steered[first / CHUNK].hints,
+                step,
+            );
+            resolve_contacts(&contacts, first, &held_up, velocities, verdicts.own());
+        },
+    );
 }
 
 /// Returns the rows that are held up, if it is their turn to do something about it.
@@ -89,7 +93,7 @@ pub(super) fn run(
 fn take_velocities(
     contacts: &Contacts<'_>,
     first: usize,
-    (velocities, expiries): (&mut [Vec3], &mut [Expiry]),
+    (velocities, expiries, in_company): (&mut [Vec3], &mut [Expiry], &mut [bool]),
     sleeps: &mut [Sleep],
     hints: &[Hints],
     step: Step,
@@ -110,6 +114,8 @@ fn take_velocities(
             Some((solver, first_row)) => solver.expiry_rate(first_row + row),
             None => contacts.solvers.expiry_rate(row),
         });
+        let flags = answer.map_or(0, |(_, flags)| flags) | Hints::BACKS_OFF.bits();
+        in_company[index] = flags & IS_AGENT != 0;
         match answer {
             Some((safe, _)) if sleep.is_active() && hints.contains(Hints::PLAIN) => {
                 *velocity = safe + Vec3::ZERO
@@ -124,7 +130,6 @@ fn take_velocities(
                 }
             }
         }
-        let flags = answer.map_or(0, |(_, flags)| flags) | Hints::BACKS_OFF.bits();
         held_up.push_if(index, (hints.bits() & flags != 0) & step.is_turn_of(id.index(), period));
     }
     held_up.retain(|index| {
@@ -145,7 +150,7 @@ fn final_velocity(contacts: &Contacts<'_>, row: usize, current: Vec3, safe: Opti
     }
     let template = &contacts.profiles.get(body.profile()).template;
     let velocity = match safe {
-        Some(safe) if !template.immovable => safe,
+        Some(safe) if !template.immovable && !body.is_braced() => safe,
         _ => accelerate(current, contacts.intents[row].velocity, template.acceleration * dt),
     };
     // No step carries past the route's end.

@@ -17,6 +17,7 @@ pub(crate) struct Scratch {
     pub(super) gatherings: Tally,
     pub(super) row_order: RowOrder,
     pub(super) event_order: Vec<u64>,
+    pub(super) yaws: Vec<(usize, f32)>,
 
     // One of each for every chunk.
     pub(super) outboxes: Vec<Outbox>,

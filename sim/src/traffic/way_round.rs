@@ -102,6 +102,7 @@ impl Sight<'_> {
         let is_avoided =
             template.layers.intersects(self.walker.profile.template.mask) && body.up() == self.frame.up;
         let is_fixed = template.immovable
+            || body.is_braced()
             || body.speed() == 0.0
             || !template.mask.intersects(self.walker.profile.template.layers);
         let is_slow_to_move =

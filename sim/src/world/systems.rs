@@ -1,21 +1,25 @@
 //! One field for each system. A system with columns is named in each method here.
 
-use crate::agents::Traits;
 use crate::base::profiler::zone;
 use throng_nav::internal::Carry;
 use throng_nav::{NavMesh, Planner, SurfaceId};
 
 use super::platforms::Platforms;
 use super::row::{Row, Rows};
-use crate::agents::{Agents, Outbox, Profiles};
+use crate::agents::{Agents, Control, Outbox, Profiles, Traits};
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::Column;
+use crate::groups::Groups;
 use crate::links::{Links, Traversal};
+use crate::model::Facing;
 use crate::obstacles::Obstacles;
+use crate::orders::{Crew, SoloOrders};
 use crate::resting::{RestTable, ShortStops};
 use crate::routing::Routing;
+use crate::spatial::Spatial;
 use crate::traffic::{Traffic, TrafficStep};
+use crate::turning::{Gazes, Vehicles};
 use crate::watch::Watches;
 use crate::yielding::YieldTable;
 
@@ -28,9 +32,15 @@ pub(crate) struct World {
     pub yielding: YieldTable,
     pub resting: RestTable,
     pub short_stops: ShortStops,
+    pub gazes: Gazes,
+    pub vehicles: Vehicles,
+    pub orders: SoloOrders,
+    pub groups: Groups,
     pub links: Links,
     pub platforms: Platforms,
     pub watches: Watches,
+    /// It only saves looking, so a snapshot leaves it out.
+    pub spatial: Spatial,
     /// What calls since the last step have to report.
     pub outbox: Outbox,
     /// Calls of `step`, and the further parts that the long ones were cut into.
@@ -60,6 +70,9 @@ impl World {
 
     fn carry(&mut self, nav: &NavMesh, platform: SurfaceId, carry: &Carry) {
         zone!("platform");
+        self.spatial.forget();
+        self.orders.carry(platform, carry);
+        self.groups.carry(platform, carry);
         for index in 0..self.agents.len() {
             let stands_on_it = self.agents.surfaces[index] == Some(platform);
             if !stands_on_it && !self.routing.goals[index].has_platform() {
@@ -72,6 +85,9 @@ impl World {
             } else {
                 [stands_on_it; 2]
             };
+            if comes_from_it && is_bound_for_it {
+                self.gazes.carry(id, carry);
+            }
             let mut row = self.row(index, nav);
             if comes_from_it && is_bound_for_it {
                 row.agent.carry(carry);
@@ -83,6 +99,7 @@ impl World {
 
     /// Adds blank rows.
     pub fn resize(&mut self, len: usize) {
+        self.spatial.forget();
         self.agents.table.resize(len);
         self.routing.table.resize(len);
         self.traffic.table.resize(len);
@@ -102,8 +119,13 @@ impl World {
 
     /// The last agent takes its row.
     pub fn remove(&mut self, row: usize) {
-        self.links.remove_agent(self.agents.ids[row]);
-        self.watches.stop(self.agents.ids[row]);
+        let agent = self.agents.ids[row];
+        self.spatial.forget();
+        self.gazes.remove(agent);
+        self.orders.cancel(agent);
+        self.groups.dismiss(agent);
+        self.links.remove_agent(agent);
+        self.watches.stop(agent);
         self.agents.release(row);
         self.columns().for_each(|column| column.swap_remove(row));
     }
@@ -142,7 +164,30 @@ impl World {
         }
     }
 
+    /// Lends what orders work on.
+    pub fn command<T>(
+        &mut self,
+        nav: &NavMesh,
+        step: Step,
+        work: impl FnOnce(&mut SoloOrders, &mut Groups, &mut Crew<'_>) -> T,
+    ) -> T {
+        let Self { orders, groups, agents, routing, gazes, outbox, .. } = self;
+        let result = work(orders, groups, &mut Crew { agents, routing, gazes, outbox, nav, step });
+        self.forget_dropped_routes(nav);
+        result
+    }
+
+    /// Ends the orders that an agent follows, its own or its group's. Returns whether it had any.
+    #[inline]
+    pub fn cancel_orders(&mut self, row: usize) -> bool {
+        let agent = self.agents.ids[row];
+        self.agents.table.row(row).unbrace(Control::HOLDS);
+        self.gazes.set_at_rest(agent, Facing::Travel);
+        self.orders.cancel(agent) | self.groups.detach(agent)
+    }
+
     pub fn traverse_links<T>(&mut self, nav: &NavMesh, work: impl FnOnce(&mut Traversal<'_>) -> T) -> T {
+        self.spatial.forget();
         let Self { links, agents, routing, yielding, outbox, .. } = self;
         let result =
             work(&mut Traversal { links, agents, routes: &mut routing.table, yielding, outbox, nav });
@@ -165,9 +210,14 @@ impl World {
             yielding,
             resting,
             short_stops,
+            gazes,
+            vehicles,
+            orders,
+            groups,
             links,
             platforms,
             watches,
+            spatial: _,
             outbox,
             tick,
             extra_parts,
@@ -183,6 +233,11 @@ impl World {
         self.yielding.copy_plain_from(yielding);
         self.resting.copy_plain_from(resting);
         self.short_stops.clone_from(short_stops);
+        self.gazes.clone_from(gazes);
+        self.vehicles.clone_from(vehicles);
+        self.orders.clone_from(orders);
+        self.groups.clone_from(groups);
+        self.spatial.forget();
         self.links.clone_from(links);
         self.platforms.clone_from(platforms);
         self.watches.clone_from(watches);
@@ -198,6 +253,10 @@ impl World {
             + self.traffic.memory_bytes()
             + self.yielding.memory_bytes()
             + self.resting.memory_bytes()
+            + self.gazes.memory_bytes()
+            + self.orders.memory_bytes()
+            + self.groups.memory_bytes()
+            + self.spatial.memory_bytes()
     }
 
     /// Saves it, or loads it if it is empty. Loading ends with [`finish_loading`](Self::finish_loading).
@@ -217,6 +276,10 @@ impl World {
         self.yielding.archive(archive);
         self.resting.archive(archive);
         self.short_stops.archive(archive);
+        self.gazes.archive(archive);
+        self.vehicles.archive(archive);
+        self.orders.archive(archive);
+        self.groups.archive(archive);
         self.links.archive(archive);
         self.platforms.archive(archive);
         self.watches.archive(archive);
@@ -235,6 +298,9 @@ impl World {
             && self.traffic.finish_loading()
             && self.yielding.is_sound()
             && self.resting.is_sound()
+            && self.gazes.is_sound()
+            && self.orders.is_sound()
+            && self.groups.finish_loading(&self.agents)
             && self.links.is_sound(&self.agents)
             && self.platforms.is_sound()
             && self.watches.is_sound()

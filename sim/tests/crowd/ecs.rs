@@ -296,3 +296,53 @@ fn an_outline_keeps_its_layers() {
     let (_, placed) = game.navigation.crowd().obstacles().next().unwrap();
     assert!(matches!(&placed.shape, ObstacleShape::Outline(outline) if outline.layers() == layers));
 }
+
+#[test]
+fn groups_and_orders_follow_their_components() {
+    use throng::ecs::{GroupMember, NavMeshGroup, Orders};
+    use throng::{AgentQuery, Crowd, Facing, Formation, GroupSettings, GroupStatus, Order, Vec3};
+
+    let (mut world, mut navigation) = (hecs::World::new(), Navigation::from(Crowd::without_mesh()));
+    let line = NavMeshGroup(GroupSettings::default().with_formation(Formation::Line));
+    let squad = world.spawn((line, Orders::from(Order::move_to([0.0, 0.0, 10.0]))));
+    let soldier = || NavMeshAgent::default().with_destination([0.0, 0.0, -50.0]);
+    let members =
+        [-3.0, -1.0, 1.0, 3.0].map(|x| world.spawn((Pose::at([x, 0.0, 0.0]), soldier(), GroupMember(squad))));
+    let play = |world: &mut hecs::World, navigation: &mut Navigation| {
+        (0..150).for_each(|_| navigation.update(world, 1.0 / 30.0).unwrap())
+    };
+    play(&mut world, &mut navigation);
+    assert_eq!(navigation.group(squad).unwrap().status(), GroupStatus::Arrived);
+    for member in members {
+        assert!((world.get::<&Pose>(member).unwrap().position.z - 10.0).abs() < 0.25);
+        assert_eq!(world.get::<&NavMeshAgent>(member).unwrap().destination, None);
+    }
+
+    let mut orders = Orders::default();
+    orders.queue(Order::move_to([-9.0, 0.0, 10.0]));
+    orders.queue(Order::hold());
+    world.insert_one(members[0], orders).unwrap();
+    world.remove_one::<GroupMember>(members[1]).unwrap();
+    let mut sentry = world.get::<&mut NavMeshAgent>(members[0]).unwrap();
+    (sentry.tags, sentry.facing) = (4, Facing::Direction(Vec3::NEG_Z));
+    drop(sentry);
+    play(&mut world, &mut navigation);
+    let sentry =
+        navigation.crowd().find_agents(Vec3::ZERO, &AgentQuery::nearest(9).with_tags(4)).next().unwrap();
+    assert!(
+        navigation.entity_of(sentry.id()) == Some(members[0])
+            && sentry.is_holding()
+            && sentry.forward().z < -0.99
+    );
+    assert_eq!((navigation.group(squad).unwrap().members().len(), navigation.problems()), (3, &[][..]));
+
+    world.get::<&mut Orders>(squad).unwrap().give(Order::patrol([Vec3::ZERO]));
+    navigation.update(&mut world, 0.05).unwrap();
+    assert!(matches!(navigation.problems(), [(entity, ComponentError::Crowd(_))] if *entity == squad));
+    world.despawn(squad).unwrap();
+    navigation.update(&mut world, 0.05).unwrap();
+    assert_eq!(
+        (navigation.crowd().groups().len(), &navigation.problems()[0].1),
+        (0, &ComponentError::NotAGroup(squad))
+    );
+}

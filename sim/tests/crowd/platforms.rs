@@ -304,3 +304,28 @@ fn a_new_order_on_the_gangway_still_ends_on_the_deck() {
     assert_eq!(river.trial.agent(agent).surface(), Some(river.ferry));
     river.assert_across_by(45.0);
 }
+
+#[test]
+fn a_group_follows_its_orders_on_a_deck_that_moves_and_turns() {
+    use throng::{Formation, GroupEventKind, GroupSettings, Order};
+
+    let mut mesh = NavMesh::new();
+    let deck = add_deck(&mut mesh, 20.0, Pose::IDENTITY);
+    let mut trial = Trial::new(mesh);
+    let members = trial.block(at(-6.0, -6.0), 4, &walker());
+    let order = Order::move_along([at(5.0, -5.0), at(5.0, 5.0)]).with_facing(Vec3::Z);
+    let group = trial.squad(&members, &GroupSettings::default().with_formation(Formation::Line), &order);
+    let mut pose = Pose::IDENTITY;
+    for tick in 1..=600 {
+        pose = Pose::at(at(0.1, 0.0) * tick as f32).with_rotation(Quat::from_rotation_y(tick as f32 * 0.004));
+        trial.crowd.nav_mesh_mut().set_surface_pose(deck, pose).unwrap();
+        trial.step();
+    }
+    assert_eq!(trial.story_of(group), [GroupEventKind::WaypointPassed(0), GroupEventKind::Arrived]);
+    for agent in trial.crowd.agents() {
+        assert!(
+            (local(pose, agent.position()).z - 5.0).abs() < 0.25
+                && agent.forward().dot(pose.rotation * Vec3::Z) > 0.999
+        );
+    }
+}

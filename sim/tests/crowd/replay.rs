@@ -108,7 +108,25 @@ const EVERY_CALL: Scene = Scene {
     ticks: 600,
 };
 
-const SCENES: [Scene; 4] = [LINKS_AND_CARVING, PENDING_SEARCHES, FLYERS, EVERY_CALL];
+const SKIRMISH: Scene = Scene {
+    name: "skirmish",
+    start: || crate::groups::skirmish().crowd,
+    search_budget: None,
+    script: |_| {},
+    ticks: 450,
+};
+
+const EVERY_ORDER: Scene = Scene {
+    name: "every_order",
+    script: |crowd| {
+        let mut random = Random(crowd.tick() << 32);
+        crate::squad_calls::give_any_orders(crowd, &mut random);
+    },
+    search_budget: Some(60),
+    ..EVERY_CALL
+};
+
+const SCENES: [Scene; 6] = [LINKS_AND_CARVING, PENDING_SEARCHES, FLYERS, EVERY_CALL, SKIRMISH, EVERY_ORDER];
 
 impl Scene {
     fn crowd(&self, threads: usize, simd: Simd) -> Crowd {

@@ -22,6 +22,17 @@ fn busy_crowd(seed: u64) -> Crowd {
     crowd
 }
 
+/// A few agents, so that groups and orders are much of its snapshot.
+fn crowd_under_orders(seed: u64) -> Crowd {
+    let (mut crowd, mut random) = (Crowd::new(playground()), Random(seed));
+    crowd.spawn_many((0..10).map(|place| at(-10.0, place as f32 * 1.5 - 9.0)), &walker()).unwrap();
+    while crowd.tick() < 60 || !crowd.groups().any(|group| group.status() == throng::GroupStatus::Moving) {
+        crate::squad_calls::squad_call(&mut crowd, &mut random).ok();
+        crowd.step(0.1).unwrap();
+    }
+    crowd
+}
+
 fn reseal(bytes: &mut [u8]) {
     let (body, checksum) = bytes.split_last_chunk_mut().unwrap();
     *checksum = crc32fast::hash(body).to_le_bytes();
@@ -58,8 +69,7 @@ struct Victim {
 }
 
 impl Victim {
-    fn new(seed: u64) -> Self {
-        let crowd = busy_crowd(seed);
+    fn new(crowd: Crowd) -> Self {
         Self { bytes: crowd.snapshot().to_bytes(), crowd, accepted: 0 }
     }
 
@@ -91,8 +101,8 @@ impl Victim {
     }
 }
 
-fn damage_at_random(seed: u64, cases: u32) {
-    let victim = RefCell::new(Victim::new(seed));
+fn damage_at_random(crowd: Crowd, seed: u64, cases: u32) {
+    let victim = RefCell::new(Victim::new(crowd));
     let words = vec![
         0,
         1,
@@ -128,16 +138,18 @@ fn damage_at_random(seed: u64, cases: u32) {
 
 #[test]
 fn a_mutated_snapshot_with_a_valid_checksum_is_refused_or_steps_safely() {
-    damage_at_random(2, 3000);
+    damage_at_random(busy_crowd(2), 2, 3000);
+    damage_at_random(crowd_under_orders(2), 2, 3000);
 }
 
 #[test]
 #[ignore = "long"]
 fn many_mutated_snapshots_are_refused_or_step_safely() {
-    (10..14).for_each(|seed| damage_at_random(seed, 6000));
+    (10..14).for_each(|seed| damage_at_random(busy_crowd(seed), seed, 6000));
+    (10..14).for_each(|seed| damage_at_random(crowd_under_orders(seed), seed, 6000));
     // As the top byte of a float, these make it as large as can be.
     for (seed, byte) in [(12, 0x7e), (13, 0xfe)] {
-        let mut victim = Victim::new(seed);
+        let mut victim = Victim::new(busy_crowd(seed));
         victim.offsets().for_each(|offset| victim.assert_refused_or_safe(offset, Damage::Byte(byte)));
         assert!(victim.accepted > victim.offsets().len() / 10);
     }

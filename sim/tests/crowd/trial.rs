@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use throng::{
-    AgentId, AgentSettings, AgentStatus, Crowd, Event, EventKind, Level, NavMesh, NavMeshAgent,
-    NavMeshAgentMut, NavMeshBuildSettings, Vec3,
+    AgentId, AgentSettings, AgentStatus, Crowd, Event, EventKind, GroupEvent, GroupEventKind, GroupId,
+    GroupSettings, Level, NavMesh, NavMeshAgent, NavMeshAgentMut, NavMeshBuildSettings, Order, Vec3,
 };
 
 /// The 2% of their summed radii by which the README says that bodies give, and a little for rounding.
@@ -75,6 +75,7 @@ pub struct Trial {
     /// Agents for whose position this holds are removed.
     pub exit: Option<Box<dyn Fn(Vec3) -> bool>>,
     pub events: Vec<Event>,
+    pub group_events: Vec<GroupEvent>,
     /// Those whose route failed, and who have had none since.
     gave_up: HashSet<AgentId>,
     /// Metres.
@@ -97,6 +98,7 @@ impl Trial {
             removes_arrivals: false,
             exit: None,
             events: Vec::new(),
+            group_events: Vec::new(),
             gave_up: HashSet::new(),
             worst_overlap: 0.0,
             overlaps: Vec::new(),
@@ -112,6 +114,41 @@ impl Trial {
         let agent = self.stand(from, settings);
         self.order(agent).set_destination(to).unwrap();
         agent
+    }
+
+    /// A square of `count` round `middle`, 2.8 radii apart and a little untidy.
+    pub fn block(&mut self, middle: Vec3, count: usize, settings: &AgentSettings) -> Vec<AgentId> {
+        let (files, mut random) = ((count as f32).sqrt().ceil() as usize, Random(count as u64));
+        let place = |index: usize| {
+            let cell = at((index / files) as f32, (index % files) as f32) - at(0.5, 0.5) * (files - 1) as f32;
+            middle + (cell * 2.8 + random.point(0.3)) * settings.radius
+        };
+        self.crowd.spawn_many((0..count).map(place), settings).unwrap()
+    }
+
+    pub fn squad(&mut self, members: &[AgentId], settings: &GroupSettings, order: &Order) -> GroupId {
+        let group = self.crowd.add_group(members.iter().copied(), settings).unwrap();
+        self.crowd.group_mut(group).unwrap().give_order(order).unwrap();
+        group
+    }
+
+    pub fn story_of(&self, group: GroupId) -> Vec<GroupEventKind> {
+        self.group_events.iter().filter(|event| event.group == group).map(|event| event.kind).collect()
+    }
+
+    /// It says so once, and each member stands within half its radius of a slot.
+    #[track_caller]
+    pub fn assert_formed_by(&mut self, group: GroupId, deadline: f32) {
+        let arrivals = |trial: &Self| {
+            trial.story_of(group).iter().filter(|&&kind| kind == GroupEventKind::Arrived).count()
+        };
+        let before = arrivals(self);
+        assert!(self.reaches(deadline, |trial| arrivals(trial) > before), "{:?}", self.crowd.group(group));
+        for agent in self.crowd.group(group).unwrap().members().map(|agent| self.agent(agent)) {
+            let is_there =
+                |slot| agent.has_arrived() && flat_distance(slot, agent.position()) <= agent.radius() * 0.5;
+            assert!(agent.slot().is_none_or(is_there), "{agent:?} is not at {:?}", agent.slot());
+        }
     }
 
     pub fn agent(&self, agent: AgentId) -> NavMeshAgent<'_> {
@@ -131,6 +168,7 @@ impl Trial {
             self.crowd.ids().iter().copied().zip(self.crowd.velocities().iter().copied()).collect();
         self.crowd.step(self.dt).unwrap();
         self.events.extend(self.crowd.events());
+        self.group_events.extend(self.crowd.group_events());
         for event in self.crowd.events() {
             match event.kind {
                 EventKind::RouteFailed => _ = self.gave_up.insert(event.agent),

@@ -133,6 +133,7 @@ impl NavMeshAgentMut<'_> {
     /// Gives it a destination, which ends a velocity from the host.
     #[inline]
     fn order(&mut self, change: impl FnOnce(&mut Router<'_>)) -> Row<'_> {
+        self.crowd.world.cancel_orders(self.row);
         let mut row = self.edit();
         row.agent.body.set_control(Control::DRIVEN, false);
         row.route(change);
@@ -226,6 +227,9 @@ impl NavMeshAgentMut<'_> {
     /// at which the two would nearly touch is the least. [`TargetInRange`](crate::EventKind::TargetInRange)
     /// tells when; arriving does not, as it may do that behind other followers.
     ///
+    /// Several with one target and range spread round it, and those who find no room wait behind. A target at rest stands
+    /// its ground among them.
+    ///
     /// ```
     /// # let mut crowd = throng::Crowd::without_mesh();
     /// # let archer = crowd.spawn([0.0, 0.0, 0.0], &Default::default())?;
@@ -246,12 +250,14 @@ impl NavMeshAgentMut<'_> {
         if agent.id() == target {
             return Err(CrowdError::WrongState("an agent cannot follow itself"));
         }
-        if (agent.goal().target(), agent.goal().range()) == (target, range) {
+        if (agent.goal().target(), agent.goal().range(), agent.goal().needs_sight()) == (target, range, false)
+        {
+            self.crowd.world.cancel_orders(self.row);
             return Ok(());
         }
         let (id, foot, seen) =
             (agent.id(), other.body().foot(), Target::of(&self.crowd.world.agents, other.row));
-        self.order(|router| router.begin_pursuit(target, &seen, range));
+        self.order(|router| router.begin_pursuit(target, &seen, range, false));
         self.crowd.world.routing.list_pursuer(self.row, id);
         self.note_destination(foot, true);
         Ok(())
@@ -265,8 +271,9 @@ impl NavMeshAgentMut<'_> {
         }
     }
 
-    /// Drops its destination and route. It brakes to rest.
+    /// Drops its destination, its route and its orders. It brakes to rest.
     pub fn reset_path(&mut self) {
+        self.crowd.world.cancel_orders(self.row);
         self.edit().route(|router| router.drop_destination());
     }
 }

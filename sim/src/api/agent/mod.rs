@@ -3,8 +3,10 @@
 mod borrow;
 mod destination;
 mod hand_off;
+mod labels;
 mod links;
 mod motion;
+mod orders;
 mod read;
 mod tuning;
 

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::borrow::NavMeshAgentMut;
 use crate::agents::{Control, Expiry, Traits};
 use crate::base::math::limited;
-use crate::model::{CrowdError, check_range, check_vector};
+use crate::model::{CrowdError, Facing, check_range, check_vector};
 use crate::routing::Mode;
 
 /// Moved by more than this many radii to where it cannot see its corner, an agent searches anew.
@@ -30,7 +30,9 @@ impl NavMeshAgentMut<'_> {
     pub fn set_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<(), CrowdError> {
         let velocity = check_vector("velocity", velocity)?;
         self.require_enabled()?;
+        self.drop_orders();
         let mut row = self.edit();
+        row.agent.unbrace(Control::BESIEGED);
         if row.routing.route.mode() == Mode::Done && velocity != Vec3::ZERO {
             row.route(|router| router.drop_destination());
         }
@@ -91,6 +93,8 @@ impl NavMeshAgentMut<'_> {
             .or_else(|_| query.locate(body, below))
             .map_err(|error| query.explain(error))?;
         self.traverse(|links, row| links.leave(row));
+        self.crowd.world.cancel_orders(self.row);
+        self.crowd.trail.cut(self.view().id());
         let mut row = self.edit();
         row.route(|router| router.drop_destination());
         row.place(location);
@@ -111,6 +115,7 @@ impl NavMeshAgentMut<'_> {
             .current(body, self.view().last_surface())
             .and_then(|start| query.slide(body, start, offset));
         let end = end.ok_or(CrowdError::WrongState("the agent is not on the mesh"))?;
+        self.crowd.world.spatial.forget();
         let mut row = self.edit();
         row.place(end);
         row.agent.set_strayed(false);
@@ -125,6 +130,7 @@ impl NavMeshAgentMut<'_> {
     /// body, and any body that the host carries over a link, is taken to be exactly there.
     pub fn set_position(&mut self, position: impl Into<Vec3>) -> Result<(), CrowdError> {
         let position = check_vector("position", position)?;
+        self.crowd.world.spatial.forget();
         let (body, query) = (self.view().body(), self.view().query());
         let point = position - body.up() * query.settings().base_offset;
         if body.is(Traits::ON_LINK) {
@@ -175,6 +181,7 @@ impl NavMeshAgentMut<'_> {
     pub fn set_heading(&mut self, radians: f32) -> Result<(), CrowdError> {
         let radians = check_range("heading", radians, -1e6, 1e6)?;
         self.edit().agent.heading.face(radians);
+        self.crowd.world.gazes.set_at_rest(self.view().id(), Facing::Travel);
         Ok(())
     }
 
@@ -186,6 +193,7 @@ impl NavMeshAgentMut<'_> {
         if self.view().is_on_link() {
             self.land(false);
         }
+        self.crowd.world.cancel_orders(self.row);
         let mut row = self.edit();
         row.route(|router| router.drop_destination());
         row.agent.set_enabled(enabled);

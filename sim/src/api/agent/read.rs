@@ -5,7 +5,6 @@ use throng_nav::{PathStatus, PolygonId, SurfaceId};
 
 use super::borrow::NavMeshAgent;
 use crate::agents::Traits;
-use crate::base::frame::Frame;
 use crate::model::{AgentId, AgentSettings, AgentStatus, LinkCrossing};
 use crate::routing::{Mode, RouteFlags};
 
@@ -58,8 +57,7 @@ impl<'a> NavMeshAgent<'a> {
 
     /// Where it faces, as a unit vector.
     pub fn forward(&self) -> Vec3 {
-        let (sine, cosine) = libm::sincosf(self.heading());
-        Frame::new(self.up()).to_world(Vec3::new(sine, 0.0, cosine))
+        self.crowd.world.agents.headings[self.row].forward(self.up())
     }
 
     /// The up axis of the surface that it stands on.
@@ -105,7 +103,7 @@ impl<'a> NavMeshAgent<'a> {
     }
 
     /// Whether the agent that it follows was in range at the last step or order. The distance is a straight line,
-    /// whatever is between them. After [`follow_within`](crate::NavMeshAgentMut::follow_within), the range is the one
+    /// whatever is between them, unless the order was to [attack in sight](crate::Order::attack_in_sight). After [`follow_within`](crate::NavMeshAgentMut::follow_within), the range is the one
     /// given there. After [`follow`](crate::NavMeshAgentMut::follow), it is the distance at which this agent stops,
     /// plus its radius.
     pub fn is_target_in_range(&self) -> bool {

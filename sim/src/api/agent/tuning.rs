@@ -27,6 +27,7 @@ impl NavMeshAgentMut<'_> {
         };
         let was_wider = self.view().is_wider_than_mesh();
         self.crowd.world.agents.set_settings(self.row, settings);
+        self.crowd.world.spatial.forget();
 
         let mut row = self.edit();
         row.route(|router| router.update_stopping_distance());

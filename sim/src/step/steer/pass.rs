@@ -6,7 +6,7 @@ use throng_nav::NavMesh;
 
 use super::cruise::cruise;
 use super::desire::desired_velocity;
-use crate::agents::{Courses, Outbox, Profiles, Sleep, Traits};
+use crate::agents::{Courses, Outbox, Profiles, Sleep, Traits, course_in_company};
 use crate::avoid::{Course, Surroundings};
 use crate::base::chunks::{self, PerChunk, ROWS_AHEAD, Shortlist, Split};
 use crate::base::clock::Step;
@@ -96,7 +96,7 @@ impl Pass<'_> {
                 prefetch_index(&rows.routing.routes, index + ROWS_AHEAD);
                 prefetch_index(&agents.bodies, index + ROWS_AHEAD);
                 traits |= agents.bodies[index].traits();
-                courses.set(index, agents.velocities[index], &agents.bodies[index]);
+                courses.set(index, course(&rows, index), &agents.bodies[index]);
                 let sleeps = agents.sleeps[index].is_asleep() & (agents.intents[index].wall_count == 0);
                 others.push_if(index, (cruised >> (index - first) & 1 == 0) & !sleeps);
             }
@@ -137,6 +137,23 @@ impl Pass<'_> {
         }
         hints(row, self.step.dt)
     }
+}
+
+/// What an agent turns towards.
+#[inline(always)]
+fn course(rows: &Rows<'_>, index: usize) -> Vec3 {
+    let (body, velocity) = (&rows.agents.bodies[index], rows.agents.velocities[index]);
+    if !rows.agents.in_company[index] {
+        return velocity;
+    }
+    course_in_company(velocity, body, || {
+        let route = &rows.routing.routes[index];
+        if body.is_driven() {
+            Some(rows.agents.drives[index]).filter(|&drive| drive != Vec3::ZERO)
+        } else {
+            (route.is_walking() && !body.is_stopped()).then(|| route.corner() - body.foot())
+        }
+    })
 }
 
 #[inline(always)]

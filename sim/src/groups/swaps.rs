@@ -1,0 +1,74 @@
+//! Neighbours trade slots whenever that takes both less far, so that nobody has to pass another.
+
+use glam::Vec2;
+
+use super::matching::should_swap;
+use super::store::Groups;
+use crate::avoid::Solvers;
+use crate::base::frame::Frame;
+use crate::model::GroupStatus;
+use crate::orders::Crew;
+
+/// A swap has to gain this many squared radii, so that two do not trade back and forth.
+const MARGIN: f32 = 0.5;
+
+impl Groups {
+    /// After avoidance, whose neighbours it reads.
+    pub fn swap_slots(&mut self, crew: &mut Crew<'_>, solvers: &Solvers) {
+        for index in 0..self.all.len() {
+            let status = self.all[index].status;
+            if !matches!(status, GroupStatus::Moving | GroupStatus::Forming)
+                || !self.all[index].agenda.is_begun
+            {
+                continue;
+            }
+            for (first, row) in self.all[index].followers(crew.agents) {
+                let is_due = crew.step.is_turn_of(crew.agents.ids[row].index(), crew.step.turn_period() * 2);
+                let Some((second, other)) =
+                    is_due.then(|| self.partner(crew, solvers, (index, first), row)).flatten()
+                else {
+                    continue;
+                };
+                let group = &mut self.all[index];
+                let Ok([one, another]) = group.members.get_disjoint_mut([first, second]) else { continue };
+                std::mem::swap(&mut one.slot, &mut another.slot);
+                std::mem::swap(&mut one.place, &mut another.place);
+                if status == GroupStatus::Forming {
+                    group.send_to_place(crew, first, row);
+                    group.send_to_place(crew, second, other);
+                }
+            }
+        }
+    }
+
+    /// The nearest with whom a member should swap, as its place among the members and its row.
+    fn partner(
+        &self,
+        crew: &Crew<'_>,
+        solvers: &Solvers,
+        (index, place): (usize, usize),
+        row: usize,
+    ) -> Option<(usize, usize)> {
+        let (group, agents) = (&self.all[index], &*crew.agents);
+        let (member, body) = (&group.members[place], &agents.bodies[row]);
+        let flat = |offset| -> Vec2 { Frame::new(body.up()).to_ground(offset) };
+        solvers.neighbours(body, row).find_map(|other| {
+            let second = self.seat(agents.ids[other]).filter(|seat| seat.0 == index)?.1;
+            let (theirs, their_body) = (&group.members[second], &agents.bodies[other]);
+            let (offset, slot_offset) = match group.status {
+                GroupStatus::Moving => (member.at - theirs.at, member.slot - theirs.slot),
+                _ => (flat(body.foot() - their_body.foot()), flat(member.place - theirs.place)),
+            };
+            let is_better = theirs.follows
+                && theirs.class == member.class
+                && !(body.is_stopped() || their_body.is_stopped())
+                && should_swap(offset, slot_offset, body.radius() * body.radius() * MARGIN)
+                // Behind a corner, the straight line says nothing of who is nearer.
+                && (group.status == GroupStatus::Moving
+                    || [(row, theirs.place), (other, member.place)].into_iter().all(|(row, place)| {
+                        agents.query(crew.nav, row).is_in_view(&agents.bodies[row], place)
+                    }));
+            is_better.then_some((second, other))
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Agents that move only along their heading. Avoidance chooses a velocity as for anyone; a vehicle turns towards that,
+//! and takes the part of it that it can drive.
+
+use std::collections::BTreeMap;
+use std::f32::consts::FRAC_PI_4;
+
+use glam::Vec3;
+
+use crate::agents::{Agents, Traits, angle_to};
+use crate::avoid::Solvers;
+use crate::base::archive::Archive;
+use crate::base::math::{max, min};
+use crate::model::AgentId;
+use crate::routing::RouteTable;
+
+/// One that turns on the spot drives at full speed up to the first of these radians off its course, and not at all from
+/// the second.
+const OFF_COURSE: [f32; 2] = [0.25, FRAC_PI_4];
+
+/// One with a turning circle asks for a velocity at most this many radians off its heading. It slows to this share of its
+/// speed in the sharpest turn, and backs up at the same.
+const LOCK: f32 = 0.5;
+const MANEUVERING: f32 = 0.5;
+
+/// It backs up when it has been held up for the first of these seconds, and for the second at the most.
+const HELD_UP: f32 = 0.5;
+const BACKING: f32 = 2.5;
+
+/// It is held up below this share of the speed that it wants.
+const CRAWL: f32 = 0.1;
+
+/// Avoidance changes a velocity a little in each step. A vehicle steers for where so many more such changes would lead.
+const DODGE_LEAD: f32 = 3.0;
+
+#[derive(Clone, Default)]
+pub(crate) struct Vehicles {
+    /// For those with a turning circle: the seconds that they have left to back up or, below zero, have been held up.
+    backing: BTreeMap<AgentId, f32>,
+    /// Within a step: each one's row, the velocity that its route or the host asked for, and its speed before avoidance.
+    wishes: Vec<(usize, Vec3, f32)>,
+}
+
+impl Vehicles {
+    /// Before avoidance: those with a turning circle ask for what they can drive.
+    pub fn steer(&mut self, agents: &mut Agents, routes: &RouteTable, dt: f32) {
+        self.wishes.clear();
+        let backing = std::mem::take(&mut self.backing);
+        for row in 0..if agents.profiles.has_vehicles() { agents.len() } else { 0 } {
+            let (body, wish) = (&agents.bodies[row], agents.intents[row].velocity);
+            let settings = &agents.profiles.get(body.profile()).settings;
+            if !settings.vehicle || body.is(Traits::DISABLED) {
+                continue;
+            }
+            self.wishes.push((row, wish, agents.velocities[row].length()));
+            let (circle, route, speed) = (settings.turning_radius, &routes.routes[row], wish.length());
+            if circle == 0.0 || speed == 0.0 || body.is(Traits::ON_LINK | Traits::FLIES) {
+                continue;
+            }
+            let (heading, up) = (agents.headings[row], body.up());
+            let (forward, angle) = (heading.forward(up), angle_to(wish, heading.yaw(), up));
+            let inward = up.cross(forward) * angle.signum();
+            let to_corner = body.flatten(route.corner() - body.foot());
+            // In turning radii from the middle of its circle. No turn leads to a point inside that.
+            let follows_route = route.is_walking() && !body.is_driven() && route.after_corner() == 0.0;
+            let room = if follows_route { to_corner.distance(inward * circle) / circle } else { f32::MAX };
+            // One that only just misses its point drives on until that is beside it.
+            let is_inside = room < 0.9 && angle.abs() > OFF_COURSE[0] || room < 1.0 && angle.abs() > 1.0;
+            let mut seconds = backing.get(&agents.ids[row]).copied().unwrap_or(0.0);
+            let is_held_up = agents.velocities[row].length() < speed * CRAWL;
+            seconds = if seconds > 0.0 {
+                let is_done = angle.abs() < OFF_COURSE[0] * 0.5 && !is_held_up && seconds < BACKING * 0.6;
+                if is_done { 0.0 } else { max(seconds - dt, 0.0) }
+            } else if is_inside || seconds < -HELD_UP {
+                BACKING
+            } else if is_held_up && angle.abs() > OFF_COURSE[0] * 0.5 {
+                seconds - dt
+            } else {
+                0.0
+            };
+            if seconds != 0.0 {
+                self.backing.insert(agents.ids[row], seconds);
+            }
+            let (sine, cosine) = libm::sincosf(min(angle.abs(), LOCK));
+            // Faster than this, its angular speed would not keep it on its circle.
+            let cornering = min(body.speed() * MANEUVERING, settings.angular_speed.to_radians() * circle);
+            let pace = body.speed() + (cornering - body.speed()) * min(angle.abs() / LOCK, 1.0);
+            agents.table.intents[row].velocity = if seconds > 0.0 {
+                forward * -cornering
+            } else {
+                (forward * cosine + inward * sine) * min(speed, pace)
+            };
+        }
+    }
+
+    /// After avoidance: turns them, and keeps their velocities to their headings.
+    pub fn drive(&mut self, agents: &mut Agents, solvers: &Solvers, dt: f32) {
+        let moves: Vec<_> = self
+            .wishes
+            .iter()
+            .map(|&(row, wish, before)| self.next_move(agents, solvers, row, wish, before, dt))
+            .collect();
+        for ((row, ..), (yaw, velocity)) in self.wishes.drain(..).zip(moves) {
+            agents.table.headings[row].face(yaw);
+            agents.table.velocities[row] = velocity + Vec3::ZERO;
+        }
+    }
+
+    /// Its new heading and velocity.
+    fn next_move(
+        &self,
+        agents: &Agents,
+        solvers: &Solvers,
+        row: usize,
+        wish: Vec3,
+        before: f32,
+        dt: f32,
+    ) -> (f32, Vec3) {
+        let (body, safe, mut heading) = (&agents.bodies[row], agents.velocities[row], agents.headings[row]);
+        if wish == Vec3::ZERO && safe == Vec3::ZERO {
+            return (heading.yaw(), safe);
+        }
+        let (settings, up) = (&agents.profiles.get(body.profile()).settings, body.up());
+        let is_backing = self.backing.get(&agents.ids[row]).is_some_and(|&seconds| seconds > 0.0);
+        let (way, forward) = (body.flatten(wish).normalize_or_zero(), heading.forward(up));
+        // Being pushed back is no reason to turn about. Only a dodge that it has to make turns it from its way.
+        let asked = agents.intents[row].velocity.normalize_or_zero();
+        let change = safe - forward * before.copysign(safe.dot(forward));
+        let is_free = solvers.neighbours(body, row).next().is_none() && agents.intents[row].wall_count == 0;
+        let dodge =
+            (safe + change * DODGE_LEAD).reject_from_normalized(asked) + asked * max(safe.dot(asked), 0.0);
+        let course =
+            if is_backing || is_free || safe.dot(asked) < 0.0 && before > 0.0 || dodge.length() < 1e-3 {
+                way
+            } else if settings.turning_radius > 0.0 {
+                dodge.normalize_or_zero() + way * 0.5
+            } else {
+                dodge
+            };
+        let left = if way == Vec3::ZERO { 0.0 } else { angle_to(course, heading.yaw(), up) };
+        let mut most = settings.angular_speed.to_radians() * dt;
+        let mut speed = body.flatten(safe).dot(forward);
+        if body.is(Traits::ON_LINK | Traits::FLIES) {
+            return (heading.yaw() + left.clamp(-most, most), safe);
+        }
+        if settings.turning_radius > 0.0 {
+            speed = free_speed(agents, solvers, row, forward, speed, dt);
+            most = min(most, speed.abs() * dt / settings.turning_radius);
+        }
+        heading.face(heading.yaw() + left.clamp(-most, most));
+        let forward = heading.forward(up);
+        if settings.turning_radius == 0.0 {
+            let off = max(left.abs() - most, 0.0);
+            let share = ((OFF_COURSE[1] - off) / (OFF_COURSE[1] - OFF_COURSE[0])).clamp(0.0, 1.0);
+            let braked = if settings.acceleration > 0.0 { before - settings.acceleration * dt } else { 0.0 };
+            speed = min(body.flatten(safe).dot(forward), max(body.speed() * share, braked));
+            speed = if way == Vec3::ZERO { speed } else { max(speed, 0.0) };
+        }
+        (
+            heading.yaw(),
+            forward * free_speed(agents, solvers, row, forward, speed, dt) + (safe - body.flatten(safe)),
+        )
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_>) {
+        archive.value_unless("turning.backing", self.backing.is_empty(), &mut self.backing);
+    }
+}
+
+/// As much of `speed` along `forward` as keeps it off its neighbours, which only the safe velocity was sure to do.
+fn free_speed(agents: &Agents, solvers: &Solvers, row: usize, forward: Vec3, speed: f32, dt: f32) -> f32 {
+    let body = &agents.bodies[row];
+    solvers.neighbours(body, row).fold(speed, |speed, other| {
+        let (towards, distance) =
+            body.flatten(agents.bodies[other].foot() - body.foot()).normalize_and_length();
+        let gap = (distance - body.radius() - agents.bodies[other].radius()) / dt;
+        let theirs = max(-agents.velocities[other].dot(towards), 0.0);
+        let allowed = max(max(agents.velocities[row].dot(towards), (gap - theirs) * 0.5), 0.0);
+        let closing = forward.dot(towards) * speed;
+        if closing > allowed { speed * (allowed / closing) } else { speed }
+    })
+}
