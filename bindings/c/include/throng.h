@@ -125,6 +125,60 @@
 // A spawn or new settings have made it wider than the radius that its surface was baked for.
 #define THRONG_EVENT_WIDER_THAN_MESH 12
 
+// It has passed a point of its order.
+#define THRONG_EVENT_WAYPOINT_PASSED 13
+
+// It cannot reach a point of its order, and goes on to the next.
+#define THRONG_EVENT_WAYPOINT_MISSED 14
+
+// A round cluster.
+#define THRONG_FORMATION_LOOSE 0
+
+// Ranks and files.
+#define THRONG_FORMATION_GRID 1
+
+// All abreast.
+#define THRONG_FORMATION_LINE 2
+
+// Single file.
+#define THRONG_FORMATION_COLUMN 3
+
+// A triangle with its point in front.
+#define THRONG_FORMATION_WEDGE 4
+
+// As they stand when they set off.
+#define THRONG_FORMATION_KEEP 5
+
+// Your own slots.
+#define THRONG_FORMATION_OFFSETS 6
+
+// It has no order.
+#define THRONG_GROUP_STATUS_IDLE 0
+
+// It waits for its route.
+#define THRONG_GROUP_STATUS_PENDING 1
+
+// It marches along its route.
+#define THRONG_GROUP_STATUS_MOVING 2
+
+// Its members are going to their slots.
+#define THRONG_GROUP_STATUS_FORMING 3
+
+// It stands in formation at its destination.
+#define THRONG_GROUP_STATUS_ARRIVED 4
+
+// It has got as near as it can, and some or all of it falls short.
+#define THRONG_GROUP_STATUS_PARTIAL 5
+
+// Its members go for its target.
+#define THRONG_GROUP_STATUS_ATTACKING 6
+
+// It holds its position.
+#define THRONG_GROUP_STATUS_HOLDING 7
+
+// It waits for some seconds.
+#define THRONG_GROUP_STATUS_WAITING 8
+
 // Ordinary ground. Areas 3 to 31 are free for the game's own use.
 #define THRONG_AREA_WALKABLE 0
 
@@ -142,6 +196,39 @@
 
 // A ball that flyers steer round.
 #define THRONG_OBSTACLE_SPHERE 1
+
+// Pass the points in order without braking, and stop at the last.
+#define THRONG_ORDER_MOVE 0
+
+// Go round two or more points again and again.
+#define THRONG_ORDER_PATROL 1
+
+// Get within `range` of `target` and stay there, until that is removed.
+#define THRONG_ORDER_ATTACK 2
+
+// The same, but the target is in range only while a straight walk on the mesh leads to it.
+#define THRONG_ORDER_ATTACK_IN_SIGHT 3
+
+// Stop, and make way for nobody until there is another order.
+#define THRONG_ORDER_HOLD 4
+
+// Stand for `seconds` before the next order.
+#define THRONG_ORDER_WAIT 5
+
+// The way that it goes.
+#define THRONG_FACING_TRAVEL 0
+
+// A point.
+#define THRONG_FACING_POINT 1
+
+// Along a direction.
+#define THRONG_FACING_DIRECTION 2
+
+// The agent that it follows or attacks.
+#define THRONG_FACING_TARGET 3
+
+// Another agent.
+#define THRONG_FACING_AGENT 4
 
 // Throng's own search, which has no limits.
 #define THRONG_PLANNER_THRONG 0
@@ -297,6 +384,10 @@ typedef struct ThrongAgentSettings {
   float time_horizon;
   // How far it looks ahead for walls, in seconds; 0.25.
   float wall_time_horizon;
+  // Whether it moves only along its heading, and so turns before it sets off; 0.
+  uint32_t vehicle;
+  // The tightest circle that a vehicle drives, as a radius in metres; 0, for one that turns on the spot.
+  float turning_radius;
 } ThrongAgentSettings;
 
 // The surfaces and areas that a route may use, and their costs. Null stands for the defaults everywhere.
@@ -339,6 +430,12 @@ typedef struct ThrongLinkId {
   uint64_t bits;
 } ThrongLinkId;
 
+// A group of one crowd.
+typedef struct ThrongGroupId {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongGroupId;
+
 // An agent as it is now.
 typedef struct ThrongAgentState {
   // `sizeof` this struct.
@@ -371,6 +468,22 @@ typedef struct ThrongAgentState {
   uint32_t at_destination;
   // Whether its radius is larger than the one that its surface was baked for.
   uint32_t wider_than_mesh;
+  // The group that it is in, or 0.
+  struct ThrongGroupId group;
+  // As `throng_agent_set_user_data` has set it.
+  uint64_t user_data;
+  // As `throng_agent_set_tags` has set them.
+  uint32_t tags;
+  // How many orders of its own it has left, the present one included.
+  uint32_t orders_left;
+  // Whether it has come to rest under an order to hold.
+  uint32_t holding;
+  // Whether it follows its group's orders, and has not been given one of its own since.
+  uint32_t follows_group;
+  // Its slot on the ground, in metres, if `has_slot`.
+  struct ThrongVec3 slot;
+  // Whether its group is forming or has arrived.
+  uint32_t has_slot;
 } ThrongAgentState;
 
 // The agent that a mesh is baked for, and how finely.
@@ -499,7 +612,77 @@ typedef struct ThrongEvent {
   struct ThrongVec3 from;
   // On entering a link, where it lands, in metres.
   struct ThrongVec3 to;
+  // In a `THRONG_EVENT_WAYPOINT_` event, the index of the point in its order.
+  uint64_t waypoint;
 } ThrongEvent;
+
+// How a group moves. The slots of `THRONG_FORMATION_OFFSETS` are passed beside it.
+typedef struct ThrongGroupSettings {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A `THRONG_FORMATION_` constant; loose.
+  uint32_t formation;
+  // Metres between the centres of its smallest members; 0, for 2.8 radii.
+  float spacing;
+  // How many stand abreast in a grid; 0, for a square.
+  uint32_t files;
+  // Whether all keep to the pace of the slowest and stay in rank; 1.
+  uint32_t keep_pace;
+} ThrongGroupSettings;
+
+// A slot of your own formation.
+typedef struct ThrongOffset {
+  // Metres to the right of the destination.
+  float right;
+  // Metres ahead of it.
+  float ahead;
+} ThrongOffset;
+
+// Something for an agent or a group to do. Its points are passed beside it. Every default is 0.
+typedef struct ThrongOrder {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A `THRONG_ORDER_` constant.
+  uint32_t kind;
+  // Whom to attack.
+  struct ThrongAgentId target;
+  // Metres between centres, for an attack.
+  float range;
+  // For a wait.
+  float seconds;
+  // The direction to face when standing, or all 0 for none.
+  struct ThrongVec3 facing;
+  // Whether it comes after the orders that there are, and does not replace them.
+  uint32_t queued;
+} ThrongOrder;
+
+// A group as it is now.
+typedef struct ThrongGroupState {
+  // `sizeof` this struct.
+  uint32_t size;
+  // A `THRONG_GROUP_STATUS_` constant.
+  uint32_t status;
+  // How many members it has.
+  uint32_t members;
+  // How many orders it has left, the present one included.
+  uint32_t orders_left;
+  // The mean of where its members stand, in metres.
+  struct ThrongVec3 position;
+  // The direction in which it last set off or formed.
+  struct ThrongVec3 forward;
+} ThrongGroupState;
+
+// Something that happened to one group.
+typedef struct ThrongGroupEvent {
+  // `sizeof` this struct.
+  uint32_t size;
+  // `THRONG_EVENT_ARRIVED`, `THRONG_EVENT_PARTIAL_ROUTE_ENDED` or a `THRONG_EVENT_WAYPOINT_` constant. Skip others.
+  uint32_t kind;
+  // To whom.
+  struct ThrongGroupId group;
+  // In a `THRONG_EVENT_WAYPOINT_` event, the index of the point in its order.
+  uint64_t waypoint;
+} ThrongGroupEvent;
 
 // A straight way between two points of the mesh. While an end is not near the mesh, it is not used.
 typedef struct ThrongLink {
@@ -530,6 +713,20 @@ typedef struct ThrongLink {
   // Agents enter it only while its ends are at most this many metres apart, and wait for that; 0, for no limit.
   float max_length;
 } ThrongLink;
+
+// Which agents to find. Distances are straight lines between positions, whatever is in between.
+typedef struct ThrongAgentQuery {
+  // `sizeof` this struct.
+  uint32_t size;
+  // Metres; infinite.
+  float max_distance;
+  // Only so many of the nearest, which then come nearest first; 0, for all.
+  uint32_t max_count;
+  // Only agents with at least one of these tags; 0, for any agent.
+  uint32_t tags;
+  // In `throng_crowd_find_agents_for_all`, only agents with at least one of these tags ask; 0, for all.
+  uint32_t askers;
+} ThrongAgentQuery;
 
 // Something to steer round. It never changes a route: carve the mesh for whatever must block.
 typedef struct ThrongObstacle {
@@ -616,6 +813,25 @@ ThrongResult throng_agent_spawn_fitting(struct ThrongCrowd crowd,
                                         const struct ThrongAgentSettings *settings,
                                         const struct ThrongFilter *filter,
                                         struct ThrongAgentId *agent);
+
+// `throng_agent_spawn` at each of `count` positions, with the handles in `agents`. If one is refused, none is added.
+ThrongResult throng_crowd_spawn_many(struct ThrongCrowd crowd,
+                                     const struct ThrongVec3 *positions,
+                                     size_t count,
+                                     const struct ThrongAgentSettings *settings,
+                                     const struct ThrongFilter *filter,
+                                     struct ThrongAgentId *agents);
+
+// Takes `count` agents out for good. If one is not in the crowd, none is removed.
+ThrongResult throng_crowd_remove_many(struct ThrongCrowd crowd,
+                                      const struct ThrongAgentId *agents,
+                                      size_t count);
+
+// Replaces its 32 flags of your own, by which queries choose agents.
+ThrongResult throng_agent_set_tags(struct ThrongCrowd crowd, struct ThrongAgentId agent, uint32_t tags);
+
+// Replaces its 64 bits of your own. Snapshots keep them.
+ThrongResult throng_agent_set_user_data(struct ThrongCrowd crowd, struct ThrongAgentId agent, uint64_t data);
 
 // Takes an agent out for good.
 ThrongResult throng_agent_remove(struct ThrongCrowd crowd, struct ThrongAgentId agent);
@@ -888,6 +1104,106 @@ ThrongResult throng_crowd_get_event(struct ThrongCrowd crowd, size_t index, stru
 // Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_filter_init(struct ThrongFilter *filter, size_t size);
 
+// Copies out the agents as they were `blend` of the way from the step before the last, at 0, to the last, at 1.
+//
+// Each array is null or has room for `capacity` entries, and `count` gets the number of entries. An agent keeps its entry
+// for as long as it lives. Entries that are nobody's are all zeros. `headings` are radians from +Z towards +X, `speeds`
+// metres per second and `statuses` `THRONG_STATUS_` constants. `transforms` has 12 floats for each entry: the rows of a
+// 3 by 4 matrix for a model that faces +Z. With a `capacity` of 0, only `count` is set.
+ThrongResult throng_crowd_read_frame(struct ThrongCrowd crowd,
+                                     float blend,
+                                     struct ThrongAgentId *ids,
+                                     struct ThrongVec3 *positions,
+                                     float *headings,
+                                     float *speeds,
+                                     uint32_t *statuses,
+                                     float *transforms,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_group_settings_init(struct ThrongGroupSettings *settings, size_t size);
+
+// Makes a group of `members`, who leave any other. It lasts until it is removed. Null settings stand for the defaults.
+ThrongResult throng_group_add(struct ThrongCrowd crowd,
+                              const struct ThrongAgentId *members,
+                              size_t member_count,
+                              const struct ThrongGroupSettings *settings,
+                              const struct ThrongOffset *offsets,
+                              size_t offset_count,
+                              struct ThrongGroupId *group);
+
+// Breaks a group up. Its members stay in the crowd, and those who were carrying out its orders brake to rest.
+ThrongResult throng_group_remove(struct ThrongCrowd crowd, struct ThrongGroupId group);
+
+// Changes how it moves. On the way it takes the new shape at once; at rest, with its next move.
+ThrongResult throng_group_set_settings(struct ThrongCrowd crowd,
+                                       struct ThrongGroupId group,
+                                       const struct ThrongGroupSettings *settings,
+                                       const struct ThrongOffset *offsets,
+                                       size_t offset_count);
+
+// Gives a group an order with `count` points. A null order is a plain move. A member that is given a destination or an
+// order of its own afterwards goes its own way until the group's orders are next replaced.
+ThrongResult throng_group_give_order(struct ThrongCrowd crowd,
+                                     struct ThrongGroupId group,
+                                     const struct ThrongOrder *order,
+                                     const struct ThrongVec3 *points,
+                                     size_t count);
+
+// Drops its orders. Those who were carrying them out brake to rest.
+ThrongResult throng_group_stop(struct ThrongCrowd crowd, struct ThrongGroupId group);
+
+// Takes an agent in, out of any other group. If this one has orders, the agent drops its own and joins in.
+ThrongResult throng_group_add_member(struct ThrongCrowd crowd,
+                                     struct ThrongGroupId group,
+                                     struct ThrongAgentId agent);
+
+// Lets an agent go. If it was carrying out the group's orders, it brakes to rest.
+ThrongResult throng_group_remove_member(struct ThrongCrowd crowd,
+                                        struct ThrongGroupId group,
+                                        struct ThrongAgentId agent);
+
+// Reads a group.
+ThrongResult throng_group_get_state(struct ThrongCrowd crowd,
+                                    struct ThrongGroupId group,
+                                    struct ThrongGroupState *state);
+
+// Copies out its members.
+ThrongResult throng_group_get_members(struct ThrongCrowd crowd,
+                                      struct ThrongGroupId group,
+                                      struct ThrongAgentId *buffer,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Copies out the corners of the route that it marches along, in metres.
+ThrongResult throng_group_get_corners(struct ThrongCrowd crowd,
+                                      struct ThrongGroupId group,
+                                      struct ThrongVec3 *buffer,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Copies out the points that its orders have yet to take it to, in metres.
+ThrongResult throng_group_get_waypoints(struct ThrongCrowd crowd,
+                                        struct ThrongGroupId group,
+                                        struct ThrongVec3 *buffer,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Copies out the handle of every group.
+ThrongResult throng_crowd_get_groups(struct ThrongCrowd crowd,
+                                     struct ThrongGroupId *buffer,
+                                     size_t capacity,
+                                     size_t *count);
+
+// How many events the last step gave for groups.
+ThrongResult throng_crowd_get_group_event_count(struct ThrongCrowd crowd, size_t *count);
+
+// Reads one of them.
+ThrongResult throng_crowd_get_group_event(struct ThrongCrowd crowd,
+                                          size_t index,
+                                          struct ThrongGroupEvent *event);
+
 // Makes an empty level. What is added to it is checked when it is baked.
 ThrongResult throng_level_create(struct ThrongLevel *level);
 
@@ -937,6 +1253,28 @@ ThrongResult throng_link_set(struct ThrongCrowd crowd, struct ThrongLinkId id, c
 ThrongResult throng_link_remove(struct ThrongCrowd crowd, struct ThrongLinkId id);
 
 // Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_agent_query_init(struct ThrongAgentQuery *query, size_t size);
+
+// Copies out the agents round `point` that `query` asks for.
+ThrongResult throng_crowd_find_agents(struct ThrongCrowd crowd,
+                                      struct ThrongVec3 point,
+                                      const struct ThrongAgentQuery *query,
+                                      struct ThrongAgentId *buffer,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Finds for every agent the others round it that `query` asks for, on the crowd's threads. Their lists are copied out end
+// to end, in the order of `throng_crowd_get_ids`. `lengths` has room for `length_capacity` values, and gets the length of
+// each agent's list.
+ThrongResult throng_crowd_find_agents_for_all(struct ThrongCrowd crowd,
+                                              const struct ThrongAgentQuery *query,
+                                              uint32_t *lengths,
+                                              size_t length_capacity,
+                                              struct ThrongAgentId *buffer,
+                                              size_t capacity,
+                                              size_t *count);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_obstacle_init(struct ThrongObstacle *obstacle, size_t size);
 
 // Adds a disc or a sphere.
@@ -960,6 +1298,32 @@ ThrongResult throng_obstacle_set(struct ThrongCrowd crowd,
 
 // Takes an obstacle out for good.
 ThrongResult throng_obstacle_remove(struct ThrongCrowd crowd, struct ThrongObstacleId id);
+
+// Sets the defaults. `size` is the struct's `sizeof`.
+ThrongResult throng_order_init(struct ThrongOrder *order, size_t size);
+
+// Gives an agent an order with `count` points. A null order is a plain move. Any call that gives or drops a destination
+// ends its orders.
+ThrongResult throng_agent_give_order(struct ThrongCrowd crowd,
+                                     struct ThrongAgentId agent,
+                                     const struct ThrongOrder *order,
+                                     const struct ThrongVec3 *points,
+                                     size_t count);
+
+// Copies out the points that its own orders have yet to take it to, in metres.
+ThrongResult throng_agent_get_waypoints(struct ThrongCrowd crowd,
+                                        struct ThrongAgentId agent,
+                                        struct ThrongVec3 *buffer,
+                                        size_t capacity,
+                                        size_t *count);
+
+// Has it turn towards what a `THRONG_FACING_` constant says, until this is changed. `vector` is the point or the
+// direction, and `other` the agent, where the constant needs one.
+ThrongResult throng_agent_set_facing(struct ThrongCrowd crowd,
+                                     struct ThrongAgentId agent,
+                                     uint32_t facing,
+                                     struct ThrongVec3 vector,
+                                     struct ThrongAgentId other);
 
 // Finds a path and copies out its corners, both ends included. `status` gets a `THRONG_PATH_` constant.
 ThrongResult throng_query_path(struct ThrongCrowd crowd,
@@ -1026,7 +1390,7 @@ ThrongResult throng_query_triangles(struct ThrongCrowd crowd,
                                     size_t *count);
 
 // Copies out the agents whose positions are within `distance` metres of `point`, in the order of
-// `throng_crowd_get_ids`. It looks at every agent.
+// `throng_crowd_get_ids`.
 ThrongResult throng_crowd_get_agents_near(struct ThrongCrowd crowd,
                                           struct ThrongVec3 point,
                                           float distance,
@@ -1035,7 +1399,7 @@ ThrongResult throng_crowd_get_agents_near(struct ThrongCrowd crowd,
                                           size_t *count);
 
 // Copies out the agents whose positions are in the box from `min` to `max`, in metres, in the order of
-// `throng_crowd_get_ids`. It looks at every agent.
+// `throng_crowd_get_ids`.
 ThrongResult throng_crowd_get_agents_in(struct ThrongCrowd crowd,
                                         struct ThrongVec3 min,
                                         struct ThrongVec3 max,
@@ -1052,9 +1416,18 @@ ThrongResult throng_crowd_pick(struct ThrongCrowd crowd,
                                struct ThrongAgentId *agent,
                                float *distance);
 
+// As `throng_crowd_pick`, but copies out every agent that the ray meets, nearest first.
+ThrongResult throng_crowd_get_agents_along(struct ThrongCrowd crowd,
+                                           struct ThrongVec3 origin,
+                                           struct ThrongVec3 direction,
+                                           float max_distance,
+                                           struct ThrongAgentId *buffer,
+                                           size_t capacity,
+                                           size_t *count);
+
 // Measures the traffic on the level disc of `radius` metres, at least 0.001, round `point`. An agent counts
 // if its feet are less than its own height above or below `point`, unless it flies, is disabled or has
-// avoidance off. It looks at every agent.
+// avoidance off.
 ThrongResult throng_crowd_get_traffic_at(struct ThrongCrowd crowd,
                                          struct ThrongVec3 point,
                                          float radius,

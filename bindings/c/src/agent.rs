@@ -9,7 +9,7 @@ use crate::crowd::{CROWDS, order};
 use crate::error::{ThrongResult, guard};
 use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};
-use crate::memory::{array, give};
+use crate::memory::{array, check_pointer, fill_if_wanted, give};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, unless_zero};
 
 /// An order that a live agent never refuses.
@@ -70,6 +70,64 @@ pub unsafe extern "C" fn throng_agent_spawn_fitting(
 ) -> ThrongResult {
     // SAFETY: the caller passes null or a struct that is as long as its `size` says.
     unsafe { spawn(crowd, position, settings, filter, agent, throng::Crowd::spawn_fitting) }
+}
+
+/// `throng_agent_spawn` at each of `count` positions, with the handles in `agents`. If one is refused, none is added.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_spawn_many(
+    crowd: ThrongCrowd,
+    positions: *const ThrongVec3,
+    count: usize,
+    settings: *const ThrongAgentSettings,
+    filter: *const ThrongFilter,
+    agents: *mut ThrongAgentId,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null, or an array and structs that are as long as they say.
+        let (positions, settings) = unsafe {
+            (
+                array("positions", positions, count)?,
+                growable::read_or_default("settings", settings)?.to_rust(read_filter(filter)?)?,
+            )
+        };
+        if count > 0 {
+            check_pointer("agents", agents)?;
+        }
+        let added =
+            CROWDS.write(crowd, |crowd| Ok(crowd.spawn_many(positions.iter().copied(), &settings)?))?;
+        // SAFETY: the caller passes an array of `count` handles.
+        unsafe { fill_if_wanted(added.into_iter().map(Into::into), agents) }
+    })
+}
+
+/// Takes `count` agents out for good. If one is not in the crowd, none is removed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_remove_many(
+    crowd: ThrongCrowd,
+    agents: *const ThrongAgentId,
+    count: usize,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        let agents = unsafe { array("agents", agents, count) }?;
+        CROWDS.write(crowd, |crowd| Ok(crowd.remove_many(agents.iter().map(|&agent| agent.into()))?))
+    })
+}
+
+/// Replaces its 32 flags of your own, by which queries choose agents.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_tags(crowd: ThrongCrowd, agent: ThrongAgentId, tags: u32) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.set_tags(tags))
+}
+
+/// Replaces its 64 bits of your own. Snapshots keep them.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_user_data(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    data: u64,
+) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.set_user_data(data))
 }
 
 /// Takes an agent out for good.

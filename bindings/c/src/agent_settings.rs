@@ -91,6 +91,10 @@ pub struct ThrongAgentSettings {
     pub time_horizon: f32,
     /// How far it looks ahead for walls, in seconds; 0.25.
     pub wall_time_horizon: f32,
+    /// Whether it moves only along its heading, and so turns before it sets off; 0.
+    pub vehicle: u32,
+    /// The tightest circle that a vehicle drives, as a radius in metres; 0, for one that turns on the spot.
+    pub turning_radius: f32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -136,8 +140,8 @@ macro_rules! conversions {
 
 conversions! {
     same: radius, height, base_offset, speed, acceleration, angular_speed, stopping_distance, neighbours,
-        neighbour_range, time_horizon, wall_time_horizon;
-    flags: auto_brake, auto_repath, auto_traverse_links, reroute_round_jams, holds_post, avoidance, immovable;
+        neighbour_range, time_horizon, wall_time_horizon, turning_radius;
+    flags: auto_brake, auto_repath, auto_traverse_links, reroute_round_jams, holds_post, avoidance, immovable, vehicle;
     choices: movement in MOVEMENTS, body in BODIES, preset in PRESETS
 }
 

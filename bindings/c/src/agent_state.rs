@@ -9,7 +9,7 @@ use crate::error::{ThrongResult, guard};
 use crate::growable::{self, Growable};
 use crate::memory::{fill, give};
 use crate::query::{THRONG_PATH_NONE, path_status};
-use crate::values::{ThrongAgentId, ThrongCrowd, ThrongLinkId, ThrongVec3, constant};
+use crate::values::{ThrongAgentId, ThrongCrowd, ThrongGroupId, ThrongLinkId, ThrongVec3, constant};
 
 /// It has no destination and no velocity from the host.
 pub const THRONG_STATUS_IDLE: u32 = 0;
@@ -28,7 +28,7 @@ pub const THRONG_STATUS_ARRIVED: u32 = 6;
 /// It is at the end of a route that falls short of its destination.
 pub const THRONG_STATUS_PARTIAL: u32 = 7;
 
-const STATUSES: [(u32, AgentStatus); 8] = [
+pub(crate) const STATUSES: [(u32, AgentStatus); 8] = [
     (THRONG_STATUS_IDLE, AgentStatus::Idle),
     (THRONG_STATUS_PENDING, AgentStatus::Pending),
     (THRONG_STATUS_MOVING, AgentStatus::Moving),
@@ -73,6 +73,22 @@ pub struct ThrongAgentState {
     pub at_destination: u32,
     /// Whether its radius is larger than the one that its surface was baked for.
     pub wider_than_mesh: u32,
+    /// The group that it is in, or 0.
+    pub group: ThrongGroupId,
+    /// As `throng_agent_set_user_data` has set it.
+    pub user_data: u64,
+    /// As `throng_agent_set_tags` has set them.
+    pub tags: u32,
+    /// How many orders of its own it has left, the present one included.
+    pub orders_left: u32,
+    /// Whether it has come to rest under an order to hold.
+    pub holding: u32,
+    /// Whether it follows its group's orders, and has not been given one of its own since.
+    pub follows_group: u32,
+    /// Its slot on the ground, in metres, if `has_slot`.
+    pub slot: ThrongVec3,
+    /// Whether its group is forming or has arrived.
+    pub has_slot: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -103,6 +119,14 @@ pub unsafe extern "C" fn throng_agent_get_state(
                 on_mesh: agent.is_on_mesh().into(),
                 at_destination: agent.is_at_destination().into(),
                 wider_than_mesh: agent.is_wider_than_mesh().into(),
+                group: agent.group().map(Into::into).unwrap_or_default(),
+                user_data: agent.user_data(),
+                tags: agent.tags(),
+                orders_left: agent.orders_left() as u32,
+                holding: agent.is_holding().into(),
+                follows_group: agent.follows_group().into(),
+                slot: agent.slot().unwrap_or_default().into(),
+                has_slot: agent.slot().is_some().into(),
             };
             // SAFETY: the caller passes null or a struct that is as long as its `size` says.
             unsafe { growable::write("state", state, now) }

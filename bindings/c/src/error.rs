@@ -63,7 +63,10 @@ impl From<CrowdError> for Failure {
     fn from(error: CrowdError) -> Self {
         let code = match error {
             CrowdError::Query(error) => return error.into(),
-            CrowdError::StaleAgent(_) | CrowdError::StaleObstacle(_) => ThrongResult::StaleHandle,
+            CrowdError::Waypoint { .. } => ThrongResult::OffMesh,
+            CrowdError::StaleAgent(_) | CrowdError::StaleObstacle(_) | CrowdError::StaleGroup(_) => {
+                ThrongResult::StaleHandle
+            }
             CrowdError::Unreachable | CrowdError::TooManyCorners { .. } => ThrongResult::Unreachable,
             CrowdError::WrongState(_) => ThrongResult::WrongState,
             CrowdError::Threads(_) => ThrongResult::System,

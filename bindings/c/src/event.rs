@@ -36,6 +36,10 @@ pub const THRONG_EVENT_TARGET_OUT_OF_RANGE: u32 = 10;
 pub const THRONG_EVENT_TARGET_LOST: u32 = 11;
 /// A spawn or new settings have made it wider than the radius that its surface was baked for.
 pub const THRONG_EVENT_WIDER_THAN_MESH: u32 = 12;
+/// It has passed a point of its order.
+pub const THRONG_EVENT_WAYPOINT_PASSED: u32 = 13;
+/// It cannot reach a point of its order, and goes on to the next.
+pub const THRONG_EVENT_WAYPOINT_MISSED: u32 = 14;
 
 /// Something that happened to one agent.
 #[repr(C)]
@@ -55,6 +59,8 @@ pub struct ThrongEvent {
     pub from: ThrongVec3,
     /// On entering a link, where it lands, in metres.
     pub to: ThrongVec3,
+    /// In a `THRONG_EVENT_WAYPOINT_` event, the index of the point in its order.
+    pub waypoint: u64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -63,7 +69,7 @@ unsafe impl Growable for ThrongEvent {}
 impl From<Event> for ThrongEvent {
     fn from(event: Event) -> Self {
         let (mut link, mut ends) = (ThrongLinkId::default(), [ThrongVec3::default(); 2]);
-        let mut target = ThrongAgentId::default();
+        let (mut target, mut waypoint) = (ThrongAgentId::default(), 0);
         let kind = match event.kind {
             EventKind::RouteReady => THRONG_EVENT_ROUTE_READY,
             EventKind::RouteFailed => THRONG_EVENT_ROUTE_FAILED,
@@ -93,10 +99,27 @@ impl From<Event> for ThrongEvent {
                 THRONG_EVENT_TARGET_LOST
             }
             EventKind::WiderThanMesh => THRONG_EVENT_WIDER_THAN_MESH,
+            EventKind::WaypointPassed(index) => {
+                waypoint = index.into();
+                THRONG_EVENT_WAYPOINT_PASSED
+            }
+            EventKind::WaypointMissed(index) => {
+                waypoint = index.into();
+                THRONG_EVENT_WAYPOINT_MISSED
+            }
             _ => u32::MAX,
         };
         let [from, to] = ends;
-        Self { size: size_of::<Self>() as u32, kind, agent: event.agent.into(), target, link, from, to }
+        Self {
+            size: size_of::<Self>() as u32,
+            kind,
+            agent: event.agent.into(),
+            target,
+            link,
+            from,
+            to,
+            waypoint,
+        }
     }
 }
 

@@ -42,6 +42,16 @@ pub unsafe fn array<'a, T>(name: &str, items: *const T, count: usize) -> Outcome
     Ok(unsafe { std::slice::from_raw_parts(items, count) })
 }
 
+/// Copies `items` to an array that the caller may leave out by passing null.
+///
+/// # Safety
+/// `buffer` is null or has room for all the items.
+pub unsafe fn fill_if_wanted<T>(items: impl ExactSizeIterator<Item = T>, buffer: *mut T) -> Outcome {
+    let capacity = if buffer.is_null() { 0 } else { items.len() };
+    // SAFETY: the conditions are the same.
+    unsafe { fill(items, buffer, capacity, Some(&mut MaybeUninit::uninit())) }
+}
+
 /// Sets `count`, and copies all the items or none. A null buffer of capacity 0 asks for the count alone.
 ///
 /// # Safety

@@ -12,7 +12,7 @@ use crate::query::{check_distance, check_ray};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3};
 
 /// Copies out the agents whose positions are within `distance` metres of `point`, in the order of
-/// `throng_crowd_get_ids`. It looks at every agent.
+/// `throng_crowd_get_ids`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_get_agents_near(
     crowd: ThrongCrowd,
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn throng_crowd_get_agents_near(
 }
 
 /// Copies out the agents whose positions are in the box from `min` to `max`, in metres, in the order of
-/// `throng_crowd_get_ids`. It looks at every agent.
+/// `throng_crowd_get_ids`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_get_agents_in(
     crowd: ThrongCrowd,
@@ -78,6 +78,27 @@ pub extern "C" fn throng_crowd_pick(
     })
 }
 
+/// As `throng_crowd_pick`, but copies out every agent that the ray meets, nearest first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_get_agents_along(
+    crowd: ThrongCrowd,
+    origin: ThrongVec3,
+    direction: ThrongVec3,
+    max_distance: f32,
+    buffer: *mut ThrongAgentId,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> ThrongResult {
+    guard(|| {
+        check_ray(origin, direction, max_distance)?;
+        CROWDS.read(crowd, |crowd| {
+            let found = crowd.agents_along(origin, direction, max_distance).map(|hit| hit.0.id().into());
+            // SAFETY: the caller passes null or an array that is as long as it says.
+            unsafe { fill(found, buffer, capacity, count) }
+        })
+    })
+}
+
 /// How full a disc is, and how those on it move. All is 0 where there is nobody.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -97,7 +118,7 @@ unsafe impl Growable for ThrongTraffic {}
 
 /// Measures the traffic on the level disc of `radius` metres, at least 0.001, round `point`. An agent counts
 /// if its feet are less than its own height above or below `point`, unless it flies, is disabled or has
-/// avoidance off. It looks at every agent.
+/// avoidance off.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_get_traffic_at(
     crowd: ThrongCrowd,

@@ -1,7 +1,7 @@
 //! Handles and small values. Each kind of handle is a struct of its own, so that C cannot mix them up.
 
 use throng::nav::Pose;
-use throng::{AgentId, CarverId, LinkId, ObstacleId, SurfaceId, Vec3};
+use throng::{AgentId, CarverId, GroupId, LinkId, ObstacleId, SurfaceId, Vec3};
 
 use crate::error::{Outcome, invalid};
 
@@ -41,6 +41,14 @@ pub struct ThrongSnapshot {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct ThrongAgentId {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
+/// A group of one crowd.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongGroupId {
     /// Opaque; 0 for none.
     pub bits: u64,
 }
@@ -95,7 +103,7 @@ macro_rules! handles {
 }
 handles!(from, from: ThrongLevel as u64, ThrongMeshData as u64, ThrongCrowd as u64, ThrongSnapshot as u64);
 handles!(from_bits, to_bits: ThrongAgentId as AgentId, ThrongObstacleId as ObstacleId, ThrongCarverId as CarverId,
-    ThrongLinkId as LinkId, ThrongSurfaceId as SurfaceId);
+    ThrongLinkId as LinkId, ThrongSurfaceId as SurfaceId, ThrongGroupId as GroupId);
 
 /// A point or a direction. Y is up.
 #[derive(Default)]

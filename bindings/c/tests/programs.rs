@@ -88,6 +88,11 @@ fn orders_and_edits_take_effect() {
 }
 
 #[test]
+fn groups_march_and_agents_are_found_and_drawn() {
+    run("squads", C, Linking::Shared);
+}
+
+#[test]
 fn detour_plans_and_a_save_opens_on_an_edited_level() {
     run("levels", C, Linking::Shared);
 }
