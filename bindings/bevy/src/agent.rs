@@ -60,9 +60,9 @@ impl AgentState {
     }
 }
 
-/// By the agent's index.
-#[derive(Resource, Default)]
-pub(crate) struct AgentEntities(Vec<Option<(AgentId, Entity)>>);
+/// From the agents that the crowd's queries find to their entities.
+#[derive(Resource, Debug, Default)]
+pub struct AgentEntities(Vec<Option<(AgentId, Entity)>>);
 
 impl AgentEntities {
     fn insert(&mut self, agent: AgentId, entity: Entity) {
@@ -70,7 +70,8 @@ impl AgentEntities {
         self.0[agent.index()] = Some((agent, entity));
     }
 
-    fn get(&self, agent: AgentId) -> Option<Entity> {
+    /// The entity that `agent` was made for.
+    pub fn get(&self, agent: AgentId) -> Option<Entity> {
         self.0.get(agent.index())?.filter(|entry| entry.0 == agent).map(|entry| entry.1)
     }
 }

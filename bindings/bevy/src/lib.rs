@@ -7,6 +7,7 @@ mod agent;
 mod messages;
 mod prop;
 mod space;
+mod squad;
 mod surface;
 
 use std::ops::{Deref, DerefMut};
@@ -16,9 +17,10 @@ use bevy_ecs::prelude::*;
 use bevy_time::Time;
 use throng::{Crowd, NavMesh};
 
-pub use agent::{AgentState, DesiredVelocity, Destination, NavMeshAgent};
-pub use messages::{AgentEvent, BakeWarning, Refusal, ThrongError};
+pub use agent::{AgentEntities, AgentState, DesiredVelocity, Destination, NavMeshAgent};
+pub use messages::{AgentEvent, BakeWarning, GroupEvent, Refusal, ThrongError};
 pub use prop::{NavMeshLink, NavMeshObstacle};
+pub use squad::{Face, GroupMember, GroupState, NavMeshGroup, Orders, Tags};
 pub use surface::{NavMeshSource, NavMeshSurface};
 pub use throng;
 
@@ -34,7 +36,7 @@ pub enum ThrongSystems {
     Read,
     /// Steps the crowd by the fixed time step.
     Step,
-    /// Writes transforms and [`AgentState`]s, and sends [`AgentEvent`]s.
+    /// Writes transforms and [`AgentState`]s, and sends [`AgentEvent`]s and [`GroupEvent`]s.
     Write,
 }
 
@@ -67,12 +69,18 @@ impl Plugin for ThrongPlugin {
     fn build(&self, app: &mut App) {
         let read =
             (surface::bake, prop::follow::<NavMeshLink>, prop::follow::<NavMeshObstacle>, agent::follow);
+        let squads = (squad::follow_groups, squad::follow_looks, squad::pass_on_orders);
         app.init_resource::<ThrongCrowd>()
             .init_resource::<agent::AgentEntities>()
             .add_message::<AgentEvent>()
+            .add_message::<GroupEvent>()
             .add_message::<Refusal>()
             .add_message::<BakeWarning>()
             .add_observer(agent::remove)
+            .add_observer(squad::remove_group)
+            .add_observer(squad::remove_member)
+            .add_observer(squad::remove_face)
+            .add_observer(squad::remove_tags)
             .configure_sets(
                 FixedUpdate,
                 (ThrongSystems::Read, ThrongSystems::Step, ThrongSystems::Write).chain(),
@@ -80,9 +88,11 @@ impl Plugin for ThrongPlugin {
             .add_systems(
                 FixedUpdate,
                 (
-                    read.chain().in_set(ThrongSystems::Read),
+                    (read.chain(), squads.chain()).chain().in_set(ThrongSystems::Read),
                     step.in_set(ThrongSystems::Step),
-                    (agent::write_back, agent::send_events).chain().in_set(ThrongSystems::Write),
+                    (agent::write_back, agent::send_events, squad::write_back)
+                        .chain()
+                        .in_set(ThrongSystems::Write),
                 ),
             );
     }

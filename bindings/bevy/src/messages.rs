@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use throng::avoidance::AvoidanceError;
 use throng::nav::{BakeError, EditError};
-use throng::{CrowdError, EventKind};
+use throng::{CrowdError, EventKind, GroupEventKind};
 
 /// Something that happened to an agent. Read it with a `MessageReader`, or observe it on the entity.
 #[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
@@ -13,6 +13,16 @@ pub struct AgentEvent {
     pub entity: Entity,
     /// What.
     pub kind: EventKind,
+}
+
+/// Something that happened to a group. Read it with a `MessageReader`, or observe it on the entity.
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroupEvent {
+    /// To whom.
+    pub entity: Entity,
+    /// What.
+    pub kind: GroupEventKind,
 }
 
 /// A component that could not be applied. The crowd goes on with what it had before.
@@ -61,6 +71,9 @@ pub enum ThrongError {
     /// The place of the entity is unknown.
     #[error("the entity or one of its ancestors has no `Transform`")]
     MissingTransform,
+    /// A `GroupMember` names an entity that is no group.
+    #[error("the entity that its `GroupMember` names has no `NavMeshGroup`")]
+    NotAGroup,
 }
 
 /// The value, or `None` after telling the game why not.

@@ -227,3 +227,48 @@ fn it_steps_by_the_fixed_clock() {
     game.run(20);
     assert_eq!(game.crowd().tick(), 4);
 }
+
+#[test]
+fn a_group_takes_orders_and_its_members_face_and_carry_tags() {
+    use throng::{AgentQuery, Facing, Formation, GroupEventKind, GroupSettings, GroupStatus, Order};
+
+    #[derive(Resource, Default)]
+    struct Told(Vec<GroupEventKind>);
+
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    game.0
+        .init_resource::<Told>()
+        .add_observer(|event: On<GroupEvent>, mut told: ResMut<Told>| told.0.push(event.kind));
+    let line = NavMeshGroup(GroupSettings::default().with_formation(Formation::Line));
+    let squad = game.spawn((line, Orders::from(Order::move_to([0.0, 0.0, 3.0]))));
+    let members = [-2.0, 0.0, 2.0].map(|x| {
+        game.spawn((NavMeshAgent::default(), Transform::from_xyz(x, 0.0, -3.0), GroupMember(squad)))
+    });
+    game.entity(members[0]).insert((Tags(4), Face(Facing::Direction(throng::Vec3::X))));
+    (0..80).for_each(|_| game.0.update());
+    assert_eq!(game.0.world().resource::<Told>().0, [GroupEventKind::Arrived]);
+    assert_eq!(game.entity(squad).get::<GroupState>().unwrap().status(), Some(GroupStatus::Arrived));
+    assert!(game.entity(members[0]).get::<Transform>().unwrap().forward().x > 0.99);
+    let tagged = |game: &Game| {
+        let (crowd, entities) =
+            (game.0.world().resource::<ThrongCrowd>(), game.0.world().resource::<AgentEntities>());
+        crowd
+            .find_agents([0.0; 3], &AgentQuery::nearest(1).with_tags(4))
+            .next()
+            .and_then(|agent| entities.get(agent.id()))
+    };
+    assert_eq!(tagged(&game), Some(members[0]));
+
+    game.entity(members[0]).remove::<(Tags, GroupMember)>();
+    game.entity(members[1]).insert(Orders::from(Order::move_to([90.0, 0.0, 0.0])));
+    game.entity(squad).get_mut::<Orders>().unwrap().give(Order::move_to([0.0, 0.0, -3.0]));
+    (0..80).for_each(|_| game.0.update());
+    let is_back = members.map(|member| game.entity(member).get::<Transform>().unwrap().translation.z < 0.0);
+    assert_eq!((is_back, tagged(&game)), ([false, true, true], None));
+    assert!(
+        matches!(&game.0.world().resource::<Heard>().refusals[..], [(entity, cause)] if *entity == members[1] && cause.contains("point 0"))
+    );
+    game.entity(squad).despawn();
+    assert_eq!(game.0.world().resource::<ThrongCrowd>().groups().len(), 0);
+}
