@@ -19,7 +19,7 @@ pub struct Outcome {
     pub final_mean_speed: Option<f64>,
     /// The highest such speed.
     pub final_top_speed: Option<f64>,
-    /// Metres from its goal of the farthest remaining agent that does not wander.
+    /// Metres from its goal of the farthest remaining agent that does not wander or patrol.
     pub farthest_from_goal: Option<f64>,
 }
 
@@ -36,7 +36,9 @@ impl Outcome {
         let speeds = || remaining.iter().map(|body| f64::from(body.velocity.length()));
         let distances = remaining.iter().filter_map(|body| {
             let agent = &setup.agents[body.id as usize];
-            let goal = agent.goal.filter(|_| setup.group_of(agent).on_arrival != OnArrival::Wander)?;
+            let goal = agent.goal.filter(|_| {
+                !matches!(setup.group_of(agent).on_arrival, OnArrival::Wander | OnArrival::Patrol)
+            })?;
             Some(f64::from(goal.distance(body.position)))
         });
         Self {

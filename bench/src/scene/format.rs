@@ -142,7 +142,13 @@ macro_rules! agent_keys {
             pub within: Option<Bounds>,
             pub to: Option<Goals>,
             pub to_within: Option<Bounds>,
+            pub via: Vec<Point>,
             pub on_arrival: OnArrival,
+            pub formation: Option<FormationName>,
+            pub spacing: Option<Positive>,
+            pub files: Option<u32>,
+            pub keep_pace: Option<bool>,
+            pub facing: Option<Point>,
             pub start: Option<NonNegative>,
             $(pub $key: Option<$kind>,)*
         }
@@ -176,6 +182,9 @@ agent_keys! {
     avoidance_mask: u32,
     route_layers: u32,
     forbidden_areas: Vec<String>,
+    reroute_round_jams: bool,
+    vehicle: bool,
+    turning_radius: NonNegative,
 }
 
 /// What an agent does at its goal.
@@ -186,6 +195,20 @@ pub enum OnArrival {
     Stay,
     Remove,
     Wander,
+    Patrol,
+    Hold,
+}
+
+/// The shape in which a group marches and stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FormationName {
+    Loose,
+    Grid,
+    Line,
+    Column,
+    Wedge,
+    Keep,
 }
 
 /// A set of behaviour defaults.

@@ -1,11 +1,13 @@
 //! A scene made ready to run: its mesh baked, and every agent given a place and a goal.
 
+mod march;
 mod mesh;
 mod obstacles;
 mod placement;
 mod settings;
 mod travel;
 
+pub use march::March;
 pub use travel::Travel;
 
 use anyhow::{Context, Result, ensure};
@@ -46,6 +48,8 @@ pub struct GroupSetup {
     pub start: u64,
     /// What they do at their goal.
     pub on_arrival: OnArrival,
+    /// How they get there.
+    pub march: March,
     /// Where their random goals lie.
     pub goals: Region,
 }

@@ -8,7 +8,7 @@ use glam::{IVec3, Vec3};
 use throng::nav::{self, RegionSampler};
 use throng::{AgentSettings, Movement, NavMesh, NavMeshQueryFilter};
 
-use super::{AgentSetup, Barrier, GroupSetup, TimedObstacle, place};
+use super::{AgentSetup, Barrier, GroupSetup, March, TimedObstacle, place};
 use crate::random::Random;
 use crate::scene::{Bounds, Goals, Group, Point, Scene};
 
@@ -115,6 +115,7 @@ pub fn populate(
             name: keys.name.clone().unwrap_or_else(|| format!("group {}", index + 1)),
             start: scene.tick_at(keys.start.map_or(0.0, |start| start.0)),
             on_arrival: keys.on_arrival,
+            march: March::new(keys).with_context(|| place("group", index))?,
             goals: Region::new(
                 mesh.map(|_| &carved),
                 keys.to_within.or(keys.within),
@@ -145,6 +146,7 @@ impl Placer<'_> {
         let settings = &group.settings;
         ensure!(keys.at.is_some() != keys.count.is_some(), "give either `at` or `count`");
         self.check_on_mesh("at", keys.at.as_deref().unwrap_or_default(), settings)?;
+        self.check_on_mesh("via", &keys.via, settings)?;
         if let Some(Goals::Points(goals)) = &keys.to {
             let (given, size) = (goals.len(), keys.size());
             ensure!(

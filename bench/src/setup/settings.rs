@@ -44,8 +44,8 @@ pub fn agent_settings(keys: &AgentKeys, areas: &Areas) -> Result<AgentSettings> 
         };
     }
     take!(radius, height, speed, acceleration, angular_speed => |number| number.0);
-    take!(stopping_distance, neighbour_range, time_horizon => |number| number.0);
-    take!(auto_brake, priority, immovable, neighbours, avoidance => |value| value);
+    take!(stopping_distance, neighbour_range, time_horizon, turning_radius => |number| number.0);
+    take!(auto_brake, priority, immovable, neighbours, avoidance, reroute_round_jams, vehicle => |value| value);
     take!(avoidance_layers, avoidance_mask => |bits| AvoidanceLayers(bits));
     if keys.movement == Some(MovementName::Fly) {
         settings.movement = Movement::Fly;
@@ -56,6 +56,8 @@ pub fn agent_settings(keys: &AgentKeys, areas: &Areas) -> Result<AgentSettings> 
     }
     let layers = keys.route_layers.unwrap_or(settings.filter.route_layers());
     settings.filter = settings.filter.with_area_mask(mask).with_route_layers(layers);
+    // A turning circle is a vehicle's, so giving one is enough.
+    settings.vehicle = keys.vehicle.unwrap_or(settings.turning_radius > 0.0);
     settings.validate()?;
     Ok(settings)
 }

@@ -105,9 +105,12 @@ fn fingerprint(setup: &Setup) -> u64 {
         };
         hasher.update(&(group.size() as u64).to_le_bytes());
         hasher.update(&[kind, group.within.is_some().into(), group.to_within.is_some().into()]);
+        hasher.update(group.formation.map(|name| name as u8).as_slice());
         let boxes =
             [group.within, group.to_within].into_iter().flatten().flat_map(|within| [within.min, within.max]);
-        for point in group.at.iter().flatten().chain(goals).map(|point| point.0).chain(boxes) {
+        for point in
+            group.at.iter().flatten().chain(goals).chain(&group.via).map(|point| point.0).chain(boxes)
+        {
             hasher.update(point.to_array().map(f32::to_le_bytes).as_flattened());
         }
     }

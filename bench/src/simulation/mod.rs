@@ -92,7 +92,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn follow_schedule(&mut self) -> Result<()> {
-        let setup = self.setup;
+        let (setup, tick) = (self.setup, self.tick);
         // The next step carries the riders.
         for travel in &setup.travels {
             let pose = travel.pose_at(self.tick as f64 * f64::from(setup.dt()));
@@ -104,6 +104,9 @@ impl<'a> Simulation<'a> {
                     self.spawn(id)
                         .with_context(|| format!("[[group]] number {}, agent {id}", agent.group + 1))?;
                 }
+            }
+            for index in (0..setup.groups.len()).filter(|&index| setup.groups[index].start == tick) {
+                self.form_up(index).with_context(|| format!("[[group]] number {}", index + 1))?;
             }
         }
         for index in 0..setup.obstacles.len() {
@@ -117,13 +120,39 @@ impl<'a> Simulation<'a> {
         let group = self.setup.group_of(agent);
         let place = |point| self.setup.place_at(point, &group.settings, self.tick);
         let (start, goal) = (place(agent.start), agent.goal.map(place));
+        let orders = group.march.orders(start, goal, place);
         let handle = self.crowd.spawn(start, &group.settings)?;
         self.enrol(id, handle);
-        match goal.map(|goal| self.crowd.agent_mut(handle)?.set_destination(goal)) {
-            Some(Err(_)) if group.on_arrival == OnArrival::Wander => self.wander(id, handle),
-            Some(ordered) => Ok(ordered?),
-            None => Ok(()),
+        let mut agent = self.crowd.agent_mut(handle)?;
+        let ordered = match goal {
+            _ if group.march.formation.is_some() => Ok(()),
+            Some(goal) if orders.is_empty() => agent.set_destination(goal),
+            _ => orders.iter().try_for_each(|order| agent.queue_order(order)),
+        };
+        match ordered {
+            Err(_) if group.on_arrival == OnArrival::Wander => self.wander(id, handle),
+            ordered => Ok(ordered?),
         }
+    }
+
+    /// Sends off a group of the scene that has just appeared, if it goes in formation.
+    fn form_up(&mut self, index: usize) -> Result<()> {
+        let (setup, tick, group) = (self.setup, self.tick, &self.setup.groups[index]);
+        let Some(formation) = &group.march.formation else { return Ok(()) };
+        let mut planned = setup
+            .agents
+            .iter()
+            .zip(&self.members)
+            .filter(|(agent, _)| agent.group as usize == index)
+            .peekable();
+        let Some((start, goal)) = planned.peek().map(|(agent, _)| (agent.start, agent.goal)) else {
+            return Ok(());
+        };
+        let handle = self.crowd.add_group(planned.filter_map(|(_, member)| member.handle), formation)?;
+        let (mut squad, place) =
+            (self.crowd.group_mut(handle)?, |point| setup.place_at(point, &group.settings, tick));
+        let orders = group.march.orders(place(start), goal.map(place), place);
+        Ok(orders.iter().try_for_each(|order| squad.queue_order(order))?)
     }
 
     fn enrol(&mut self, id: usize, handle: AgentId) {

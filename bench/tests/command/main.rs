@@ -4,6 +4,7 @@ mod bake;
 mod bench;
 mod errors;
 mod files;
+mod marches;
 mod real_data;
 mod released;
 mod replay;

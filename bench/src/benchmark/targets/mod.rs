@@ -1,6 +1,7 @@
 //! The project's performance targets, each measured against its yardstick in the same run.
 
 mod edits;
+mod queries;
 mod routing;
 mod scaling;
 mod traffic;
@@ -19,7 +20,7 @@ use crate::{output, table};
 type Measure = fn(&Conditions) -> Result<Vec<TargetRow>>;
 
 /// Name, whether it needs a level, and how it is measured.
-const TARGETS: [(&str, bool, Measure); 18] = [
+const TARGETS: [(&str, bool, Measure); 19] = [
     ("rvo2", false, scaling::against_rvo2),
     ("detour", true, routing::against_detour),
     ("threads", false, scaling::two_threads),
@@ -37,6 +38,7 @@ const TARGETS: [(&str, bool, Measure); 18] = [
     ("outlines", false, edits::outlines),
     ("world-size", false, worlds::size),
     ("links", true, worlds::links),
+    ("queries", false, queries::neighbours),
     ("small", false, scaling::small_crowd),
 ];
 
