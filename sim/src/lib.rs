@@ -32,7 +32,11 @@ mod avoid;
 
 mod routing;
 
+mod pacing;
+
 mod traffic;
+
+mod choosing;
 
 mod yielding;
 
@@ -62,10 +66,10 @@ pub mod ecs;
 pub use api::{AgentLists, Crowd, Group, GroupMut, NavMeshAgent, NavMeshAgentMut, RenderFrame, StrictRoute};
 pub use glam::{Quat, Vec3};
 pub use model::{
-    AgentId, AgentQuery, AgentSettings, AgentStatus, Body, Boundary, CrowdError, CrowdSettings, Event,
-    EventKind, Facing, Formation, GroupEvent, GroupEventKind, GroupId, GroupSettings, GroupStatus, HandOff,
-    LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Order, Phase, Preset, Stats, Timings,
-    Traffic, Withheld,
+    AgentId, AgentQuery, AgentSettings, AgentStatus, AreaSpeed, Body, Boundary, CrowdError, CrowdSettings,
+    Event, EventKind, Facing, Formation, GroupEvent, GroupEventKind, GroupId, GroupSettings, GroupStatus,
+    HandOff, LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Order, Phase, Preset, Stats,
+    Timings, Traffic, Withheld,
 };
 pub use save::{RestoreReport, Snapshot};
 pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Simd};

@@ -1469,6 +1469,30 @@ ThrongResult throng_snapshot_to_bytes(struct ThrongSnapshot snapshot,
 // Reads what `throng_snapshot_to_bytes` wrote, in this release or an earlier one.
 ThrongResult throng_snapshot_from_bytes(const uint8_t *bytes, size_t count, struct ThrongSnapshot *snapshot);
 
+// Sends it to whichever of `count` points it gets to soonest. It sets off on the quickest walk, and changes over when
+// queues or a closed way make another point quicker. Any call that gives or drops a destination ends that.
+ThrongResult throng_agent_set_quickest_destination(struct ThrongCrowd crowd,
+                                                   struct ThrongAgentId agent,
+                                                   const struct ThrongVec3 *points,
+                                                   size_t count);
+
+// Copies out the points that it chooses among. There are none once it has arrived or been sent elsewhere.
+ThrongResult throng_agent_get_destination_choices(struct ThrongCrowd crowd,
+                                                  struct ThrongAgentId agent,
+                                                  struct ThrongVec3 *buffer,
+                                                  size_t capacity,
+                                                  size_t *count);
+
+// Gives agents in `area` these shares of their top speed, each from 0.01 to 10: `up` while they climb, `down` while
+// they descend, and the mean on level ground.
+ThrongResult throng_crowd_set_area_speed(struct ThrongCrowd crowd,
+                                         uint32_t area,
+                                         float up,
+                                         float down);
+
+// Reads those shares, which are 1 unless they were set.
+ThrongResult throng_crowd_get_area_speed(struct ThrongCrowd crowd, uint32_t area, float *up, float *down);
+
 // Adds baked data, where they were baked. Filters that share a bit with `route_layers` use them; pass 1.
 ThrongResult throng_surface_add(struct ThrongCrowd crowd,
                                 struct ThrongMeshData data,

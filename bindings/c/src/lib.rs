@@ -28,5 +28,6 @@ mod query;
 mod registry;
 mod selection;
 mod snapshot;
+mod study;
 mod surface;
 mod values;

@@ -98,6 +98,11 @@ fn detour_plans_and_a_save_opens_on_an_edited_level() {
 }
 
 #[test]
+fn the_quickest_destination_is_taken_and_areas_have_speeds() {
+    run("study", C, Linking::Shared);
+}
+
+#[test]
 fn joined_pieces_are_walked_across() {
     run("pieces", C, Linking::Shared);
 }

@@ -115,6 +115,11 @@ impl AgentBody {
         self.control.set(control, is_on);
     }
 
+    /// For the speed of the ground that it is on.
+    pub fn set_speed(&mut self, speed: f32) {
+        self.speed = speed;
+    }
+
     /// Whether it needs a mesh and has none under it.
     #[inline]
     pub fn has_lost_ground(&self) -> bool {

@@ -1,6 +1,7 @@
 //! What a host calls. It checks the arguments, and leaves the rest to the systems.
 
 mod agent;
+mod area_speeds;
 mod bulk;
 mod configure;
 mod crowd;

@@ -1,6 +1,7 @@
 //! The plain types of the public API: settings, events, statuses and errors.
 
 mod agent_query;
+mod area_speed;
 mod crowd_settings;
 mod error;
 mod event;
@@ -16,6 +17,7 @@ mod status;
 mod traffic;
 
 pub use agent_query::AgentQuery;
+pub use area_speed::AreaSpeed;
 pub use crowd_settings::CrowdSettings;
 pub use error::CrowdError;
 pub(crate) use error::{check_direction, check_range, check_vector};

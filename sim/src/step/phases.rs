@@ -102,6 +102,7 @@ impl Stepper<'_> {
             orders.advance(crew);
             groups.advance(crew);
         });
+        world.choose(nav, settings.planner, *step);
         let World { routing, agents, outbox, .. } = world;
         let more_to_come = routing.recheck.more_to_come();
         let (queue, routes, parallel) = (&mut routing.queue, &mut routing.table, step.parallel);
@@ -116,6 +117,7 @@ impl Stepper<'_> {
 
     fn steer(&mut self, traffic: &mut Duration) {
         let Self { world, nav, scratch, settings, step, .. } = self;
+        world.area_speeds.apply(&mut world.agents, &world.routing.routes, nav, step.dt);
         *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).steer(&mut scratch.traffic));
         world.gazes.turn(&world.agents, &world.routing, step.dt, &mut scratch.yaws);
         steer::run(world, nav, &mut scratch.outboxes, &mut scratch.surroundings, &mut scratch.steered, *step);

@@ -15,6 +15,7 @@ mod load;
 mod next_gate;
 mod price;
 mod reroute;
+mod rivals;
 mod run;
 mod scene;
 mod signals;

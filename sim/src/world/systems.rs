@@ -10,11 +10,13 @@ use crate::agents::{Agents, Control, Outbox, Profiles, Traits};
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::Column;
+use crate::choosing::Choices;
 use crate::groups::Groups;
 use crate::links::{Links, Traversal};
 use crate::model::Facing;
 use crate::obstacles::Obstacles;
 use crate::orders::{Crew, SoloOrders};
+use crate::pacing::AreaSpeeds;
 use crate::resting::{RestTable, ShortStops};
 use crate::routing::Routing;
 use crate::spatial::Spatial;
@@ -28,7 +30,9 @@ pub(crate) struct World {
     pub agents: Agents,
     pub obstacles: Obstacles,
     pub routing: Routing,
+    pub area_speeds: AreaSpeeds,
     pub traffic: Traffic,
+    pub choices: Choices,
     pub yielding: YieldTable,
     pub resting: RestTable,
     pub short_stops: ShortStops,
@@ -121,6 +125,8 @@ impl World {
     pub fn remove(&mut self, row: usize) {
         let agent = self.agents.ids[row];
         self.spatial.forget();
+        self.area_speeds.forget(agent);
+        self.choices.cancel(agent);
         self.gazes.remove(agent);
         self.orders.cancel(agent);
         self.groups.dismiss(agent);
@@ -183,6 +189,7 @@ impl World {
         let agent = self.agents.ids[row];
         self.agents.table.row(row).unbrace(Control::HOLDS);
         self.gazes.set_at_rest(agent, Facing::Travel);
+        self.choices.cancel(agent);
         self.orders.cancel(agent) | self.groups.detach(agent)
     }
 
@@ -200,13 +207,24 @@ impl World {
         TrafficStep { traffic, routes: &mut routing.table, outbox, agents, nav, planner, step }
     }
 
+    /// Has some of the agents that have several destinations think again.
+    pub fn choose(&mut self, nav: &NavMesh, planner: Planner, step: Step) {
+        let Self { choices, area_speeds, traffic, routing, agents, outbox, .. } = self;
+        let routes = &mut routing.table;
+        choices
+            .advance(&mut TrafficStep { traffic, routes, outbox, agents, nav, planner, step }, area_speeds);
+        self.forget_dropped_routes(nav);
+    }
+
     /// Reuses this one's memory.
     pub fn copy_all_but_corners_from(&mut self, source: &Self) {
         let Self {
             agents,
             obstacles,
             routing,
+            area_speeds,
             traffic,
+            choices,
             yielding,
             resting,
             short_stops,
@@ -229,7 +247,9 @@ impl World {
         self.agents.copy_from(agents);
         self.obstacles.clone_from(obstacles);
         self.routing.copy_all_but_corners_from(routing);
+        self.area_speeds.clone_from(area_speeds);
         self.traffic.copy_from(traffic);
+        self.choices.clone_from(choices);
         self.yielding.copy_plain_from(yielding);
         self.resting.copy_plain_from(resting);
         self.short_stops.clone_from(short_stops);
@@ -250,7 +270,9 @@ impl World {
     pub fn memory_bytes(&self) -> usize {
         self.agents.memory_bytes()
             + self.routing.memory_bytes()
+            + self.area_speeds.memory_bytes()
             + self.traffic.memory_bytes()
+            + self.choices.memory_bytes()
             + self.yielding.memory_bytes()
             + self.resting.memory_bytes()
             + self.gazes.memory_bytes()
@@ -272,7 +294,9 @@ impl World {
         self.resize(self.agents.len());
         self.obstacles.archive(archive);
         self.routing.archive(archive);
+        self.area_speeds.archive(archive);
         self.traffic.archive(archive);
+        self.choices.archive(archive);
         self.yielding.archive(archive);
         self.resting.archive(archive);
         self.short_stops.archive(archive);
@@ -295,7 +319,9 @@ impl World {
             && self.agents.finish_loading()
             && self.obstacles.finish_loading()
             && self.routing.is_sound()
+            && self.area_speeds.is_sound()
             && self.traffic.finish_loading()
+            && self.choices.is_sound()
             && self.yielding.is_sound()
             && self.resting.is_sound()
             && self.gazes.is_sound()

@@ -38,6 +38,7 @@ mod replay;
 mod snapshots;
 mod squad_calls;
 mod strategy;
+mod studies;
 mod terrain;
 mod traffic;
 mod trial;

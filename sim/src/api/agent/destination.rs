@@ -65,7 +65,7 @@ impl Lookups {
 impl NavMeshAgent<'_> {
     #[inline]
     pub(crate) fn is_bound_for(&self, point: Vec3) -> bool {
-        self.request() == Request::Point(point)
+        self.request() == Request::Point(point) && self.crowd.world.choices.points(self.id()).is_empty()
     }
 
     pub(crate) fn understand(&self, point: Vec3, lookups: &mut Lookups) -> Result<Destination, CrowdError> {

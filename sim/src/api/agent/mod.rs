@@ -1,6 +1,7 @@
 //! One agent, borrowed from its crowd.
 
 mod borrow;
+mod choice;
 mod destination;
 mod hand_off;
 mod labels;

@@ -72,7 +72,8 @@ impl<'a> NavMeshAgent<'a> {
 
     /// A copy of its settings.
     pub fn settings(&self) -> AgentSettings {
-        self.query().settings().clone().with_radius(self.radius()).with_speed(self.body().speed())
+        let speed = self.crowd.world.area_speeds.own_speed(self.id(), self.body());
+        self.query().settings().clone().with_radius(self.radius()).with_speed(speed)
     }
 
     /// What it is doing, in one word.

@@ -27,6 +27,8 @@ impl NavMeshAgentMut<'_> {
         };
         let was_wider = self.view().is_wider_than_mesh();
         self.crowd.world.agents.set_settings(self.row, settings);
+        let agent = self.view().id();
+        self.crowd.world.area_speeds.forget(agent);
         self.crowd.world.spatial.forget();
 
         let mut row = self.edit();
