@@ -15,6 +15,7 @@
  * @property {Detail[]} details
  * @property {Totals} totals
  * @property {Triple[]} decks How far each platform is from its start.
+ * @property {[Triple, Triple, Triple[]][]} squads The middle of each of the crowd's groups, the way that it faces, and its route.
  * @property {[Triple, Triple][]} gangways The links to platforms that can be entered.
  */
 /**
@@ -30,6 +31,8 @@
  * @property {Swatch[]} statuses
  * @property {string[]} phases
  * @property {{colour: Triple, triangles: string}[]} layers From the lowest floor to the highest.
+ * @property {(number | null)[]} appearedAt The tick on which each agent appeared, if it did.
+ * @property {[number, number][]} [bodies] Each agent's radius and top speed, if they can differ from its group's.
  * @property {string[]} decks The triangles of each platform at its start.
  * @property {Fixture[]} fixtures
  * @property {{size: number, cells: Jam[]}} jams The worst cell first.

@@ -11,6 +11,8 @@ import { chosenRow, isShown, map, scale, view } from "replay/view.js";
 const SMALLEST_DISC = 2.5;
 
 const layers = header.layers.map((layer) => ({ colour: layer.colour, numbers: new Float32Array(fromBase64(layer.triangles)) }));
+/** @type {import("replay/data.js").Triple} */
+const SQUAD = [255, 255, 255];
 const decks = header.decks.map((triangles) => new Float32Array(fromBase64(triangles)));
 const floors = { canvas: document.createElement("canvas"), view: "", slice: "", paths: /** @type {Path2D[]} */ ([]) };
 
@@ -101,7 +103,7 @@ function drawAgents(context, moment) {
     context.fillStyle = css(swatches[index].colour, view.overlay === "none" ? 1 : 0.25);
     for (const row of rows) {
       const [x, z] = [moment.positions[3 * row], moment.positions[3 * row + 2]];
-      const radius = Math.max(groupOf(row).radius, least);
+      const radius = Math.max(header.bodies?.[row][0] ?? groupOf(row).radius, least);
       if (Math.abs(x - view.x) > across + radius || Math.abs(z - view.z) > down + radius) continue;
       if (radius * zoom < SMALLEST_DISC) {
         context.fillRect(x - radius, z - radius, 2 * radius, 2 * radius);
@@ -112,6 +114,17 @@ function drawAgents(context, moment) {
       }
     }
   });
+}
+
+/** An arrowhead at the middle of each of the crowd's groups, and its route. @param {CanvasRenderingContext2D} context @param {Moment} moment */
+function drawSquads(context, moment) {
+  const size = pixels(8);
+  for (const [[x, y, z], [aheadX, , aheadZ], route] of moment.frame.squads) {
+    if (!meetsSlice([y])) continue;
+    const corner = (/** @type {number} */ ahead, /** @type {number} */ aside) => [x + (aheadX * ahead - aheadZ * aside) * size, y, z + (aheadZ * ahead + aheadX * aside) * size];
+    line(context, route, css(SQUAD, 0.35));
+    line(context, [corner(-1, -1), corner(1, 0), corner(-1, 1)], css(SQUAD));
+  }
 }
 
 /** @param {CanvasRenderingContext2D} context @param {ArrayLike<number>[]} points @param {string} colour */
@@ -158,6 +171,7 @@ export function draw(moment) {
   drawFixtures(context, moment.frame.tick);
   drawOverlay(context, moment);
   drawAgents(context, moment);
+  drawSquads(context, moment);
   markWatched(context, moment);
   drawChosen(context, moment);
 }

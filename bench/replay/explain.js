@@ -63,8 +63,9 @@ function absence(id, moment) {
   if (row === undefined) {
     return `Agent ${id} was not recorded: the page holds ${header.ids.length} of ${header.agents}. Run with --watch ${id}.`;
   }
-  const [start, left] = [groupOf(row).start, header.leftAt[row]];
+  const [start, left] = [header.appearedAt[row] ?? groupOf(row).start, header.leftAt[row]];
   if (moment.frame.tick < start) return `Agent ${id} has not appeared yet. It starts at ${timeOf(start)}.`;
+  if (header.appearedAt[row] === null) return `Agent ${id} does not appear in this run.`;
   return left > firstTick ? `Agent ${id} left at ${timeOf(left)}.` : `Agent ${id} left before this part of the run.`;
 }
 
@@ -80,7 +81,7 @@ function othersAround({ positions, statuses }, row) {
 
 /** @param {Moment} moment @param {number} row @param {Detail | undefined} detail @returns {string} */
 function sentence(moment, row, detail) {
-  const [speed, top, status] = [moment.speeds[row], groupOf(row).speed, header.statuses[moment.statuses[row]].name];
+  const [speed, top, status] = [moment.speeds[row], header.bodies?.[row][1] ?? groupOf(row).speed, header.statuses[moment.statuses[row]].name];
   const pace = `Agent ${header.ids[row]} ${speed < 0.01 ? "stands" : `moves at ${fixed(speed)} of its ${fixed(top)} m/s`}`;
   if (status === "moving" && speed >= FULL_SPEED * top) return `${pace}: nothing holds it up.`;
   const [, , , boundaries = []] = detail ?? [];

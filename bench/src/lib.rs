@@ -11,6 +11,7 @@ pub mod random;
 pub mod scene;
 pub mod setup;
 pub mod simulation;
+pub mod study;
 pub mod table;
 mod text;
 pub mod timing;

@@ -79,6 +79,12 @@ impl OutputFile {
         Ok(Self { name: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), draft })
     }
 
+    /// Has a library write the file by its path, naming the file if that fails.
+    pub fn write_by_path<T>(&self, write: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        let draft = self.draft.as_ref().context("it must be a regular file");
+        draft.and_then(|draft| write(&draft.path)).with_context(|| cannot_write(&self.name))
+    }
+
     /// Appends whatever `write` produces, naming the file if it fails.
     pub fn append(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> Result<()>) -> Result<()> {
         write(&mut self.writer).with_context(|| cannot_write(&self.name))

@@ -20,6 +20,11 @@ pub fn render(header: &[&str], rows: &[Vec<String>], text_columns: usize) -> Str
     text
 }
 
+/// A name from a scene, without the characters that would break a line or command a terminal.
+pub fn plain(name: &str) -> String {
+    name.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
 /// `value` with `decimals` places, or a dash if there is none.
 pub fn figure(value: Option<f64>, decimals: usize) -> String {
     value.map_or_else(|| "-".to_owned(), |value| format!("{value:.decimals$}"))

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use throng::{Crowd, Phase};
 
 /// Time spent in `Crowd::step`, whole and by phase.
@@ -11,6 +11,7 @@ pub struct StepTimes {
     agent_ticks: u64,
     whole: Duration,
     traffic: Duration,
+    ticks: Vec<Duration>,
     phases: [Duration; Phase::ALL.len()],
 }
 
@@ -19,6 +20,7 @@ impl StepTimes {
     pub fn add(&mut self, crowd: &Crowd, agents: usize, elapsed: Duration) {
         self.agent_ticks += agents as u64;
         self.whole += elapsed;
+        self.ticks.push(elapsed);
         self.traffic += crowd.timings().traffic();
         for (sum, &phase) in self.phases.iter_mut().zip(Phase::ALL) {
             *sum += crowd.timings().get(phase);
@@ -44,6 +46,17 @@ impl StepTimes {
     /// Nanoseconds for each agent and tick, by the name of the phase.
     pub fn by_name(&self) -> Map<String, Value> {
         Phase::ALL.iter().map(|&phase| (phase.name().to_owned(), self.of(&[phase]).into())).collect()
+    }
+
+    /// The median, the 99th percentile and the worst of the steps, in milliseconds.
+    pub fn tick_ms(&self) -> Value {
+        let mut ticks = self.ticks.clone();
+        ticks.sort_unstable();
+        let [median, p99, worst] = [50, 99, 100].map(|percent| {
+            let rank = (ticks.len() * percent).div_ceil(100).saturating_sub(1);
+            ticks.get(rank).map_or(0.0, |tick| tick.as_secs_f64() * 1e3)
+        });
+        json!({"median": median, "p99": p99, "worst": worst})
     }
 
     fn per_agent_tick(&self, time: Duration) -> f64 {

@@ -4,11 +4,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use glam::Vec3;
 use serde_json::json;
 use throng_nav::{Island, NavMesh, NavMeshData, NavMeshLink};
 
+use super::floor::{self, Floor};
 use super::level::LevelArguments;
 use crate::output::{self, OutputFile};
 use crate::scene::Finite;
@@ -29,8 +30,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
     /// Draw only the floor at this height: the ground within half an agent's height of it, or between two heights
-    #[arg(long, value_name = "Y|LOW,HIGH", requires = "png", allow_hyphen_values = true, value_parser = heights)]
-    floor: Option<(f32, Option<f32>)>,
+    #[arg(long, value_name = "Y|LOW,HIGH", requires = "png", allow_hyphen_values = true)]
+    floor: Option<Floor>,
     /// Keep only the ground that can be reached from this point. Give it again for more points
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     reachable_from: Vec<Vec3>,
@@ -47,14 +48,6 @@ fn point(text: &str) -> Result<Vec3, String> {
     Ok(Vec3::from_array(
         numbers(text)?.try_into().map_err(|_| "must be three numbers with commas between them")?,
     ))
-}
-
-fn heights(text: &str) -> Result<(f32, Option<f32>), String> {
-    match numbers(text)?[..] {
-        [height] => Ok((height, None)),
-        [low, high] if low < high => Ok((low, Some(high))),
-        _ => Err("must be one height, or a lower and a higher one with a comma between them".into()),
-    }
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
@@ -74,20 +67,11 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     output::print(&if arguments.json { json_report(&data, seconds) } else { text_report(&data, seconds)? })
 }
 
-fn draw(data: &NavMeshData, floor: Option<(f32, Option<f32>)>) -> Result<Vec<u8>> {
-    let (mesh, reach) = (NavMesh::from(data.clone()), data.settings().height / 2.0);
+fn draw(data: &NavMeshData, floor: Option<Floor>) -> Result<Vec<u8>> {
+    let mesh = NavMesh::from(data.clone());
     let whole = Backdrop::of_mesh(&mesh);
-    let (low, high) = match floor {
-        None => return view::mesh_png(&whole, &whole),
-        Some((height, None)) => (height - reach, height + reach),
-        Some((low, Some(high))) => (low, high),
-    };
-    let part = Backdrop::of_heights(&mesh, low..=high);
-    let (bottom, top) = mesh.bounds().map_or((0.0, 0.0), |bounds| (bounds.min.y, bounds.max.y));
-    ensure!(
-        !part.is_empty(),
-        "--floor: there is no ground from y = {low} to {high}; the mesh lies between {bottom:.2} and {top:.2}"
-    );
+    let Some(floor) = floor else { return view::mesh_png(&whole, &whole) };
+    let part = floor::ground(&mesh, floor.heights(data.settings().height))?;
     view::mesh_png(&part, &whole)
 }
 

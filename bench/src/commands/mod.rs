@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod engine;
+mod floor;
 mod level;
 mod paths;
 mod run;

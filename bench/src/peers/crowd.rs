@@ -40,12 +40,20 @@ impl<'a> PeerCrowd<'a> {
         let scene = &setup.scene;
         let surfaces = setup.mesh.as_ref().map_or(0, |mesh| mesh.surfaces().count());
         let is_plain = scene.links.is_empty() && scene.obstacles.is_empty() && scene.volumes.is_empty();
+        let is_study = setup.groups.iter().any(|group| !group.exits.is_empty() || !group.draws.is_empty())
+            || setup.agents.iter().any(|agent| agent.delay > 0 || agent.due > setup.group_of(agent).start)
+            || setup.exits.iter().any(|exit| exit.start > 0 || exit.end.is_some())
+            || !setup.area_speeds.is_empty();
         let objections = [
             (setup.agents.is_empty(), "there are no agents"),
             (setup.groups.iter().any(|group| group.settings.movement == Movement::Fly), "it has no flyers"),
             (
                 !is_plain || setup.groups.iter().any(|group| group.start > 0),
                 "its driver has no links, obstacles, areas or late starts",
+            ),
+            (
+                is_study,
+                "its driver has no drawn settings, delays, inflows, area speeds, or exits that are chosen or close",
             ),
             (peer.navigates() && surfaces > 1, "it takes one mesh"),
             (peer.navigates() && setup.agents.len() > DETOUR_MOST_AGENTS, "it can hang above 16,000 agents"),
@@ -121,7 +129,7 @@ impl<'a> PeerCrowd<'a> {
         let group = self.setup.group_of(&self.setup.agents[id]);
         let reach = group.settings.stopping_distance.max(ARRIVAL_DISTANCE);
         let has_arrived = self.goals[id].is_some_and(|goal| goal.distance(body.position) <= reach);
-        let leaves = self.setup.scene.exits.iter().any(|exit| exit.contains(body.position))
+        let leaves = self.setup.exits.iter().any(|exit| exit.bounds.contains(body.position))
             || (has_arrived && group.on_arrival == OnArrival::Remove);
         if has_arrived || leaves {
             self.arrivals[id].get_or_insert(self.tick);

@@ -26,7 +26,10 @@ pub struct Outcome {
 impl Outcome {
     /// From each agent's tick of arrival and the agents that are left at the end.
     pub fn new(setup: &Setup, arrivals: &[Option<u64>], remaining: &[Body]) -> Self {
-        let with_goal = arrivals.iter().zip(&setup.agents).filter(|(_, agent)| agent.goal.is_some());
+        let with_goal = arrivals
+            .iter()
+            .zip(&setup.agents)
+            .filter(|(_, agent)| agent.goal.is_some() || !setup.group_of(agent).exits.is_empty());
         let mut ticks: Vec<Option<u64>> = with_goal.map(|(&tick, _)| tick).collect();
         ticks.sort_unstable_by_key(|tick| tick.unwrap_or(u64::MAX));
         let time_to = |percent: usize| {

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::area_speed::Shares;
+use super::drawn::Drawn;
 use super::values::{Bounds, Goals, NonNegative, Point, Positive};
 
 /// A level, the agents on it and what happens to them.
@@ -27,7 +29,7 @@ pub struct Scene {
     #[serde(rename = "group")]
     pub groups: Vec<Group>,
     #[serde(rename = "exit")]
-    pub exits: Vec<Bounds>,
+    pub exits: Vec<Exit>,
     #[serde(rename = "link")]
     pub links: Vec<Link>,
     #[serde(rename = "obstacle")]
@@ -150,6 +152,9 @@ macro_rules! agent_keys {
             pub keep_pace: Option<bool>,
             pub facing: Option<Point>,
             pub start: Option<NonNegative>,
+            pub delay: Option<Drawn<NonNegative>>,
+            pub rate: Option<Positive>,
+            pub exits: Option<Vec<String>>,
             $(pub $key: Option<$kind>,)*
         }
 
@@ -163,18 +168,18 @@ macro_rules! agent_keys {
 }
 
 agent_keys! {
-    radius: Positive,
-    height: Positive,
-    speed: NonNegative,
-    acceleration: NonNegative,
-    angular_speed: NonNegative,
-    stopping_distance: NonNegative,
+    radius: Drawn<Positive>,
+    height: Drawn<Positive>,
+    speed: Drawn<NonNegative>,
+    acceleration: Drawn<NonNegative>,
+    angular_speed: Drawn<NonNegative>,
+    stopping_distance: Drawn<NonNegative>,
     auto_brake: bool,
-    priority: u8,
+    priority: Drawn<u8>,
     immovable: bool,
-    neighbours: u32,
-    neighbour_range: NonNegative,
-    time_horizon: Positive,
+    neighbours: Drawn<u32>,
+    neighbour_range: Drawn<NonNegative>,
+    time_horizon: Drawn<Positive>,
     avoidance: bool,
     preset: PresetName,
     movement: MovementName,
@@ -184,7 +189,7 @@ agent_keys! {
     forbidden_areas: Vec<String>,
     reroute_round_jams: bool,
     vehicle: bool,
-    turning_radius: NonNegative,
+    turning_radius: Drawn<NonNegative>,
 }
 
 /// What an agent does at its goal.
@@ -228,6 +233,40 @@ pub enum MovementName {
     Fly,
 }
 
+/// `[[exit]]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "ExitKeys")]
+pub struct Exit {
+    pub name: Option<String>,
+    pub bounds: Bounds,
+    pub start: Option<NonNegative>,
+    pub end: Option<NonNegative>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+struct ExitKeys {
+    name: Option<String>,
+    min: Point,
+    max: Point,
+    start: Option<NonNegative>,
+    end: Option<NonNegative>,
+}
+
+impl TryFrom<ExitKeys> for Exit {
+    type Error = String;
+
+    fn try_from(ExitKeys { name, min, max, start, end }: ExitKeys) -> Result<Self, String> {
+        Ok(Self { name, bounds: Bounds::checked(min.0, max.0)?, start, end })
+    }
+}
+
+impl From<Bounds> for Exit {
+    fn from(bounds: Bounds) -> Self {
+        Self { name: None, bounds, start: None, end: None }
+    }
+}
+
 /// `[[link]]`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
@@ -262,6 +301,7 @@ pub struct Obstacle {
 pub struct Area {
     pub name: String,
     pub cost: Option<Positive>,
+    pub speed: Option<Shares>,
 }
 
 /// `[[volume]]`.

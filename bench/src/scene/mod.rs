@@ -1,6 +1,8 @@
 //! Scenes: read from a file, made by our own code, or wrapped round a bare level.
 
+mod area_speed;
 pub mod builtin;
+mod drawn;
 mod format;
 mod geometry;
 mod parse;
@@ -10,6 +12,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+pub use drawn::{Drawn, Spread};
 pub use format::*;
 pub use geometry::Geometry;
 pub use parse::{parse, unknown};

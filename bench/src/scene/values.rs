@@ -145,6 +145,8 @@ pub enum Goals {
     Points(Vec<Point>),
     /// A reachable point drawn for each agent.
     Random,
+    /// The quickest exit.
+    Exit,
 }
 
 impl<'de> Deserialize<'de> for Goals {
@@ -159,14 +161,14 @@ impl<'de> Visitor<'de> for GoalsVisitor {
     type Value = Goals;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list of points such as [[5, 0, 0]], or \"random\"")
+        formatter.write_str("a list of points such as [[5, 0, 0]], \"exit\", or \"random\"")
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Goals, E> {
-        if text == "random" {
-            Ok(Goals::Random)
-        } else {
-            Err(E::invalid_value(de::Unexpected::Str(text), &self))
+        match text {
+            "random" => Ok(Goals::Random),
+            "exit" => Ok(Goals::Exit),
+            _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
         }
     }
 

@@ -1,5 +1,6 @@
 //! A scene made ready to run: its mesh baked, and every agent given a place and a goal.
 
+mod exits;
 mod march;
 mod mesh;
 mod obstacles;
@@ -7,13 +8,18 @@ mod placement;
 mod settings;
 mod travel;
 
+pub use exits::TimedExit;
 pub use march::March;
+pub use settings::Draws;
 pub use travel::Travel;
+
+use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
-use throng::{AgentSettings, NavMesh};
+use throng::{AgentSettings, AreaSpeed, NavMesh};
 
+use crate::random::Random;
 use crate::scene::{self, Bounds, OnArrival, Scene};
 use crate::view::{Backdrop, Fixture, FixtureKind};
 pub use obstacles::{Barrier, TimedObstacle};
@@ -33,6 +39,10 @@ pub struct Setup {
     pub agents: Vec<AgentSetup>,
     /// In the order of the scene.
     pub obstacles: Vec<TimedObstacle>,
+    /// In the order of the scene.
+    pub exits: Vec<TimedExit>,
+    /// The areas that have a speed, by number.
+    pub area_speeds: Vec<(u8, AreaSpeed)>,
     /// The surfaces that move.
     pub travels: Vec<Travel>,
 }
@@ -42,9 +52,17 @@ pub struct Setup {
 pub struct GroupSetup {
     /// For legends.
     pub name: String,
-    /// How they move.
+    /// Their ids.
+    pub agents: Range<usize>,
+    /// How they move. Where they differ, it has the largest size and the mean of the rest.
     pub settings: AgentSettings,
-    /// The tick on which they appear.
+    /// How they differ.
+    pub draws: Draws,
+    /// The exits that they choose among, each with the point to make for.
+    pub exits: Vec<(usize, Vec3)>,
+    /// Where they appear, on the mesh without its obstacles.
+    pub starts: Region,
+    /// The tick on which the first appears.
     pub start: u64,
     /// What they do at their goal.
     pub on_arrival: OnArrival,
@@ -59,10 +77,20 @@ pub struct GroupSetup {
 pub struct AgentSetup {
     /// An index into [`Setup::groups`].
     pub group: u32,
-    /// Where it appears.
+    /// Where it appears, if there is room at the time.
     pub start: Vec3,
     /// Its first goal.
     pub goal: Option<Vec3>,
+    /// The first tick on which it may appear.
+    pub due: u64,
+    /// The ticks for which it stands before it sets off.
+    pub delay: u64,
+    /// Metres.
+    pub radius: f32,
+    /// Metres.
+    pub height: f32,
+    /// Its top speed, in metres per second.
+    pub speed: f32,
 }
 
 impl Setup {
@@ -90,21 +118,55 @@ impl Setup {
     fn build(scene: Scene) -> Result<Self> {
         scene::check_size(scene.agent_count())?;
         let areas = Areas::new(&scene)?;
-        let mut settings = each("group", &scene.groups, |group| {
+        let settings = each("group", &scene.groups, |group| {
             settings::agent_settings(&group.agent_keys(&scene.agent), &areas)
         })?;
+        let (mut settings, draws): (Vec<_>, Vec<_>) = settings.into_iter().unzip();
+        let exits = TimedExit::all(&scene)?;
+        let speeds = scene.areas.iter().filter_map(|area| Some((&area.name, area.speed?.0)));
+        let area_speeds =
+            speeds.map(|(name, speed)| Ok((areas.number(name)?, speed))).collect::<Result<_>>()?;
         let obstacles = each("obstacle", &scene.obstacles, |keys| TimedObstacle::new(keys, &scene))?;
         let mut travels = Vec::new();
         let mesh = mesh::build(&scene, &areas, &mut settings, &mut travels)?;
         ensure!(mesh.is_some() || scene.links.is_empty(), "[[link]] needs a [level]");
         ensure!(mesh.is_some() || scene.volumes.is_empty(), "[[volume]] needs a [level]");
-        let (groups, agents) = placement::populate(&scene, mesh.as_ref(), settings, &obstacles)?;
-        Ok(Self { scene, mesh, groups, agents, obstacles, travels })
+        let (groups, agents) = placement::populate(
+            &scene,
+            mesh.as_ref(),
+            settings.into_iter().zip(draws).collect(),
+            &obstacles,
+            &exits,
+        )?;
+        Ok(Self { scene, mesh, groups, agents, obstacles, exits, area_speeds, travels })
     }
 
     /// Seconds in a tick.
     pub fn dt(&self) -> f32 {
         self.scene.dt.0
+    }
+
+    /// The time that so many ticks take.
+    pub fn seconds(&self, ticks: u64) -> f64 {
+        ticks as f64 * f64::from(self.dt())
+    }
+
+    /// The settings of the agent with this id.
+    pub fn settings_of(&self, id: usize) -> AgentSettings {
+        let group = self.group_of(&self.agents[id]);
+        group.draws.settings(&group.settings, self.scene.seed, id)
+    }
+
+    /// A place for an agent of `group` whose planned start is taken, if one draw gives one that leads to its `goal`.
+    pub fn another_start(&self, group: &GroupSetup, goal: Option<Vec3>, random: &mut Random) -> Option<Vec3> {
+        let filter = &group.settings.filter;
+        let Some(mesh) = self.mesh.as_ref().filter(|_| group.settings.movement != throng::Movement::Fly)
+        else {
+            return group.starts.open_point(random);
+        };
+        let start = group.starts.point(mesh, filter, random)?;
+        let ends = goal.and_then(|goal| mesh.locate(start, filter).ok().zip(mesh.locate(goal, filter).ok()));
+        ends.is_none_or(|(from, to)| mesh.is_reachable(from, to, filter)).then_some(start)
     }
 
     /// Ticks in the scene's own duration.
@@ -127,9 +189,9 @@ impl Setup {
             start,
             end,
         };
-        backdrop
-            .fixtures
-            .extend(self.scene.exits.iter().map(|&exit| fixture(FixtureKind::Exit, exit, 0, None)));
+        backdrop.fixtures.extend(
+            self.exits.iter().map(|exit| fixture(FixtureKind::Exit, exit.bounds, exit.start, exit.end)),
+        );
         backdrop.fixtures.extend(self.obstacles.iter().map(|obstacle| {
             let kind = if obstacle.is_round { FixtureKind::Disc } else { FixtureKind::Box };
             fixture(kind, obstacle.bounds, obstacle.start, obstacle.end)

@@ -61,6 +61,22 @@ impl TimedObstacle {
         ensure!(end.is_none_or(|end| end > start), "`end` must be at least a tick after `start`");
         Ok(Self { barrier, bounds, is_round: keys.center.is_some(), start, end })
     }
+
+    /// Whether it is there on `tick`.
+    pub fn stands(&self, tick: u64) -> bool {
+        self.start <= tick && self.end.is_none_or(|end| tick < end)
+    }
+
+    /// Whether a body that stands at `foot` reaches well into it. One at the rim of the hole that it carves does not.
+    pub fn touches(&self, foot: Vec3, radius: f32, height: f32) -> bool {
+        let Bounds { min, max } = self.bounds;
+        let distance = if self.is_round {
+            (foot - (min + max) / 2.0).with_y(0.0).length() - self.bounds.size().x / 2.0
+        } else {
+            (foot - foot.clamp(min, max)).with_y(0.0).length()
+        };
+        foot.y < max.y && foot.y + height > min.y && distance < radius * 0.98
+    }
 }
 
 fn cuboid(Bounds { min, max }: Bounds, carves: bool) -> Result<Barrier> {

@@ -8,9 +8,9 @@ use glam::{IVec3, Vec3};
 use throng::nav::{self, RegionSampler};
 use throng::{AgentSettings, Movement, NavMesh, NavMeshQueryFilter};
 
-use super::{AgentSetup, Barrier, GroupSetup, March, TimedObstacle, place};
+use super::{AgentSetup, Barrier, Draws, GroupSetup, March, TimedExit, TimedObstacle, exits, place};
 use crate::random::Random;
-use crate::scene::{Bounds, Goals, Group, Point, Scene};
+use crate::scene::{Bounds, Drawn, Goals, Group, Point, Scene};
 
 /// Draws before a start may overlap another, or a goal may lie outside its box.
 const TRIES: usize = 40;
@@ -55,14 +55,23 @@ impl Region {
         })
     }
 
-    fn point(&self, mesh: &NavMesh, filter: &NavMeshQueryFilter, random: &mut Random) -> Option<Vec3> {
+    pub(super) fn point(
+        &self,
+        mesh: &NavMesh,
+        filter: &NavMeshQueryFilter,
+        random: &mut Random,
+    ) -> Option<Vec3> {
         match &self.0 {
             Kind::WholeMesh => mesh.random_point(random.bits(), filter).map(|found| found.position),
             Kind::MeshWithin(sampler) => sampler.point(mesh, random.bits()).map(|found| found.position),
-            Kind::Open(Bounds { min, max }) => {
-                Some(Vec3::from_array([0, 1, 2].map(|axis| random.between(min[axis], max[axis]))))
-            }
+            Kind::Open(_) => self.open_point(random),
         }
+    }
+
+    /// A point of a region that is on no mesh.
+    pub(super) fn open_point(&self, random: &mut Random) -> Option<Vec3> {
+        let Kind::Open(Bounds { min, max }) = self.0 else { return None };
+        Some(Vec3::from_array([0, 1, 2].map(|axis| random.between(min[axis], max[axis]))))
     }
 
     /// A point of the region that can be reached from `from`; failing that, any that can.
@@ -89,8 +98,9 @@ impl Region {
 pub fn populate(
     scene: &Scene,
     mesh: Option<&NavMesh>,
-    settings: Vec<AgentSettings>,
+    settings: Vec<(AgentSettings, Draws)>,
     obstacles: &[TimedObstacle],
+    exits: &[TimedExit],
 ) -> Result<(Vec<GroupSetup>, Vec<AgentSetup>)> {
     let mut carved = mesh.cloned().unwrap_or_default();
     for (index, obstacle) in obstacles.iter().enumerate().filter(|(_, obstacle)| obstacle.start == 0) {
@@ -99,19 +109,23 @@ pub fn populate(
         }
     }
     carved.flush();
-    let widest = settings.iter().map(|settings| settings.radius).fold(0.0, f32::max);
+    let widest = settings.iter().map(|(settings, _)| settings.radius).fold(0.0, f32::max);
     let half = Vec3::splat((2.0 * widest * (scene.agent_count() as f32).sqrt()).max(5.0));
     let mut placer = Placer {
         mesh,
         carved: &carved,
         open_space: Bounds::new(-half, half),
-        seed: scene.seed,
+        scene,
         taken: Taken::default(),
         agents: Vec::with_capacity(scene.agent_count()),
     };
     let mut groups = Vec::new();
-    for (index, (keys, settings)) in scene.groups.iter().zip(settings).enumerate() {
-        let group = GroupSetup {
+    for (index, (keys, (settings, draws))) in scene.groups.iter().zip(settings).enumerate() {
+        let mut group = GroupSetup {
+            agents: placer.agents.len()..placer.agents.len() + keys.size(),
+            draws,
+            exits: Vec::new(),
+            starts: Region::new(mesh, keys.within, placer.open_space, &settings),
             name: keys.name.clone().unwrap_or_else(|| format!("group {}", index + 1)),
             start: scene.tick_at(keys.start.map_or(0.0, |start| start.0)),
             on_arrival: keys.on_arrival,
@@ -125,6 +139,10 @@ pub fn populate(
             settings,
         };
         placer.add_group(index as u32, keys, &group).with_context(|| place("group", index))?;
+        let some = placer.agents[group.agents.clone()].iter().step_by(keys.size().div_ceil(TRIES).max(1));
+        let starts: Vec<Vec3> = some.map(|agent| agent.start).collect();
+        group.exits = exits::of_group(keys, exits, mesh, &group.settings, &starts)
+            .with_context(|| place("group", index))?;
         groups.push(group);
     }
     Ok((groups, placer.agents))
@@ -136,7 +154,7 @@ struct Placer<'a> {
     carved: &'a NavMesh,
     /// Where agents are spread when there is neither a mesh nor a box.
     open_space: Bounds,
-    seed: u64,
+    scene: &'a Scene,
     taken: Taken,
     agents: Vec<AgentSetup>,
 }
@@ -156,18 +174,29 @@ impl Placer<'_> {
             self.check_on_mesh("to", goals, settings)?;
         }
         let region = Region::new(self.mesh.map(|_| self.carved), keys.within, self.open_space, settings);
+        // What stands there at first may be gone by the time that a late group appears.
+        let is_covered =
+            group.start > 0 && region.point(self.carved, &settings.filter, &mut Random::keyed(&[])).is_none();
+        let region =
+            self.mesh.filter(|_| is_covered).map_or((&region, self.carved), |whole| (&group.starts, whole));
         for member in 0..keys.size() {
-            let mut random = Random::keyed(&[self.seed, self.agents.len() as u64]);
+            let (seed, id) = (self.scene.seed, self.agents.len());
+            let mut random = Random::keyed(&[seed, id as u64]);
             let start = match &keys.at {
                 Some(points) => points[member].0,
-                None => self.free_point(&region, settings, &mut random)?,
+                None => self.free_point(region, settings, keys.rate.is_some(), &mut random)?,
             };
             let goal = match &keys.to {
                 Some(Goals::Points(goals)) => Some(goals[member % goals.len()].0),
                 Some(Goals::Random) => group.goals.goal(self.carved, start, &settings.filter, &mut random),
-                None => None,
+                Some(Goals::Exit) | None => None,
             };
-            self.agents.push(AgentSetup { group: index, start, goal });
+            let later = keys.rate.map_or(0.0, |rate| member as f32 / rate.0);
+            let due = self.scene.tick_at(keys.start.map_or(0.0, |start| start.0) + later);
+            let draw = |delay: Drawn<_>| delay.0.draw(&mut Random::keyed(&[seed, id as u64, u64::MAX, 0]));
+            let delay = self.scene.tick_at(keys.delay.map_or(0.0, draw));
+            let AgentSettings { radius, height, speed, .. } = group.draws.settings(settings, seed, id);
+            self.agents.push(AgentSetup { group: index, start, goal, due, delay, radius, height, speed });
         }
         Ok(())
     }
@@ -180,17 +209,24 @@ impl Placer<'_> {
         Ok(())
     }
 
-    /// A point of `region` clear of the agents drawn so far, unless it is too full for that.
-    fn free_point(&mut self, region: &Region, settings: &AgentSettings, random: &mut Random) -> Result<Vec3> {
+    /// A point of `region` clear of the agents drawn so far, unless it is too full for that. Those of an inflow come one
+    /// after another, and so claim no place.
+    fn free_point(
+        &mut self,
+        (region, mesh): (&Region, &NavMesh),
+        settings: &AgentSettings,
+        is_inflow: bool,
+        random: &mut Random,
+    ) -> Result<Vec3> {
         let mut point = Vec3::ZERO;
         for _ in 0..TRIES {
-            let Some(drawn) = region.point(self.carved, &settings.filter, random) else {
+            let Some(drawn) = region.point(mesh, &settings.filter, random) else {
                 bail!(
                     "there is no ground for these agents; check `within`, `route_layers` and `forbidden_areas`"
                 );
             };
             point = drawn;
-            if self.taken.claim(point, settings.radius) {
+            if is_inflow || self.taken.claim(point, settings.radius) {
                 break;
             }
         }

@@ -1,8 +1,9 @@
 //! The file of `--save` and `--resume`: the scene runner's own state, then the crowd's snapshot.
 //!
-//! After the magic come little-endian 64-bit words (the scene's fingerprint, the tick, three for
+//! After the magic come little-endian 64-bit words (the scene's fingerprint, the tick, six for
 //! each agent and one for each obstacle), the snapshot's bytes, and a CRC-32 of all before it.
-//! An agent's words are its handle, its counts (draws in the low half, trips in the high) and its first arrival.
+//! An agent's words are its handle, its counts (draws in the low half, trips in the high) its first arrival, the
+//! ticks on which it appeared and left, and its exit.
 
 use anyhow::{Context, Result, ensure};
 use throng::{AgentId, CarverId, ObstacleId, Snapshot};
@@ -11,10 +12,10 @@ use super::{Member, Simulation, Standing};
 use crate::scene::Goals;
 use crate::setup::{Barrier, Setup};
 
-/// Followed by one digit, the format's version. The versions differ only in the fingerprint, and in
-/// that the first has 0 for the trips.
+/// Followed by one digit, the format's version. The versions differ in the fingerprint, in that
+/// the first has 0 for the trips, and in that the first two have only three words for an agent.
 const MAGIC: &[u8] = b"THRONG-RUN-";
-const VERSION: u8 = b'2';
+const VERSION: u8 = b'3';
 const ABSENT: u64 = u64::MAX;
 
 impl Simulation<'_> {
@@ -22,7 +23,9 @@ impl Simulation<'_> {
     pub fn save(&self) -> Vec<u8> {
         let members = self.members.iter().flat_map(|member| {
             let counts = u64::from(member.trips) << 32 | u64::from(member.draws);
-            [member.handle.map_or(ABSENT, AgentId::to_bits), counts, member.arrival.unwrap_or(ABSENT)]
+            let (handle, exit) = (member.handle.map(AgentId::to_bits), member.exit.map(|exit| exit as u64));
+            [handle, Some(counts), member.arrival, member.appeared, member.left, exit]
+                .map(|word| word.unwrap_or(ABSENT))
         });
         let obstacles = self.obstacles.iter().map(|standing| match standing {
             Some(Standing::Carved(id)) => id.to_bits(),
@@ -45,9 +48,10 @@ impl Simulation<'_> {
         ensure!(bytes.starts_with(MAGIC), "this is not a file from `throng run --save`");
         let (sealed, checksum) = bytes.split_last_chunk().context(DAMAGED)?;
         ensure!(crc32fast::hash(sealed) == u32::from_le_bytes(*checksum), DAMAGED);
-        let word_count = 2 + 3 * self.members.len() + self.obstacles.len();
         let (&version, body) = sealed.get(MAGIC.len()..).and_then(<[u8]>::split_first).context(DAMAGED)?;
         ensure!((b'1'..=VERSION).contains(&version), "it was saved by a later release");
+        let stride = if version < b'3' { 3 } else { 6 };
+        let word_count = 2 + stride * self.members.len() + self.obstacles.len();
         let (words, snapshot) = body.split_at_checked(8 * word_count).context(OTHER_SCENE)?;
         let words: Vec<u64> = words.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         let is_this_scene = words[0]
@@ -65,19 +69,35 @@ impl Simulation<'_> {
         );
 
         let present = |word: u64| (word != ABSENT).then_some(word);
-        let (members, obstacles) = words[2..].split_at(3 * self.members.len());
+        let (members, obstacles) = words[2..].split_at(stride * self.members.len());
         self.tick = words[1];
-        for (id, &[handle, counts, arrival]) in members.as_chunks().0.iter().enumerate() {
+        self.standing.clear();
+        for (id, words) in members.chunks(stride).enumerate() {
+            let (planned, [handle, counts, arrival]) =
+                (&self.setup.agents[id], [0, 1, 2].map(|word| words[word]));
             let (draws, mut trips, arrival) = (counts as u32, (counts >> 32) as u32, present(arrival));
             if trips == 0 && arrival.is_some() {
                 // They were not counted. Only a wanderer draws, after each trip but one that ends in an exit.
                 trips = draws.saturating_add((handle == ABSENT).into()).max(1);
             }
-            self.members[id] = Member { draws, trips, arrival, ..Member::default() };
+            let [appeared, left, exit] = match *words {
+                [_, _, _, appeared, left, exit] => [appeared, left, exit].map(present),
+                _ => [Some(planned.due).filter(|&due| due <= self.tick), None, None],
+            };
+            ensure!(exit.is_none_or(|exit| exit < self.setup.exits.len() as u64), OTHER_SCENE);
+            let exit = exit.map(|exit| exit as usize);
+            self.members[id] = Member { draws, trips, arrival, appeared, left, exit, ..Member::default() };
+            let until = appeared.map(|tick| tick.saturating_add(planned.delay));
+            self.standing.extend(until.filter(|&until| until > self.tick).map(|until| (until, id)));
             if let Some(handle) = present(handle).map(AgentId::from_bits) {
                 ensure!(self.crowd.contains(handle), DAMAGED);
                 self.enrol(id, handle);
             }
+        }
+        for (waiting, group) in self.waiting.iter_mut().zip(&self.setup.groups) {
+            let members = &self.members[group.agents.clone()];
+            waiting.start =
+                group.agents.start + members.iter().filter(|member| member.appeared.is_some()).count();
         }
         ensure!(self.members.iter().flat_map(|member| member.handle).count() == self.crowd.len(), DAMAGED);
         for ((standing, obstacle), &word) in
@@ -102,10 +122,13 @@ fn fingerprint(setup: &Setup) -> u64 {
             None => (0, &[][..]),
             Some(Goals::Random) => (1, &[][..]),
             Some(Goals::Points(goals)) => (2, &goals[..]),
+            Some(Goals::Exit) => (3, &[][..]),
         };
         hasher.update(&(group.size() as u64).to_le_bytes());
         hasher.update(&[kind, group.within.is_some().into(), group.to_within.is_some().into()]);
         hasher.update(group.formation.map(|name| name as u8).as_slice());
+        let delay = group.delay.into_iter().flat_map(|delay| [delay.0.min, delay.0.max]);
+        delay.chain(group.rate.map(|rate| rate.0)).for_each(|number| hasher.update(&number.to_le_bytes()));
         let boxes =
             [group.within, group.to_within].into_iter().flatten().flat_map(|within| [within.min, within.max]);
         for point in

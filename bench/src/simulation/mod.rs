@@ -1,7 +1,13 @@
 //! Plays a scene on a crowd: appearances, obstacles, arrivals and exits.
 
 mod checkpoint;
+mod entering;
+mod leaving;
+mod places;
+mod room;
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -24,12 +30,36 @@ pub struct Simulation<'a> {
     scene_ids: Vec<u32>,
     /// By the obstacle's place in the scene.
     obstacles: Vec<Option<Standing>>,
+    /// By group: the ids of those who have yet to appear, and how many appeared where there was no room.
+    waiting: Vec<Range<usize>>,
+    crowded: Vec<usize>,
+    /// The tick on which each delay ends, and whose it is.
+    standing: BTreeSet<(u64, usize)>,
+}
+
+/// The ticks on which things have happened to an agent so far.
+#[derive(Clone, Copy)]
+pub struct Journey {
+    /// It came into the crowd.
+    pub appeared: Option<u64>,
+    /// Its delay ended.
+    pub set_off: Option<u64>,
+    /// It first arrived, or left by an exit.
+    pub arrival: Option<u64>,
+    /// It was removed.
+    pub left: Option<u64>,
+    /// The exit that it took, by its place in the scene.
+    pub exit: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Member {
     /// Absent before it appears and after it is removed.
     handle: Option<AgentId>,
+    /// The ticks on which it did those, and the exit that it took.
+    appeared: Option<u64>,
+    left: Option<u64>,
+    exit: Option<usize>,
     /// Goals drawn while wandering.
     draws: u32,
     /// Those that ended at a goal or an exit. Only a wanderer makes more than one.
@@ -61,6 +91,9 @@ impl<'a> Simulation<'a> {
     pub fn new(setup: &'a Setup, settings: &CrowdSettings) -> Result<Self> {
         let mut crowd = setup.mesh.clone().map_or_else(Crowd::without_mesh, Crowd::new);
         crowd.configure(&settings.clone().with_keep_left(setup.scene.keep_left))?;
+        for &(area, speed) in &setup.area_speeds {
+            crowd.set_area_speed(area, speed)?;
+        }
         let mut simulation = Self {
             setup,
             crowd,
@@ -68,6 +101,9 @@ impl<'a> Simulation<'a> {
             members: vec![Member::default(); setup.agents.len()],
             scene_ids: Vec::new(),
             obstacles: vec![None; setup.obstacles.len()],
+            waiting: setup.groups.iter().map(|group| group.agents.clone()).collect(),
+            crowded: vec![0; setup.groups.len()],
+            standing: BTreeSet::new(),
         };
         simulation.follow_schedule().with_context(|| setup.scene.source.clone())?;
         if !setup.obstacles.is_empty() {
@@ -85,6 +121,7 @@ impl<'a> Simulation<'a> {
         stepped
             .map_err(anyhow::Error::from)
             .and_then(|()| self.handle_arrivals())
+            .and_then(|()| self.pass_waypoints())
             .and_then(|()| self.handle_exits())
             .and_then(|()| self.follow_schedule())
             .with_context(|| format!("{}: tick {}", self.setup.scene.source, self.tick))?;
@@ -98,44 +135,22 @@ impl<'a> Simulation<'a> {
             let pose = travel.pose_at(self.tick as f64 * f64::from(setup.dt()));
             self.crowd.nav_mesh_mut().set_surface_pose(travel.surface, pose)?;
         }
-        if setup.groups.iter().any(|group| group.start == self.tick) {
-            for (id, agent) in setup.agents.iter().enumerate() {
-                if setup.group_of(agent).start == self.tick {
-                    self.spawn(id)
-                        .with_context(|| format!("[[group]] number {}, agent {id}", agent.group + 1))?;
-                }
-            }
-            for index in (0..setup.groups.len()).filter(|&index| setup.groups[index].start == tick) {
+        self.admit()?;
+        self.end_delays()?;
+        for (index, group) in setup.groups.iter().enumerate() {
+            let first = setup.agents[group.agents.clone()].first();
+            if first.is_some_and(|agent| agent.due.saturating_add(agent.delay) == tick) {
                 self.form_up(index).with_context(|| format!("[[group]] number {}", index + 1))?;
             }
         }
+        self.review_exits()?;
         for index in 0..setup.obstacles.len() {
             self.time_obstacle(index).with_context(|| format!("[[obstacle]] number {}", index + 1))?;
         }
         Ok(())
     }
 
-    fn spawn(&mut self, id: usize) -> Result<()> {
-        let agent = &self.setup.agents[id];
-        let group = self.setup.group_of(agent);
-        let place = |point| self.setup.place_at(point, &group.settings, self.tick);
-        let (start, goal) = (place(agent.start), agent.goal.map(place));
-        let orders = group.march.orders(start, goal, place);
-        let handle = self.crowd.spawn(start, &group.settings)?;
-        self.enrol(id, handle);
-        let mut agent = self.crowd.agent_mut(handle)?;
-        let ordered = match goal {
-            _ if group.march.formation.is_some() => Ok(()),
-            Some(goal) if orders.is_empty() => agent.set_destination(goal),
-            _ => orders.iter().try_for_each(|order| agent.queue_order(order)),
-        };
-        match ordered {
-            Err(_) if group.on_arrival == OnArrival::Wander => self.wander(id, handle),
-            ordered => Ok(ordered?),
-        }
-    }
-
-    /// Sends off a group of the scene that has just appeared, if it goes in formation.
+    /// Sends off a group of the scene whose time has come, if it goes in formation.
     fn form_up(&mut self, index: usize) -> Result<()> {
         let (setup, tick, group) = (self.setup, self.tick, &self.setup.groups[index]);
         let Some(formation) = &group.march.formation else { return Ok(()) };
@@ -189,6 +204,12 @@ impl<'a> Simulation<'a> {
         endings.sort_unstable();
         for (id, has_arrived) in endings {
             let Some(handle) = self.members[id].handle else { continue };
+            if !self.setup.group_of(&self.setup.agents[id]).exits.is_empty() {
+                if has_arrived {
+                    self.end_leg(id, handle)?;
+                }
+                continue;
+            }
             let on_arrival = self.on_arrival(id);
             if has_arrived {
                 self.members[id].end_trip(self.tick, on_arrival);
@@ -219,21 +240,23 @@ impl<'a> Simulation<'a> {
     }
 
     fn handle_exits(&mut self) -> Result<()> {
-        for exit in &self.setup.scene.exits {
+        let (setup, tick) = (self.setup, self.tick);
+        for (index, exit) in setup.exits.iter().enumerate().filter(|(_, exit)| exit.is_open(tick)) {
             let rows = self.crowd.ids().iter().zip(self.crowd.positions());
-            let inside = rows.filter(|(_, position)| exit.contains(**position));
+            let inside = rows.filter(|(_, position)| exit.bounds.contains(**position));
             let mut leavers: Vec<usize> = inside.map(|(&handle, _)| self.scene_id(handle) as usize).collect();
+            leavers.retain(|&id| {
+                let own = &setup.group_of(&setup.agents[id]).exits;
+                own.is_empty() || own.iter().any(|&(exit, _)| exit == index)
+            });
             leavers.sort_unstable();
-            for id in leavers {
-                let on_arrival = self.on_arrival(id);
-                self.members[id].end_trip(self.tick, on_arrival);
-                self.remove(id)?;
-            }
+            leavers.into_iter().try_for_each(|id| self.leave(id, index))?;
         }
         Ok(())
     }
 
     fn remove(&mut self, id: usize) -> Result<()> {
+        self.members[id].left = Some(self.tick);
         Ok(self.members[id].handle.take().map_or(Ok(()), |handle| self.crowd.remove(handle))?)
     }
 
@@ -251,6 +274,7 @@ impl<'a> Simulation<'a> {
     pub fn is_over(&self) -> bool {
         self.crowd.is_empty()
             && !self.members.is_empty()
+            && self.waiting.iter().all(Range::is_empty)
             && self.setup.groups.iter().all(|group| group.start <= self.tick)
     }
 
@@ -262,6 +286,29 @@ impl<'a> Simulation<'a> {
     /// The handle of the agent with scene id `id`, while it is in the crowd.
     pub fn handle(&self, id: u32) -> Option<AgentId> {
         self.members.get(id as usize)?.handle
+    }
+
+    /// What has happened to the agent with scene id `id`.
+    pub fn journey(&self, id: usize) -> Journey {
+        let Member { appeared, arrival, left, exit, .. } = self.members[id];
+        let set_off = appeared.map(|tick| tick.saturating_add(self.setup.agents[id].delay));
+        Journey {
+            appeared,
+            set_off: set_off.filter(|&tick| tick <= left.unwrap_or(self.tick)),
+            arrival,
+            left,
+            exit,
+        }
+    }
+
+    /// How many agents have yet to appear.
+    pub fn still_to_come(&self) -> usize {
+        self.waiting.iter().map(Range::len).sum()
+    }
+
+    /// For a group: how many appeared inside something for want of room, and how many still wait for room.
+    pub fn short_of_room(&self, group: usize) -> (usize, usize) {
+        (self.crowded[group], self.due(&self.waiting[group]).len())
     }
 
     /// For each agent, the tick of its first arrival or of its exit.
@@ -287,8 +334,8 @@ impl<'a> Simulation<'a> {
                 group: planned.group,
                 position: agent.position(),
                 velocity: agent.velocity(),
-                radius: settings.radius,
-                height: settings.height,
+                radius: planned.radius,
+                height: planned.height,
                 flies: settings.movement == Movement::Fly,
                 status: STATUS_NAMES.iter().position(|&name| name == status).unwrap_or(0) as u8,
             });

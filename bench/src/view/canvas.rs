@@ -73,6 +73,11 @@ impl Canvas {
         self.fill(path, &paint(colour, 235));
     }
 
+    /// The x and z of the middle of a pixel.
+    pub fn place(&self, column: u32, row: u32) -> Vec2 {
+        self.origin + (Vec2::new(column as f32, row as f32) + 0.5) / self.pixels_per_metre
+    }
+
     fn pixel(&self, point: Vec3) -> Vec2 {
         (point.xz() - self.origin) * self.pixels_per_metre
     }

@@ -11,7 +11,7 @@ use super::{Backdrop, Frame, Recording};
 use crate::body::Body;
 
 /// Pixels along the longer side.
-const PNG_SIZE: u16 = 1400;
+pub(super) const PNG_SIZE: u16 = 1400;
 const GIF_SIZE: u16 = 720;
 /// More trails than this would hide the floor.
 const MOST_TRAILS: usize = 1000;
@@ -48,9 +48,18 @@ pub fn run_png(backdrop: &Backdrop, recording: &Recording, colouring: Colouring)
     let mut canvas = Canvas::new(backdrop, backdrop.view(recording.bounds()), PNG_SIZE)?;
     let agents = recording.frames.iter().map(|frame| frame.bodies.len()).max().unwrap_or(0);
     let one_in = agents.div_ceil(MOST_TRAILS).max(1) as u32;
-    let mut trails: BTreeMap<u32, (Rgb, Vec<Vec3>)> = BTreeMap::new();
-    for body in recording.frames.iter().flat_map(|frame| &frame.bodies).filter(|body| body.id % one_in == 0) {
-        trails.entry(body.id).or_insert((Colouring::Group.of(body), Vec::new())).1.push(body.position);
+    // An agent that was away, as on another floor, starts a new trail.
+    let (mut trails, mut last_seen) = (BTreeMap::<_, (Rgb, Vec<Vec3>)>::new(), BTreeMap::new());
+    for (index, frame) in recording.frames.iter().enumerate() {
+        for body in frame.bodies.iter().filter(|body| body.id % one_in == 0) {
+            let (since, seen) = last_seen.entry(body.id).or_insert((index, index));
+            *since = if std::mem::replace(seen, index) + 1 < index { index } else { *since };
+            trails
+                .entry((body.id, *since))
+                .or_insert((Colouring::Group.of(body), Vec::new()))
+                .1
+                .push(body.position);
+        }
     }
     let opacity = (600.0 / (trails.len() as f32).sqrt()).clamp(28.0, 150.0) as u8;
     for (colour, points) in trails.into_values() {

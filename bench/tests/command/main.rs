@@ -9,6 +9,7 @@ mod real_data;
 mod released;
 mod replay;
 mod run;
+mod studies;
 mod support;
 #[cfg(feature = "tracy")]
 mod tracy;

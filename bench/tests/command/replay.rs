@@ -46,6 +46,15 @@ fn a_page_counts_those_who_left_and_takes_no_start_for_a_jam() {
 }
 
 #[test]
+fn a_page_holds_formations_and_when_each_agent_of_an_inflow_appeared() {
+    let scene = "[[group]]\nat = [[-1, 0, 0], [1, 0, 0]]\nto = [[0, 0, 20]]\nformation = 'line'\n[[group]]\ncount = 3\nrate = 1";
+    let folder = Folder::with(&[("a.toml", scene)]);
+    folder.succeed("run a.toml --ticks 45 --html a.html");
+    let page = folder.read("a.html");
+    assert!(page.contains(r#""appearedAt":[0,0,0,30,null]"#) && page.contains(r#""squads":[[[0.0,0.0,"#));
+}
+
+#[test]
 #[ignore = "needs Chromium and Node.js; ./dev test --long runs it"]
 fn the_page_plays_in_a_browser() {
     let (folder, script) = (two_floors(), concat!(env!("CARGO_MANIFEST_DIR"), "/replay/browser-test.js"));

@@ -68,7 +68,7 @@ impl Conditions<'_> {
 
     fn on_level(&self, agents: usize) -> Result<Setup> {
         let mut scene = self.scene(self.level.context("this target needs --level")?, agents)?;
-        scene.agent.radius = Some(Positive(0.25));
+        scene.agent.radius = Some(Positive(0.25).into());
         Setup::new(scene)
     }
 }

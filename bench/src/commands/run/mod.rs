@@ -2,21 +2,27 @@
 
 mod outputs;
 mod report;
+mod tables;
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use throng::{Crowd, Planner};
+use serde_json::json;
+use throng::{Crowd, CrowdSettings, Planner};
 
 use super::engine::EngineArguments;
+use crate::output::OutputFile;
 use crate::quality::QualityMeter;
 use crate::scene::{Positive, PresetName, Scene};
 use crate::setup::Setup;
 use crate::simulation::Simulation;
+use crate::study::{DensityMeter, Summary};
 use crate::timing::StepTimes;
 use crate::{output, progress};
 use outputs::{OutputArguments, Outputs};
 use report::Report;
+use tables::{TableArguments, Tables};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true, after_help = format!("Built-in scenes: {}", crate::scene::builtin::names().join(", ")))]
@@ -32,6 +38,10 @@ pub struct Arguments {
     /// Replace the scene's seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Make this many runs, from the seed on, and sum them up
+    #[arg(long, value_name = "N",
+        conflicts_with_all = ["csv", "sqlite", "png", "gif", "density_png", "html", "trace", "save", "resume"])]
+    seeds: Option<NonZeroU64>,
     /// Give every agent this preset
     #[arg(long)]
     preset: Option<PresetName>,
@@ -48,7 +58,7 @@ pub struct Arguments {
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
-    /// Do not measure overlap and smoothness, which can take longer than the steps
+    /// Do not measure overlap, smoothness and density, which can take longer than the steps
     #[arg(long)]
     no_quality: bool,
     /// Go on from a file written by --save, with the same input and options
@@ -56,12 +66,14 @@ pub struct Arguments {
     resume: Option<PathBuf>,
     #[command(flatten)]
     outputs: OutputArguments,
+    #[command(flatten)]
+    tables: TableArguments,
 }
 
 impl Arguments {
-    fn scene(&self) -> Result<Scene> {
-        let mut scene = Scene::open(&self.input, self.agents, self.seed)?;
-        scene.agent.radius = self.radius.or(scene.agent.radius);
+    fn scene(&self, seed: Option<u64>) -> Result<Scene> {
+        let mut scene = Scene::open(&self.input, self.agents, seed)?;
+        scene.agent.radius = self.radius.map(Into::into).or(scene.agent.radius);
         scene.level.iter_mut().for_each(|level| self.axes.apply(level));
         Ok(self.preset.into_iter().fold(scene, Scene::with_preset))
     }
@@ -69,12 +81,51 @@ impl Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let engine = arguments.engine.settings()?;
-    let scene = arguments.scene()?;
-    arguments.resume.iter().try_for_each(|file| arguments.outputs.spare(file))?;
+    let scene = arguments.scene(arguments.seed)?;
+    let table_paths = [&arguments.tables.times, &arguments.tables.flows];
+    arguments.resume.iter().try_for_each(|file| arguments.outputs.spare(file, table_paths))?;
+    let mut tables = Tables::create(&arguments.tables)?;
+    let Some(seeds) = arguments.seeds else {
+        let (report, files) = play(arguments, &engine, scene, &mut tables)?;
+        OutputFile::commit(files.into_iter().chain(tables.into_files()))?;
+        return output::print(&if arguments.json {
+            serde_json::to_string(&report)? + "\n"
+        } else {
+            report.text()
+        });
+    };
+    let last = scene
+        .seed
+        .checked_add(seeds.get() - 1)
+        .context("--seeds: there are not so many seeds after this one")?;
+    let mut runs = Vec::new();
+    for seed in scene.seed..=last {
+        let played = play(arguments, &engine, arguments.scene(Some(seed))?, &mut tables);
+        // By way of text, so that each number is printed as in a single run.
+        runs.push(serde_json::from_str(&serde_json::to_string(
+            &played.with_context(|| format!("seed {seed}"))?.0,
+        )?)?);
+    }
+    OutputFile::commit(tables.into_files())?;
+    let summary = Summary::new(&runs);
+    output::print(&if arguments.json {
+        format!("{}\n", json!({"runs": runs, "summary": summary.json()}))
+    } else {
+        format!("{}: seeds {} to {last}\n\n{}", crate::table::plain(&scene.name), scene.seed, summary.text())
+    })
+}
+
+/// One run: its report, and its files, which are not in place yet.
+fn play(
+    arguments: &Arguments,
+    engine: &CrowdSettings,
+    scene: Scene,
+    tables: &mut Tables,
+) -> Result<(Report, Vec<OutputFile>)> {
     let mut outputs = Outputs::create(&arguments.outputs, scene.agent_count())?;
     let setup = Setup::new(scene)?;
     warn_of_wide_groups(&setup);
-    let mut simulation = Simulation::new(&setup, &engine)?;
+    let mut simulation = Simulation::new(&setup, engine)?;
     if let Some(path) = &arguments.resume {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         if !simulation.resume(&bytes).with_context(|| path.display().to_string())? {
@@ -91,15 +142,20 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let first = simulation.tick();
     let last = arguments.ticks.map_or(setup.ticks().max(first), |ticks| first.saturating_add(ticks));
     let mut meter = (!arguments.no_quality).then(|| QualityMeter::new(setup.dt()));
+    let mut density = (meter.is_some() || outputs.density_map().is_some())
+        .then(|| DensityMeter::new(outputs.density_map()));
     let (mut times, mut bodies) = (StepTimes::default(), Vec::new());
     let bar = progress::bar("stepping", last - first);
     loop {
         let is_last = simulation.tick() == last || simulation.is_over();
-        if is_last || meter.is_some() || outputs.need_bodies() {
+        if is_last || density.is_some() || outputs.need_bodies() {
             simulation.read_bodies(&mut bodies);
         }
         if let Some(meter) = &mut meter {
             meter.observe(&bodies);
+        }
+        if let Some(density) = &mut density {
+            density.observe(&setup, simulation.tick(), &bodies);
         }
         outputs.record(&mut simulation, &bodies, is_last)?;
         if is_last {
@@ -113,11 +169,30 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
     drop(bar);
     warn_of_planner_limits(&simulation.crowd);
+    warn_of_room(&simulation);
 
-    outputs.finish(&simulation)?;
-    let quality = meter.map(|meter| meter.quality());
-    let report = Report::new(&setup, &simulation, simulation.tick() - first, &bodies, times, quality);
-    output::print(&if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.text() })
+    tables.add(&simulation)?;
+    let files = outputs.finish(&simulation, density.as_ref())?;
+    let (quality, peak) = (meter.map(|meter| meter.quality()), density.map(|density| density.peak));
+    let report = Report::new(&setup, &simulation, simulation.tick() - first, &bodies, times, quality, peak);
+    Ok((report, files))
+}
+
+fn warn_of_room(simulation: &Simulation) {
+    for (index, group) in simulation.setup().groups.iter().enumerate() {
+        let ((crowded, waiting), name, size) =
+            (simulation.short_of_room(index), &group.name, group.agents.len());
+        if crowded > 0 {
+            output::warn(format_args!(
+                "{name:?} has no room for {crowded} of its {size} agents, so those start inside others or an obstacle"
+            ));
+        }
+        if waiting > 0 {
+            output::warn(format_args!(
+                "{waiting} of the {size} agents of {name:?} were still waiting for room to appear"
+            ));
+        }
+    }
 }
 
 fn warn_of_wide_groups(setup: &Setup) {

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::num::NonZeroU64;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -10,12 +11,14 @@ use serde_json::json;
 use throng::Phase;
 
 use crate::body::{Body, STATUS_NAMES};
+use crate::commands::floor::{self, Floor};
 use crate::output::OutputFile;
 use crate::progress;
 use crate::scene::Positive;
 use crate::setup::Setup;
 use crate::simulation::Simulation;
-use crate::view::{self, Backdrop, Colouring, Frame, Recording, Replay};
+use crate::study::{DensityMeter, Tracks};
+use crate::view::{self, Backdrop, Colouring, FixtureKind, Frame, Recording, Replay};
 
 /// The most frames in a trail, and in a GIF.
 const TRAIL_FRAMES: usize = 400;
@@ -29,7 +32,10 @@ pub struct OutputArguments {
     /// Every agent's position, velocity and status
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-    /// Write every K-th tick to the CSV
+    /// Tracks in JuPedSim's SQLite layout, which PedPy opens
+    #[arg(long, value_name = "FILE")]
+    sqlite: Option<PathBuf>,
+    /// Write every K-th tick to the CSV and to SQLite
     #[arg(long, value_name = "K", default_value = "1")]
     every: NonZeroU64,
     /// The last tick, over the agents' trails
@@ -38,6 +44,12 @@ pub struct OutputArguments {
     /// The run as a looping animation
     #[arg(long, value_name = "FILE")]
     gif: Option<PathBuf>,
+    /// A picture of the highest density that each place had
+    #[arg(long, value_name = "FILE")]
+    density_png: Option<PathBuf>,
+    /// Keep the pictures and the SQLite tracks to the floor at this height, or between two heights
+    #[arg(long, value_name = "Y|LOW,HIGH", allow_hyphen_values = true)]
+    floor: Option<Floor>,
     /// What an agent's colour shows (default: status in the PNG, group in the GIF)
     #[arg(long, alias = "color")]
     colour: Option<Colouring>,
@@ -66,16 +78,29 @@ pub struct Outputs<'a> {
     html: Option<OutputFile>,
     trace: Option<OutputFile>,
     save: Option<OutputFile>,
+    density_png: Option<OutputFile>,
+    /// It is closed before its file is dropped.
+    tracks: Option<Tracks>,
+    sqlite: Option<OutputFile>,
     backdrop: Backdrop,
+    /// The heights that the pictures show, and their ground if that is not all of it.
+    heights: RangeInclusive<f32>,
+    floor: Option<Backdrop>,
     replay: Option<Replay>,
     started: Instant,
 }
 
 impl OutputArguments {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.csv, &self.sqlite, &self.png, &self.gif, &self.density_png, &self.html, &self.trace]
+            .into_iter()
+            .flatten()
+    }
+
     /// Refuses any output but `--save` in the place of the file that a run resumes.
-    pub fn spare(&self, resumed: &Path) -> Result<()> {
+    pub fn spare(&self, resumed: &Path, tables: [&Option<PathBuf>; 2]) -> Result<()> {
         let Ok(file) = resumed.canonicalize() else { return Ok(()) };
-        let others = [&self.csv, &self.png, &self.gif, &self.html, &self.trace].into_iter().flatten();
+        let others = self.paths().chain(tables.into_iter().flatten());
         if others.filter_map(|path| path.canonicalize().ok()).any(|path| path == file) {
             bail!(
                 "cannot write {}: the run is resumed from it, so only --save may replace it",
@@ -90,7 +115,7 @@ impl<'a> Outputs<'a> {
     /// Opens every file, so that a bad path fails before the work begins.
     pub fn create(arguments: &'a OutputArguments, agents: usize) -> Result<Self> {
         let OutputArguments { csv, png, gif, html, trace, save, .. } = arguments;
-        let paths: Vec<&PathBuf> = [csv, png, gif, html, trace, save].into_iter().flatten().collect();
+        let paths: Vec<&PathBuf> = arguments.paths().chain(save).collect();
         if let Some(twice) = (1..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
             bail!("{} is given for two outputs", paths[twice].display());
         }
@@ -104,7 +129,12 @@ impl<'a> Outputs<'a> {
             html: open(html)?,
             trace: open(trace)?,
             save: open(save)?,
+            density_png: open(&arguments.density_png)?,
+            tracks: None,
+            sqlite: open(&arguments.sqlite)?,
             backdrop: Backdrop::default(),
+            heights: f32::NEG_INFINITY..=f32::INFINITY,
+            floor: None,
             replay: None,
             started: Instant::now(),
         })
@@ -119,8 +149,15 @@ impl<'a> Outputs<'a> {
             let process = json!({"name": "process_name", "ph": "M", "pid": 1, "tid": 1, "ts": 0, "args": {"name": setup.scene.name}});
             trace.append_bytes(format!("{{\"traceEvents\":[\n{process}").as_bytes())?;
         }
-        if self.png.is_some() || self.gif.is_some() || self.html.is_some() {
+        if self.png.is_some() || self.gif.is_some() || self.html.is_some() || self.density_png.is_some() {
             self.backdrop = setup.backdrop();
+        }
+        if let Some(floor) = self.arguments.floor {
+            self.keep_to(floor, setup)?;
+        }
+        if let Some(file) = &self.sqlite {
+            let (every, heights) = (self.arguments.every.get(), self.heights.clone());
+            self.tracks = Some(file.write_by_path(|path| Tracks::create(path, setup, every, heights))?);
         }
         if self.html.is_some() {
             let bytes = (f64::from(self.arguments.html_size.0) * 1e6) as usize;
@@ -130,8 +167,30 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
+    fn keep_to(&mut self, floor: Floor, setup: &Setup) -> Result<()> {
+        let tallest = setup.groups.iter().map(|group| group.settings.height).reduce(f32::max);
+        self.heights = floor.heights(tallest.unwrap_or(throng::AgentSettings::default().height));
+        let ground = setup.mesh.as_ref().map(|mesh| floor::ground(mesh, self.heights.clone()));
+        let (mut part, (low, high)) =
+            (ground.transpose()?.unwrap_or_default(), self.heights.clone().into_inner());
+        let standing =
+            self.backdrop.fixtures.iter().filter(|fixture| !matches!(fixture.kind, FixtureKind::Link));
+        part.fixtures.extend(standing.filter(|fixture| fixture.from[1] <= high && fixture.to[1] >= low));
+        self.floor = Some(part);
+        Ok(())
+    }
+
+    /// The heights of which a map of density is wanted.
+    pub fn density_map(&self) -> Option<RangeInclusive<f32>> {
+        self.density_png.as_ref().map(|_| self.heights.clone())
+    }
+
     pub fn need_bodies(&self) -> bool {
-        self.csv.is_some() || self.png.is_some() || self.gif.is_some() || self.html.is_some()
+        self.csv.is_some()
+            || self.sqlite.is_some()
+            || self.png.is_some()
+            || self.gif.is_some()
+            || self.html.is_some()
     }
 
     /// Takes in the state between two steps.
@@ -146,9 +205,14 @@ impl<'a> Outputs<'a> {
                 Ok(())
             })?;
         }
+        if let Some((file, tracks)) = self.sqlite.as_ref().zip(self.tracks.as_mut()) {
+            file.write_by_path(|_| tracks.record(simulation, bodies))?;
+        }
         for (_, recording) in self.png.iter_mut().chain(&mut self.gif) {
             if is_last || recording.wants(tick) {
-                recording.push(Frame { tick, bodies: bodies.to_vec(), extra: () }, 1);
+                let bodies =
+                    bodies.iter().filter(|body| self.heights.contains(&body.position.y)).copied().collect();
+                recording.push(Frame { tick, bodies, extra: () }, 1);
             }
         }
         self.replay.as_mut().map_or(Ok(()), |replay| replay.record(simulation, bodies, is_last))
@@ -173,23 +237,25 @@ impl<'a> Outputs<'a> {
         })
     }
 
-    /// Draws the pictures and puts every file in place.
-    pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
+    /// Draws the pictures and hands over every file, to be put in place.
+    pub fn finish(
+        mut self,
+        simulation: &Simulation,
+        density: Option<&DensityMeter>,
+    ) -> Result<Vec<OutputFile>> {
         let _spinner = progress::spinner("writing");
-        let colour = self.arguments.colour;
+        let (colour, backdrop) = (self.arguments.colour, self.floor.as_ref().unwrap_or(&self.backdrop));
+        if let Some((file, density)) = self.density_png.as_mut().zip(density) {
+            file.append_bytes(&view::density_png(backdrop, &density.map)?)?;
+        }
+        if let Some((file, tracks)) = self.sqlite.as_ref().zip(self.tracks) {
+            file.write_by_path(|_| tracks.finish(simulation.setup()))?;
+        }
         if let Some((file, recording)) = &mut self.png {
-            file.append_bytes(&view::run_png(
-                &self.backdrop,
-                recording,
-                colour.unwrap_or(Colouring::Status),
-            )?)?;
+            file.append_bytes(&view::run_png(backdrop, recording, colour.unwrap_or(Colouring::Status))?)?;
         }
         if let Some((file, recording)) = &mut self.gif {
-            file.append_bytes(&view::run_gif(
-                &self.backdrop,
-                recording,
-                colour.unwrap_or(Colouring::Group),
-            )?)?;
+            file.append_bytes(&view::run_gif(backdrop, recording, colour.unwrap_or(Colouring::Group))?)?;
         }
         if let (Some(file), Some(replay)) = (&mut self.html, self.replay) {
             file.append_bytes(replay.page(&self.backdrop)?.as_bytes())?;
@@ -201,6 +267,7 @@ impl<'a> Outputs<'a> {
             save.append_bytes(&simulation.save())?;
         }
         let pictures = [self.png, self.gif].map(|picture| picture.map(|(file, _)| file));
-        OutputFile::commit([self.csv, self.html, self.trace, self.save].into_iter().chain(pictures).flatten())
+        let files = [self.csv, self.sqlite, self.density_png, self.html, self.trace, self.save];
+        Ok(files.into_iter().chain(pictures).flatten().collect())
     }
 }

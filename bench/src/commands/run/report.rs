@@ -3,19 +3,21 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use throng::Phase;
 
 use crate::body::{Body, STATUS_NAMES};
 use crate::quality::{Outcome, Quality};
 use crate::setup::Setup;
 use crate::simulation::Simulation;
+use crate::study::{ExitFlow, PeakDensity};
 use crate::table;
 use crate::timing::StepTimes;
 
 #[derive(Serialize)]
 pub struct Report {
     scene: String,
+    seed: u64,
     agents: usize,
     remaining: usize,
     ticks: u64,
@@ -27,6 +29,10 @@ pub struct Report {
     #[serde(flatten)]
     outcome: Outcome,
     trips: u64,
+    exits: Map<String, Value>,
+    exit_flows: Map<String, Value>,
+    #[serde(flatten)]
+    density: Option<PeakDensity>,
     reroutes: u64,
     blocked: usize,
     statuses: BTreeMap<&'static str, usize>,
@@ -35,7 +41,10 @@ pub struct Report {
     memory_bytes: usize,
     ns_per_agent_tick: f64,
     traffic_ns_per_agent_tick: f64,
+    tick_ms: Value,
     phases: Map<String, Value>,
+    #[serde(skip)]
+    flows: Vec<(String, ExitFlow)>,
     #[serde(skip)]
     times: StepTimes,
 }
@@ -48,12 +57,21 @@ impl Report {
         bodies: &[Body],
         times: StepTimes,
         quality: Option<Quality>,
+        density: Option<PeakDensity>,
     ) -> Self {
         let crowd = &simulation.crowd;
         let count = |status: u8| bodies.iter().filter(|body| body.status == status).count();
         let statuses: BTreeMap<_, _> =
             (0..).zip(STATUS_NAMES).map(|(status, name)| (name, count(status))).collect();
+        let flows: Vec<_> =
+            setup.exits.iter().map(|exit| exit.name.clone()).zip(ExitFlow::all(simulation)).collect();
         Self {
+            seed: setup.scene.seed,
+            exits: flows.iter().map(|(name, flow)| (name.clone(), flow.count.into())).collect(),
+            exit_flows: flows.iter().map(|(name, flow)| (name.clone(), json!(flow))).collect(),
+            flows,
+            density,
+            tick_ms: times.tick_ms(),
             scene: setup.scene.name.clone(),
             agents: setup.agents.len(),
             remaining: crowd.len(),
@@ -79,7 +97,7 @@ impl Report {
 
     pub fn text(&self) -> String {
         let Self { agents, ticks, threads, simd, hash, outcome, trips, blocked, .. } = self;
-        let name: String = self.scene.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let name = table::plain(&self.scene);
         let row = |name: &str, ns: f64| {
             let share = 100.0 * ns / self.ns_per_agent_tick.max(f64::MIN_POSITIVE);
             vec![name.to_owned(), format!("{ns:.1}"), format!("{share:.0}%")]
@@ -120,7 +138,20 @@ impl Report {
                 format!("reversals      {:.2} per agent and minute", quality.reversals_per_minute),
             ]);
         }
+        if let Some(PeakDensity { peak_density, peak_density_at: [x, y, z], peak_density_time }) =
+            self.density
+        {
+            lines.push(format!("peak density   {peak_density:.2} per m², at [{x}, {y:.1}, {z}] after {peak_density_time:.1} s"));
+        }
         lines.push(format!("hash           {hash}\n"));
+        if !self.flows.is_empty() {
+            let row = |(name, exit): &(String, ExitFlow)| {
+                let [first, last] = [exit.first, exit.last].map(|seconds| table::figure(seconds, 1));
+                vec![table::plain(name), exit.count.to_string(), first, last, table::figure(exit.flow, 2)]
+            };
+            let rows: Vec<_> = self.flows.iter().map(row).collect();
+            lines.push(table::render(&["exit", "agents", "first, s", "last, s", "a second"], &rows, 1));
+        }
         lines.join("\n")
     }
 }

@@ -32,7 +32,7 @@ pub fn city(agents: usize, random: &mut Random) -> Scene {
     }
     let group = |name: &str, count: usize, speed: f32| Group {
         name: Some(name.to_owned()),
-        speed: Some(NonNegative(speed)),
+        speed: Some(NonNegative(speed).into()),
         ..Group::wanderers(count)
     };
     let quarter = agents / 4;

@@ -37,7 +37,11 @@ pub fn make(name: &str, agents: Option<usize>, seed: u64) -> Option<Scene> {
 
 /// People of `radius` metres at an ordinary walking pace.
 fn walkers(radius: f32) -> AgentKeys {
-    AgentKeys { radius: Some(Positive(radius)), speed: Some(NonNegative(1.4)), ..AgentKeys::default() }
+    AgentKeys {
+        radius: Some(Positive(radius).into()),
+        speed: Some(NonNegative(1.4).into()),
+        ..AgentKeys::default()
+    }
 }
 
 /// A grid that fills row by row along z and grows along x from `x`, centred on z = 0.

@@ -30,9 +30,9 @@ pub fn plaza(agents: usize, density: f32, random: &mut Random) -> Scene {
         // Open ground needs no fine voxels; these make tiles of 32 m.
         bake: Bake { cell_size: Some(Positive(0.5)), tile_size: Some(64), ..Bake::default() },
         agent: AgentKeys {
-            neighbours: Some(10),
-            neighbour_range: Some(NonNegative(5.0)),
-            time_horizon: Some(Positive(2.0)),
+            neighbours: Some(10.into()),
+            neighbour_range: Some(NonNegative(5.0).into()),
+            time_horizon: Some(Positive(2.0).into()),
             ..walkers(RADIUS)
         },
         groups: vec![Group::travelling(starts, goals)],

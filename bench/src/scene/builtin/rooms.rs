@@ -42,7 +42,7 @@ pub fn counterflow(agents: usize, random: &mut Random) -> Scene {
         Group {
             name: Some(name.to_owned()),
             on_arrival: OnArrival::Remove,
-            stopping_distance: Some(NonNegative(2.0)),
+            stopping_distance: Some(NonNegative(2.0).into()),
             ..Group::travelling(starts, goals)
         }
     };
@@ -69,7 +69,7 @@ pub fn door(agents: usize, random: &mut Random) -> Scene {
         level: flat_level(&[&outline]),
         agent: walkers(0.3),
         groups: vec![Group::travelling(grid.points(agents, random), vec![Point::ground(8.0, 0.0)])],
-        exits: vec![Bounds::new([3.5, -1.0, -side], [12.0, 1.0, side])],
+        exits: vec![Bounds::new([3.5, -1.0, -side], [12.0, 1.0, side]).into()],
         ..Scene::default()
     }
 }

@@ -13,7 +13,7 @@ pub fn extras(setup: &Setup, simulation: &Simulation, watched: &[u32], held_up: 
     let details = Value::from_iter(watched.iter().filter_map(|&id| detail(simulation, id)));
     let phases =
         Value::from_iter(Phase::ALL.iter().map(|&phase| crowd.timings().get(phase).as_micros() as u64));
-    let started = setup.agents.iter().filter(|agent| setup.group_of(agent).start <= tick).count();
+    let started = setup.agents.len() - simulation.still_to_come();
     let arrived = simulation.arrivals().iter().flatten().count();
     let totals =
         json!([crowd.len(), held_up, arrived, started.saturating_sub(crowd.len()), crowd.stats().reroutes]);
@@ -26,8 +26,12 @@ pub fn extras(setup: &Setup, simulation: &Simulation, watched: &[u32], held_up: 
         .filter(|&(id, link)| link.from_platform.or(link.to_platform).is_some() && mesh.is_link_docked(id));
     let gangways =
         json!(Vec::from_iter(gangways.filter_map(|(id, _)| Some(mesh.link_ends(id)?.map(rounded)))));
+    let squads = Value::from_iter(crowd.groups().filter_map(|group| {
+        let corners: Vec<_> = group.corners().iter().copied().map(rounded).collect();
+        Some(json!([rounded(group.position()?), rounded(group.forward()), corners]))
+    }));
     format!(
-        r#""phases":{phases},"details":{details},"totals":{totals},"decks":{decks},"gangways":{gangways}"#
+        r#""phases":{phases},"details":{details},"totals":{totals},"decks":{decks},"gangways":{gangways},"squads":{squads}"#
     )
 }
 

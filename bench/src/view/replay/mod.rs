@@ -45,8 +45,8 @@ const DETAIL_BYTES: usize = 400;
 /// Room for the bounds and for the few characters round each frame's parts.
 const HEADER_SLACK: usize = 600;
 const FRAME_SLACK: usize = 60;
-/// Generous sizes: of the tick on which an agent left, and of one cell of the map of jams.
-const LEAVING_BYTES: usize = 9;
+/// Generous sizes: of the ticks on which an agent appeared and left, and of one cell of the map of jams.
+const LEAVING_BYTES: usize = 18;
 const JAM_BYTES: usize = 56;
 /// That map has at most so many cells, and one such part of the page.
 const MOST_JAM_CELLS: usize = 10_000;
@@ -64,6 +64,8 @@ pub struct Replay {
     shown: Vec<u32>,
     /// For each of those, the first tick on which it was gone, or 0.
     left_at: Vec<u64>,
+    /// And the tick on which it appeared, once the run is over.
+    appeared_at: Vec<Option<u64>>,
     watched: Vec<u32>,
     /// Seconds, by scene id.
     slow_for: Vec<f32>,
@@ -110,6 +112,11 @@ impl Replay {
         shown.dedup();
         header["ids"] = json!(shown);
         header["groupOf"] = shown.iter().map(|&id| setup.agents[id as usize].group).collect();
+        if setup.groups.iter().any(|group| !group.draws.is_empty()) {
+            let short = |value: f32| (f64::from(value) * 1e3).round() / 1e3;
+            let own = shown.iter().map(|&id| &setup.agents[id as usize]);
+            header["bodies"] = own.map(|agent| json!([agent.radius, agent.speed].map(short))).collect();
+        }
         header["watched"] = json!(watched);
         header["heldUp"] = json!(HELD_UP);
         let later = HEADER_SLACK + shown.len() * LEAVING_BYTES + jam_cells * JAM_BYTES;
@@ -117,6 +124,7 @@ impl Replay {
         let (left_at, slow_for, jams) = (vec![0; shown.len()], vec![0.0; agents], Jams::default());
         Ok(Self {
             header,
+            appeared_at: vec![None; shown.len()],
             shown,
             left_at,
             watched,
@@ -146,10 +154,14 @@ impl Replay {
             }
         }
         for (&id, left_at) in self.shown.iter().zip(&mut self.left_at) {
-            let has_started = || setup.group_of(&setup.agents[id as usize]).start <= tick;
+            let has_started = || simulation.journey(id as usize).appeared.is_some();
             if *left_at == 0 && simulation.handle(id).is_none() && has_started() {
                 *left_at = tick;
             }
+        }
+        if is_last {
+            self.appeared_at =
+                self.shown.iter().map(|&id| simulation.journey(id as usize).appeared).collect();
         }
         if is_last || self.recording.wants(tick) {
             let extra = frame::extras(setup, simulation, &self.watched, held_up);
@@ -172,6 +184,7 @@ impl Replay {
         self.header["bounds"] = json!([crowd.min.to_array(), crowd.max.to_array()]);
         self.header["topSpeed"] = json!(top_speed);
         self.header["leftAt"] = json!(self.left_at);
+        self.header["appearedAt"] = json!(self.appeared_at);
         self.header["jams"] = self.jams.to_json(self.jam_cells, self.dt);
         let frames = self.recording.frames.iter().map(|frame| {
             let samples =
@@ -205,7 +218,7 @@ impl Replay {
 }
 
 fn is_slow(setup: &Setup, body: &Body) -> bool {
-    body.velocity.length() < HELD_UP * setup.groups[body.group as usize].settings.speed
+    body.velocity.length() < HELD_UP * setup.agents[body.id as usize].speed
         && matches!(STATUS_NAMES[usize::from(body.status)], "moving" | "blocked")
 }
 
