@@ -32,6 +32,9 @@ pub struct Motion {
     /// Whether it stays on its side of every [screen](crate::Solver::screen).
     #[doc(hidden)]
     pub is_confined: bool,
+    /// Whether it is in the queue of a doorway, where it would rather stand than shuffle.
+    #[doc(hidden)]
+    pub is_queueing: bool,
 }
 
 impl Motion {
@@ -50,6 +53,7 @@ impl Motion {
             has_walls: false,
             flags: 0,
             is_confined: false,
+            is_queueing: false,
         }
     }
 }

@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{LEAF, NO_AGENT};
 use crate::AgentSource;
 use crate::lanes::{Column, Lanes};
-use crate::records::{Body, CONFINED, FAR, Kind, PLAIN_ORCA, Vertical};
+use crate::records::{Body, CONFINED, FAR, Kind, PLAIN_ORCA, QUEUEING, Vertical};
 
 /// One stretched leaf counts as grown by no more than this factor.
 const WORST_GROWTH: f32 = 16.0;
@@ -94,7 +94,8 @@ pub(super) fn load_leaf(
         let rank_and_flags = kind.rank
             | u32::from(motion.flags)
             | (kind.is_orca * PLAIN_ORCA)
-            | (u32::from(motion.is_confined) * CONFINED);
+            | (u32::from(motion.is_confined) * CONFINED)
+            | (u32::from(motion.is_queueing) * QUEUEING);
         *body =
             Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, rank_and_flags };
         (leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]) = (x, y, bottom);

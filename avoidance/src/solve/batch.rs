@@ -2,7 +2,7 @@
 
 use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
 use crate::neighbours::{Hidden, LEAF, Layout, Neighbours};
-use crate::records::{BESIDE, Kind, PLAIN_ORCA, RANK};
+use crate::records::{BESIDE, Kind, PLAIN_ORCA, QUEUEING, RANK};
 
 /// Centres closer than this, squared, have no direction between them.
 pub(super) const COINCIDENT: f32 = 1e-12;
@@ -39,6 +39,7 @@ pub(super) struct Batch<'a, L: Lanes> {
     pub time_gap: L,
     pub is_movable: L::Mask,
     pub is_orca: L::Mask,
+    pub is_queueing: L::Mask,
     /// The longest list of neighbours in the batch.
     pub ranks: usize,
     rank: L,
@@ -116,6 +117,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             time_gap,
             is_movable: L::zero().int_lt(rank),
             is_orca: L::zero().int_lt(is_orca),
+            is_queueing: rank_and_flags.shares_a_bit(L::splat_bits(QUEUEING)),
             ranks: counts.bits()[first..][..L::WIDTH].iter().copied().fold(0, u32::max) as usize,
             rank,
             ranks_differ: layout.summary.ranks_matter(),

@@ -47,6 +47,10 @@ const OFF_LINE: [f32; 2] = [0.11, 0.57];
 const PEEK: f32 = 0.12;
 /// Seconds over which a pushed agent changes its velocity, which keeps a dense crowd from shivering.
 const SMOOTHING: f32 = 0.05;
+/// A shuffle is slower than this share of the wished speed, and further off the wish than this cosine.
+const SHUFFLE: [f32; 2] = [0.25, 0.7];
+/// Neighbours go an agent's way if they want to at this share of its top speed.
+const ACCORD: f32 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -99,6 +103,8 @@ struct Traffic<L> {
     headway: L,
     /// Metres by which that one is to the right.
     leader_aside: L,
+    /// The least speed at which any of them wants to go its way, in its top speeds.
+    accord: L,
 }
 
 /// `hard` comes in holding the walls. Returns the velocity, the most that it [uses](share_used) of a gap, and the lanes
@@ -158,6 +164,10 @@ pub(super) fn solve<L: Lanes>(
     }
 
     let is_creeping = wish_speed.le(L::zero()) & velocity.length_squared().lt(batch.creep() * batch.creep());
+    if batch.is_queueing.any() {
+        velocity =
+            V2::select(would_shuffle(batch, &traffic, velocity, heading, wish_speed), V2::zero(), velocity);
+    }
     let target = velocity.limited(batch.max_speed);
     let eased = batch.velocity + (target - batch.velocity).times((batch.dt / SMOOTHING).min(1.0));
     let target = V2::select(is_creeping, V2::zero(), V2::select(strain.gt(L::zero()), eased, target));
@@ -205,6 +215,24 @@ fn closest<L: Lanes>(sightings: &[Seen<L>]) -> Option<Seen<L>> {
         }
     }
     Some(closest)
+}
+
+/// Whether an agent waits close behind another in a queue, and `velocity` would only shift it about. Where some of its
+/// neighbours want another way, as at the head of the queue, such shifts are what gets them loose.
+#[inline(always)]
+fn would_shuffle<L: Lanes>(
+    batch: &Batch<'_, L>,
+    traffic: &Traffic<L>,
+    velocity: V2<L>,
+    heading: V2<L>,
+    wish_speed: L,
+) -> L::Mask {
+    let speed = velocity.length_squared().sqrt();
+    batch.is_queueing
+        & traffic.headway.lt(batch.radius)
+        & traffic.accord.gt(L::splat(ACCORD))
+        & speed.lt(wish_speed.times(SHUFFLE[0]))
+        & velocity.dot(heading).lt(speed.times(SHUFFLE[1]))
 }
 
 /// The hard layer only keeps an overlap from growing, so what rounding and walls add to it would mount up. An agent
@@ -301,7 +329,8 @@ fn weigh_up<L: Lanes>(
     let own_wish = batch.wish * per_speed;
     let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
     let off_line = (L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1])) / batch.radius.times(2.0);
-    let mut traffic = Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero() };
+    let mut traffic =
+        Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero(), accord: L::one() };
 
     for (&Seen { ref neighbour, distance, towards, .. }, encounter) in sightings.iter().zip(encounters) {
         let (offset, contact) = (neighbour.offset, neighbour.contact);
@@ -325,6 +354,7 @@ fn weigh_up<L: Lanes>(
         }
 
         let (ahead, along) = (towards.dot(heading), their_wish.dot(heading));
+        traffic.accord = L::select(neighbour.is_dodged, traffic.accord.min(along), traffic.accord);
         let is_ahead = neighbour.is_dodged & ahead.gt(L::zero());
         traffic.oncoming =
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());

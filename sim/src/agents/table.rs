@@ -20,6 +20,8 @@ pub(crate) struct Intent {
     pub wall_count: u32,
     /// What it shows those who touch it, as [`crate::yielding::neighbour_flags`] has it.
     pub neighbour_flags: u8,
+    /// Whether traffic has it in the queue of a doorway.
+    pub is_queueing: bool,
 }
 
 columns! {

@@ -108,7 +108,7 @@ impl<'a> Source<'a> {
             Motion::new(agent, 2 * body.profile() + u32::from(body.is_braced()), self.ids[row].0.slot);
         (motion.has_walls, motion.flags) =
             (self.intents[row].wall_count > 0, self.intents[row].neighbour_flags | IS_AGENT);
-        motion.is_confined = is_confined(body);
+        (motion.is_confined, motion.is_queueing) = (is_confined(body), self.intents[row].is_queueing);
         motion
     }
 

@@ -74,7 +74,12 @@ impl Steering {
     /// Whether it is to bear away from streams and gridlocks.
     #[inline(always)]
     pub(super) fn bears_away(self) -> bool {
-        !self.waits() && self.heading != IN_QUEUE
+        !self.waits() && !self.is_queueing()
+    }
+
+    #[inline(always)]
+    pub fn is_queueing(self) -> bool {
+        self.heading == IN_QUEUE
     }
 
     /// Whether it waits for its turn at a passage.

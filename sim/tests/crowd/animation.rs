@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use throng::{AgentId, AgentSettings, Crowd, Vec3};
+use throng::{AgentId, AgentSettings, Crowd, Formation, GroupSettings, Order, Vec3};
 
 use crate::trial::{Random, Trial, at, floor, rectangle};
 use crate::variants::Variant;
@@ -134,17 +134,31 @@ fn march(seed: u64) -> Trial {
     trial
 }
 
-#[test]
-fn a_queue_at_a_door_faces_forward() {
-    let meter = measure("door", |seed| Variant { width: 1.6 / 0.6, seed, ..Variant::PEOPLE }.door());
-    let (turning, backwards) = meter.in_queues();
-    assert!(meter.queue_turns.len() > 10_000 && turning <= 10.0 && backwards < 0.03);
+fn march_in_formation(seed: u64) -> Trial {
+    let mut trial = march(seed);
+    let (members, grid) =
+        (trial.crowd.ids().to_vec(), GroupSettings::default().with_formation(Formation::Grid));
+    trial.squad(&members, &grid, &Order::move_to(at(30.0, 0.0)));
+    trial
 }
 
 #[test]
-fn a_march_keeps_to_its_acceleration() {
+fn a_queue_at_a_door_faces_forward_and_does_not_shuffle() {
+    let meter = measure("door", |seed| Variant { width: 1.6 / 0.6, seed, ..Variant::PEOPLE }.door());
+    let (turning, backwards) = meter.in_queues();
+    assert!(meter.queue_turns.len() > 10_000 && turning <= 10.0 && backwards < 0.03);
+    assert!(meter.reversals_per_minute() <= 3.0);
+}
+
+#[test]
+fn a_march_keeps_to_its_acceleration_and_seldom_stops_dead() {
     let counterflow = |seed| Variant { count: 200, width: 8.0 / 0.6, seed, ..Variant::PEOPLE }.counterflow();
-    for meter in [measure("march", march), measure("counterflow", counterflow)] {
+    for meter in [
+        measure("march", march),
+        measure("formation", march_in_formation),
+        measure("counterflow", counterflow),
+    ] {
         assert!(percentiles(meter.accelerations.clone(), [0.995])[0] <= 8.01);
+        assert!(meter.dead_stops_per_minute() < 0.1);
     }
 }

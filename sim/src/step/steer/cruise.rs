@@ -39,9 +39,11 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
         routing::cruise(routes, bodies, acceleration, is_free & is_clear, STAND_OFF_AFTER, dt);
     let [x, z] = Steering::turn_four(&rows.traffic.steerings[four.clone()], x, z)
         .map(|axis| (axis * speed).to_array());
-    let intents = &mut rows.agents.intents[four];
+    let intents = &mut rows.agents.intents[four.clone()];
     for lane in (0..4).filter(|&lane| sleeps[lane].is_active()) {
-        intents[lane] = Intent { velocity: Vec3::new(x[lane], 0.0, z[lane]), ..Intent::default() };
+        let (velocity, is_queueing) =
+            (Vec3::new(x[lane], 0.0, z[lane]), rows.traffic.steerings[four.start + lane].is_queueing());
+        intents[lane] = Intent { velocity, is_queueing, ..Intent::default() };
     }
     cruises.to_bitmask()
 }

@@ -130,6 +130,7 @@ impl Pass<'_> {
         row.agent.sleep.count(is_at_rest);
         (row.agent.intent.velocity, row.agent.intent.neighbour_flags) =
             (desired, neighbour_flags(body, route, stance));
+        row.agent.intent.is_queueing = row.traffic.steering.is_queueing();
         let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
         let course = Course { corner: route.corner(), follows_route };
         if surroundings.add_walls(&mut row.agent, row.query, course, self.obstacles, self.step.dt) {
