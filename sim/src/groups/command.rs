@@ -285,7 +285,7 @@ impl Groups {
     pub fn keep_pace(&self, agents: &mut Agents, yielding: &YieldTable) {
         let is_under_way =
             |group: &&Group| matches!(group.status, GroupStatus::Moving | GroupStatus::Forming);
-        for group in self.all.iter().filter(is_under_way).filter(|group| group.settings.keep_pace) {
+        for group in self.all.iter().filter(is_under_way) {
             for member in group.members.iter().filter(|member| member.follows) {
                 let is_free = |&row: &usize| {
                     !yielding.stances[row].gives_way() && !agents.bodies[row].is(Traits::ON_LINK)

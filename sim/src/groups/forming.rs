@@ -6,6 +6,7 @@ use super::group::Group;
 use super::matching::assign;
 use super::places::Site;
 use super::track::Track;
+use crate::base::math::min;
 use crate::model::{Facing, GroupStatus};
 use crate::orders::Crew;
 use crate::routing::{Leg, Mode, RouteFlags};
@@ -16,6 +17,9 @@ const IN_SLOT: f32 = 0.4;
 /// Once each member is within this many radii of its slot or gets no further, the group has this many seconds to get all
 /// into them.
 const NEARLY: (f32, f32) = (4.0, 10.0);
+
+/// Seconds in which members slow from their pace to rest. Ranks that brake as hard as one agent does run into each other.
+pub(super) const HALTING: f32 = 2.5;
 
 impl Group {
     /// Lays the formation out round `middle`, facing `forward` unless its order says otherwise.
@@ -79,11 +83,15 @@ impl Group {
             on_the_way.peek()?;
             return on_the_way.try_fold(false, |has_any, &(_, row)| Some(crew.has_passed(row)? | has_any));
         }
+        let pace = Self::pace(followers, crew.agents);
         let (mut is_formed, mut is_near, mut is_whole) = (true, true, true);
         for &(index, row) in followers {
             let (body, route, member) =
                 (crew.agents.bodies[row], crew.routing.routes[row], self.members[index]);
             let distance = body.flatten(member.place - body.foot()).length() / body.radius();
+            let most = if self.settings.keep_pace { pace } else { body.speed() };
+            let remaining = if route.is_walking() { route.remaining(body.foot()) } else { f32::MAX };
+            self.members[index].speed = min(most, (most * remaining * 2.0 / HALTING).sqrt());
             let has_ended = matches!(route.mode(), Mode::Done | Mode::Idle);
             if has_ended && (route.is(RouteFlags::PARTIAL) || route.mode() == Mode::Idle)
                 || body.speed() == 0.0 && distance > IN_SLOT

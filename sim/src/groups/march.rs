@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use throng_nav::Location;
 
+use super::forming::HALTING;
 use super::group::Group;
 use super::matching::assign;
 use super::shapes::Sizes;
@@ -129,7 +130,7 @@ impl Group {
             (front, side) = (max(front, member.slot.y), max(side, member.slot.x.abs()));
         }
         let early = if self.agenda.stops_at_point() {
-            self.look(crew, followers[0].1, pace) + min(front, side)
+            max(self.look(crew, followers[0].1, pace), pace * HALTING * 0.5) + min(front, side)
         } else {
             lead(crew.agents, followers[0].1, pace, crew.step.dt)
         };
