@@ -21,6 +21,9 @@ const NEARLY: (f32, f32) = (4.0, 10.0);
 /// Seconds in which members slow from their pace to rest. Ranks that brake as hard as one agent does run into each other.
 pub(super) const HALTING: f32 = 2.5;
 
+/// After this many seconds without progress, a member presses on into its slot, or stays if it is in that.
+const HELD_UP: f32 = 0.5;
+
 impl Group {
     /// Lays the formation out round `middle`, facing `forward` unless its order says otherwise.
     pub(super) fn begin_forming(
@@ -91,7 +94,12 @@ impl Group {
             let distance = body.flatten(member.place - body.foot()).length() / body.radius();
             let most = if self.settings.keep_pace { pace } else { body.speed() };
             let remaining = if route.is_walking() { route.remaining(body.foot()) } else { f32::MAX };
-            self.members[index].speed = min(most, (most * remaining * 2.0 / HALTING).sqrt());
+            let is_held_up = route.stalled() > HELD_UP;
+            self.members[index].speed =
+                if is_held_up { most } else { min(most, (most * remaining * 2.0 / HALTING).sqrt()) };
+            if is_held_up && distance <= if self.settling < NEARLY.1 { IN_SLOT } else { NEARLY.0 } {
+                crew.router(row).stop_within(remaining + body.tolerance());
+            }
             let has_ended = matches!(route.mode(), Mode::Done | Mode::Idle);
             if has_ended && (route.is(RouteFlags::PARTIAL) || route.mode() == Mode::Idle)
                 || body.speed() == 0.0 && distance > IN_SLOT

@@ -4,15 +4,33 @@ use glam::Vec2;
 
 use super::matching::should_swap;
 use super::store::Groups;
+use crate::agents::Agents;
 use crate::avoid::Solvers;
 use crate::base::frame::Frame;
-use crate::model::GroupStatus;
+use crate::model::{AgentId, GroupStatus};
 use crate::orders::Crew;
 
 /// A swap has to gain this many squared radii, so that two do not trade back and forth.
 const MARGIN: f32 = 0.5;
 
+/// A member is at its slot within this many radii.
+const AT_SLOT: f32 = 2.0;
+
 impl Groups {
+    /// Whether a member is at its slot, and `other` could take that as well. Making way for it would upset the ranks
+    /// all round, and they can swap instead.
+    pub fn stands_firm(&self, agents: &Agents, row: usize, other: AgentId) -> bool {
+        let Some(((index, own), (theirs, place))) = self.seat(agents.ids[row]).zip(self.seat(other)) else {
+            return false;
+        };
+        let (group, body) = (&self.all[index], &agents.bodies[row]);
+        index == theirs
+            && group.has_places()
+            && [own, place].into_iter().all(|member| group.members[member].follows)
+            && group.members[own].class == group.members[place].class
+            && body.foot().distance(group.members[own].place) <= body.radius() * AT_SLOT
+    }
+
     /// After avoidance, whose neighbours it reads.
     pub fn swap_slots(&mut self, crew: &mut Crew<'_>, solvers: &Solvers) {
         for index in 0..self.all.len() {

@@ -170,6 +170,9 @@ impl Stepper<'_> {
     fn give_way(&mut self) {
         zone!("right of way");
         for &decision in self.scratch.verdicts.iter().flat_map(|chunk| &chunk.decisions) {
+            if self.world.groups.stands_firm(&self.world.agents, decision.row(), decision.leader()) {
+                continue;
+            }
             self.world.yielding.apply(decision);
             self.world.resting.row(decision.row()).stop_returning();
             self.world.agents.table.sleeps[decision.row()].wake();

@@ -143,6 +143,11 @@ impl Decision {
         self.maneuver.retreat
     }
 
+    /// Whom it backs off from, if anyone.
+    pub fn leader(&self) -> AgentId {
+        self.maneuver.leader
+    }
+
     pub fn row(&self) -> usize {
         self.row as usize
     }

@@ -201,3 +201,19 @@ fn any_formation_gets_through_any_scatter_of_buildings() {
         trial.assert_overlap_as_stated();
     }
 }
+
+#[test]
+fn a_grid_whose_bodies_touch_forms_and_stays_at_rest() {
+    for count in [30, 49, 77, 100, 120, 144] {
+        let mut trial = field(&[]);
+        let members = trial.block(at(-15.0, 2.0), count, &AgentSettings::default());
+        let order = Order::move_to(at(15.0, 0.0)).with_facing(Vec3::Z);
+        let group = trial.squad(&members, &shaped(Formation::Grid).with_spacing(1.0), &order);
+        trial.assert_formed_by(group, 25.0);
+        trial.run_for(8.0);
+        assert!(
+            trial.top_speed() < 0.05 && trial.crowd.agents().all(|agent| agent.is_at_destination()),
+            "{count}"
+        );
+    }
+}
