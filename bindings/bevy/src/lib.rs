@@ -5,7 +5,9 @@
 
 mod agent;
 mod messages;
+mod parts;
 mod prop;
+mod sources;
 mod space;
 mod squad;
 mod surface;
@@ -19,9 +21,10 @@ use throng::{Crowd, NavMesh};
 
 pub use agent::{AgentEntities, AgentState, DesiredVelocity, Destination, NavMeshAgent};
 pub use messages::{AgentEvent, BakeWarning, GroupEvent, Refusal, ThrongError};
-pub use prop::{NavMeshLink, NavMeshObstacle};
+pub use prop::{Gangway, NavMeshLink, NavMeshObstacle};
+pub use sources::NavMeshSource;
 pub use squad::{Face, GroupMember, GroupState, NavMeshGroup, Orders, Tags};
-pub use surface::{NavMeshSource, NavMeshSurface};
+pub use surface::NavMeshSurface;
 pub use throng;
 
 /// Steps one crowd in `FixedUpdate`.
@@ -72,6 +75,7 @@ impl Plugin for ThrongPlugin {
         let squads = (squad::follow_groups, squad::follow_looks, squad::pass_on_orders);
         app.init_resource::<ThrongCrowd>()
             .init_resource::<agent::AgentEntities>()
+            .init_resource::<surface::SurfaceEntities>()
             .add_message::<AgentEvent>()
             .add_message::<GroupEvent>()
             .add_message::<Refusal>()

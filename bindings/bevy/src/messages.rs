@@ -74,6 +74,9 @@ pub enum ThrongError {
     /// A `GroupMember` names an entity that is no group.
     #[error("the entity that its `GroupMember` names has no `NavMeshGroup`")]
     NotAGroup,
+    /// The entity that a [`Gangway`](crate::Gangway) names is no platform.
+    #[error("{0} has no `NavMeshSurface` with `is_platform` set")]
+    NotAPlatform(Entity),
 }
 
 /// The value, or `None` after telling the game why not.

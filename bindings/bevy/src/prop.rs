@@ -4,18 +4,57 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
-use bevy_transform::helper::TransformHelper;
 use throng::nav::Carver;
-use throng::{CarverId, Crowd, LinkId, Obstacle, ObstacleId, ObstacleShape, Outline};
+use throng::{CarverId, Crowd, LinkId, Obstacle, ObstacleId, ObstacleShape, Outline, SurfaceId};
 
 use crate::messages::report;
+use crate::parts::Hierarchy;
 use crate::space::{place_point, place_pose};
+use crate::surface::SurfaceEntities;
 use crate::{Refusal, ThrongCrowd, ThrongError};
 
 /// A jump, ladder or door. Its ends are in the space of its entity.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Transform)]
 pub struct NavMeshLink(pub throng::NavMeshLink);
+
+/// Puts ends of its entity's [`NavMeshLink`] on platforms. Such an end is given in the space of its platform's entity.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gangway {
+    /// The entity of the platform that the link starts on.
+    pub from: Option<Entity>,
+    /// The one that it ends on.
+    pub to: Option<Entity>,
+}
+
+impl Gangway {
+    /// For a link that ends on `platform`.
+    pub fn onto(platform: Entity) -> Self {
+        Self { from: None, to: Some(platform) }
+    }
+
+    /// For a link from one platform to another.
+    pub fn between(from: Entity, to: Entity) -> Self {
+        Self { from: Some(from), to: Some(to) }
+    }
+}
+
+/// A transform in the space of a platform, or else of the world.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Place {
+    transform: GlobalTransform,
+    platform: Option<SurfaceId>,
+}
+
+/// Why there is no [`Place`].
+#[derive(Clone, Copy, PartialEq)]
+enum Missing {
+    Transform,
+    Platform(Entity),
+    /// Its platform is still loading, or has had a refusal of its own.
+    Bake,
+}
 
 /// Something in the agents' way, placed in the space of its entity. Its sizes are metres, whatever the scale.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -47,13 +86,23 @@ impl Handle {
 }
 
 pub(crate) trait Prop: Component {
-    /// Changes `old` if that is of the same kind, and adds a new one if not.
+    /// Changes `old` if that is of the same kind, and adds a new one if not. Only a link uses the second place.
     fn apply(
         &self,
         crowd: &mut Crowd,
-        place: &GlobalTransform,
+        places: [Place; 2],
         old: Option<Handle>,
     ) -> Result<Handle, ThrongError>;
+
+    /// Whether it is given in the space of a platform that it is a part of.
+    fn stays_aboard(&self) -> bool {
+        true
+    }
+
+    /// The platforms of its two places, if a gangway names them.
+    fn platforms(_: Option<&Gangway>) -> [Option<Entity>; 2] {
+        [None; 2]
+    }
 
     /// Whether a step moves it away from its entity.
     fn drifts(&self) -> bool {
@@ -62,16 +111,25 @@ pub(crate) trait Prop: Component {
 }
 
 impl Prop for NavMeshLink {
+    fn platforms(gangway: Option<&Gangway>) -> [Option<Entity>; 2] {
+        gangway.map_or([None; 2], |gangway| [gangway.from, gangway.to])
+    }
+
     fn apply(
         &self,
         crowd: &mut Crowd,
-        place: &GlobalTransform,
+        [from, to]: [Place; 2],
         old: Option<Handle>,
     ) -> Result<Handle, ThrongError> {
         let mut link = self.0.clone();
-        let ends = [(link.from, link.from_platform), (link.to, link.to_platform)];
-        [link.from, link.to] =
-            ends.map(|(end, platform)| platform.map_or_else(|| place_point(place, end), |_| end));
+        for (end, platform, place) in
+            [(&mut link.from, &mut link.from_platform, from), (&mut link.to, &mut link.to_platform, to)]
+        {
+            // An end that names its platform itself is in that one's space already.
+            if platform.is_none() {
+                (*end, *platform) = (place_point(&place.transform, *end), place.platform);
+            }
+        }
         Ok(Handle::Link(match old {
             Some(Handle::Link(id)) => crowd.nav_mesh_mut().set_link(id, link).map(|()| id)?,
             _ => crowd.nav_mesh_mut().add_link(link)?,
@@ -83,7 +141,7 @@ impl Prop for NavMeshObstacle {
     fn apply(
         &self,
         crowd: &mut Crowd,
-        place: &GlobalTransform,
+        [Place { transform: ref place, platform }, _]: [Place; 2],
         old: Option<Handle>,
     ) -> Result<Handle, ThrongError> {
         match self.clone() {
@@ -96,13 +154,18 @@ impl Prop for NavMeshObstacle {
             }
             Self::Carve(mut carver) => {
                 let pose = place_pose(place, carver.volume.pose());
-                carver.volume = carver.volume.with_pose(pose);
+                (carver.volume, carver.platform) =
+                    (carver.volume.with_pose(pose), carver.platform.or(platform));
                 Ok(Handle::Carver(match old {
                     Some(Handle::Carver(id)) => crowd.nav_mesh_mut().set_carver(id, carver).map(|()| id)?,
                     _ => crowd.nav_mesh_mut().add_carver(carver)?,
                 }))
             }
         }
+    }
+
+    fn stays_aboard(&self) -> bool {
+        matches!(self, Self::Carve(_))
     }
 
     fn drifts(&self) -> bool {
@@ -127,32 +190,43 @@ fn place_shape(place: &GlobalTransform, shape: &mut ObstacleShape) -> Result<(),
 /// What the crowd was last told of one entity.
 #[derive(Default)]
 pub(crate) struct Applied {
-    place: Option<GlobalTransform>,
+    places: Option<Result<[Place; 2], Missing>>,
     handle: Option<Handle>,
 }
 
 pub(crate) fn follow<P: Prop>(
     mut crowd: ResMut<ThrongCrowd>,
     mut known: Local<BTreeMap<Entity, Applied>>,
-    props: Query<(Entity, Ref<P>)>,
-    transforms: TransformHelper,
+    props: Query<(Entity, Ref<P>, Option<&Gangway>)>,
+    hierarchy: Hierarchy,
+    surfaces: Res<SurfaceEntities>,
     mut refusals: MessageWriter<Refusal>,
 ) {
     for (_, gone) in known.extract_if(.., |&entity, _| !props.contains(entity)) {
         gone.handle.into_iter().for_each(|handle| handle.remove(&mut crowd));
     }
-    for (entity, prop) in &props {
-        // `GlobalTransform` is a frame old in the fixed schedule.
-        let place = transforms.compute_global_transform(entity).ok();
-        let applied = known.entry(entity).or_default();
+    for (entity, prop, gangway) in &props {
+        let [from, to] = P::platforms(gangway).map(|named| {
+            let stays_aboard = prop.stays_aboard();
+            let (owner, transform) =
+                hierarchy.locate(named.unwrap_or(entity), |own| stays_aboard && own.is_platform);
+            if let Some(named) = named.filter(|&named| owner != Some(named)) {
+                return Err(Missing::Platform(named));
+            }
+            let platform = owner.map(|owner| surfaces.id_of(owner).ok_or(Missing::Bake)).transpose()?;
+            Ok(Place { transform: transform.ok_or(Missing::Transform)?, platform })
+        });
+        let (places, applied) = (from.and_then(|from| Ok([from, to?])), known.entry(entity).or_default());
         let drifted = prop.drifts() && applied.handle.is_some();
-        if !prop.is_changed() && !drifted && applied.place == place {
+        if applied.places.replace(places) == Some(places) && !prop.is_changed() && !drifted {
             continue;
         }
-        applied.place = place;
-        let result = place
-            .ok_or(ThrongError::MissingTransform)
-            .and_then(|place| prop.apply(&mut crowd, &place, applied.handle));
+        let result = match places {
+            Ok(places) => prop.apply(&mut crowd, places, applied.handle),
+            Err(Missing::Transform) => Err(ThrongError::MissingTransform),
+            Err(Missing::Platform(named)) => Err(ThrongError::NotAPlatform(named)),
+            Err(Missing::Bake) => continue,
+        };
         if let Some(new) = report(&mut refusals, entity, result)
             && let Some(old) = applied.handle.replace(new)
             && old != new

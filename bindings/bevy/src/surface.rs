@@ -1,23 +1,23 @@
-//! Baking from Bevy's meshes.
+//! Surfaces, which are baked from sources and move with their entities.
 
 use std::collections::BTreeMap;
 
-use bevy_asset::{AssetEvent, AssetId, Assets};
-use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
-use bevy_ecs::system::SystemParam;
-use bevy_mesh::{Mesh, Mesh3d};
 use bevy_transform::components::{GlobalTransform, Transform};
-use bevy_transform::helper::TransformHelper;
-use throng::nav::{self, Baker, NavMeshBuildSource, Pose};
+use throng::nav::{self, Baker, Pose};
 use throng::{Level, NavMesh, NavMeshBuildSettings, SurfaceId};
 
 use crate::messages::report;
+use crate::parts::Hierarchy;
+use crate::sources::Sources;
 use crate::space::place_pose;
 use crate::{BakeWarning, Refusal, ThrongCrowd, ThrongError};
 
-/// Bakes every [`NavMeshSource`], with its entity's Y as up, once their meshes have loaded. After a change,
-/// the tiles that differ are baked again within the step: for what moves often, use an obstacle.
+/// Bakes every [`NavMeshSource`](crate::NavMeshSource), with its entity's Y as up, once their meshes have loaded. After a
+/// change, the tiles that differ are baked again within the step: for what moves often, use an obstacle.
+///
+/// A platform or a joined surface bakes only the sources on its own entity and its descendants, which other surfaces
+/// leave out. Moving it bakes nothing.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Transform)]
 #[non_exhaustive]
@@ -28,12 +28,35 @@ pub struct NavMeshSurface {
     pub route_layers: u32,
     /// Whether agents and queries see it; true.
     pub enabled: bool,
+    /// Whether it carries those on it when it moves, and the links and carvers among its descendants; false.
+    pub is_platform: bool,
+    /// Whether it is walkable across the edges that it shares with others that have this set; false.
+    pub join: bool,
+    /// The widest crack that joining closes, in metres; 0.05.
+    pub join_margin: f32,
 }
 
 impl NavMeshSurface {
     /// An enabled surface on the first route layer.
     pub fn new(settings: NavMeshBuildSettings) -> Self {
-        Self { settings, route_layers: 1, enabled: true }
+        let join_margin = nav::NavMeshSurface::DEFAULT_JOIN_MARGIN;
+        Self { settings, route_layers: 1, enabled: true, is_platform: false, join: false, join_margin }
+    }
+
+    /// Sets [`is_platform`](Self::is_platform).
+    #[must_use]
+    pub fn with_platform(self, is_platform: bool) -> Self {
+        Self { is_platform, ..self }
+    }
+
+    /// Sets [`join`](Self::join).
+    #[must_use]
+    pub fn with_join(self, join: bool) -> Self {
+        Self { join, ..self }
+    }
+
+    pub(crate) fn has_own_sources(&self) -> bool {
+        self.is_platform || self.join
     }
 }
 
@@ -43,161 +66,105 @@ impl Default for NavMeshSurface {
     }
 }
 
-/// Has surfaces bake this entity's `Mesh3d`, which must stay in the main world.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[require(Transform)]
-#[non_exhaustive]
-pub struct NavMeshSource {
-    /// The [area](throng::nav::area) of the ground on top of it; walkable.
-    pub area: u8,
-}
-
-impl NavMeshSource {
-    /// A source of this [area](throng::nav::area).
-    pub fn new(area: u8) -> Self {
-        Self { area }
-    }
-}
-
-#[derive(PartialEq)]
-pub(crate) struct PlacedSource {
-    entity: Entity,
-    mesh: AssetId<Mesh>,
-    place: Option<GlobalTransform>,
-    area: u8,
-}
-
-/// Keeps a level in step with the world's sources.
-#[derive(SystemParam)]
-pub(crate) struct Sources<'w, 's> {
-    sources: Query<'w, 's, (Entity, &'static NavMeshSource, &'static Mesh3d)>,
-    meshes: Option<Res<'w, Assets<Mesh>>>,
-    mesh_events: Option<Res<'w, Messages<AssetEvent<Mesh>>>>,
-    cursor: Local<'s, MessageCursor<AssetEvent<Mesh>>>,
-    /// What `level` was made from; `None` while it is out of date.
-    placed: Local<'s, Option<Vec<PlacedSource>>>,
-    level: Local<'s, Level>,
-}
-
-impl Sources<'_, '_> {
-    /// Whether the level has changed, or `None` while a mesh is loading.
-    fn refresh(
-        &mut self,
-        transforms: &TransformHelper,
-        refusals: &mut MessageWriter<Refusal>,
-    ) -> Option<bool> {
-        let mut placed: Vec<_> = self
-            .sources
-            .iter()
-            .map(|(entity, source, mesh)| PlacedSource {
-                entity,
-                mesh: mesh.id(),
-                place: transforms.compute_global_transform(entity).ok(),
-                area: source.area,
-            })
-            .collect();
-        placed.sort_by_key(|source| source.entity);
-        if let Some(events) = &self.mesh_events {
-            for event in self.cursor.read(events) {
-                if placed.iter().any(|source| event.is_modified(source.mesh)) {
-                    *self.placed = None;
-                }
-            }
-        }
-        if self.placed.as_ref() == Some(&placed) {
-            return Some(false);
-        }
-        let meshes: Vec<_> =
-            placed.iter().map(|source| self.meshes.as_ref()?.get(source.mesh)).collect::<Option<_>>()?;
-        let sources = placed
-            .iter()
-            .zip(meshes)
-            .filter_map(|(source, mesh)| report(refusals, source.entity, source.triangles(mesh)));
-        self.level.sources = sources.collect();
-        *self.placed = Some(placed);
-        Some(true)
-    }
-}
-
-impl PlacedSource {
-    fn triangles(&self, mesh: &Mesh) -> Result<NavMeshBuildSource, ThrongError> {
-        let place = self.place.ok_or(ThrongError::MissingTransform)?;
-        let triangles = mesh.triangles().map_err(|error| ThrongError::UnreadableMesh(error.to_string()))?;
-        let vertices: Vec<_> = triangles
-            .flat_map(|triangle| triangle.vertices)
-            .map(|vertex| place.transform_point(vertex).to_array())
-            .collect();
-        // A mirror would turn floors into ceilings.
-        let winding = if place.affine().matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-        let indices = (0..vertices.len() as u32).step_by(3).map(|first| winding.map(|corner| first + corner));
-        Ok(NavMeshBuildSource::mesh(vertices, indices).with_area(self.area))
-    }
-}
-
-/// What one surface was last baked from.
 #[derive(Default)]
-pub(crate) struct Baked {
-    inputs: Option<(NavMeshSurface, Option<GlobalTransform>)>,
+struct Baked {
+    /// What it was last told, with the version of its level.
+    inputs: Option<(NavMeshSurface, Option<GlobalTransform>, u64)>,
+    /// The version that its data were made from.
+    version: u64,
     id: Option<SurfaceId>,
+    /// Of its last bake.
     warnings: Vec<String>,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct SurfaceEntities(BTreeMap<Entity, Baked>);
+
+impl SurfaceEntities {
+    pub fn id_of(&self, entity: Entity) -> Option<SurfaceId> {
+        self.0.get(&entity)?.id
+    }
 }
 
 pub(crate) fn bake(
     mut crowd: ResMut<ThrongCrowd>,
-    mut known: Local<BTreeMap<Entity, Baked>>,
+    mut known: ResMut<SurfaceEntities>,
     surfaces: Query<(Entity, &NavMeshSurface)>,
     mut sources: Sources,
-    transforms: TransformHelper,
+    hierarchy: Hierarchy,
     mut refusals: MessageWriter<Refusal>,
     mut warnings: MessageWriter<BakeWarning>,
 ) {
-    let mesh = crowd.nav_mesh_mut();
-    for (_, gone) in known.extract_if(.., |&entity, _| !surfaces.contains(entity)) {
+    let (mesh, empty) = (crowd.nav_mesh_mut(), Level::new());
+    for (_, gone) in known.0.extract_if(.., |&entity, _| !surfaces.contains(entity)) {
         if let Some(id) = gone.id {
             // The game may have removed it from the crowd itself.
             mesh.remove_surface(id).ok();
         }
     }
-    let Some(level_changed) = sources.refresh(&transforms, &mut refusals) else { return };
+    sources.refresh(&hierarchy, &mut refusals);
     for (entity, surface) in &surfaces {
-        let place = transforms.compute_global_transform(entity).ok();
-        let (baked, inputs) = (known.entry(entity).or_default(), Some((surface.clone(), place)));
-        if level_changed || baked.inputs != inputs {
+        let group = sources.of(surface.has_own_sources().then_some(entity));
+        // One that has its own goes on moving with the level that it had.
+        if group.is_some_and(|group| group.is_loading) && !surface.has_own_sources() {
+            continue;
+        }
+        let (level, version) = group.map_or((&empty, 0), |group| (&group.level, group.version));
+        let place = hierarchy.in_world(entity);
+        let (baked, inputs) = (known.0.entry(entity).or_default(), Some((surface.clone(), place, version)));
+        if baked.inputs != inputs {
             baked.inputs = inputs;
-            let result = bake_one(mesh, &sources.level, surface, place, baked.id);
-            let Some((id, found)) = report(&mut refusals, entity, result) else { continue };
-            for text in found.iter().filter(|text| !baked.warnings.contains(text)) {
+            let told = baked.warnings.clone();
+            report(&mut refusals, entity, baked.update(mesh, (level, version), surface, place));
+            for text in baked.warnings.iter().filter(|text| !told.contains(text)) {
                 warnings.write(BakeWarning { entity, text: text.clone() });
             }
-            (baked.id, baked.warnings) = (id, found);
         }
     }
 }
 
-/// The surface, unless there are no sources, and the warnings of its bake.
-fn bake_one(
-    mesh: &mut NavMesh,
-    level: &Level,
-    surface: &NavMeshSurface,
-    place: Option<GlobalTransform>,
-    id: Option<SurfaceId>,
-) -> Result<(Option<SurfaceId>, Vec<String>), ThrongError> {
-    let previous = id.and_then(|id| Some((id, mesh.surface(id)?.data.clone())));
-    if level.sources.is_empty() {
-        previous.map(|(id, _)| mesh.remove_surface(id)).transpose()?;
-        return Ok((None, Vec::new()));
+impl Baked {
+    fn update(
+        &mut self,
+        mesh: &mut NavMesh,
+        (level, version): (&Level, u64),
+        surface: &NavMeshSurface,
+        place: Option<GlobalTransform>,
+    ) -> Result<(), ThrongError> {
+        self.id = self.id.filter(|&id| mesh.surface(id).is_some());
+        if level.sources.is_empty() {
+            self.warnings.clear();
+            return Ok(self.id.take().map_or(Ok(()), |id| mesh.remove_surface(id).map(drop))?);
+        }
+        let pose = place_pose(&place.ok_or(ThrongError::MissingTransform)?, Pose::IDENTITY);
+        let baked_at = if surface.has_own_sources() { Pose::IDENTITY } else { pose };
+        let settings = surface.settings.clone().with_joinable(surface.settings.joinable || surface.join);
+        let previous = self.id.and_then(|id| mesh.surface(id)).map(|own| own.data.clone());
+        let baked = match &previous {
+            Some(data) if (self.version, data.settings(), data.pose()) == (version, &settings, baked_at) => {
+                Ok(data.clone())
+            }
+            _ => {
+                let baker =
+                    previous.iter().fold(Baker::new(level, &settings).with_pose(baked_at), Baker::reusing);
+                baker.bake().inspect(|_| self.warnings = baker.warnings())
+            }
+        };
+        // A lift goes on running with the deck that it had.
+        let kept = previous.filter(|_| surface.has_own_sources());
+        let placed = nav::NavMeshSurface::from(baked.clone().or_else(|error| kept.ok_or(error))?)
+            .with_pose(pose)
+            .with_route_layers(surface.route_layers)
+            .with_enabled(surface.enabled)
+            .with_platform(surface.is_platform)
+            .with_join(surface.join)
+            .with_join_margin(surface.join_margin);
+        match self.id {
+            Some(id) => mesh.set_surface(id, placed)?,
+            None => self.id = Some(mesh.add_surface(placed)?),
+        }
+        baked?;
+        self.version = version;
+        Ok(())
     }
-    let pose = place_pose(&place.ok_or(ThrongError::MissingTransform)?, Pose::IDENTITY);
-    let mut baker = Baker::new(level, &surface.settings).with_pose(pose);
-    if let Some((_, data)) = &previous {
-        baker = baker.reusing(data);
-    }
-    let baked = nav::NavMeshSurface::from(baker.bake()?)
-        .with_route_layers(surface.route_layers)
-        .with_enabled(surface.enabled);
-    let id = match previous {
-        Some((id, _)) => mesh.set_surface(id, baked).map(|()| id)?,
-        None => mesh.add_surface(baked)?,
-    };
-    Ok((Some(id), baker.warnings()))
 }

@@ -221,6 +221,60 @@ fn a_mesh_that_is_inside_out_is_reported_once() {
 }
 
 #[test]
+fn a_platform_takes_its_children_and_riders_along_without_a_bake() {
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    let half = Transform::from_xyz(9.0, 0.0, 0.0).with_scale(Vec3::splat(0.8));
+    let (ferry, deck) =
+        (game.spawn((NavMeshSurface::default().with_platform(true), half)), game.floor(Transform::IDENTITY));
+    game.entity(deck).insert(ChildOf(ferry));
+    game.spawn((NavMeshObstacle::Carve(Volume::cuboid([0.0, 0.0, 2.5], [1.0; 3]).into()), ChildOf(deck)));
+    let link = throng::NavMeshLink::new([4.0, 0.0, 0.0], [-3.75, 0.0, 0.0]).with_max_length(2.1);
+    let gangway = game.spawn((NavMeshLink(link), Gangway::onto(ferry)));
+    let rider = game.walker(0.0, 11.0);
+    game.run(160);
+    assert_eq!(game.status(rider), Some(AgentStatus::Arrived));
+
+    let ground = |game: &Game, x, z| {
+        game.crowd().nav_mesh().sample([x, 0.1, z], 0.2, &Default::default()).map(|hit| hit.polygon)
+    };
+    let before = [ground(&game, 0.0, 1.0), ground(&game, 11.0, -1.0)];
+    for tick in 1..=20 {
+        let turn = bevy_math::Quat::from_rotation_y(tick as f32 / 20.0 * std::f32::consts::PI);
+        game.entity(ferry).insert(half.with_translation(Vec3::X * (9.0 + tick as f32)).with_rotation(turn));
+        game.run(1);
+    }
+    assert!(game.transform(rider).translation.with_y(0.0).distance(Vec3::X * 27.0) < 0.1);
+    assert!(before.iter().all(Option::is_some));
+    assert_eq!([ground(&game, 0.0, 1.0), ground(&game, 27.0, 1.0)], before);
+    assert_eq!([(9.0, 0.0), (29.0, -2.0), (33.3, 0.0)].map(|(x, z)| ground(&game, x, z)), [None; 3]);
+    assert_eq!(game.heard().refusals, []);
+
+    game.entity(ferry).despawn();
+    game.run(3);
+    let [(entity, text)] = &game.heard().refusals[..] else { panic!("{:?}", game.heard().refusals) };
+    assert!(*entity == gangway && text.contains("is_platform"), "{text}");
+}
+
+#[test]
+fn joined_pieces_come_one_by_one_and_wait_for_no_other() {
+    let mut game = Game::new();
+    let add_piece = |game: &mut Game, x| {
+        let piece = game.floor(Transform::from_xyz(x, 0.0, 0.0));
+        game.entity(piece).insert(NavMeshSurface::default().with_join(true));
+    };
+    [0.0, 20.0].into_iter().for_each(|x| add_piece(&mut game, x));
+    game.spawn((NavMeshSurface::default().with_join(true), NavMeshSource::default(), Mesh3d::default()));
+    let agent = game.walker(0.0, 20.0);
+    game.run(80);
+    assert_eq!(game.status(agent), Some(AgentStatus::Partial));
+    add_piece(&mut game, 10.0);
+    game.run(160);
+    assert_eq!(game.status(agent), Some(AgentStatus::Arrived));
+    assert_eq!((game.crowd().nav_mesh().surfaces().count(), game.heard().refusals.len()), (3, 0));
+}
+
+#[test]
 fn it_steps_by_the_fixed_clock() {
     let mut game = Game::new();
     game.0.insert_resource(TimeUpdateStrategy::ManualDuration(STEP / 5));
