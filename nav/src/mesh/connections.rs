@@ -25,6 +25,12 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
+    /// What crossing it costs.
+    #[inline]
+    pub fn fare(&self, nav: &NavMesh, filter: &NavMeshQueryFilter) -> f32 {
+        self.length * self.cost.unwrap_or_else(|| nav.cost(filter, self.area))
+    }
+
     /// Whether the filter allows the link and the ground at the given end.
     pub fn is_open(&self, nav: &NavMesh, filter: &NavMeshQueryFilter, end: usize) -> bool {
         let at = self.ends[end].0;

@@ -47,10 +47,14 @@ impl NavMesh {
         self.derived.topology.get_or_init(|| match self.derived.take_earlier() {
             Some((known, touched)) if touched.is_empty() => known,
             Some((mut known, touched)) => {
-                Arc::make_mut(&mut known).replace(&touched, attach_links(self, touched.iter().copied()));
+                Arc::make_mut(&mut known).replace(
+                    self,
+                    &touched,
+                    attach_links(self, touched.iter().copied()),
+                );
                 known
             }
-            None => Arc::new(Topology::new(attach_links(self, self.links().map(|(id, _)| id)))),
+            None => Arc::new(Topology::new(self, attach_links(self, self.links().map(|(id, _)| id)))),
         })
     }
 

@@ -56,6 +56,7 @@ impl NavMesh {
             self.census.remove(tile);
             (tile.polygons, tile.edges, tile.borders) =
                 (joined.polygons.into(), joined.edges.into(), joined.borders.into());
+            tile.behind = joined.behind.into();
             self.census.add(tile);
             tile.detour = Arc::default();
             (tile.tolerance, tile.is_platform) = (tolerance, surface.public.is_platform);

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::stitch::{Contact, TileShape, touching};
+use super::tile::polygon_bit;
 use super::{Edge, Polygon};
 use crate::data::Floor;
 use crate::ids::Place;
@@ -13,6 +14,7 @@ pub(super) struct Joined {
     pub polygons: Vec<Polygon>,
     pub edges: Vec<Edge>,
     pub borders: Vec<(u32, u32, u32)>,
+    pub behind: Vec<u64>,
 }
 
 impl Joined {
@@ -67,7 +69,8 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joine
         (p.face, p.edge).cmp(&(q.face, q.edge)).then_with(|| along(p, 0).total_cmp(&along(q, 0)))
     });
 
-    let mut joined = Joined { polygons: Vec::new(), edges: Vec::new(), borders: Vec::new() };
+    let mut joined =
+        Joined { polygons: Vec::new(), edges: Vec::new(), borders: Vec::new(), behind: Vec::new() };
     let mut rest = contacts.iter().peekable();
     for (index, face) in (0..).zip(&shape.faces) {
         let first_edge = joined.edges.len();
@@ -133,7 +136,8 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joine
 }
 
 /// Peels off the polygons that have one neighbour left, again and again.
-fn mark_dead_ends(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
+fn mark_dead_ends(slot: u32, Joined { polygons, edges, behind, .. }: &mut Joined) {
+    behind.extend((0..polygons.len() as u32).map(polygon_bit));
     let range = |index: usize| {
         polygons[index].first_edge as usize
             ..(polygons[index].first_edge + polygons[index].edge_count) as usize
@@ -154,6 +158,7 @@ fn mark_dead_ends(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
         {
             (way_in.to_dead_end, way_in.to_leaf) = (true, ways[leaf] == 1);
             ways_left[parent] -= 1;
+            behind[parent] |= behind[leaf];
             leaves.extend((ways_left[parent] == 1).then_some(parent));
         }
     }

@@ -98,7 +98,7 @@ impl NavMesh {
     pub(super) fn move_platform(&mut self, id: SurfaceId, pose: Pose) {
         let Some(surface) = Arc::make_mut(&mut self.surfaces).get_mut(id.0) else { return };
         let (public, distance) = (surface.public.clone().with_pose(pose), surface.distance());
-        *surface = Surface::new(public, surface.entries.to_vec());
+        *surface = Surface::new(public, surface.entries.clone());
         if surface.distance() != distance {
             let tiles = Arc::make_mut(&mut self.tiles);
             for entry in surface.entries.iter() {

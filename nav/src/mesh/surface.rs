@@ -96,14 +96,14 @@ pub(crate) struct Surface {
 
 impl Surface {
     /// One that is not joined, or not yet.
-    pub(super) fn new(public: NavMeshSurface, entries: Vec<TileEntry>) -> Self {
+    pub(super) fn new(public: NavMeshSurface, entries: impl Into<Arc<Vec<TileEntry>>>) -> Self {
         Self::laid(public, None, entries)
     }
 
     pub(super) fn laid(
         public: NavMeshSurface,
         laid: Option<(NavMeshData, Joint)>,
-        entries: Vec<TileEntry>,
+        entries: impl Into<Arc<Vec<TileEntry>>>,
     ) -> Self {
         let frame = if laid.is_some() { Pose::IDENTITY } else { public.pose }.frame();
         let (data, joint) =
@@ -112,15 +112,15 @@ impl Surface {
             .with_entries(entries)
     }
 
-    pub(super) fn with_entries(self, entries: Vec<TileEntry>) -> Self {
-        let (grid, settings) = (self.data.grid(), self.settings());
+    pub(super) fn with_entries(self, entries: impl Into<Arc<Vec<TileEntry>>>) -> Self {
+        let (grid, settings, entries) = (self.data.grid(), self.settings(), entries.into());
         let ends =
             entries.iter().flat_map(|entry| grid.corners(entry.cell)).map(|corner| raised(corner, 0.0));
         let margin = settings.radius * 2.0 + settings.voxel_width() * 4.0 + 1.0;
         let reach =
             self.frame.world_bounds(Bounds::of(ends).grown(Vec3::new(margin, MAX_COORDINATE * 4.0, margin)));
         let reach = self.joint.iter().fold(reach, |reach, joint| reach.union(joint.bounds));
-        Self { reach, entries: Arc::new(entries), ..self }
+        Self { reach, entries, ..self }
     }
 
     /// About how far it is from the origin, in metres. For a platform, that changes seldom.

@@ -203,7 +203,7 @@ impl NavMesh {
         self.drop_tiles(slot, dropped);
 
         let mut fresh = |cell| TileEntry { cell, slot: self.take_tile_slot(), loaded: true };
-        let entries =
+        let entries: Vec<_> =
             new.data.tiles().iter().map(|tile| kept(tile.cell).unwrap_or_else(|| fresh(tile.cell))).collect();
         let (surface, key) = (new.with_entries(entries), self.surfaces.key(slot));
         if let Some(stored) = Arc::make_mut(&mut self.surfaces).get_mut(key) {
@@ -218,8 +218,9 @@ impl NavMesh {
             edits =
                 vec![Edit::anywhere_in(before), Edit { bounds: self.surface_bounds(&surface), closed: None }];
         } else if !surface.public.join {
-            // The tiles that were kept still point into the landmarks of the old data.
+            // The tiles that were kept, and their links, still point into the landmarks of the old data.
             self.join_tiles(surface.entries.iter().map(|entry| entry.slot).collect());
+            self.derive_again(self.links_near(surface.reach).collect());
         }
         // One that has no link and is not joined leads nowhere, before or after.
         let rewires = !wholly

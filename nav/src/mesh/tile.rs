@@ -49,6 +49,12 @@ impl Edge {
     }
 }
 
+/// For sets of a tile's polygons that may hold a few too many.
+#[inline(always)]
+pub(super) fn polygon_bit(polygon: u32) -> u64 {
+    1 << (polygon % u64::BITS)
+}
+
 /// One slot for a tile. It has no polygons while it is free, unloaded or switched off.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tile {
@@ -72,6 +78,8 @@ pub(crate) struct Tile {
     pub shape: Option<Arc<TileShape>>,
     /// Pairs of patches that touch: one of this tile, then a tile and one of its own.
     pub borders: Arc<[(u32, u32, u32)]>,
+    /// By polygon: its own [bit](polygon_bit), and those of the dead ends that lie behind it.
+    pub behind: Arc<[u64]>,
     /// Detour's form of the polygons and edges. It is empty until Detour is asked for a route.
     pub detour: Arc<TileCache>,
 }

@@ -256,7 +256,8 @@ impl Frontier {
         }
         let mut ways: SmallVec<[u32; 16]> = SmallVec::new();
         let mut choices = 0;
-        let near_connections = ground.topology.tile_has_connections(node.at.tile);
+        let connected = ground.topology.connected_polygons(node.at.tile);
+        let near_connections = connected != 0 && tile.behind[node.at.polygon as usize] & connected != 0;
         let looks_at_all = near_connections || polygon.through_edges == 0 || aim.wants_tile(node.at.tile);
         let (mut bits, mut all) =
             if looks_at_all { (0, 0..polygon.edge_count) } else { (polygon.through_edges, 0..0) };
@@ -275,7 +276,7 @@ impl Frontier {
                     self.close(mark, end_costs.map(|[right, left]| [left, right]));
                 }
             } else if !edge.to_dead_end
-                || near_connections
+                || near_connections && tile.behind[edge.to.polygon as usize] & connected != 0
                 || aim.wants(edge.to)
                 || !edge.to_leaf && aim.wants_tile(edge.to.tile)
             {
@@ -349,10 +350,12 @@ impl Frontier {
         }
         let ((_, entry), (at, exit)) =
             (connection.ends[A::CONNECTION_END], connection.ends[1 - A::CONNECTION_END]);
-        let fare = connection.length * connection.cost.unwrap_or_else(|| nav.cost(filter, connection.area));
+        let (fare, rate) = (connection.fare(nav, filter), nav.cost(filter, nav.area(node.at)));
+        if at == node.at && fare >= entry.distance(exit) * rate {
+            return;
+        }
         // The least fare keeps a route off links that lead back to where it is.
-        let cost =
-            node.cone.cost_to(&self.pivots, entry, nav.cost(filter, nav.area(node.at))) + max(fare, 0.01);
+        let cost = node.cone.cost_to(&self.pivots, entry, rate) + max(fare, 0.01);
         let (mark, score) = (self.first_connection_mark + number, aim.rank_point(nav, at, exit, cost));
         if score < self.best(mark) {
             self.marks[mark as usize] = (self.search, score);

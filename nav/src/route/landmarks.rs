@@ -8,10 +8,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec2;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::frontier::{Everywhere, Frontier, Ground};
+use crate::data::Face;
 use crate::ids::Place;
-use crate::math::{cross, max, min};
+use crate::math::{cross, flat, max, min, ring};
 use crate::mesh::{Edge, TileShape};
 use crate::{NavMesh, NavMeshData, NavMeshQueryFilter};
 
@@ -40,6 +42,12 @@ pub(crate) struct Landmarks {
 /// The least and the most that a point can be from each landmark.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LandmarkBounds([Row; 2]);
+
+/// A corner of a polygon, and its row.
+struct Mark {
+    a: Vec2,
+    row: u32,
+}
 
 impl Landmarks {
     pub fn new(data: &NavMeshData) -> Self {
@@ -71,8 +79,12 @@ impl Landmarks {
         Self { rows: (0..table.keys.len()).map(row).collect(), ..table }
     }
 
-    fn key(&self, shape: &TileShape, face: u32, corner: Vec2) -> Key {
-        (corner.x.to_bits(), corner.y.to_bits(), (shape.height(face, corner) / self.storey) as i32)
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    fn key(&self, corner: Vec2, height: f32) -> Key {
+        (corner.x.to_bits(), corner.y.to_bits(), (height / self.storey) as i32)
     }
 
     /// Gives each distinct corner a row, in the order of the polygons so that near ones are near in
@@ -82,7 +94,7 @@ impl Landmarks {
         for &at in places {
             let Some(shape) = &nav.tile(at).shape else { continue };
             for edge in nav.edges(at) {
-                corners.push((self.key(shape, at.polygon, edge.a), corners.len()));
+                corners.push((self.key(edge.a, shape.height(at.polygon, edge.a)), corners.len()));
             }
         }
         corners.sort_unstable();
@@ -99,16 +111,36 @@ impl Landmarks {
 
     /// The row of a corner. One that carving made has none.
     pub fn row(&self, shape: &TileShape, face: u32, corner: Vec2) -> u32 {
-        if self.keys.is_empty() {
-            return NO_ROW;
-        }
-        let found = self.keys.binary_search_by_key(&self.key(shape, face, corner), |entry| entry.0);
+        if self.is_empty() { NO_ROW } else { self.row_at(corner, shape.height(face, corner)) }
+    }
+
+    fn row_at(&self, corner: Vec2, height: f32) -> u32 {
+        let found = self.keys.binary_search_by_key(&self.key(corner, height), |entry| entry.0);
         found.map_or(NO_ROW, |index| self.keys[index].1)
     }
 
     /// The landmark bounds of a point in the polygon with these edges, if any of its corners has a row.
     pub(super) fn bounds(&self, edges: &[Edge], point: Vec2) -> Option<LandmarkBounds> {
-        let row = |edge: &Edge| self.rows.get(edge.landmark_row as usize);
+        let corners = edges.iter().map(|edge| Mark { a: edge.a, row: edge.landmark_row });
+        self.bounds_among(&corners.collect::<SmallVec<[_; 16]>>(), point)
+    }
+
+    /// The same from the baked polygon that a face is part of, which no carver and no neighbour changes.
+    pub(super) fn baked_bounds(&self, shape: &TileShape, face: u32, point: Vec2) -> Option<LandmarkBounds> {
+        let (own, heights) = (&shape.faces[face as usize], &shape.baked.heights);
+        let middle = own.corners.iter().map(|&corner| flat(corner)).sum::<Vec2>() / own.corners.len() as f32;
+        let holds = |baked: &&Face| {
+            ring(&baked.corners).all(|(&a, &b)| cross(flat(b - a), middle - flat(a)) >= 0.0)
+                && (baked.height(heights, middle) - own.height(heights, middle)).abs() < self.storey
+        };
+        let baked = if shape.cuts.is_empty() { own } else { shape.baked.visible_faces().find(holds)? };
+        let corners = baked.corners.iter().map(|&corner| flat(corner));
+        let corners = corners.map(|a| Mark { a, row: self.row_at(a, baked.height(heights, a)) });
+        self.bounds_among(&corners.collect::<SmallVec<[_; 16]>>(), point)
+    }
+
+    fn bounds_among(&self, edges: &[Mark], point: Vec2) -> Option<LandmarkBounds> {
+        let row = |edge: &Mark| self.rows.get(edge.row as usize);
         let (mut least, mut most) = ([0.0; COUNT], [f32::INFINITY; COUNT]);
         for (edge, row) in edges.iter().filter_map(|edge| Some((edge, row(edge)?))) {
             let reach = edge.a.distance(point) / self.metres;
@@ -132,6 +164,19 @@ impl Landmarks {
         most[0]
             .is_finite()
             .then(|| LandmarkBounds(ends.map(|end| Row(end.map(|distance| max(distance, 0.0) as i16)))))
+    }
+
+    /// The least walk, in metres, between the points with these bounds.
+    pub(super) fn between(
+        &self,
+        LandmarkBounds([least, most]): &LandmarkBounds,
+        other: &LandmarkBounds,
+    ) -> f32 {
+        let (mut widest, LandmarkBounds([low, high])) = (0, other);
+        for k in 0..COUNT {
+            widest = widest.max(least.0[k].wrapping_sub(high.0[k]).max(low.0[k].wrapping_sub(most.0[k])));
+        }
+        f32::from(widest) * self.metres
     }
 
     /// The least walk, in metres, between a corner and the point with these bounds.

@@ -7,6 +7,7 @@ mod funnel;
 mod landmarks;
 mod path;
 mod search;
+mod short_cuts;
 mod target;
 mod toll_field;
 
@@ -16,10 +17,15 @@ pub use self::field::{FieldSearch, GoalField};
 pub(crate) use self::landmarks::Landmarks;
 pub use self::path::NavMeshPath;
 pub use self::search::RouteSearch;
+pub(crate) use self::short_cuts::ShortCut;
 pub use self::toll_field::{TollField, TollGround};
 use crate::ids::Place;
 use crate::math::{flat, max, min};
 use crate::{LinkId, NavMesh};
+
+/// Landmarks guide the routes of more than this many voxels, whose estimates are stretched by that much.
+const LONG_ROUTE: f32 = 384.0;
+const LONG_WEIGHT: f32 = 1.06;
 
 /// How far a route goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,6 +2,7 @@
 
 use super::frontier::{Frontier, Ground, Node, Via};
 use super::funnel::{Funnel, Portal};
+use super::short_cuts::Ways;
 use super::target::{Guided, Target};
 use super::{Corner, Jam, PathStatus, SearchProgress};
 use crate::detour::{self, Step};
@@ -25,6 +26,7 @@ pub struct RouteSearch {
     pub(super) chain: Vec<u32>,
     filter: NavMeshQueryFilter,
     jams: Vec<Jam>,
+    ways: Ways,
     ends: [Location; 2],
     /// The revision of the mesh, and its size, which tells two meshes at one revision apart.
     mesh: (u64, usize),
@@ -167,7 +169,7 @@ impl RouteSearch {
         self.funnel.begin(origin);
         let ground = Ground { nav, topology, filter, jams: &self.jams };
         let is_near = origin.distance_squared(point) < NEAR * NEAR;
-        let target = (!is_near).then(|| Target::new(ground, from, to));
+        let target = (!is_near).then(|| Target::new(nav, from, to));
         if self.jams.is_empty() && is_level && !target.as_ref().is_some_and(Target::is_hidden) {
             let (straight, steps) = is_straight(nav, from, to, filter);
             self.owed += steps / STEPS_PER_WORK;
@@ -178,7 +180,9 @@ impl RouteSearch {
             }
         }
         self.frontier.start(ground, start, origin);
-        self.stage = Stage::Searching(target.unwrap_or_else(|| Target::new(ground, from, to)), status);
+        let target = target.unwrap_or_else(|| Target::new(nav, from, to));
+        self.owed += self.ways.find(ground, [from, to], &target.goal);
+        self.stage = Stage::Searching(target, status);
     }
 
     /// Straightens Detour's corridor here, since Detour rounds the portals on a tile's rim and
@@ -200,7 +204,7 @@ impl RouteSearch {
     fn search(&mut self, nav: &NavMesh, budget: u32) {
         let Stage::Searching(target, status) = &self.stage else { return };
         let ground = Ground { nav, topology: nav.topology(), filter: &self.filter, jams: &self.jams };
-        let aim = Guided::new(nav, target);
+        let aim = Guided::new(nav, target, &self.ways);
         while self.owed < budget {
             self.owed += 1;
             let Some(index) = self.frontier.pop() else {
@@ -225,7 +229,7 @@ impl RouteSearch {
                         _ => self.funnel.portals.extend(portal(nav, &self.frontier.nodes, node)),
                     }
                 }
-                self.funnel.finish(nav, &self.filter, target.at, target.point);
+                self.funnel.finish(nav, &self.filter, target.at, target.goal.point);
                 self.owed += self.funnel.effort / STEPS_PER_WORK;
                 self.stage = Stage::Finished(*status);
                 return;
@@ -233,7 +237,7 @@ impl RouteSearch {
             if node.at == target.at {
                 let cost = node.cone.cost_to(
                     &self.frontier.pivots,
-                    target.point,
+                    target.goal.point,
                     nav.cost(&self.filter, nav.area(node.at)),
                 );
                 self.frontier.push_goal(index, cost);

@@ -2,42 +2,35 @@
 
 use glam::{Vec2, Vec3};
 
-use super::frontier::{Aim, Crossing, Ground};
-use super::landmarks::{LandmarkBounds, Landmarks};
+use super::frontier::{Aim, Crossing};
+use super::landmarks::Landmarks;
+use super::short_cuts::{Waypoint, Ways};
+use super::{LONG_ROUTE, LONG_WEIGHT};
 use crate::ids::Place;
 use crate::math::{max, min};
 use crate::{Location, NavMesh};
 
-/// Estimates are stretched by this much, which cuts off the many routes that are nearly as good.
+/// Estimates are stretched by at least this much, which cuts off the many routes that are nearly as good.
 const SHORT_WEIGHT: f32 = 1.001;
-const LONG_WEIGHT: f32 = 1.06;
-/// Landmarks and the long weight are for routes of more than this many voxels.
-const LONG_ROUTE: f32 = 384.0;
-/// With more connections than this, finding out whether one could be a short cut costs more than it saves.
-const MAX_CONNECTIONS_CHECKED: usize = 512;
 
 #[derive(Clone, Debug)]
 pub(super) struct Target {
     pub at: Place,
-    pub point: Vec2,
+    /// It has bounds if the landmarks guide the search.
+    pub goal: Waypoint,
     surface: u32,
     position: Vec3,
     weight: f32,
     hidden: bool,
-    bounds: Option<LandmarkBounds>,
-    /// No route over a link costs less than this. Landmarks know nothing of links, so they may not
-    /// raise an estimate above it.
-    least_with_link: f32,
 }
 
 impl Target {
-    pub fn new(Ground { nav, topology, .. }: Ground, from: Location, to: Location) -> Self {
+    pub fn new(nav: &NavMesh, from: Location, to: Location) -> Self {
         let (start, at) = (from.polygon.place(), to.polygon.place());
         let surface = nav.surface_at(nav.tile(at));
         let point = surface.frame.plan(to.position);
         let landmarks = surface.data.landmarks();
-        let usable = nav.tile(start).surface == nav.tile(at).surface
-            && topology.connections.len() <= MAX_CONNECTIONS_CHECKED;
+        let usable = nav.tile(start).surface == nav.tile(at).surface;
         let straight = from.position.distance(to.position);
         let long = LONG_ROUTE * surface.settings().voxel_width();
         let bounds = usable.then(|| landmarks.bounds(nav.edges(at), point)).flatten();
@@ -45,24 +38,10 @@ impl Target {
             nav.edges(start).iter().filter_map(|edge| landmarks.estimate(edge.landmark_row, goal)).reduce(min)
         });
         let hidden = least.is_some_and(|least| least > straight * 1.02 + long * 0.25);
-        let bounds = bounds.filter(|_| max(straight, least.unwrap_or(0.0)) > long);
-        let weight = if bounds.is_some() { LONG_WEIGHT } else { SHORT_WEIGHT };
-        let over_link = topology.connections.iter().filter(|_| bounds.is_some()).map(|connection| {
-            let [entry, exit] =
-                connection.ends.map(|(at, point)| surface.frame.plan(nav.location(at, point).position));
-            surface.frame.plan(from.position).distance(entry) + connection.length + exit.distance(point)
-        });
-        let least_with_link = over_link.fold(f32::INFINITY, min) * weight;
-        Self {
-            at,
-            point,
-            surface: nav.tile(at).surface,
-            position: to.position,
-            weight,
-            hidden,
-            bounds,
-            least_with_link,
-        }
+        let total = max(straight, least.unwrap_or(0.0));
+        let goal = Waypoint { point, bounds: bounds.filter(|_| total > long), rest: 0.0, total };
+        let weight = if goal.bounds.is_some() { LONG_WEIGHT } else { SHORT_WEIGHT };
+        Self { at, goal, surface: nav.tile(at).surface, position: to.position, weight, hidden }
     }
 
     /// Whether the landmarks prove that something is in the way.
@@ -73,19 +52,31 @@ impl Target {
     #[inline(always)]
     fn seen_from(&self, nav: &NavMesh, at: Place) -> Vec2 {
         let tile = nav.tile(at);
-        if tile.surface == self.surface { self.point } else { nav.frame(tile).plan(self.position) }
+        if tile.surface == self.surface { self.goal.point } else { nav.frame(tile).plan(self.position) }
     }
 }
 
-/// A target with the landmarks of its surface at hand.
+/// Ranks that are raised to one floor keep their order, or the first to reach an edge would win it whatever its cost.
+#[inline(always)]
+fn at_least(rank: f32, floor: f32) -> f32 {
+    max(rank, floor + (rank - floor) / 64.0)
+}
+
+/// A target with the landmarks of its surface and the short cuts at hand.
 pub(super) struct Guided<'a> {
     target: &'a Target,
     landmarks: &'a Landmarks,
+    ways: &'a Ways,
 }
 
 impl<'a> Guided<'a> {
-    pub fn new(nav: &'a NavMesh, target: &'a Target) -> Self {
-        Self { target, landmarks: nav.surface_at(nav.tile(target.at)).data.landmarks() }
+    pub fn new(nav: &'a NavMesh, target: &'a Target, ways: &'a Ways) -> Self {
+        Self { target, ways, landmarks: nav.surface_at(nav.tile(target.at)).data.landmarks() }
+    }
+
+    #[inline(always)]
+    fn is_guided(&self, nav: &NavMesh, at: Place) -> bool {
+        self.target.goal.bounds.is_some() && nav.tile(at).surface == self.target.surface
     }
 
     #[inline(always)]
@@ -108,6 +99,45 @@ impl<'a> Guided<'a> {
         let rest = at_right + (at_left - at_right) * (along / length);
         cone.cost_to(pivots, right + tangent * along, rate) + rest * self.target.weight
     }
+
+    /// The rank of a route that walks on to `waypoint`. `None` at a corner that carving made.
+    #[inline(always)]
+    fn by_way_of(&self, crossing: &Crossing, waypoint: &Waypoint) -> Option<f32> {
+        let walk = match &waypoint.bounds {
+            None => self.as_the_crow_flies(crossing, waypoint.point),
+            Some(bounds) => {
+                let right = self.landmarks.estimate(crossing.rows[0], bounds)?;
+                let left = self.landmarks.estimate(crossing.rows[1], bounds)?;
+                let straight =
+                    [crossing.right.distance(waypoint.point), crossing.left.distance(waypoint.point)];
+                if right + left <= straight[0] + straight[1] {
+                    self.as_the_crow_flies(crossing, waypoint.point)
+                } else {
+                    self.by_landmarks(crossing, [max(right, straight[0]), max(left, straight[1])])
+                }
+            }
+        };
+        Some(walk + waypoint.rest * self.target.weight)
+    }
+
+    #[inline(never)]
+    fn with_short_cuts(&self, crossing: &Crossing, mut rank: f32) -> f32 {
+        let (ways, weight) = (self.ways, self.target.weight);
+        let [at_right, at_left] = crossing.cone.end_costs(crossing.pivots);
+        let (middle, half) =
+            (crossing.left.midpoint(crossing.right), crossing.left.distance(crossing.right) * 0.5);
+        // No point of the edge is further than that from its middle, or than twice that from its ends.
+        let least = (at_right + at_left) * 0.5 - half * (crossing.rate + weight);
+        for waypoint in &ways.waypoints {
+            if waypoint.total >= rank {
+                break;
+            }
+            if least + (middle.distance(waypoint.point) + waypoint.rest) * weight < rank {
+                rank = min(rank, self.by_way_of(crossing, waypoint).unwrap_or(rank));
+            }
+        }
+        rank
+    }
 }
 
 impl Aim for Guided<'_> {
@@ -117,40 +147,38 @@ impl Aim for Guided<'_> {
     #[inline(always)]
     fn rank_edge(&self, nav: &NavMesh, crossing: &Crossing) -> (f32, f32) {
         let target = self.target;
-        let goal = target.seen_from(nav, crossing.from);
-        let bounds = target.bounds.as_ref().filter(|_| nav.tile(crossing.from).surface == target.surface);
-        let estimates = match (bounds, crossing.rows) {
-            (Some(goal), [right, left]) => {
-                Some([self.landmarks.estimate(right, goal), self.landmarks.estimate(left, goal)])
+        let straight = || self.as_the_crow_flies(crossing, target.seen_from(nav, crossing.from));
+        let most = self.ways.least_otherwise * target.weight;
+        let rank = match self.is_guided(nav, crossing.from).then(|| self.by_way_of(crossing, &target.goal)) {
+            None => straight(),
+            Some(Some(rank)) => {
+                let rank =
+                    if self.ways.waypoints.is_empty() { rank } else { self.with_short_cuts(crossing, rank) };
+                if rank <= most { rank } else { at_least(straight(), most) }
             }
-            (None, _) => None,
-        };
-        let rank = match estimates {
-            None => self.as_the_crow_flies(crossing, goal),
-            Some([Some(right), Some(left)]) => {
-                let straight = [crossing.right.distance(goal), crossing.left.distance(goal)];
-                if right + left <= straight[0] + straight[1] {
-                    self.as_the_crow_flies(crossing, goal)
-                } else {
-                    let rank = self.by_landmarks(crossing, [max(right, straight[0]), max(left, straight[1])]);
-                    if rank <= target.least_with_link {
-                        rank
-                    } else {
-                        max(self.as_the_crow_flies(crossing, goal), target.least_with_link)
-                    }
-                }
-            }
-            // A corner that carving made: the route is no better than it was a step ago.
-            Some(_) => max(
-                self.as_the_crow_flies(crossing, goal),
-                min(crossing.parent_score, target.least_with_link),
-            ),
+            // The route is no better than it was a step ago.
+            Some(None) => max(straight(), min(crossing.parent_score, most)),
         };
         (rank, rank)
     }
 
     fn rank_point(&self, nav: &NavMesh, at: Place, point: Vec2, cost: f32) -> f32 {
-        cost + point.distance(self.target.seen_from(nav, at)) * self.target.weight
+        let (target, tile) = (self.target, nav.tile(at));
+        let straight = cost + point.distance(target.seen_from(nav, at)) * target.weight;
+        // Carved corners inherit this rank. A low one would let them close edges ahead of better routes.
+        let bounds = match &tile.shape {
+            Some(shape) if self.is_guided(nav, at) && !shape.cuts.is_empty() => {
+                self.landmarks.baked_bounds(shape, at.polygon, point)
+            }
+            _ if self.is_guided(nav, at) => self.landmarks.bounds(nav.edges(at), point),
+            _ => return straight,
+        };
+        let waypoints = self.ways.waypoints.iter().chain([&target.goal]);
+        let rest = waypoints
+            .map(|to| to.walk_from(self.landmarks, point, &bounds) + to.rest)
+            .fold(f32::INFINITY, min);
+        let (rank, most) = (cost + rest * target.weight, self.ways.least_otherwise * target.weight);
+        if rank <= most { rank } else { at_least(straight, most) }
     }
 
     fn heading(&self, nav: &NavMesh, at: Place) -> Option<Vec2> {
