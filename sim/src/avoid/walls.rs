@@ -67,7 +67,8 @@ impl Surroundings {
         let look_ahead = min(mover.max_speed * mover.time_horizon, agent.body.foot().distance(course.corner));
         let (seconds, position) = (max(mover.wall_time_horizon, dt), mover.position.xz());
         let goes_round = course.follows_route && query.settings().preset != Preset::Orca;
-        let heading = if goes_round { mover.desired_velocity.xz().normalize_or_zero() } else { Vec2::ZERO };
+        let mut heading =
+            if goes_round { mover.desired_velocity.xz().normalize_or_zero() } else { Vec2::ZERO };
         let (end, reach) = (position + heading * look_ahead, mover.radius + mover.max_speed * seconds);
         self.outlines.clear();
         let (low, high) =
@@ -81,9 +82,20 @@ impl Surroundings {
         });
         self.outlines.sort_unstable();
         self.outlines.dedup();
+        let slack = agent.body.tolerance();
         for outline in self.outlines.iter().filter_map(|&row| obstacles.all()[row as usize].as_outline()) {
-            outline.walls_near(&mover, seconds, &mut self.walls);
-            if goes_round && let Some(way) = outline.way_round(&mover, look_ahead) {
+            let (low, high) = outline.bounds();
+            let (middle, half) = ((low + high).xz() * 0.5 - position, (high - low).xz() * 0.5 + slack);
+            if middle.abs().cmple(half + reach).all() {
+                outline.walls_near(&mover, seconds, &mut self.walls);
+            }
+            let is_ahead = (heading.perp_dot(middle).abs() <= heading.perp().abs().dot(half) + mover.radius)
+                & (heading.dot(middle) + heading.abs().dot(half) >= 0.0);
+            if goes_round
+                && is_ahead
+                && let Some(way) = outline.way_round(&mover, look_ahead)
+            {
+                heading = way;
                 mover.desired_velocity = Vec3::new(way.x, 0.0, way.y) * mover.desired_velocity.length();
                 agent.intent.velocity = mover.desired_velocity;
             }

@@ -68,18 +68,16 @@ impl Links {
 
     /// Takes those who are near their links for the next step, each with whether it stands at it.
     pub fn line_up(&mut self, agents: impl Iterator<Item = (AgentId, bool)>) {
-        let mut queue = Vec::new();
+        // The new queue forms behind the old one, so that a step allocates nothing.
+        let old = self.queue.len();
         for (agent, is_at_link) in agents {
             self.waiting.extend(is_at_link.then_some(agent));
-            queue.push(
-                self.place_in_queue(agent)
-                    .map_or(Waiter { agent, waited: 0.0, is_open: false, was_early: false }, |place| {
-                        self.queue[place]
-                    }),
-            );
+            let place = self.queue[..old].binary_search_by_key(&agent, |waiter| waiter.agent);
+            let newcomer = Waiter { agent, waited: 0.0, is_open: false, was_early: false };
+            self.queue.push(place.map_or(newcomer, |place| self.queue[place]));
         }
-        queue.sort_unstable_by_key(|waiter| waiter.agent);
-        self.queue = queue;
+        self.queue.drain(..old);
+        self.queue.sort_unstable_by_key(|waiter| waiter.agent);
     }
 
     /// Moves those ends of the agent's crossing that are on `platform`. Returns whether each is.

@@ -1,5 +1,7 @@
 //! Finding the outlines near a place.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use crate::base::math::{hash32, max, min};
@@ -23,6 +25,7 @@ pub(crate) struct Piece {
 /// A grid whose cells share the buckets of a table.
 #[derive(Clone, Default)]
 pub(crate) struct OutlineIndex {
+    origin: Vec2,
     cells_per_metre: f32,
     /// Bucket `n` has the pieces from `starts[n]` to `starts[n + 1]`.
     starts: Vec<u32>,
@@ -48,14 +51,16 @@ impl OutlineIndex {
         let usual = extent(all.select_nth_unstable_by(middle, |a, b| extent(a).total_cmp(&extent(b))).1);
         let cells_per_metre = 1.0 / max(min(spacing * 1.5, WIDEST_CELL), max(usual, 1e-3));
         let starts = vec![0; (all.len() * 4).next_power_of_two() + 1];
-        let mut index = Self { cells_per_metre, starts, ..Self::default() };
+        let mut index = Self { origin: low, cells_per_metre, starts, ..Self::default() };
 
         let mut placed = Vec::new();
         for piece in all {
             if index.cell_count(piece.low, piece.high) > MOST_CELLS {
                 index.large.push(piece);
             } else {
-                index.for_buckets(piece.low, piece.high, |bucket| placed.push((bucket, piece)));
+                index.for_buckets(piece.low, piece.high, |run| {
+                    placed.extend(run.map(|bucket| (bucket, piece)))
+                });
             }
         }
         placed.sort_unstable_by_key(|entry| entry.0);
@@ -73,15 +78,19 @@ impl OutlineIndex {
         ((high - low) * self.cells_per_metre + 1.0).element_product()
     }
 
+    /// Calls `visit` with runs of buckets. The cells of a column lie next to each other.
     #[inline]
-    fn for_buckets(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(usize)) {
+    fn for_buckets(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(Range<usize>)) {
+        // Rounding toward zero keeps the order of points, and is quicker than rounding down.
         let [low, high] = [low, high]
-            .map(|corner| (corner * self.cells_per_metre).floor().to_array().map(|cell| cell as i32));
+            .map(|corner| ((corner - self.origin) * self.cells_per_metre).to_array().map(|cell| cell as i32));
+        let (buckets, cells) = (self.starts.len() - 1, high[1].abs_diff(low[1]) as usize + 1);
         for x in low[0]..=high[0] {
-            // The cells of a column lie next to each other.
-            let column = hash32(x as u32);
-            (low[1]..=high[1])
-                .for_each(|z| visit(column.wrapping_add(z as u32) as usize & (self.starts.len() - 2)));
+            let first = hash32(x as u32).wrapping_add(low[1] as u32) as usize & (buckets - 1);
+            visit(first..buckets.min(first + cells));
+            if first + cells > buckets {
+                visit(0..first.min(first + cells - buckets));
+            }
         }
     }
 
@@ -98,8 +107,8 @@ impl OutlineIndex {
         if self.cell_count(low, high) > self.pieces.len() as f32 {
             look_at(&self.pieces);
         } else {
-            self.for_buckets(low, high, |bucket| {
-                look_at(&self.pieces[self.starts[bucket] as usize..self.starts[bucket + 1] as usize])
+            self.for_buckets(low, high, |run| {
+                look_at(&self.pieces[self.starts[run.start] as usize..self.starts[run.end] as usize])
             });
         }
     }

@@ -1,6 +1,6 @@
 //! What has happened to the mesh since some revision.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use throng_nav::internal::{edits_since, is_rewired_since};
 use throng_nav::{Bounds, NavMesh, PolygonId};
 
@@ -39,6 +39,18 @@ impl Places {
         let meets = |min: Vec3, max: Vec3| (low.cmple(max) & high.cmpge(min)).all();
         meets(self.low, self.high)
             && self.boxes().is_none_or(|boxes| boxes.iter().any(|near| meets(near.min, near.max)))
+    }
+
+    /// A quick test: whether each leg between `points` stays more than `margin` metres to one side of them all.
+    #[inline]
+    pub fn are_clear_of(&self, points: impl Iterator<Item = Vec3>, up: Vec3, margin: f32) -> bool {
+        let level = up.abs().cmplt(Vec3::splat(0.1)).bitmask();
+        let (low, high) = (Vec3A::from(self.low - margin), Vec3A::from(self.high + margin));
+        let sides =
+            |point: Vec3A| (point.cmplt(low).bitmask() & level) | (point.cmpgt(high).bitmask() & level) << 3;
+        let mut sides = points.map(|point| sides(point.into()));
+        let first = sides.next().unwrap_or(0);
+        sides.fold((true, first), |(is_clear, last), next| (is_clear & (last & next != 0), next)).0
     }
 
     /// Whether a walk between two points may run through one. It follows the ground, so it may be at any height.

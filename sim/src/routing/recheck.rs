@@ -1,5 +1,6 @@
 //! Checking the routes of those who are far from a change of the mesh, a share of the crowd in each step.
 
+use prefetch_index::prefetch_index;
 use throng_nav::NavMesh;
 
 use super::changes::MeshChanges;
@@ -11,6 +12,9 @@ use crate::base::profiler::zone;
 /// The work of one step: at least this much, or a unit for each so many agents.
 const LEAST_WORK: u64 = 4000;
 const AGENTS_PER_WORK: usize = 3;
+
+/// How many slots ahead an agent is asked into the cache.
+const SLOTS_AHEAD: u32 = 4;
 
 /// A round through the agents' slots.
 #[derive(Clone, Default)]
@@ -52,6 +56,21 @@ impl Recheck {
             (MeshChanges::since(nav, self.checked), self.next_slot, agents.slots.end());
         let mut left = LEAST_WORK.max((agents.len() / AGENTS_PER_WORK) as u64);
         while left > 0 && self.next_slot < end {
+            // Slots lie all over the rows, and each list of corners somewhere else again.
+            let ahead = |slots: u32| {
+                Some(self.next_slot + slots)
+                    .filter(|&slot| slot < end)
+                    .and_then(|slot| agents.slots.row_in(slot))
+            };
+            if let Some(row) = ahead(SLOTS_AHEAD * 2) {
+                prefetch_index(&agents.bodies, row);
+                prefetch_index(&routes.routes, row);
+                prefetch_index(&routes.goals, row);
+                prefetch_index(&routes.corner_lists, row);
+            }
+            if let Some(corners) = ahead(SLOTS_AHEAD).map(|row| &routes.corner_lists[row][..]) {
+                (0..corners.len()).step_by(2).for_each(|corner| prefetch_index(corners, corner));
+            }
             let row =
                 agents.slots.row_in(self.next_slot).filter(|&row| agents.bodies[row].is(Traits::USES_MESH));
             let work =

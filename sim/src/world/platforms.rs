@@ -13,6 +13,8 @@ pub(crate) struct Platforms {
     revision: u64,
     /// Sorted.
     poses: Vec<(SurfaceId, Pose)>,
+    /// Those of the look before.
+    earlier: Vec<(SurfaceId, Pose)>,
 }
 
 impl Platforms {
@@ -21,16 +23,21 @@ impl Platforms {
         self.revision == nav.revision()
     }
 
-    /// Looks again, and returns the moves since the last time.
-    pub(super) fn look(&mut self, nav: &NavMesh) -> Vec<(SurfaceId, Carry)> {
-        let mut now: Vec<_> = platforms(nav).collect();
-        now.sort_by_key(|entry| entry.0);
-        let before = std::mem::replace(self, Self { revision: nav.revision(), poses: now }).poses;
-        let moved = self.poses.iter().filter_map(|&(id, to)| {
-            let from = before[before.binary_search_by_key(&id, |entry| entry.0).ok()?].1;
-            (from != to).then(|| (id, Carry::new(from, to)))
-        });
-        moved.collect()
+    /// Looks again, and returns how many there are.
+    pub(super) fn look(&mut self, nav: &NavMesh) -> usize {
+        std::mem::swap(&mut self.poses, &mut self.earlier);
+        self.poses.clear();
+        self.poses.extend(platforms(nav));
+        self.poses.sort_unstable_by_key(|entry| entry.0);
+        self.revision = nav.revision();
+        self.poses.len()
+    }
+
+    /// How one of those has moved between the last two looks, if it has.
+    pub(super) fn last_move(&self, index: usize) -> Option<(SurfaceId, Carry)> {
+        let (id, to) = self.poses[index];
+        let from = self.earlier[self.earlier.binary_search_by_key(&id, |entry| entry.0).ok()?].1;
+        (from != to).then(|| (id, Carry::new(from, to)))
     }
 
     pub(super) fn archive(&mut self, archive: &mut Archive<'_>) {

@@ -68,7 +68,11 @@ impl World {
     #[inline]
     pub fn follow_platforms(&mut self, nav: &NavMesh) {
         if !self.platforms.are_current(nav) {
-            self.platforms.look(nav).iter().for_each(|(platform, carry)| self.carry(nav, *platform, carry));
+            for index in 0..self.platforms.look(nav) {
+                if let Some((platform, carry)) = self.platforms.last_move(index) {
+                    self.carry(nav, platform, &carry);
+                }
+            }
         }
     }
 

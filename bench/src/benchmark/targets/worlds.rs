@@ -33,12 +33,27 @@ fn growth(
     Ok(large / small)
 }
 
-/// Rooms of 20 m in rows of ten, each a surface with links to the next two. A wall with one door parts each.
-fn rooms(count: usize) -> Result<NavMesh> {
+/// Twenty metres square. A wall with one door parts it.
+fn room() -> Result<NavMeshData> {
     let mut room = Level::new();
     room.add_box([0.0, -1.0, 0.0], [20.0, 0.0, 20.0]);
     room.add_box([9.8, 0.0, 0.0], [10.2, 3.0, 9.0]).add_box([9.8, 0.0, 11.0], [10.2, 3.0, 20.0]);
-    let (data, mut mesh) = (NavMeshData::bake(&room, &Default::default())?, NavMesh::new());
+    Ok(NavMeshData::bake(&room, &NavMeshBuildSettings::default().with_joinable(true))?)
+}
+
+/// In rows of ten, with no gaps.
+fn joined_rooms(count: usize) -> Result<NavMesh> {
+    let (piece, mut mesh) = (NavMeshSurface::from(room()?).with_join(true), NavMesh::new());
+    for index in 0..count {
+        let corner = Vec3::new((index % 10) as f32, 0.0, (index / 10) as f32) * 20.0;
+        mesh.add_surface(piece.clone().with_pose(Pose::at(corner)))?;
+    }
+    Ok(mesh)
+}
+
+/// In rows of ten, each with links to the next two.
+fn rooms(count: usize) -> Result<NavMesh> {
+    let (data, mut mesh) = (room()?, NavMesh::new());
     for index in 0..count {
         let corner = Vec3::new((index % 10) as f32, 0.0, (index / 10) as f32) * 22.0;
         mesh.add_surface(NavMeshSurface::from(data.clone()).with_pose(Pose::at(corner)))?;
@@ -67,6 +82,13 @@ pub fn size(conditions: &Conditions) -> Result<Vec<TargetRow>> {
         |mesh: &mut NavMesh, door, number: usize| Ok(mesh.set_carver_enabled(door, number % 2 == 1)?);
     let of_door = growth([rooms(count)?, rooms(count * 10)?], &door, toggle)?;
 
+    let stream = |mesh: &mut NavMesh, _, _| {
+        let (first, _) = mesh.surfaces().next().context("the mesh is empty")?;
+        let piece = mesh.remove_surface(first)?;
+        Ok(mesh.add_surface(piece).map(drop)?)
+    };
+    let of_piece = growth([joined_rooms(count)?, joined_rooms(count * 10)?], &door, stream)?;
+
     let (side, place) = (8000.0 / (conditions.shrink as f32).sqrt(), Vec3::new(10.0, 1.0, 30.0));
     let shift = |mesh: &mut NavMesh, carver, number: usize| {
         Ok(mesh.move_carver(carver, Pose::at(place + Vec3::X * (number % 8) as f32 * 0.2))?)
@@ -75,6 +97,7 @@ pub fn size(conditions: &Conditions) -> Result<Vec<TargetRow>> {
         growth([town(side / 10_f32.sqrt())?, town(side)?], &Volume::cuboid(place, [1.0, 2.0, 1.0]), shift)?;
     Ok(vec![
         TargetRow::of_mesh("a door among 1,000 linked surfaces against 100", "rooms", of_door, AtMost(1.25)),
+        TargetRow::of_mesh("a piece goes and comes among 1,000 against 100", "rooms", of_piece, AtMost(1.25)),
         TargetRow::of_mesh("a crate in a town of 8 km against a tenth of it", "town", of_crate, AtMost(1.25)),
     ])
 }
