@@ -134,7 +134,7 @@ impl Router<'_> {
 
     /// A wall has come between the agent and its corner: adds the corners that lead round it.
     fn repair(&mut self) {
-        let Some(detour) = self.way_to(self.route.corner) else { return self.await_route() };
+        let Some(detour) = self.way_to(self.route.corner) else { return self.walk_on_to_wall() };
         self.corners.extend(detour.into_iter().rev());
         self.note_platforms();
         let before = self.remaining();
@@ -143,6 +143,17 @@ impl Router<'_> {
         let is_long = self.remaining() - before > max(self.body.radius() * 4.0, before * 0.05);
         if is_long && !self.route.is(RouteFlags::LAST_LEG) {
             self.request_route();
+        }
+    }
+
+    /// The wall may be far ahead on a long leg, and the search far down the queue, so it is taken as a break in the route.
+    #[cold]
+    fn walk_on_to_wall(&mut self) {
+        let (foot, query) = (self.body.foot(), self.query);
+        let hit = query.nav.raycast(foot, self.route.corner, query.filter()).ok();
+        match hit.filter(|hit| hit.blocked && hit.position.distance(foot) > self.body.radius()) {
+            Some(hit) => self.cut_at(0, hit.position),
+            None => self.await_route(),
         }
     }
 

@@ -92,11 +92,7 @@ impl Router<'_> {
             }
             Mode::Walking if !changes.closed.is_empty() => match self.first_break(changes, &mut work) {
                 Some(_) if self.body.is(Traits::ON_LINK) => self.await_route(),
-                Some((passed, end)) if auto_repath => {
-                    self.stop_at(passed, end);
-                    self.route.is_cut = true;
-                    self.request_route();
-                }
+                Some((passed, end)) if auto_repath => self.cut_at(passed, end),
                 Some(_) if self.route.is(RouteFlags::STRICT) => self.fail(),
                 Some((passed, end)) => self.stop_at(passed, end),
                 None => {}
@@ -165,6 +161,10 @@ impl Router<'_> {
     /// How many corners can still be reached, and where the route ends after them, if it is cut.
     fn first_break(&self, changes: &MeshChanges, work: &mut u64) -> Option<(usize, Vec3)> {
         let (query, nav) = (self.query, self.query.nav);
+        let points = self.corners.iter().map(|corner| corner.position).chain([self.body.foot()]);
+        if changes.closed.are_clear_of(points, self.body.up(), max(query.settings().height, GRAZING)) {
+            return None;
+        }
         let mut from = Corner { position: self.body.foot(), link: None };
         let mut location = Some(self.body.location());
         for (passed, &corner) in self.corners.iter().rev().enumerate() {
@@ -193,6 +193,13 @@ impl Router<'_> {
             from = corner;
         }
         None
+    }
+
+    /// It walks on past so many corners to `end`, while another route is searched for.
+    pub(super) fn cut_at(&mut self, passed: usize, end: Vec3) {
+        self.stop_at(passed, end);
+        self.route.is_cut = true;
+        self.request_route();
     }
 
     fn stop_at(&mut self, passed: usize, end: Vec3) {

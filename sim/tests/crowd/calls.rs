@@ -163,7 +163,11 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
         11 => mesh.set_rebuild_budget(random.pick(&[1, 8])),
         12 if random.one_in(2) => {
             let changed = mesh.surface(surface).ok_or("stale")?.clone();
-            mesh.set_surface(surface, changed.with_platform(!random.one_in(4)))?;
+            let is_platform = random.one_in(2);
+            mesh.set_surface(
+                surface,
+                changed.with_platform(is_platform).with_join(!is_platform && !random.one_in(3)),
+            )?;
         }
         12 => mesh.flush(),
         13 => {
@@ -173,7 +177,8 @@ fn change_mesh(crowd: &mut Crowd, random: &mut Random) -> Outcome {
         // Only copies come and go, as a snapshot's bytes need the baked data to be there.
         14 if mesh.surfaces().count() == 2 => {
             let copy = mesh.surface(surface).ok_or("stale")?.clone();
-            mesh.add_surface(copy.with_pose(Pose::at(from + Vec3::Y * 5.0)))?;
+            let place = if copy.join { from.with_y(0.0) * 2.0 } else { from + Vec3::Y * 5.0 };
+            mesh.add_surface(copy.with_pose(Pose::at(place)))?;
         }
         14 | 15 if mesh.surfaces().count() == 3 => {
             let copy = mesh.surfaces().last().ok_or("none")?.0;

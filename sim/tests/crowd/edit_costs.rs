@@ -6,7 +6,7 @@ use throng::{
     Snapshot, Vec3,
 };
 
-use crate::levels::{bake_tiled, lone, square, winding};
+use crate::levels::{bake_tiled, lone, slabs, square, winding};
 use crate::trial::{Random, Trial, at};
 
 const DT: f32 = 1.0 / 30.0;
@@ -169,6 +169,26 @@ fn one_who_gets_to_the_break_first_waits_there_for_its_route() {
     );
     trial.assert_arrives_by(agent, 200.0);
     assert_eq!(trial.count(agent, EventKind::PartialRouteEnded), 0);
+}
+
+#[test]
+fn one_who_is_pushed_off_a_long_leg_walks_on_while_its_search_waits() {
+    let mut level = slabs(&[[-5.0, -30.0, 405.0, 30.0]]);
+    level.add_box([200.0, 0.0, 2.0], [201.0, 3.0, 30.0]);
+    let mut trial = Trial::new(bake_tiled(&level, 2));
+    let agent = trial.send(at(0.0, 0.0), at(400.0, 0.0), &lone().with_speed(20.0));
+    assert!(trial.reaches(1.0, |trial| trial.agent(agent).speed() > 1.0));
+    trial.crowd.configure(&CrowdSettings::default().with_search_budget(1)).unwrap();
+    trial.order(agent).move_by(at(0.0, 20.0)).unwrap();
+    for _ in 0..60 {
+        trial.step();
+        assert_eq!(trial.agent(agent).status(), AgentStatus::Moving);
+    }
+    assert!(
+        trial.agent(agent).path_status() == Some(PathStatus::Partial) && trial.agent(agent).speed() > 1.0
+    );
+    trial.crowd.configure(&CrowdSettings::default()).unwrap();
+    trial.assert_arrives_by(agent, 40.0);
 }
 
 #[test]
