@@ -7,7 +7,7 @@ mod tables;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use throng::{Crowd, CrowdSettings, Planner};
 
@@ -80,19 +80,20 @@ impl Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
+    output::print(&results(arguments, &mut || true)?)
+}
+
+/// Writes the files, and returns what there is to print.
+pub fn results(arguments: &Arguments, goes_on: &mut dyn FnMut() -> bool) -> Result<String> {
     let engine = arguments.engine.settings()?;
     let scene = arguments.scene(arguments.seed)?;
     let table_paths = [&arguments.tables.times, &arguments.tables.flows];
     arguments.resume.iter().try_for_each(|file| arguments.outputs.spare(file, table_paths))?;
     let mut tables = Tables::create(&arguments.tables)?;
     let Some(seeds) = arguments.seeds else {
-        let (report, files) = play(arguments, &engine, scene, &mut tables)?;
+        let (report, files) = play(arguments, &engine, scene, &mut tables, goes_on)?;
         OutputFile::commit(files.into_iter().chain(tables.into_files()))?;
-        return output::print(&if arguments.json {
-            serde_json::to_string(&report)? + "\n"
-        } else {
-            report.text()
-        });
+        return Ok(if arguments.json { serde_json::to_string(&report)? + "\n" } else { report.text() });
     };
     let last = scene
         .seed
@@ -100,7 +101,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         .context("--seeds: there are not so many seeds after this one")?;
     let mut runs = Vec::new();
     for seed in scene.seed..=last {
-        let played = play(arguments, &engine, arguments.scene(Some(seed))?, &mut tables);
+        let played = play(arguments, &engine, arguments.scene(Some(seed))?, &mut tables, goes_on);
         // By way of text, so that each number is printed as in a single run.
         runs.push(serde_json::from_str(&serde_json::to_string(
             &played.with_context(|| format!("seed {seed}"))?.0,
@@ -108,7 +109,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
     OutputFile::commit(tables.into_files())?;
     let summary = Summary::new(&runs);
-    output::print(&if arguments.json {
+    Ok(if arguments.json {
         format!("{}\n", json!({"runs": runs, "summary": summary.json()}))
     } else {
         format!("{}: seeds {} to {last}\n\n{}", crate::table::plain(&scene.name), scene.seed, summary.text())
@@ -121,6 +122,7 @@ fn play(
     engine: &CrowdSettings,
     scene: Scene,
     tables: &mut Tables,
+    goes_on: &mut dyn FnMut() -> bool,
 ) -> Result<(Report, Vec<OutputFile>)> {
     let mut outputs = Outputs::create(&arguments.outputs, scene.agent_count())?;
     let setup = Setup::new(scene)?;
@@ -161,6 +163,7 @@ fn play(
         if is_last {
             break;
         }
+        ensure!(goes_on(), "interrupted");
         let agents = simulation.crowd.len();
         let elapsed = simulation.advance()?;
         times.add(&simulation.crowd, agents, elapsed);
