@@ -22,6 +22,9 @@ pub enum Model {
     /// The algorithm of van den Berg, Guy, Lin and Manocha, "Reciprocal n-Body Collision Avoidance".
     /// In 3D it is the same as [`Model::Crowd`].
     Orca,
+    /// [`Model::Crowd`], but it follows as measured people do: it slows gradually as the gap ahead closes, and is not
+    /// hurried from behind. In 3D it is the same as that.
+    Pedestrian,
 }
 
 /// One agent's state and wish for one step. Y is up.
@@ -52,7 +55,7 @@ pub struct Agent {
     pub time_horizon: f32,
     /// How far it looks ahead for walls, in seconds.
     pub wall_time_horizon: f32,
-    /// The seconds that it leaves to whoever walks ahead. Only flat [`Model::Crowd`] agents use it.
+    /// The seconds that it leaves to whoever walks ahead. Spheres and [`Model::Orca`] ignore it.
     pub time_gap: f32,
     /// It dodges only agents whose number is the same or lower. A [`Model::Crowd`] agent still stops at the bodies of
     /// the others.

@@ -25,6 +25,7 @@
 
 mod agent;
 mod error;
+mod grid;
 mod lanes;
 mod neighbours;
 mod outline;
@@ -41,3 +42,9 @@ pub use lanes::Simd;
 pub use outline::{Keep, Outline};
 pub use solver::{Solver, Space};
 pub use source::{AgentSource, Motion};
+
+/// What the `throng` crate is built on. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::grid::PointGrid;
+}

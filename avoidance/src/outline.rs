@@ -1,7 +1,12 @@
 //! Static obstacles for flat avoidance.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::hint::select_unpredictable;
 
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use smallvec::SmallVec;
+
+use crate::lanes::Lanes;
 use crate::{Agent, AvoidanceError, AvoidanceLayers, MAX_MAGNITUDE, Wall};
 
 /// Which side of an [`Outline`] agents stay on.
@@ -18,11 +23,14 @@ pub enum Keep {
 /// Edges share a box in runs of this many.
 const RUN: usize = 16;
 
+/// The radii by which a way round passes a corner.
+const CLEARANCE: f32 = 1.02;
+
 /// A closed outline, concave or not, that flat agents do not cross.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
-    /// Wound so that the open side is on the right.
-    points: Vec<Vec3>,
+    /// Wound so that the open side is on the right. Those of a box lie in place, which spares a cache miss.
+    points: SmallVec<[Vec3; 4]>,
     /// The lowest and highest x and z of each run of edges.
     runs: Vec<[Vec2; 2]>,
     height: f32,
@@ -67,7 +75,15 @@ impl Outline {
             ends.fold([Vec2::MAX, Vec2::MIN], |[low, high], end| [low.min(end), high.max(end)])
         };
         let runs = (0..points.len()).step_by(RUN).map(run).collect();
-        Ok(Self { points, runs, height, keep, min, max, layers: AvoidanceLayers::DEFAULT })
+        Ok(Self {
+            points: SmallVec::from_slice(&points),
+            runs,
+            height,
+            keep,
+            min,
+            max,
+            layers: AvoidanceLayers::DEFAULT,
+        })
     }
 
     /// Puts it on other layers than the first.
@@ -108,18 +124,25 @@ impl Outline {
         &self.runs
     }
 
-    /// At least those within `reach` metres of `point`.
-    #[inline]
-    fn edges_near(&self, point: Vec2, reach: f32) -> impl Iterator<Item = (Vec2, Vec2)> {
-        let is_near = move |(_, [low, high]): &(usize, &[Vec2; 2])| {
-            (low.cmple(point + reach) & high.cmpge(point - reach)).all()
-        };
-        let runs = self.runs.iter().enumerate().filter(is_near);
-        runs.flat_map(|(run, _)| run * RUN..self.points.len().min((run + 1) * RUN)).map(|index| {
-            (self.points[index].xz(), self.points.get(index + 1).unwrap_or(&self.points[0]).xz())
-        })
+    /// Calls `visit` with the ends of at least the edges within `reach` metres of `point`.
+    #[inline(always)]
+    fn for_edges_near(&self, point: Vec2, reach: f32, mut visit: impl FnMut(Vec2, Vec2)) {
+        let points = &self.points[..];
+        for first in (0..points.len()).step_by(RUN) {
+            let is_near =
+                |[low, high]: [Vec2; 2]| (low.cmple(point + reach) & high.cmpge(point - reach)).all();
+            if points.len() <= RUN || is_near(self.runs[first / RUN]) {
+                for index in first..points.len().min(first + RUN) {
+                    visit(
+                        points[index].xz(),
+                        points[if index + 1 == points.len() { 0 } else { index + 1 }].xz(),
+                    );
+                }
+            }
+        }
     }
 
+    #[inline]
     fn concerns(&self, agent: &Agent, reach: f32) -> bool {
         let position = agent.position;
         agent.mask.intersects(self.layers)
@@ -130,82 +153,93 @@ impl Outline {
     }
 
     /// Appends the edges that face `agent` and that it could reach within `seconds`.
+    #[inline]
     pub fn walls_near(&self, agent: &Agent, seconds: f32, walls: &mut Vec<Wall>) {
         let (position, reach) = (agent.position.xz(), agent.radius + agent.max_speed * seconds);
         if self.concerns(agent, reach) {
-            let is_near = |&(from, to): &(Vec2, Vec2)| {
-                (to - from).perp_dot(position - from) >= 0.0
-                    && distance_to_segment(position, from, to) <= reach
-            };
-            walls.extend(
-                self.edges_near(position, reach)
-                    .filter(is_near)
-                    .map(|(from, to)| Wall::new(from, to, agent.radius)),
-            );
+            self.for_edges_near(position, reach, |from, to| {
+                let faces = (to - from).perp_dot(position - from) >= 0.0;
+                if faces & (squared_distance_to_segment(position, from, to) <= reach * reach) {
+                    walls.push(Wall::new(from, to, agent.radius));
+                }
+            });
         }
     }
 
     /// If walking `distance` metres along its desired velocity would run `agent` into this outline, the
     /// direction in (x, z) that just clears the nearer side. Fences and pockets have no such direction.
+    #[inline]
     pub fn way_round(&self, agent: &Agent, distance: f32) -> Option<Vec2> {
         if self.keep == Keep::In || !self.concerns(agent, distance + agent.radius) {
             return None;
         }
         let (position, heading) = (agent.position.xz(), agent.desired_velocity.xz().try_normalize()?);
-        let end = position + heading * distance;
-        let is_in_the_way = |(from, to): (Vec2, Vec2)| {
-            let crosses = heading.perp_dot(from - position) * heading.perp_dot(to - position) <= 0.0
-                && (to - from).perp_dot(position - from) > 0.0
-                && (to - from).perp_dot(end - from) < 0.0;
-            crosses
-                || (heading.dot(from - position) > 0.0
-                    && distance_to_segment(from, position, end) < agent.radius)
-        };
-        if !self.edges_near(position, distance + agent.radius).any(is_in_the_way) {
+        // Here the agent is at the origin, and walks along x.
+        let local =
+            |point: Vec2| Vec2::new(heading.dot(point - position), heading.perp_dot(point - position));
+        let mut is_in_the_way = false;
+        self.for_edges_near(position, distance + agent.radius, |from, to| {
+            let (from, to, end) = (local(from), local(to), Vec2::X * distance);
+            let crosses =
+                (from.y * to.y <= 0.0) & (from.perp_dot(to) > 0.0) & ((to - from).perp_dot(end - from) < 0.0);
+            let beyond = Lanes::max(from.x - distance, 0.0);
+            is_in_the_way |=
+                crosses | (from.x > 0.0) & (beyond * beyond + from.y * from.y < agent.radius * agent.radius);
+        });
+        if !is_in_the_way {
             return None;
         }
         // Walk round the outline and add up how far each corner lies to the side, to find its two extremes.
-        let bearing = |point: Vec3| turn(heading, point.xz() - position);
-        let nearest =
-            |a: &usize, b: &usize| bearing(self.points[*a]).abs().total_cmp(&bearing(self.points[*b]).abs());
-        let start = (0..self.points.len()).min_by(nearest)?;
-        let (mut total, mut previous) = (0.0, heading);
-        let mut extremes = [(f32::MIN, heading); 2];
-        for &point in self.points.iter().cycle().skip(start).take(self.points.len()) {
-            let (towards, length) = (point.xz() - position).normalize_and_length();
-            total += turn(previous, towards);
-            previous = towards;
-            let sine = if agent.radius * 1.02 < length { agent.radius * 1.02 / length } else { 1.0 };
-            for (side, extreme) in [1.0, -1.0].into_iter().zip(&mut extremes) {
-                let tangent = towards * (1.0 - sine * sine).sqrt() + towards.perp() * (sine * side);
-                let swing = (total + turn(towards, tangent)) * side;
-                if swing > extreme.0 {
-                    *extreme = (swing, tangent);
+        let (mut previous, mut turns, mut straightest) = (0.0, 0.0, (f32::MAX, 0.0));
+        let mut extremes = [(f32::MIN, Vec2::X); 2];
+        for corners in self.points.chunks(4) {
+            let places = [0, 1, 2, 3].map(|lane| local(corners[lane.min(corners.len() - 1)].xz()));
+            let (x, y) = (Vec4::from(places.map(|place| place.x)), Vec4::from(places.map(|place| place.y)));
+            let (bearings, spreads) = (angle(x, y), spread(x * x + y * y, agent.radius));
+            for (lane, place) in places.into_iter().enumerate() {
+                let (bearing, change) = (bearings[lane], bearings[lane] - previous);
+                turns += TAU * f32::from(i8::from(change < -PI) - i8::from(change > PI));
+                previous = bearing;
+                straightest =
+                    select_unpredictable(bearing.abs() < straightest.0, (bearing.abs(), turns), straightest);
+                for (side, extreme) in [1.0, -1.0].into_iter().zip(&mut extremes) {
+                    let swing = (bearing + turns) * side + spreads[lane];
+                    *extreme = select_unpredictable(swing > extreme.0, (swing, place), *extreme);
                 }
             }
         }
+        let swings = [extremes[0].0 - straightest.1, extremes[1].0 + straightest.1];
         // Leaning to the side that it already walks on keeps it from dithering.
         let lean = heading.perp_dot(agent.velocity.xz().normalize_or_zero()) * 0.3 + 0.01;
-        let (swing, direction) =
-            if extremes[0].0 - lean <= extremes[1].0 + lean { extremes[0] } else { extremes[1] };
-        (swing < 3.0).then_some(direction)
+        let choice = usize::from(swings[0] - lean > swings[1] + lean);
+        let (towards, length) = extremes[choice].1.normalize_and_length();
+        let sine = Lanes::min(agent.radius * CLEARANCE / length, 1.0);
+        let tangent = towards * (1.0 - sine * sine).sqrt() + towards.perp() * (sine * [1.0, -1.0][choice]);
+        (swings[choice] < 3.0).then(|| heading.rotate(tangent))
     }
 }
 
-/// The angle from one direction to another in radians, to within 0.005, from exactly rounded arithmetic.
-fn turn(from: Vec2, to: Vec2) -> f32 {
-    use std::f32::consts::{FRAC_PI_2, PI};
-    let (x, y) = (from.dot(to), from.perp_dot(to));
-    let arctangent = |ratio: f32| ratio / (1.0 + 0.28 * ratio * ratio);
-    if y.abs() >= x.abs() {
-        if y == 0.0 { 0.0 } else { FRAC_PI_2.copysign(y) - arctangent(x / y) }
-    } else {
-        arctangent(y / x) + if x < 0.0 { PI.copysign(y) } else { 0.0 }
-    }
+/// The angles of four directions in radians, to within 0.005, from exactly rounded arithmetic.
+#[inline]
+fn angle(x: Vec4, y: Vec4) -> Vec4 {
+    let is_steep = y.abs().cmpge(x.abs());
+    let ratio = Vec4::select(is_steep, x, y).abs() / (Vec4::select(is_steep, y, x).abs() + 1e-30);
+    let small = ratio / (1.0 + 0.28 * ratio * ratio);
+    let acute = Vec4::select(is_steep, FRAC_PI_2 - small, small);
+    Vec4::select(x.cmplt(Vec4::ZERO), PI - acute, acute).copysign(y)
 }
 
-fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+/// The radians by which a body of `radius` must aim past four points at these squared distances.
+#[inline]
+fn spread(squares: Vec4, radius: f32) -> Vec4 {
+    let clearance = radius * CLEARANCE;
+    let legs = squares - clearance * clearance;
+    angle(Vec4::select(legs.cmpgt(Vec4::ZERO), legs, Vec4::ZERO).map(f32::sqrt), Vec4::splat(clearance))
+}
+
+#[inline]
+fn squared_distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
     let along = to - from;
     let share = ((point - from).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);
-    point.distance(from + along * share)
+    point.distance_squared(from + along * share)
 }

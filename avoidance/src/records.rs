@@ -66,7 +66,8 @@ pub(crate) struct Kind {
     pub time_gap: f32,
     pub wall_time_horizon: f32,
     pub is_orca: u32,
-    also_unused: [u32; 3],
+    pub is_pedestrian: u32,
+    also_unused: [u32; 2],
 }
 
 impl Kind {
@@ -93,6 +94,7 @@ impl Kind {
             time_gap: agent.time_gap,
             wall_time_horizon: agent.wall_time_horizon,
             is_orca: u32::from(agent.model == Model::Orca),
+            is_pedestrian: u32::from(agent.model == Model::Pedestrian),
             ..Self::zeroed()
         }
     }

@@ -39,6 +39,7 @@ pub(super) struct Batch<'a, L: Lanes> {
     pub time_gap: L,
     pub is_movable: L::Mask,
     pub is_orca: L::Mask,
+    pub is_pedestrian: L::Mask,
     pub is_queueing: L::Mask,
     /// The longest list of neighbours in the batch.
     pub ranks: usize,
@@ -95,7 +96,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
         let (bodies, columns) = (&layout.body_table()[leaf * LEAF + first..], &layout.leaves[leaf]);
         let [x, y, velocity_x, velocity_y] = L::transpose(bodies, 0);
         let [wish_x, wish_y, radius, rank_and_flags] = L::transpose(bodies, 1);
-        let [acceleration, time_horizon, time_gap, wall_time_horizon, is_orca, ..] =
+        let [acceleration, time_horizon, time_gap, wall_time_horizon, is_orca, is_pedestrian, ..] =
             layout.settings::<L>(leaf, first, Kind::LIMITS);
         let rank = rank_and_flags.bit_and(L::splat_bits(RANK));
         let counts = &neighbours.found[leaf].count;
@@ -117,6 +118,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             time_gap,
             is_movable: L::zero().int_lt(rank),
             is_orca: L::zero().int_lt(is_orca),
+            is_pedestrian: L::zero().int_lt(is_pedestrian),
             is_queueing: rank_and_flags.shares_a_bit(L::splat_bits(QUEUEING)),
             ranks: counts.bits()[first..][..L::WIDTH].iter().copied().fold(0, u32::max) as usize,
             rank,

@@ -8,7 +8,7 @@
 use super::batch::{Batch, Neighbour};
 use super::orca::{Escape, escape};
 use super::plane::{Plane, Planes};
-use super::program;
+use super::{pedestrian, program};
 use crate::MAX_NEIGHBOURS;
 use crate::lanes::{Column, Lanes, Mask, V2};
 
@@ -126,9 +126,13 @@ pub(super) fn solve<L: Lanes>(
     let turned = (batch.wish + batch.wish.right() * turn.times(batch.hand))
         * (L::one() / (L::one() + turn * turn).sqrt());
     let mut velocity = V2::select(turn.gt(L::zero()), turned, batch.wish);
-    let pace = traffic.headway / batch.time_gap;
-
-    let peek = (traffic.leader_aside / batch.radius).clamp(-L::one(), L::one()).times(PEEK);
+    let (mut pace, mut peek) = (traffic.headway / batch.time_gap, L::splat(PEEK));
+    if batch.is_pedestrian.any() {
+        pace =
+            L::select(batch.is_pedestrian, pedestrian::pace(batch, traffic.headway, traffic.oncoming), pace);
+        peek = L::select(batch.is_pedestrian, pedestrian::peek(traffic.oncoming), peek);
+    }
+    let peek = (traffic.leader_aside / batch.radius).clamp(-L::one(), L::one()) * peek;
     velocity =
         V2::select(pace.lt(wish_speed), (velocity - velocity.right() * peek) * (pace / wish_speed), velocity);
 
@@ -163,10 +167,17 @@ pub(super) fn solve<L: Lanes>(
         }
     }
 
+    if batch.is_pedestrian.any() {
+        let unhurried = pedestrian::unhurried(batch, velocity, heading, pace, traffic.oncoming);
+        velocity = V2::select(batch.is_pedestrian, unhurried, velocity);
+    }
     let is_creeping = wish_speed.le(L::zero()) & velocity.length_squared().lt(batch.creep() * batch.creep());
-    if batch.is_queueing.any() {
+    if let Some(closest) = closest.as_ref().filter(|_| batch.is_queueing.any()) {
+        // One who stands still leans out of what it has slipped, which would otherwise last as long as the queue.
+        let slip = (closest.neighbour.contact.times(1.0 - GIVE) - closest.distance).max(L::zero());
+        let leaning = closest.towards * slip.times(-0.5 / batch.dt);
         velocity =
-            V2::select(would_shuffle(batch, &traffic, velocity, heading, wish_speed), V2::zero(), velocity);
+            V2::select(would_shuffle(batch, &traffic, velocity, heading, wish_speed), leaning, velocity);
     }
     let target = velocity.limited(batch.max_speed);
     let eased = batch.velocity + (target - batch.velocity).times((batch.dt / SMOOTHING).min(1.0));
@@ -328,7 +339,10 @@ fn weigh_up<L: Lanes>(
     // Wishes in units of the top speed.
     let own_wish = batch.wish * per_speed;
     let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
-    let off_line = (L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1])) / batch.radius.times(2.0);
+    let off_line = L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1]);
+    let off_line =
+        L::select(batch.is_pedestrian, L::splat(pedestrian::OFF_LINE), off_line) / batch.radius.times(2.0);
+    let reserve = L::select(batch.is_pedestrian, batch.radius.times(pedestrian::RESERVE), L::zero());
     let mut traffic =
         Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero(), accord: L::one() };
 
@@ -360,7 +374,7 @@ fn weigh_up<L: Lanes>(
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
         // Someone ahead and to the side counts as further off, so that files can interleave.
         let aside = heading.cross(offset);
-        let headway = (distance - room).max(L::zero()) + aside * aside * off_line;
+        let headway = (distance - room - reserve).max(L::zero()) + aside * aside * off_line;
         let leads = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & headway.lt(traffic.headway);
         traffic.headway = L::select(leads, headway, traffic.headway);
         traffic.leader_aside = L::select(leads, aside, traffic.leader_aside);

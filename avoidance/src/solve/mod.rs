@@ -4,6 +4,7 @@ mod batch;
 mod crowd;
 mod fallback;
 mod orca;
+mod pedestrian;
 mod plane;
 mod program;
 mod spheres;

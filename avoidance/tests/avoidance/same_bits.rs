@@ -43,7 +43,7 @@ fn at_every_width_and_thread_count_and_in_a_new_solver() {
             vary(&mut start, 12, &mut random);
         }
         for (index, agent) in start.iter_mut().enumerate() {
-            agent.model = if index % 3 == 0 { Model::Orca } else { Model::Crowd };
+            agent.model = [Model::Orca, Model::Crowd, Model::Pedestrian][index % 3];
             agent.desired_velocity *= f32::from(index % 5 != 0);
             agent.position *= f32::from(index % 97 != 0);
             (agent.acceleration, agent.time_gap) = ((index % 2 * 8) as f32, (index % 4) as f32 * 0.2);

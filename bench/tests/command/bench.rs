@@ -46,14 +46,14 @@ fn every_target_is_judged_and_those_that_are_no_timings_are_met() {
     )]);
     let results = folder.json("bench --targets --level a.wkt --shrink 500");
     let rows = results["targets"].as_array().unwrap();
-    assert_eq!(rows.len(), 48);
+    assert_eq!(rows.len(), 49);
     for row in rows {
         let (measured, bound) = (row["measured"].as_f64().unwrap(), &row["bound"]);
         let is_met = match bound["at_least"].as_f64() {
             Some(least) => measured >= least,
             None => measured <= bound["at_most"].as_f64().unwrap(),
         };
-        // One is a count that should be 0, and one a difference of two times.
+        // One is a count that should be 0, and two are a difference of two times.
         let may_be_zero =
             ["stand still", "less the bare"].iter().any(|what| row["what"].as_str().unwrap().contains(what));
         assert!((measured > 0.0 || may_be_zero) && row["met"] == is_met, "{row}");

@@ -10,7 +10,7 @@ use crate::base::stored::Stored;
 use crate::model::{AgentSettings, Body, Preset};
 
 /// The seconds that people leave to whoever walks ahead.
-const PEDESTRIAN_TIME_GAP: f32 = 0.68;
+const PEDESTRIAN_TIME_GAP: f32 = 0.37;
 
 /// Radius and speed vary from agent to agent, so they are in the columns and not here.
 #[derive(Clone)]
@@ -34,14 +34,17 @@ impl Profile {
         template.neighbour_range = settings.neighbour_range;
         template.time_horizon = settings.time_horizon;
         template.wall_time_horizon = settings.wall_time_horizon;
-        if settings.preset == Preset::Pedestrian {
-            template.time_gap = PEDESTRIAN_TIME_GAP;
-        }
         template.priority = settings.priority;
         template.immovable = settings.immovable;
         template.layers = settings.avoidance_layers;
         template.mask = settings.avoidance_mask;
-        template.model = if settings.preset == Preset::Orca { Model::Orca } else { Model::Crowd };
+        match settings.preset {
+            Preset::Default => {}
+            Preset::Pedestrian => {
+                (template.model, template.time_gap) = (Model::Pedestrian, PEDESTRIAN_TIME_GAP)
+            }
+            Preset::Orca => template.model = Model::Orca,
+        }
         let class = salt64(u64::from(template.layers.0) << 32 | u64::from(template.mask.0));
         let sees_its_kind = template.layers.intersects(template.mask) && template.neighbours > 0;
         let route_class =

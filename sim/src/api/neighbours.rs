@@ -1,7 +1,10 @@
 //! Finding the agents round a point, round an agent, or round every agent at once.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use rayon::prelude::*;
+use throng_avoidance::internal::PointGrid;
 
 use super::agent::NavMeshAgent;
 use super::crowd::Crowd;
@@ -9,8 +12,8 @@ use crate::base::profiler::zone;
 use crate::model::{AgentId, AgentQuery};
 use crate::spatial::{Ball, Leaf, pick};
 
-/// Leaves of the index in one task.
-const LEAVES: usize = 32;
+/// The agents of one task, which fill whole leaves of the tree.
+const ASKERS: usize = 256;
 
 /// The lists of one task, end to end.
 #[derive(Clone, Debug, Default)]
@@ -54,14 +57,20 @@ impl Crowd {
         query: &AgentQuery,
         except: Option<u32>,
     ) -> impl ExactSizeIterator<Item = NavMeshAgent<'_>> + use<'_> {
-        let (agents, spatial, ball) =
-            (&self.world.agents, &self.world.spatial, Ball::new(point, query.max_distance));
+        let (agents, spatial) = (&self.world.agents, &self.world.spatial);
         let rows = if let Some(count) = query.max_count {
             let mut best = Vec::new();
-            spatial.nearest(agents, ball, query.tags, except, count, &mut best);
+            spatial.nearest(
+                agents,
+                Ball::new(point, query.max_distance),
+                query.tags,
+                except,
+                count,
+                &mut best,
+            );
             best.into_iter().map(|(_, row)| row).collect()
         } else {
-            let mut rows = spatial.rows(agents, &ball, query.tags);
+            let mut rows = spatial.rows_near(agents, self.simd(), point, query.max_distance, query.tags);
             rows.retain(|&row| Some(row) != except);
             rows
         };
@@ -106,14 +115,25 @@ impl Crowd {
     /// ```
     pub fn find_agents_for_all(&self, query: &AgentQuery, lists: &mut AgentLists) {
         zone!("find agents for all");
-        let (leaves, AgentLists { parts, places }) =
-            (&self.world.spatial.tree(&self.world.agents).leaves, lists);
-        parts.resize_with(leaves.len().div_ceil(LEAVES), Part::default);
-        let fill = |(part, leaves): (&mut Part, &[Leaf])| self.find_for_leaves(leaves, query, part);
+        let (agents, spatial, AgentLists { parts, places }) =
+            (&self.world.agents, &self.world.spatial, lists);
+        let suits_grid = query.max_count.is_none() && query.tags.is_none() && query.max_distance >= 0.0;
+        let grid = suits_grid.then(|| spatial.grid(agents)).flatten();
+        let leaves = if grid.is_some() { &[][..] } else { &spatial.tree(agents).leaves };
+        parts.resize_with(agents.len().div_ceil(ASKERS), Part::default);
+        let fill = |(number, part): (usize, &mut Part)| {
+            part.found.clear();
+            part.askers.clear();
+            let (first, end) = (number * ASKERS, agents.len().min((number + 1) * ASKERS));
+            match grid {
+                Some(grid) => self.find_on_grid(grid, first..end, query, part),
+                None => self.find_for_leaves(&leaves[first / 8..end.div_ceil(8)], query, part),
+            }
+        };
         if self.is_worth_threads() {
-            self.in_pool(|| parts.par_iter_mut().zip(leaves.par_chunks(LEAVES)).for_each(fill));
+            self.in_pool(|| parts.par_iter_mut().enumerate().for_each(fill));
         } else {
-            parts.iter_mut().zip(leaves.chunks(LEAVES)).for_each(fill);
+            parts.iter_mut().enumerate().for_each(fill);
         }
         places.resize(self.world.agents.slots.end() as usize, (0, 0));
         for (part, number) in parts.iter().zip(0..) {
@@ -121,12 +141,22 @@ impl Crowd {
         }
     }
 
+    fn find_on_grid(&self, grid: &PointGrid, places: Range<usize>, query: &AgentQuery, part: &mut Part) {
+        let (agents, squared) = (&self.world.agents, Ball::new(Vec3::ZERO, query.max_distance).squared);
+        let (ids, Part { found, askers }) = (&agents.ids[..], part);
+        let asks =
+            |row: u32| query.askers.is_none_or(|tags| agents.labels.tags(ids[row as usize]) & tags != 0);
+        grid.for_each_within(self.simd(), places, squared, asks, |row, others| {
+            askers.push((ids[row as usize], found.len(), found.len() + others.len()));
+            // The bound spares a branch for each.
+            found.extend(others.iter().map(|&row| ids[(row as usize).min(ids.len() - 1)]));
+        });
+    }
+
     fn find_for_leaves(&self, leaves: &[Leaf], query: &AgentQuery, Part { found, askers }: &mut Part) {
         let (agents, spatial, any) =
             (&self.world.agents, &self.world.spatial, Ball::new(Vec3::ZERO, query.max_distance));
         let (mut near, mut best) = (Vec::new(), Vec::new());
-        found.clear();
-        askers.clear();
         for leaf in leaves.iter().filter(|leaf| leaf.with(query.askers) != 0) {
             // Those of one leaf have much the same leaves near them, so the tree is walked once for all.
             if query.max_count.is_none() {

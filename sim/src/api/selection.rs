@@ -10,7 +10,7 @@ use super::agent::NavMeshAgent;
 use super::crowd::Crowd;
 use crate::agents::Traits;
 use crate::model::{AgentId, CrowdError, Traffic, check_range, check_vector};
-use crate::spatial::{Ball, Cuboid, Probe, Ray};
+use crate::spatial::{Cuboid, Probe, Ray};
 
 impl Crowd {
     #[inline]
@@ -30,7 +30,9 @@ impl Crowd {
         point: impl Into<Vec3>,
         distance: f32,
     ) -> impl Iterator<Item = NavMeshAgent<'_>> {
-        self.agents_held_by(Ball::new(point.into(), distance))
+        let rows =
+            self.world.spatial.rows_near(&self.world.agents, self.simd(), point.into(), distance, None);
+        rows.into_iter().map(|row| NavMeshAgent::new(self, row as usize))
     }
 
     /// The density, flow and mean speed on the level disc of `radius` metres round `point`.

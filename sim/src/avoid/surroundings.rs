@@ -32,7 +32,7 @@ impl Surroundings {
                 + body.speed() * (settings.time_horizon + settings.wall_time_horizon + dt);
             (low, high) = (low.min(body.foot().xz() - reach), high.max(body.foot().xz() + reach));
         }
-        obstacles.outlines().near(low, high, |_| self.has_outlines = true);
+        self.has_outlines = obstacles.outlines().has_any(low, high);
     }
 
     #[inline]

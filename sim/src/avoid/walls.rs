@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_avoidance::Wall;
+use wide::f32x4;
 
 use super::source::describe;
 use super::surroundings::Surroundings;
@@ -73,13 +74,14 @@ impl Surroundings {
         self.outlines.clear();
         let (low, high) =
             ((position - reach).min(end - mover.radius), (position + reach).max(end + mover.radius));
-        obstacles.outlines().near(low, high, |piece| {
-            let (middle, half) = ((piece.low + piece.high) * 0.5 - position, (piece.high - piece.low) * 0.5);
-            let is_beside = middle.abs().cmple(half + reach).all();
-            if is_beside || heading.perp_dot(middle).abs() <= heading.perp().abs().dot(half) + mover.radius {
-                self.outlines.push(piece.row);
-            }
-        });
+        let is_beside_or_ahead = |[low_x, low_z, high_x, high_z]: [f32x4; 4]| {
+            let (x, z) = ((low_x + high_x) * 0.5 - position.x, (low_z + high_z) * 0.5 - position.y);
+            let (half_x, half_z) = ((high_x - low_x) * 0.5, (high_z - low_z) * 0.5);
+            let across = half_x * heading.y.abs() + half_z * heading.x.abs() + mover.radius;
+            x.abs().simd_le(half_x + reach) & z.abs().simd_le(half_z + reach)
+                | (z * heading.x - x * heading.y).abs().simd_le(across)
+        };
+        obstacles.outlines().near(low, high, is_beside_or_ahead, &mut self.outlines);
         self.outlines.sort_unstable();
         self.outlines.dedup();
         let slack = agent.body.tolerance();

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use glam::Vec2;
+use wide::f32x4;
 
 use crate::base::math::{hash32, max, min};
+use crate::base::simd::gather;
 use crate::model::Obstacle;
 
 /// The widest cell, in metres, unless most pieces are wider.
@@ -15,11 +17,11 @@ const MOST_CELLS: f32 = 64.0;
 
 /// A run of one outline's edges.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Piece {
-    pub low: Vec2,
-    pub high: Vec2,
+struct Piece {
+    low: Vec2,
+    high: Vec2,
     /// Of the obstacle.
-    pub row: u32,
+    row: u32,
 }
 
 /// A grid whose cells share the buckets of a table.
@@ -29,8 +31,11 @@ pub(crate) struct OutlineIndex {
     cells_per_metre: f32,
     /// Bucket `n` has the pieces from `starts[n]` to `starts[n + 1]`.
     starts: Vec<u32>,
-    pieces: Vec<Piece>,
-    large: Vec<Piece>,
+    /// The large pieces follow the others.
+    large: Range<usize>,
+    /// The pieces' lowest and highest x and z, with three empty boxes at the end, and their obstacles' rows.
+    boxes: [Vec<f32>; 4],
+    rows: Vec<u32>,
 }
 
 impl OutlineIndex {
@@ -53,10 +58,10 @@ impl OutlineIndex {
         let starts = vec![0; (all.len() * 4).next_power_of_two() + 1];
         let mut index = Self { origin: low, cells_per_metre, starts, ..Self::default() };
 
-        let mut placed = Vec::new();
+        let (mut placed, mut large) = (Vec::new(), Vec::new());
         for piece in all {
             if index.cell_count(piece.low, piece.high) > MOST_CELLS {
-                index.large.push(piece);
+                large.push(piece);
             } else {
                 index.for_buckets(piece.low, piece.high, |run| {
                     placed.extend(run.map(|bucket| (bucket, piece)))
@@ -66,7 +71,18 @@ impl OutlineIndex {
         placed.sort_unstable_by_key(|entry| entry.0);
         placed.iter().for_each(|entry| index.starts[entry.0 + 1] += 1);
         (1..index.starts.len()).for_each(|bucket| index.starts[bucket] += index.starts[bucket - 1]);
-        Self { pieces: placed.into_iter().map(|entry| entry.1).collect(), ..index }
+        index.large = placed.len()..placed.len() + large.len();
+        let empty = Piece { low: Vec2::INFINITY, high: Vec2::NEG_INFINITY, row: 0 };
+        for Piece { low, high, row } in placed.into_iter().map(|entry| entry.1).chain(large).chain([empty; 3])
+        {
+            index
+                .boxes
+                .iter_mut()
+                .zip([low.x, low.y, high.x, high.y])
+                .for_each(|(column, at)| column.push(at));
+            index.rows.push(row);
+        }
+        index
     }
 
     pub fn is_empty(&self) -> bool {
@@ -94,22 +110,58 @@ impl OutlineIndex {
         }
     }
 
-    /// Calls `visit`, in no fixed order and perhaps twice, with each piece that touches a box.
-    #[inline]
-    pub fn near(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(&Piece)) {
-        let mut look_at = |pieces: &[Piece]| {
-            pieces
-                .iter()
-                .filter(|piece| (piece.low.cmple(high) & piece.high.cmpge(low)).all())
-                .for_each(&mut visit)
-        };
-        look_at(&self.large);
-        if self.cell_count(low, high) > self.pieces.len() as f32 {
-            look_at(&self.pieces);
-        } else {
-            self.for_buckets(low, high, |run| {
-                look_at(&self.pieces[self.starts[run.start] as usize..self.starts[run.end] as usize])
-            });
+    /// Adds to `rows`, in no fixed order and perhaps twice, the obstacle of each piece that touches a box and that
+    /// `is_wanted`. That is given the lowest and highest x and z of four pieces.
+    #[inline(always)]
+    pub fn near(&self, low: Vec2, high: Vec2, is_wanted: impl Fn([f32x4; 4]) -> f32x4, rows: &mut Vec<u32>) {
+        self.for_runs(
+            low,
+            high,
+            #[inline(always)]
+            |run| {
+                // The pieces past the end of a run do no harm.
+                for first in run.step_by(4) {
+                    let (boxes, touches) = self.four(first, low, high);
+                    let (bits, mut count, mut found) = ((touches & is_wanted(boxes)).to_bitmask(), 0, [0; 4]);
+                    for (lane, &row) in self.rows[first..first + 4].iter().enumerate() {
+                        found[count % 4] = row;
+                        count += (bits >> lane & 1) as usize;
+                    }
+                    rows.extend_from_slice(&found);
+                    rows.truncate(rows.len() - 4 + count);
+                }
+            },
+        );
+    }
+
+    pub fn has_any(&self, low: Vec2, high: Vec2) -> bool {
+        let mut is_found = false;
+        self.for_runs(low, high, |run| {
+            is_found = is_found || run.step_by(4).any(|first| self.four(first, low, high).1.any())
+        });
+        is_found
+    }
+
+    /// Four pieces, and whether each touches a box.
+    #[inline(always)]
+    fn four(&self, first: usize, low: Vec2, high: Vec2) -> ([f32x4; 4], f32x4) {
+        let boxes = [0, 1, 2, 3].map(|column| gather(|lane| self.boxes[column][first..first + 4][lane]));
+        let [low_x, low_z, high_x, high_z] = [low.x, low.y, high.x, high.y].map(f32x4::splat);
+        let overlaps_in_x = boxes[0].simd_le(high_x) & boxes[2].simd_ge(low_x);
+        (boxes, overlaps_in_x & boxes[1].simd_le(high_z) & boxes[3].simd_ge(low_z))
+    }
+
+    /// Calls `visit` with runs that between them hold each piece that touches a box.
+    #[inline(always)]
+    fn for_runs(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(Range<usize>)) {
+        if self.cell_count(low, high) > self.large.start as f32 {
+            return visit(0..self.large.end);
         }
+        if !self.large.is_empty() {
+            visit(self.large.clone());
+        }
+        self.for_buckets(low, high, |run| {
+            visit(self.starts[run.start] as usize..self.starts[run.end] as usize)
+        });
     }
 }

@@ -1,8 +1,12 @@
-//! Queries that look at every agent until building the tree pays, with the same results either way.
+//! Queries that look at every agent until building an index pays, with the same results either way.
 
 use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
+
+use glam::Vec3;
+use throng_avoidance::Simd;
+use throng_avoidance::internal::PointGrid;
 
 use super::probe::{Ball, Probe};
 use super::tree::{Leaf, Tree};
@@ -16,6 +20,8 @@ const SCANS: u32 = 6;
 #[derive(Default)]
 pub(crate) struct Spatial {
     tree: OnceLock<Tree>,
+    /// Quicker than the tree for all within a distance, but a bunched crowd has none.
+    grid: OnceLock<Option<PointGrid>>,
     scans: AtomicU32,
     body_reach: OnceLock<f32>,
 }
@@ -39,11 +45,44 @@ impl Spatial {
         })
     }
 
+    pub fn grid(&self, agents: &Agents) -> Option<&PointGrid> {
+        let build = || {
+            zone!("spatial grid");
+            PointGrid::new(&agents.positions)
+        };
+        self.grid.get_or_init(build).as_ref()
+    }
+
+    #[inline]
+    fn has_scanned_enough(&self) -> bool {
+        self.scans.load(Ordering::Relaxed) >= SCANS
+    }
+
     #[inline]
     fn tree_if_it_pays(&self, agents: &Agents) -> Option<&Tree> {
-        self.tree
-            .get()
-            .or_else(|| (self.scans.fetch_add(1, Ordering::Relaxed) >= SCANS).then(|| self.tree(agents)))
+        if self.tree.get().is_some() || self.has_scanned_enough() {
+            return Some(self.tree(agents));
+        }
+        self.scans.fetch_add(1, Ordering::Relaxed);
+        None
+    }
+
+    /// As [`rows`](Self::rows), for a ball round `centre`.
+    #[inline]
+    pub fn rows_near(
+        &self,
+        agents: &Agents,
+        simd: Simd,
+        centre: Vec3,
+        distance: f32,
+        tags: Option<u32>,
+    ) -> Vec<u32> {
+        let ball = Ball::new(centre, distance);
+        let suits_grid = tags.is_none() && ball.squared >= 0.0 && self.has_scanned_enough();
+        match suits_grid.then(|| self.grid(agents)).flatten() {
+            Some(grid) => grid.within(simd, centre, ball.squared),
+            None => self.rows(agents, &ball, tags),
+        }
     }
 
     /// No part of any body is further than this many metres from its position, along an axis.
@@ -93,6 +132,7 @@ impl Spatial {
 
     pub fn memory_bytes(&self) -> usize {
         self.tree.get().map_or(0, Tree::memory_bytes)
+            + self.grid.get().and_then(Option::as_ref).map_or(0, PointGrid::memory_bytes)
     }
 }
 

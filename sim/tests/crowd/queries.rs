@@ -2,7 +2,7 @@
 
 use throng::{
     AgentId, AgentLists, AgentQuery, AgentSettings, Bounds, Crowd, CrowdSettings, Movement, NavMeshAgent,
-    Vec3,
+    Simd, Vec3,
 };
 
 use crate::trial::{Random, at};
@@ -172,6 +172,36 @@ fn the_bulk_form_gives_each_agent_its_own_answer_on_any_threads() {
                 [&mut found, &mut expected].into_iter().for_each(|list| list.sort());
             }
             assert_eq!(found, expected, "{query:?}");
+        }
+    }
+}
+
+#[test]
+fn an_even_crowd_gets_the_same_answers_at_every_width() {
+    let spreads = [(Vec3::ZERO, at(1.0, 1.0)), (at(9e5, -9e5), at(1.0, 1.0)), (Vec3::ZERO, at(9.0, 0.0))];
+    for (seed, (middle, stretch)) in (0..).zip(spreads) {
+        let (mut crowd, mut random, mut lists) = (Crowd::without_mesh(), Random(seed), AgentLists::default());
+        // On whole metres, so that many are exactly at the distance.
+        let places = (0..700).map(|_| middle + (random.point(15.0) * stretch).round());
+        for agent in crowd.spawn_many(places, &AgentSettings::default()).unwrap() {
+            crowd.agent_mut(agent).unwrap().set_tags(agent.index() as u32 % 3);
+        }
+        for distance in [0.0, 1.0, 5.0, 7.0, f32::INFINITY] {
+            let (query, mut orders) = (AgentQuery::within(distance).with_askers(1), Vec::new());
+            for simd in Simd::available() {
+                crowd.configure(&CrowdSettings::default().with_simd(simd)).unwrap();
+                crowd.find_agents_for_all(&query, &mut lists);
+                orders.push(lists.iter().map(|(asker, found)| (asker, found.to_vec())).collect::<Vec<_>>());
+                for agent in crowd.agents().step_by(5) {
+                    let mut expected = by_looking(&crowd, agent.position(), &query, Some(agent.id()));
+                    assert_eq!(ids(agent.find_agents(&query)), expected);
+                    let mut found = lists.of(agent.id()).to_vec();
+                    expected.retain(|_| agent.tags() == 1);
+                    [&mut found, &mut expected].into_iter().for_each(|list| list.sort());
+                    assert_eq!(found, expected);
+                }
+            }
+            assert!(orders.iter().all(|order| *order == orders[0]));
         }
     }
 }

@@ -139,6 +139,7 @@ pub fn shared_goal(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     setup.agents.sort_by(|a, b| a.start.distance(home).total_cmp(&b.start.distance(home)));
     let goal = setup.agents.last().map_or(home, |agent| agent.start);
     setup.agents.truncate((3000 / conditions.shrink).max(2));
+    setup.groups[0].agents = 0..setup.agents.len();
     let simulation = warm(&setup, conditions)?;
     let order = |crowd: &mut Crowd| {
         Ok(crowd.set_destinations(handles(&simulation).into_iter().map(|agent| (agent, goal)))?)
@@ -204,28 +205,26 @@ pub fn moving_things(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     take_goals(&mut idle);
     let mut crowd = warm(&idle, conditions)?.crowd;
     let box_ = Crate::add(&mut crowd)?;
-    crowd
-        .agents_near(box_.place, 5.0)
-        .map(|agent| agent.id())
-        .collect::<Vec<_>>()
-        .into_iter()
-        .try_for_each(|agent| crowd.remove(agent))?;
-    let mut bare = Crowd::new(crowd.nav_mesh().clone());
-    let carve = median(
-        (0..TICKS).map(|number| tick(&mut bare, |crowd| box_.shift(crowd, number))).collect::<Result<_>>()?,
-    );
-    let carve = carve / usual_tick(&mut crowd)?;
-    let resting = against_quiet(&crowd, conditions, |crowd, number| box_.shift(crowd, number))?;
+    let tile =
+        crowd.nav_mesh().surfaces().next().map_or(0.0, |(_, surface)| surface.data.settings().tile_width());
+    let mut at_rest = |clear_within: f32| {
+        crowd.remove_many(
+            crowd.agents_near(box_.place, clear_within).map(|agent| agent.id()).collect::<Vec<_>>(),
+        )?;
+        let mut bare = Crowd::new(crowd.nav_mesh().clone());
+        let carves = (0..TICKS).map(|number| tick(&mut bare, |crowd| box_.shift(crowd, number)));
+        let carve = median(carves.collect::<Result<_>>()?) / usual_tick(&mut crowd)?;
+        anyhow::Ok(
+            (against_quiet(&crowd, conditions, |crowd, number| box_.shift(crowd, number))? - carve).max(0.0),
+        )
+    };
+    let (among, apart) = (at_rest(5.0)?, at_rest(tile * 2_f32.sqrt())?);
+    let row = |what, setup, measured| TargetRow::new(what, setup, measured, AtMost(1.25), None);
     Ok(vec![
-        TargetRow::new("a crate moves on every tick", &setup, walking, AtMost(1.25), None),
-        TargetRow::new("an empty ferry moves off the map", &setup, sailing, AtMost(1.25), None),
-        TargetRow::new(
-            "the crate among those at rest, less the bare carve",
-            &idle,
-            (resting - carve).max(0.0),
-            AtMost(1.25),
-            None,
-        ),
+        row("a crate moves on every tick", &setup, walking),
+        row("an empty ferry moves off the map", &setup, sailing),
+        row("the crate among those at rest, less the bare carve", &idle, among),
+        row("the same with nobody on its tile, less the bare carve", &idle, apart),
     ])
 }
 
