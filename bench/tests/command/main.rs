@@ -5,6 +5,7 @@ mod bench;
 mod errors;
 mod files;
 mod marches;
+mod measured_people;
 mod real_data;
 mod released;
 mod replay;
@@ -14,3 +15,4 @@ mod support;
 #[cfg(feature = "tracy")]
 mod tracy;
 mod trips;
+mod verification;

@@ -7,7 +7,7 @@ use throng::{NavMesh, NavMeshData, NavMeshQueryFilter};
 
 use crate::support::Folder;
 
-fn data_file(name: &str) -> PathBuf {
+pub fn data_file(name: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
     let path = std::env::var_os("THRONG_DATA").map_or_else(beside, PathBuf::from).join(name);
     path.canonicalize().unwrap_or_else(|_| {

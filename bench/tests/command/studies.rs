@@ -28,10 +28,6 @@ fn examples() -> Folder {
     ])
 }
 
-fn table(folder: &Folder, name: &str) -> Vec<HashMap<String, String>> {
-    csv::Reader::from_path(folder.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
-}
-
 fn number(row: &HashMap<String, String>, column: &str) -> f32 {
     row[column].parse().unwrap()
 }
@@ -59,7 +55,7 @@ fn each_agent_stands_out_its_own_delay_and_then_walks_at_its_own_speed() {
     let group = format!("[[group]]\nat = {starts:?}\nto = {goals:?}\navoidance = false\n");
     let folder = scene(&[HALL, &group, "delay = { min = 1, max = 6 }\nspeed = { mean = 1.3, sd = 0.2 }"]);
     folder.succeed("run a.toml --ticks 300 --csv a.csv --times times.csv");
-    let (rows, times) = (folder.rows("a.csv"), table(&folder, "times.csv"));
+    let (rows, times) = (folder.rows("a.csv"), folder.table("times.csv"));
     for (id, agent) in (0..).zip(&times) {
         let own: Vec<_> = rows.iter().filter(|row| row.id == id).collect();
         let moves = own.iter().position(|row| row.velocity != Vec3::ZERO).unwrap() as f32 / 30.0;
@@ -169,7 +165,7 @@ fn the_tables_and_the_summary_agree_with_the_reports_and_names_stay_text() {
     let all =
         folder.json("run a.toml --seed 4 --seeds 3 --times times.csv --flows flows.csv --flow-interval 2");
     assert_eq!(all["runs"][1]["time_to_clear"], folder.json("run a.toml --seed 5")["time_to_clear"]);
-    let (times, flows) = (table(&folder, "times.csv"), table(&folder, "flows.csv"));
+    let (times, flows) = (folder.table("times.csv"), folder.table("flows.csv"));
     assert!(
         times.len() == 90 && times.iter().all(|row| row["group"] == "'@all" && row["exit"] == "'=1+1,\"a\"")
     );

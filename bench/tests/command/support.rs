@@ -1,5 +1,6 @@
 //! A scratch folder to run the command in.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -63,6 +64,10 @@ impl Folder {
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(code), "{line}: {message}");
         assert!(parts.iter().all(|part| message.contains(part)), "{line}: {message}");
+    }
+
+    pub fn table(&self, name: &str) -> Vec<HashMap<String, String>> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     pub fn rows(&self, name: &str) -> Vec<Row> {

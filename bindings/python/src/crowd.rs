@@ -107,6 +107,10 @@ impl Crowd {
         PyArray1::from_iter(py, self.crowd.agents().map(|agent| agent.has_arrived()))
     }
 
+    fn last_step_seconds(&self) -> f64 {
+        self.crowd.timings().total().as_secs_f64()
+    }
+
     fn state_hash(&self) -> u64 {
         self.crowd.state_hash()
     }

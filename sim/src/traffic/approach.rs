@@ -95,6 +95,8 @@ pub(super) struct Band {
     pub opposed: f32,
     /// Metres from the gate to the back of its queue, if it is opposed.
     pub queue: f32,
+    /// Whether it comes round one end of the gate, and not from all sides.
+    pub is_turning: bool,
 }
 
 impl Band {
@@ -111,14 +113,16 @@ impl Band {
             (waiting * 1.5).sqrt() * body
         };
         if width < body && other > 0.0 {
-            return Some(Self { limit: width, needed: 0.0, opposed: 1.0, queue: queue() });
+            return Some(Self { limit: width, needed: 0.0, opposed: 1.0, queue: queue(), is_turning: false });
         }
         if own + other < body {
             return None;
         }
         if other < body * FAINT {
             let needed = if width < body * DOORWAY { 0.0 } else { min(max(own - body, 0.0), width) };
-            return Some(Self { limit: width, needed, opposed: 0.0, queue: 0.0 });
+            let along = load.along.near_along / max(load.along.near, 1e-6);
+            let is_turning = min(along, width - along) < body;
+            return Some(Self { limit: width, needed, opposed: 0.0, queue: 0.0, is_turning });
         }
         // From wall to wall, each stream has room for one at least.
         let (room, [own, other]) = (width + body, [own, other].map(|needed| max(needed, body)));
@@ -130,6 +134,12 @@ impl Band {
             min(max(room * own / (own + other), least), room - least)
         };
         let (limit, opposed) = (max(parting - body, 0.0), min(usages[1] * OPPOSITION, 1.0));
-        Some(Self { limit, needed: min(max(own - body, 0.0), limit), opposed, queue: queue() })
+        Some(Self {
+            limit,
+            needed: min(max(own - body, 0.0), limit),
+            opposed,
+            queue: queue(),
+            is_turning: false,
+        })
     }
 }

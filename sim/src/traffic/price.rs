@@ -6,6 +6,7 @@ use super::ledger::Visit;
 use super::load::Share;
 use super::scene::{Scene, Walker};
 use crate::base::math::{max, min};
+use crate::model::Preset;
 
 /// Another route must gain this share of the walk, and this many headways.
 const MARGIN_SHARE: f32 = 0.05;
@@ -15,6 +16,11 @@ const MARGIN_HEADWAYS: f32 = 1.5;
 /// 1.4 times what a single door takes, as streams in a city merge and cross.
 const REACTION: f32 = 0.63;
 const WIDTHS_APART: f32 = 2.0;
+
+/// People stay in a queue rather than walk a long way round: a metre beyond this many times their route, and this many body
+/// widths, counts as so many more.
+const FAIR_DETOUR: [f32; 2] = [1.25, 5.0];
+const AVERSION: f32 = 30.0;
 
 /// In body widths along a route.
 const SAME_PLACE: f32 = 4.0;
@@ -32,6 +38,18 @@ impl Walker<'_> {
     pub fn share_of_width(&self, width: f32) -> Share {
         let abreast = 1.0 + width / self.diameter();
         Share { seconds: self.headway() / abreast, abreast }
+    }
+
+    /// The seconds that it takes to change from a route of `old` metres to one of `new`, as the walker feels them.
+    #[inline]
+    pub fn detour(&self, old: f32, new: f32) -> f32 {
+        let is_person = self.profile.settings.preset == Preset::Pedestrian;
+        let excess = if is_person {
+            max(new - old * FAIR_DETOUR[0] - self.diameter() * FAIR_DETOUR[1], 0.0)
+        } else {
+            0.0
+        };
+        (new - old + excess * AVERSION) / self.speed()
     }
 
     /// The least gain that is worth another route, which takes `seconds` to walk.

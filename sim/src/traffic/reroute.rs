@@ -270,7 +270,7 @@ impl BatchScratch {
         scene.gates.trace(scene.nav, walker.filter(), route, f32::INFINITY, |_| None, new);
         work += new.work + new.crossings.len() as u32;
         let margin = walker.margin(old.cost / speed);
-        let least_gain = (new.cost - old.cost) / speed + blocked + margin;
+        let least_gain = walker.detour(old.cost, new.cost) + blocked + margin;
         let tolls = |trace: &Trace| scene.tolls(walker, &trace.crossings, &old.crossings, |_| {});
         if new.corners == traced && tolls(old) - tolls(new) > least_gain {
             let (old, new) = (old.crossings.clone(), new.crossings.clone());

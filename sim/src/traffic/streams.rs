@@ -33,7 +33,7 @@ impl Turn<'_> {
             aside / band.limit
         } else if is_near && self.lane.across != 0 {
             return;
-        } else if is_full && band.opposed == 0.0 {
+        } else if is_full && band.opposed == 0.0 && !band.is_turning {
             // The lines of a flow through a slit keep the difference of their distances to its ends.
             let [first, last] = [aside, aside - band.limit].map(|aside| Vec2::new(aside, before).length());
             0.5 + (first - last) * 0.5 / band.limit

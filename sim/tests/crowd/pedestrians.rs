@@ -1,4 +1,4 @@
-//! The pedestrian preset against measurements of people, and against RiMEA's tests.
+//! The pedestrian preset against measurements of people.
 //!
 //! The figures are from the Hermes corridor runs in the Pedestrian Dynamics Data Archive of
 //! Forschungszentrum Jülich (doi:10.34735/ped.da).
@@ -175,102 +175,37 @@ fn panel(
 }
 
 #[test]
-fn rimea_1_one_person_keeps_their_pace() {
-    let mut trial = venue(&[rectangle(-1.0, 0.0, 42.0, 2.0)]);
-    trial.send(at(0.0, 1.0), at(41.0, 1.0), &person().with_speed(1.33));
-    assert!(passing_times(&mut trial, 40.0, 34.0)[0] >= 26.0);
-}
-
-#[test]
-fn rimea_6_twenty_people_round_a_corner() {
-    let mut trial =
-        venue(&[ring(&[(0.0, 0.0), (12.0, 0.0), (12.0, 12.0), (10.0, 12.0), (10.0, 2.0), (0.0, 2.0)])]);
-    trial.exit = Some(Box::new(|position| position.z > 11.0));
-    for place in scatter(20, at(0.0, 0.0), at(6.0, 2.0), 6) {
-        trial.send(place, at(11.0, 11.7), &person());
-    }
-    assert!(trial.reaches(60.0, |trial| {
-        let from_inner_wall =
-            |position: &Vec3| at((10.0 - position.x).min(0.0), (position.z - 2.0).min(0.0)).length();
-        assert!(
-            trial.crowd.positions().iter().all(|position| from_inner_wall(position) > person().radius * 0.85)
-        );
-        trial.crowd.is_empty()
-    }));
-}
-
-#[test]
-#[ignore = "long"]
-fn rimea_9_half_the_exits_take_twice_the_time() {
-    let clear = |sides: &[f32]| {
-        let wall = [
-            (-15.0, 10.0),
-            (-8.0, 10.0),
-            (-8.0, 13.0),
-            (-7.0, 13.0),
-            (-7.0, 10.0),
-            (7.0, 10.0),
-            (7.0, 13.0),
-            (8.0, 13.0),
-            (8.0, 10.0),
-            (15.0, 10.0),
-        ];
-        let mut trial = venue(&[mirrored(&wall)]);
-        trial.exit = Some(Box::new(|position| position.z.abs() > 10.5));
-        for place in scatter(1000, at(-15.0, -10.0), at(15.0, 10.0), 9) {
-            let side = if sides.len() == 1 { sides[0] } else { place.z.signum() };
-            trial.send(place, at(7.5 * place.x.signum(), 12.5 * side), &person());
+fn a_plain_door_passes_no_more_than_the_end_of_a_corridor() {
+    let flow = mean(|seed| {
+        let half = [(-10.0, 6.0), (0.0, 6.0), (0.0, 0.6), (0.2, 0.6), (0.2, 6.0), (4.0, 6.0)];
+        let mut trial = venue(&[mirrored(&half)]);
+        trial.exit = Some(Box::new(|position| position.x > 2.0));
+        for place in scatter(150, at(-8.0, -5.0), at(-1.0, 5.0), seed) {
+            trial.send(place, at(3.0, 0.0), &person());
         }
-        assert!(trial.reaches(900.0, Trial::is_through));
-        trial.seconds()
+        steady_flow(&passing_times(&mut trial, 0.1, 200.0))
+    });
+    println!("a plain door of 1.2 m: {flow:.2} a second");
+    assert!((flow / FLOWS[1].1 - 1.0).abs() <= 0.15);
+}
+
+#[test]
+fn people_stay_in_a_queue_rather_than_walk_a_long_way_round() {
+    let go_round = |settings: &AgentSettings| {
+        let walls = [rectangle(0.0, 0.3, 0.2, 12.0), rectangle(0.0, -13.9, 0.2, -0.3)];
+        let mut trial = venue(&[&[rectangle(-8.0, -14.0, 8.0, 14.0)][..], &walls].concat());
+        trial.exit = Some(Box::new(|position| position.distance(at(3.0, 0.0)) < 1.0));
+        for place in scatter(100, at(-6.0, -3.0), at(-1.0, 3.0), 1) {
+            trial.send(place, at(3.0, 0.0), settings);
+        }
+        let mut is_taken = false;
+        assert!(trial.reaches(150.0, |trial| {
+            is_taken |= trial.crowd.positions().iter().any(|position| position.z > 12.0);
+            trial.crowd.is_empty()
+        }));
+        is_taken
     };
-    let (four, two) = (clear(&[1.0, -1.0]), clear(&[1.0]));
-    println!("four exits {four:.0} s, two {two:.0} s");
-    assert!((1.6..=2.4).contains(&(two / four)));
-}
-
-/// Two rooms 10 m square with a passage 5 m long between them, and an exit 1 m wide.
-fn two_narrowings(width: f32, seed: u64) -> Trial {
-    let lane = width / 2.0;
-    let half = [
-        (-10.0, 5.0),
-        (0.0, 5.0),
-        (0.0, lane),
-        (5.0, lane),
-        (5.0, 5.0),
-        (15.0, 5.0),
-        (15.0, 0.5),
-        (18.0, 0.5),
-    ];
-    let mut trial = venue(&[mirrored(&half)]);
-    trial.exit = Some(Box::new(|position| position.x > 15.5));
-    for place in scatter(150, at(-10.0, -5.0), at(0.0, 5.0), seed) {
-        trial.send(place, at(17.5, 0.0), &person());
-    }
-    trial
-}
-
-#[test]
-fn rimea_12_the_jam_forms_at_the_first_narrowing() {
-    let (mut trial, mut most_waiting) = (two_narrowings(1.0, 1), [0, 0]);
-    assert!(trial.reaches(400.0, |trial| {
-        for (most, mouth) in most_waiting.iter_mut().zip([0.0, 15.0]) {
-            let before_mouth =
-                trial.crowd.agents().filter(|agent| (mouth - 3.0..mouth).contains(&agent.position().x));
-            *most = before_mouth.filter(|agent| agent.speed() < 0.3).count().max(*most);
-        }
-        trial.crowd.is_empty()
-    }));
-    assert!(most_waiting[0] > 40 && most_waiting[1] <= 3, "{most_waiting:?}");
-}
-
-#[test]
-#[ignore = "long"]
-fn rimea_12_flow_rises_with_width() {
-    let flows = [0.8, 1.0, 1.2]
-        .map(|width| mean(|seed| steady_flow(&passing_times(&mut two_narrowings(width, seed), 2.5, 400.0))));
-    println!("{flows:.2?} /s");
-    assert!(flows[0] < flows[1] && flows[1] < flows[2]);
+    assert_eq!([person(), person().with_preset(Preset::Default)].each_ref().map(go_round), [false, true]);
 }
 
 #[test]
