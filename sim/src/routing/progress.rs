@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::route::RouteFlags;
 use super::router::Router;
+use crate::agents::Traits;
 use crate::base::math::{max, min};
 use crate::model::EventKind;
 
@@ -35,7 +36,9 @@ impl Router<'_> {
         }
         if self.route.stalled > 1.0 {
             let braking = self.query.settings().acceleration * self.body.radius();
-            if braking > 0.0 && !is_giving_way && velocity.length_squared() > braking {
+            // A host's body may stand at a wall of the host's, whatever velocity it was given.
+            let can_coast = braking > 0.0 && !self.body.is(Traits::HOST_MOVES);
+            if can_coast && !is_giving_way && velocity.length_squared() > braking {
                 self.route.stalled = before + dt * COASTING;
             }
             self.note_stall(before);

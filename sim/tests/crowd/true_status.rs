@@ -91,3 +91,12 @@ fn a_spawn_can_pick_the_agent_type_that_fits() {
     trial.order(agents[1]).set_destination(at(8.0, 0.0)).unwrap();
     assert!(trial.track(agents[1], 15.0).iter().all(|point| point.x.abs() > 0.5 || point.z > 10.0));
 }
+
+#[test]
+fn a_body_that_the_hosts_physics_holds_up_says_blocked_in_time() {
+    let mut trial = open();
+    let agent =
+        trial.send(at(-5.0, 0.0), at(5.0, 0.0), &walker().with_speed(3.5).with_body(throng::Body::Host));
+    (0..100).for_each(|_| trial.crowd.step(1.0 / 30.0).unwrap());
+    assert_eq!(trial.agent(agent).status(), AgentStatus::Blocked);
+}

@@ -76,7 +76,7 @@ impl NavMeshAgent<'_> {
                 disabled,
                 on_link,
                 (off_mesh.0 && !body.is(Traits::STRAYED), Withheld::OffMesh),
-                (self.drive().is_some_and(is_limited), Withheld::Limited),
+                (self.given_velocity().is_some_and(is_limited), Withheld::Limited),
                 (by_route(body.is_stopped()), Withheld::Stopped),
                 (by_route(self.crowd.world.yielding.stances[self.row].gives_way()), Withheld::GivingWay),
                 (by_route(route.mode() == Mode::Idle), Withheld::NoOrder),

@@ -12,8 +12,8 @@ use crate::routing::{Mode, RouteFlags};
 const HELD_CORNERS: usize = 3;
 
 impl<'a> NavMeshAgent<'a> {
-    /// The host's velocity, while that drives it.
-    pub(crate) fn drive(&self) -> Option<Vec3> {
+    /// What [`set_velocity`](crate::NavMeshAgentMut::set_velocity) has set, while that holds.
+    pub fn given_velocity(&self) -> Option<Vec3> {
         self.body().is_driven().then(|| self.crowd.world.agents.drives[self.row])
     }
 
@@ -79,7 +79,7 @@ impl<'a> NavMeshAgent<'a> {
     /// What it is doing, in one word.
     pub fn status(&self) -> AgentStatus {
         let route = self.route();
-        let is_driven = self.drive().is_some_and(|drive| drive != Vec3::ZERO);
+        let is_driven = self.given_velocity().is_some_and(|drive| drive != Vec3::ZERO);
         match route.mode() {
             _ if self.is_on_link() => AgentStatus::OnLink,
             Mode::Done if route.is(RouteFlags::PARTIAL) => AgentStatus::Partial,
@@ -101,6 +101,11 @@ impl<'a> NavMeshAgent<'a> {
     /// The agent that it follows.
     pub fn target(&self) -> Option<AgentId> {
         Some(self.goal().target()).filter(|&target| self.crowd.contains(target))
+    }
+
+    /// The metres that [`follow_within`](crate::NavMeshAgentMut::follow_within) or an attack has given it.
+    pub fn target_range(&self) -> Option<f32> {
+        self.target().map(|_| self.goal().range()).filter(|&range| range > 0.0)
     }
 
     /// Whether the agent that it follows was in range at the last step or order. The distance is a straight line,
