@@ -120,6 +120,9 @@ pub enum BakeError {
     /// The progress callback asked to stop.
     #[error("the bake was cancelled")]
     Cancelled,
+    /// The system has refused the threads of a [`BakeTask`](crate::BakeTask).
+    #[error("cannot start the bake's threads: {0}")]
+    Threads(String),
 }
 
 /// A mesh file, saved state or saved filter that cannot be read or written.

@@ -41,7 +41,7 @@ mod route;
 mod space;
 mod volume;
 
-pub use bake::{BakeProgress, Baker, NavMeshBuildSettings};
+pub use bake::{BakeProgress, BakeTask, Baker, NavMeshBuildSettings};
 pub use data::{Island, NavMeshData};
 #[cfg(feature = "baseline")]
 pub use detour::{DetourBaseline, DetourPath, DetourPoint};

@@ -9,6 +9,7 @@ mod outline;
 mod rim;
 pub(crate) mod settings;
 mod shells;
+mod task;
 mod voxel;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 
 use self::gather::TileInput;
 pub use self::settings::NavMeshBuildSettings;
+pub use self::task::BakeTask;
 use crate::data::{BakedTile, Heights, TileGrid};
 use crate::limits::MAX_TILE_POLYGONS;
 use crate::{BakeError, Level, NavMesh, NavMeshData, Pose};

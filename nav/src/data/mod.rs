@@ -6,6 +6,7 @@ mod contents;
 mod face;
 mod file;
 mod islands;
+mod polygons;
 mod rim;
 mod tile;
 pub(crate) mod tile_set;

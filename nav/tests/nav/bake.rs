@@ -382,3 +382,20 @@ fn islands_are_listed_and_those_out_of_reach_can_be_left_out() {
     assert_says(data.reachable_from([[-20.0, 45.0, 0.0]]).unwrap_err(), &["(-20, 45, 0)", "nearest ground"]);
     assert!(data.reachable_from([Vec3::ZERO; 0]).is_err());
 }
+
+/// Whether another platform bakes the same bytes. Change them only with `BAKER_REVISION`.
+#[test]
+fn pinned_bakes() {
+    let mut random = Seeded::new(4);
+    let heights: Vec<f32> = (0..30 * 30).map(|_| random.between(0.0, 1.2)).collect();
+    let mut flat = floor(100.0);
+    for _ in 0..100 {
+        let low = random.point(45.0);
+        flat.add_box(low, low + Vec3::new(random.between(0.3, 6.0), 2.5, random.between(0.3, 6.0)));
+    }
+    let mut hills = as_meshes(&flat);
+    hills.add_source(NavMeshBuildSource::height_field(30, [2.0, 2.0], heights));
+    let settings = settings().with_drop_height(3.0).with_jump_distance(2.0);
+    let identities = [flat, hills].map(|level| NavMeshData::bake(&level, &settings).unwrap().identity());
+    assert_eq!(identities, [12_349_243_297_517_630_851, 2_183_844_737_180_517_132]);
+}

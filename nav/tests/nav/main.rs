@@ -16,6 +16,7 @@ mod oracle;
 mod paths;
 mod picking;
 mod planner;
+mod polygons;
 mod queries;
 mod real_data;
 mod routes;
