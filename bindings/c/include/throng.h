@@ -179,6 +179,57 @@
 // It waits for some seconds.
 #define THRONG_GROUP_STATUS_WAITING 8
 
+// The value was passed on as it came.
+#define THRONG_WITHHELD_NONE 0
+
+// There is no destination, and no velocity from the host.
+#define THRONG_WITHHELD_NO_ORDER 1
+
+// The last destination was refused.
+#define THRONG_WITHHELD_REFUSED 2
+
+// The route was lost or not found.
+#define THRONG_WITHHELD_ROUTE_FAILED 3
+
+// The search is not done yet.
+#define THRONG_WITHHELD_PENDING 4
+
+// The route has ended, or ends within this step.
+#define THRONG_WITHHELD_AT_ROUTE_END 5
+
+// The host's velocity takes the place of the route's.
+#define THRONG_WITHHELD_OVERRIDDEN 6
+
+// The agent was halted or paused.
+#define THRONG_WITHHELD_STOPPED 7
+
+// The agent is disabled.
+#define THRONG_WITHHELD_DISABLED 8
+
+// A link carries the agent.
+#define THRONG_WITHHELD_ON_LINK 9
+
+// The agent backs away from one that has right of way.
+#define THRONG_WITHHELD_GIVING_WAY 10
+
+// The host asked for more than the top speed, or for a direction that leaves the mesh.
+#define THRONG_WITHHELD_LIMITED 11
+
+// The velocity can change only so fast.
+#define THRONG_WITHHELD_ACCELERATING 12
+
+// Agents, obstacles or walls are in the way.
+#define THRONG_WITHHELD_AVOIDING 13
+
+// The host moves this body.
+#define THRONG_WITHHELD_HOST_BODY 14
+
+// A wall cut the move short.
+#define THRONG_WITHHELD_WALL 15
+
+// The ground under the agent is gone.
+#define THRONG_WITHHELD_OFF_MESH 16
+
 // Ordinary ground. Areas 3 to 31 are free for the game's own use.
 #define THRONG_AREA_WALKABLE 0
 
@@ -303,7 +354,7 @@ enum ThrongResult
   THRONG_RESULT_BAKE_FAILED = 9,
   // The bytes are damaged, from a later release, or for another mesh.
   THRONG_RESULT_BAD_DATA = 10,
-  // The system refused a resource, such as threads.
+  // The system refused a resource, such as threads or a file.
   THRONG_RESULT_SYSTEM = 11,
   // A bug in Throng. An object that was being changed can now only be destroyed.
   THRONG_RESULT_PANIC = 12,
@@ -366,7 +417,7 @@ typedef struct ThrongAgentSettings {
   uint32_t body;
   // A `THRONG_PRESET_` constant.
   uint32_t preset;
-  // With 0 it neither avoids nor is avoided; 1.
+  // Whether it avoids others, and they it; 1.
   uint32_t avoidance;
   // Whether it never gives way; 0.
   uint32_t immovable;
@@ -684,6 +735,42 @@ typedef struct ThrongGroupEvent {
   uint64_t waypoint;
 } ThrongGroupEvent;
 
+// What came out of one stage, and why that is not what went in.
+typedef struct ThrongBoundary {
+  // The value, if `has_value`.
+  struct ThrongVec3 value;
+  // Whether there is one.
+  uint32_t has_value;
+  // A `THRONG_WITHHELD_` constant.
+  uint32_t withheld;
+} ThrongBoundary;
+
+// The way from an order to a movement, for one agent and one step.
+typedef struct ThrongHandOff {
+  // `sizeof` this struct.
+  uint32_t size;
+  // The destination as it was submitted, in metres.
+  struct ThrongBoundary target;
+  // What the route or the host asked for, in metres per second.
+  struct ThrongBoundary desired_velocity;
+  // What acceleration and avoidance made of that, in metres per second. The next step applies it.
+  struct ThrongBoundary safe_velocity;
+  // How far the last step moved the agent, in metres.
+  struct ThrongBoundary movement;
+} ThrongHandOff;
+
+// Ground on which an agent can walk from anywhere to anywhere without a link.
+typedef struct ThrongIsland {
+  // In square metres, seen from above.
+  float area;
+  // A point on it, in metres.
+  struct ThrongVec3 point;
+  // The lowest corner of the box round it.
+  struct ThrongVec3 min;
+  // The highest.
+  struct ThrongVec3 max;
+} ThrongIsland;
+
 // A straight way between two points of the mesh. While an end is not near the mesh, it is not used.
 typedef struct ThrongLink {
   // `sizeof` this struct.
@@ -752,6 +839,12 @@ typedef struct ThrongObstacleId {
   uint64_t bits;
 } ThrongObstacleId;
 
+// A route that was found ahead of its use.
+typedef struct ThrongPath {
+  // Opaque; 0 for none.
+  uint64_t bits;
+} ThrongPath;
+
 // A point that a query found on the mesh.
 typedef struct ThrongHit {
   // `sizeof` this struct.
@@ -795,6 +888,34 @@ typedef struct ThrongMisfit {
   // 0.
   uint32_t reserved;
 } ThrongMisfit;
+
+// Counts as of the last step.
+typedef struct ThrongStats {
+  // `sizeof` this struct.
+  uint32_t size;
+  // Its wall time, in seconds.
+  float step_seconds;
+  // Agents in the crowd.
+  uint64_t agents;
+  // Route searches that wait or are under way.
+  uint64_t pending_searches;
+  // Route searches finished since the crowd was made.
+  uint64_t searches;
+  // How often traffic has sent an agent another way, since the crowd was made.
+  uint64_t reroutes;
+  // Tiles that wait to be carved.
+  uint64_t pending_tiles;
+  // Heap bytes of agents, routes and avoidance.
+  uint64_t memory_bytes;
+} ThrongStats;
+
+// A tile's place in the grid of its surface.
+typedef struct ThrongTileCell {
+  // Its column.
+  int32_t x;
+  // Its row.
+  int32_t z;
+} ThrongTileCell;
 
 #ifdef __cplusplus
 extern "C" {
@@ -929,6 +1050,18 @@ ThrongResult throng_agent_set_heading(struct ThrongCrowd crowd, struct ThrongAge
 // Disabling stops it, drops its destination and takes it out of avoidance.
 ThrongResult throng_agent_set_enabled(struct ThrongCrowd crowd, struct ThrongAgentId agent, uint32_t enabled);
 
+// Searches again for its destination.
+ThrongResult throng_agent_repath(struct ThrongCrowd crowd, struct ThrongAgentId agent);
+
+// Starts over the link at its next corner now, from where it stands. Left alone, it starts on reaching it.
+ThrongResult throng_agent_begin_link(struct ThrongCrowd crowd, struct ThrongAgentId agent);
+
+// Where it has left the mesh and where it lands, in metres, on the link that it is crossing.
+ThrongResult throng_agent_get_link_ends(struct ThrongCrowd crowd,
+                                        struct ThrongAgentId agent,
+                                        struct ThrongVec3 *from,
+                                        struct ThrongVec3 *to);
+
 // Puts it at the far end of the link that it is on, to go on with its route.
 ThrongResult throng_agent_complete_link(struct ThrongCrowd crowd, struct ThrongAgentId agent);
 
@@ -977,6 +1110,24 @@ ThrongResult throng_bake_settings_init(struct ThrongBakeSettings *settings, size
 ThrongResult throng_level_bake(struct ThrongLevel level,
                                const struct ThrongBakeSettings *settings,
                                struct ThrongMeshData *data);
+
+// As `throng_level_bake`, but takes each tile whose geometry is the same from an earlier bake with the same settings.
+// Null settings stand for the defaults.
+ThrongResult throng_level_rebake(struct ThrongLevel level,
+                                 struct ThrongMeshData previous,
+                                 const struct ThrongBakeSettings *settings,
+                                 struct ThrongMeshData *data);
+
+// Takes a finished mesh, such as an engine's own, as it is: three indices for each triangle, in either winding. `areas`
+// has one for each triangle, or none. The settings tell what it was baked for, and null stands for the defaults.
+ThrongResult throng_mesh_data_from_triangles(const struct ThrongVec3 *vertices,
+                                             size_t vertex_count,
+                                             const uint32_t *indices,
+                                             size_t index_count,
+                                             const uint8_t *areas,
+                                             size_t area_count,
+                                             const struct ThrongBakeSettings *settings,
+                                             struct ThrongMeshData *data);
 
 // Copies out likely mistakes in a level that bakes all the same, such as a closed mesh that is inside out:
 // UTF-8, one to a line, with a zero at the end. `count` includes the zero, so it is 1 if there are none.
@@ -1101,6 +1252,25 @@ ThrongResult throng_crowd_get_event_count(struct ThrongCrowd crowd, size_t *coun
 // Reads one of them. They are sorted by agent and then by time.
 ThrongResult throng_crowd_get_event(struct ThrongCrowd crowd, size_t index, struct ThrongEvent *event);
 
+// Reads an `.obj`, `.gltf`, `.glb`, `.map` or `.wkt` file into a new level. The path is UTF-8.
+ThrongResult throng_level_load(const char *path, struct ThrongLevel *level);
+
+// Makes a level of a walkable polygon in well-known text, whose (x, y) is our (x, z).
+ThrongResult throng_level_from_wkt(const char *wkt, struct ThrongLevel *level);
+
+// Mends what a level holds so far, if its file had other conventions: multiplies it by `scale`, with `z_up` turns its Z
+// to Y, and with `flip` reverses its winding.
+ThrongResult throng_level_convert(struct ThrongLevel level,
+                                  float scale,
+                                  uint32_t z_up,
+                                  uint32_t flip);
+
+// Reads a `.navmesh` file, or a tile set from Recast's demo. The path is UTF-8.
+ThrongResult throng_mesh_data_load(const char *path, struct ThrongMeshData *data);
+
+// Writes a `.navmesh` file. The path is UTF-8.
+ThrongResult throng_mesh_data_save(struct ThrongMeshData data, const char *path);
+
 // Sets the defaults. `size` is the struct's `sizeof`.
 ThrongResult throng_filter_init(struct ThrongFilter *filter, size_t size);
 
@@ -1204,6 +1374,26 @@ ThrongResult throng_crowd_get_group_event(struct ThrongCrowd crowd,
                                           size_t index,
                                           struct ThrongGroupEvent *event);
 
+// Starts or stops recording what `throng_agent_get_hand_off` reads. It changes no result.
+ThrongResult throng_agent_set_watched(struct ThrongCrowd crowd, struct ThrongAgentId agent, uint32_t watched);
+
+// Tells why a watched agent moves as it does, or stands still.
+ThrongResult throng_agent_get_hand_off(struct ThrongCrowd crowd,
+                                       struct ThrongAgentId agent,
+                                       struct ThrongHandOff *hand_off);
+
+// Copies out the islands, from the largest to the smallest.
+ThrongResult throng_mesh_data_get_islands(struct ThrongMeshData data,
+                                          struct ThrongIsland *buffer,
+                                          size_t capacity,
+                                          size_t *count);
+
+// Makes new data with only the ground that can be reached from one of `count` points, which takes roofs away.
+ThrongResult throng_mesh_data_reachable_from(struct ThrongMeshData data,
+                                             const struct ThrongVec3 *points,
+                                             size_t count,
+                                             struct ThrongMeshData *kept);
+
 // Makes an empty level. What is added to it is checked when it is baked.
 ThrongResult throng_level_create(struct ThrongLevel *level);
 
@@ -1223,6 +1413,17 @@ ThrongResult throng_level_add_triangles(struct ThrongLevel level,
                                         const uint32_t *indices,
                                         size_t index_count,
                                         uint32_t area);
+
+// Adds terrain: rows of `columns` heights above `origin`. Columns lie `spacing_x` metres apart along x, and rows
+// `spacing_z` along z.
+ThrongResult throng_level_add_height_field(struct ThrongLevel level,
+                                           const float *heights,
+                                           size_t count,
+                                           uint32_t columns,
+                                           struct ThrongVec3 origin,
+                                           float spacing_x,
+                                           float spacing_z,
+                                           uint32_t area);
 
 // Gives the ground inside a box this area. The corners are in metres.
 ThrongResult throng_level_mark_area(struct ThrongLevel level,
@@ -1324,6 +1525,33 @@ ThrongResult throng_agent_set_facing(struct ThrongCrowd crowd,
                                      uint32_t facing,
                                      struct ThrongVec3 vector,
                                      struct ThrongAgentId other);
+
+// Finds a path and keeps it, for `throng_agent_set_path`. Searches on several threads run side by side.
+ThrongResult throng_crowd_find_path(struct ThrongCrowd crowd,
+                                    struct ThrongVec3 from,
+                                    struct ThrongVec3 to,
+                                    const struct ThrongFilter *filter,
+                                    struct ThrongPath *path);
+
+// Frees a path. Agents that were given it keep their routes.
+ThrongResult throng_path_destroy(struct ThrongPath path);
+
+// Gives `status` a `THRONG_PATH_` constant.
+ThrongResult throng_path_get_status(struct ThrongPath path, uint32_t *status);
+
+// Its length, in metres.
+ThrongResult throng_path_get_length(struct ThrongPath path, float *length);
+
+// Copies out its corners, both ends included, in metres.
+ThrongResult throng_path_get_corners(struct ThrongPath path,
+                                     struct ThrongVec3 *buffer,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Has it follow a path, which traffic leaves as it is. If it is not at the start, it finds its own way there.
+ThrongResult throng_agent_set_path(struct ThrongCrowd crowd,
+                                   struct ThrongAgentId agent,
+                                   struct ThrongPath path);
 
 // Finds a path and copies out its corners, both ends included. `status` gets a `THRONG_PATH_` constant.
 ThrongResult throng_query_path(struct ThrongCrowd crowd,
@@ -1469,6 +1697,9 @@ ThrongResult throng_snapshot_to_bytes(struct ThrongSnapshot snapshot,
 // Reads what `throng_snapshot_to_bytes` wrote, in this release or an earlier one.
 ThrongResult throng_snapshot_from_bytes(const uint8_t *bytes, size_t count, struct ThrongSnapshot *snapshot);
 
+// Reads the counts. It looks at every agent.
+ThrongResult throng_crowd_get_stats(struct ThrongCrowd crowd, struct ThrongStats *stats);
+
 // Sends it to whichever of `count` points it gets to soonest. It sets off on the quickest walk, and changes over when
 // queues or a closed way make another point quicker. Any call that gives or drops a destination ends that.
 ThrongResult throng_agent_set_quickest_destination(struct ThrongCrowd crowd,
@@ -1498,6 +1729,12 @@ ThrongResult throng_surface_add(struct ThrongCrowd crowd,
                                 struct ThrongMeshData data,
                                 uint32_t route_layers,
                                 struct ThrongSurfaceId *surface);
+
+// Gives a surface other baked data, as after `throng_level_rebake`. It keeps its pose, and only the tiles that differ
+// are replaced.
+ThrongResult throng_surface_set_data(struct ThrongCrowd crowd,
+                                     struct ThrongSurfaceId surface,
+                                     struct ThrongMeshData data);
 
 // Moves and turns a surface. The position is in metres.
 // Unless it is a platform, its agents are not carried along: they take the nearest ground.
@@ -1529,6 +1766,27 @@ ThrongResult throng_surface_remove(struct ThrongCrowd crowd, struct ThrongSurfac
 
 // Sets what a metre of an area costs on every surface, from 1 to a million.
 ThrongResult throng_crowd_set_area_cost(struct ThrongCrowd crowd, uint32_t area, float cost);
+
+// Copies out the cell of each tile that has ground.
+ThrongResult throng_mesh_data_get_tile_cells(struct ThrongMeshData data,
+                                             struct ThrongTileCell *buffer,
+                                             size_t capacity,
+                                             size_t *count);
+
+// The cell that a point lies in, whether or not there is a tile.
+ThrongResult throng_surface_get_tile_cell(struct ThrongCrowd crowd,
+                                          struct ThrongSurfaceId surface,
+                                          struct ThrongVec3 point,
+                                          struct ThrongTileCell *cell);
+
+// Unloads a tile, which frees all but its baked data, or loads it again. Agents on it wait until it is back.
+ThrongResult throng_surface_set_tile_loaded(struct ThrongCrowd crowd,
+                                            struct ThrongSurfaceId surface,
+                                            struct ThrongTileCell cell,
+                                            uint32_t loaded);
+
+// Sets how many tiles a step carves at the most.
+ThrongResult throng_crowd_set_rebuild_budget(struct ThrongCrowd crowd, uint32_t tiles);
 
 #ifdef __cplusplus
 }  // extern "C"

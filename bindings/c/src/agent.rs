@@ -367,6 +367,35 @@ pub extern "C" fn throng_agent_set_enabled(
     plain_order(crowd, agent, |agent| agent.set_enabled(enabled != 0))
 }
 
+/// Searches again for its destination.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_repath(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    plain_order(crowd, agent, |agent| agent.repath())
+}
+
+/// Starts over the link at its next corner now, from where it stands. Left alone, it starts on reaching it.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_begin_link(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {
+    order(crowd, agent, |agent| Ok(agent.begin_link().map(drop)?))
+}
+
+/// Where it has left the mesh and where it lands, in metres, on the link that it is crossing.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_get_link_ends(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    from: Option<&mut MaybeUninit<ThrongVec3>>,
+    to: Option<&mut MaybeUninit<ThrongVec3>>,
+) -> ThrongResult {
+    guard(|| {
+        let crossing = CROWDS.read(crowd, |crowd| Ok(crowd.agent(agent.into())?.link()))?;
+        let crossing =
+            crossing.ok_or_else(|| ThrongResult::WrongState.because("the agent is not on a link"))?;
+        give("from", from, || Ok(crossing.from.into()))?;
+        give("to", to, || Ok(crossing.to.into()))
+    })
+}
+
 /// Puts it at the far end of the link that it is on, to go on with its route.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_agent_complete_link(crowd: ThrongCrowd, agent: ThrongAgentId) -> ThrongResult {

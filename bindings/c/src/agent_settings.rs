@@ -73,7 +73,7 @@ pub struct ThrongAgentSettings {
     pub body: u32,
     /// A `THRONG_PRESET_` constant.
     pub preset: u32,
-    /// With 0 it neither avoids nor is avoided; 1.
+    /// Whether it avoids others, and they it; 1.
     pub avoidance: u32,
     /// Whether it never gives way; 0.
     pub immovable: u32,

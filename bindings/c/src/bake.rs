@@ -6,12 +6,12 @@ use std::mem::MaybeUninit;
 use throng::nav::Baker;
 use throng::{AgentType, NavMeshBuildSettings, NavMeshData};
 
-use crate::error::{Outcome, ThrongResult, guard};
+use crate::error::{Outcome, ThrongResult, guard, invalid};
 use crate::growable::{self, Growable};
 use crate::level::LEVELS;
 use crate::memory::{array, fill, give};
 use crate::registry::Registry;
-use crate::values::{ThrongLevel, ThrongMeshData, narrow, unless_zero};
+use crate::values::{ThrongLevel, ThrongMeshData, ThrongVec3, narrow, unless_zero};
 
 pub static MESH_DATA: Registry<ThrongMeshData, NavMeshData> = Registry::new("baked mesh");
 
@@ -81,7 +81,7 @@ impl Default for ThrongBakeSettings {
 }
 
 impl ThrongBakeSettings {
-    fn to_rust(self) -> Outcome<NavMeshBuildSettings> {
+    pub(crate) fn to_rust(self) -> Outcome<NavMeshBuildSettings> {
         let mut settings = NavMeshBuildSettings::default();
         settings.agent_type = AgentType(narrow("agent_type", self.agent_type)?);
         settings.radius = self.radius;
@@ -125,6 +125,62 @@ pub unsafe extern "C" fn throng_level_bake(
         give("data", data, || {
             LEVELS.read(level, |level| Ok(MESH_DATA.insert(NavMeshData::bake(level, &settings)?)))
         })
+    })
+}
+
+/// As `throng_level_bake`, but takes each tile whose geometry is the same from an earlier bake with the same settings.
+/// Null settings stand for the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_level_rebake(
+    level: ThrongLevel,
+    previous: ThrongMeshData,
+    settings: *const ThrongBakeSettings,
+    data: Option<&mut MaybeUninit<ThrongMeshData>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or a struct that is as long as its `size` says.
+        let settings = unsafe { growable::read_or_default("settings", settings) }?.to_rust()?;
+        let previous = MESH_DATA.read(previous, |data| Ok(data.clone()))?;
+        let bake = |level: &_| Ok(MESH_DATA.insert(Baker::new(level, &settings).reusing(&previous).bake()?));
+        give("data", data, || LEVELS.read(level, bake))
+    })
+}
+
+/// Takes a finished mesh, such as an engine's own, as it is: three indices for each triangle, in either winding. `areas`
+/// has one for each triangle, or none. The settings tell what it was baked for, and null stands for the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_mesh_data_from_triangles(
+    vertices: *const ThrongVec3,
+    vertex_count: usize,
+    indices: *const u32,
+    index_count: usize,
+    areas: *const u8,
+    area_count: usize,
+    settings: *const ThrongBakeSettings,
+    data: Option<&mut MaybeUninit<ThrongMeshData>>,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null, or arrays and a struct that are as long as it says.
+        let (vertices, indices, areas, settings) = unsafe {
+            (
+                array("vertices", vertices, vertex_count)?,
+                array("indices", indices, index_count)?,
+                array("areas", areas, area_count)?,
+                growable::read_or_default("settings", settings)?.to_rust()?,
+            )
+        };
+        let (triangles, []) = indices.as_chunks::<3>() else {
+            return Err(invalid("index_count", index_count, "a multiple of 3"));
+        };
+        if let Some(index) = indices.iter().find(|&&index| index as usize >= vertex_count) {
+            return Err(invalid("indices", index, "below `vertex_count`"));
+        }
+        if area_count != 0 && area_count != triangles.len() {
+            return Err(invalid("area_count", area_count, "0, or the number of triangles"));
+        }
+        let corners = triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]));
+        let polygons = corners.zip(areas.iter().copied().chain(std::iter::repeat(0)));
+        give("data", data, || Ok(MESH_DATA.insert(NavMeshData::from_polygons(polygons, &settings)?)))
     })
 }
 

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use throng::CrowdError;
 use throng::avoidance::AvoidanceError;
-use throng::nav::{BakeError, DataError, EditError, InvalidValue, QueryError};
+use throng::nav::{BakeError, DataError, EditError, InvalidValue, LevelError, QueryError};
 
 /// How a call went. Later releases may add codes.
 #[repr(u32)]
@@ -35,7 +35,7 @@ pub enum ThrongResult {
     BakeFailed = 9,
     /// The bytes are damaged, from a later release, or for another mesh.
     BadData = 10,
-    /// The system refused a resource, such as threads.
+    /// The system refused a resource, such as threads or a file.
     System = 11,
     /// A bug in Throng. An object that was being changed can now only be destroyed.
     Panic = 12,
@@ -113,7 +113,19 @@ impl From<BakeError> for Failure {
 
 impl From<DataError> for Failure {
     fn from(error: DataError) -> Self {
-        ThrongResult::BadData.because(error)
+        match error {
+            DataError::Io { .. } => ThrongResult::System.because(error),
+            _ => ThrongResult::BadData.because(error),
+        }
+    }
+}
+
+impl From<LevelError> for Failure {
+    fn from(error: LevelError) -> Self {
+        match error {
+            LevelError::Io { .. } => ThrongResult::System.because(error),
+            _ => ThrongResult::BadData.because(error),
+        }
     }
 }
 

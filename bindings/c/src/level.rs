@@ -72,6 +72,27 @@ pub unsafe extern "C" fn throng_level_add_triangles(
     })
 }
 
+/// Adds terrain: rows of `columns` heights above `origin`. Columns lie `spacing_x` metres apart along x, and rows
+/// `spacing_z` along z.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_level_add_height_field(
+    level: ThrongLevel,
+    heights: *const f32,
+    count: usize,
+    columns: u32,
+    origin: ThrongVec3,
+    spacing_x: f32,
+    spacing_z: f32,
+    area: u32,
+) -> ThrongResult {
+    guard(|| {
+        // SAFETY: the caller passes null or an array that is as long as it says.
+        let heights = unsafe { array("heights", heights, count) }?;
+        let field = NavMeshBuildSource::height_field(columns as usize, [spacing_x, spacing_z], heights);
+        add_source(level, field.with_transform(glam::Mat4::from_translation(origin.into())), area)
+    })
+}
+
 /// Gives the ground inside a box this area. The corners are in metres.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_level_mark_area(

@@ -1,5 +1,6 @@
 //! The caller's arrays and output arguments.
 
+use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
 use crate::error::{Failure, Outcome, ThrongResult, invalid};
@@ -40,6 +41,15 @@ pub unsafe fn array<'a, T>(name: &str, items: *const T, count: usize) -> Outcome
     }
     // SAFETY: it is aligned, not null and not too long, and the caller vouches for the rest.
     Ok(unsafe { std::slice::from_raw_parts(items, count) })
+}
+
+/// # Safety
+/// `pointer` is null or points to bytes that end in a zero, and stay unchanged for `'a`.
+pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Outcome<&'a str> {
+    check_pointer(name, pointer)?;
+    // SAFETY: it is not null, and the caller vouches for the rest.
+    let bytes = unsafe { CStr::from_ptr(pointer) };
+    bytes.to_str().map_err(|_| invalid(name, format_args!("{bytes:?}"), "UTF-8"))
 }
 
 /// Copies `items` to an array that the caller may leave out by passing null.

@@ -26,6 +26,24 @@ pub extern "C" fn throng_surface_add(
     })
 }
 
+/// Gives a surface other baked data, as after `throng_level_rebake`. It keeps its pose, and only the tiles that differ
+/// are replaced.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_surface_set_data(
+    crowd: ThrongCrowd,
+    surface: ThrongSurfaceId,
+    data: ThrongMeshData,
+) -> ThrongResult {
+    guard(|| {
+        let data = MESH_DATA.read(data, |data| Ok(data.clone()))?;
+        edit_mesh(crowd, |mesh| {
+            let mut changed = mesh.surface(surface.into()).ok_or(EditError::Stale)?.clone();
+            changed.data = data;
+            mesh.set_surface(surface.into(), changed)
+        })
+    })
+}
+
 /// Moves and turns a surface. The position is in metres.
 /// Unless it is a platform, its agents are not carried along: they take the nearest ground.
 #[unsafe(no_mangle)]

@@ -37,6 +37,14 @@ pub struct ThrongSnapshot {
     pub bits: u64,
 }
 
+/// A route that was found ahead of its use.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ThrongPath {
+    /// Opaque; 0 for none.
+    pub bits: u64,
+}
+
 /// An agent of one crowd.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -101,7 +109,8 @@ macro_rules! handles {
         }
     )+};
 }
-handles!(from, from: ThrongLevel as u64, ThrongMeshData as u64, ThrongCrowd as u64, ThrongSnapshot as u64);
+handles!(from, from: ThrongLevel as u64, ThrongMeshData as u64, ThrongCrowd as u64, ThrongSnapshot as u64,
+    ThrongPath as u64);
 handles!(from_bits, to_bits: ThrongAgentId as AgentId, ThrongObstacleId as ObstacleId, ThrongCarverId as CarverId,
     ThrongLinkId as LinkId, ThrongSurfaceId as SurfaceId, ThrongGroupId as GroupId);
 

@@ -5,8 +5,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use throng::nav::Volume;
-use throng::{AgentSettings, Crowd, Level, NavMesh, NavMeshBuildSettings, NavMeshLink, Obstacle};
+#[path = "../examples/crossing/scene.rs"]
+mod scene;
 
 const C: [&str; 4] = ["cc", "-std=c99", "-x", "c"];
 const CPP: [&str; 4] = ["c++", "-std=c++11", "-x", "c++"];
@@ -45,33 +45,12 @@ fn run(name: &str, [compiler, language @ ..]: [&str; 4], linking: Linking) -> St
     };
     output_of(&mut compile);
     // Cargo's search path may lead to an older copy of the library.
-    output_of(Command::new(program).env_remove("LD_LIBRARY_PATH"))
-}
-
-/// The calls of `crossing.c`.
-fn crossing_in_rust() -> Result<String, Box<dyn std::error::Error>> {
-    let mut level = Level::new();
-    level.add_box([-20.0, -1.0, -10.0], [-1.0, 0.0, 10.0]).add_box([1.0, -1.0, -10.0], [20.0, 0.0, 10.0]);
-    let mut crowd = Crowd::new(NavMesh::bake(&level, &NavMeshBuildSettings::default())?);
-    crowd.nav_mesh_mut().add_link(NavMeshLink::new([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]).with_width(12.0))?;
-    crowd.nav_mesh_mut().add_carver(Volume::cuboid([8.0, 1.0, 0.0], [1.0, 2.0, 4.0]))?;
-    crowd.add_obstacle(&Obstacle::disc([-8.0, 0.0, 1.0], 1.0, 2.0))?;
-    for lane in 0..8 {
-        let z = lane as f32 * 2.0 - 7.0;
-        let agent = crowd.spawn([-15.0, 0.0, z], &AgentSettings::default().with_speed(4.0))?;
-        crowd.agent_mut(agent)?.set_destination([15.0, 0.0, -z])?;
-    }
-    let mut hashes = String::new();
-    for _ in 0..800 {
-        crowd.step(1.0 / 32.0)?;
-        hashes += &format!("{:016x}\n", crowd.state_hash());
-    }
-    Ok(hashes)
+    output_of(Command::new(program).current_dir(env!("CARGO_TARGET_TMPDIR")).env_remove("LD_LIBRARY_PATH"))
 }
 
 #[test]
 fn c_and_rust_agree_on_the_hash_of_every_step() {
-    let expected = crossing_in_rust().unwrap();
+    let expected = scene::hashes().unwrap();
     for (language, linking) in [(C, Linking::Shared), (C, Linking::Static), (CPP, Linking::Shared)] {
         assert!(run("crossing", language, linking) == expected, "{language:?}, {linking:?}");
     }
@@ -105,6 +84,11 @@ fn the_quickest_destination_is_taken_and_areas_have_speeds() {
 #[test]
 fn joined_pieces_are_walked_across() {
     run("pieces", C, Linking::Shared);
+}
+
+#[test]
+fn files_are_read_tiles_streamed_paths_given_and_the_hand_off_told() {
+    run("world", C, Linking::Shared);
 }
 
 #[test]
