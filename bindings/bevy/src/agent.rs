@@ -1,6 +1,8 @@
 //! Agents: orders in, transforms and events out.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::Allow;
 use bevy_math::{Quat, Vec3};
 use bevy_transform::components::Transform;
 use throng::{AgentId, AgentSettings, AgentStatus, Crowd, CrowdError, NavMeshAgentMut};
@@ -31,14 +33,33 @@ pub struct AgentState {
     velocity: Vec3,
     remaining_distance: Option<f32>,
     /// What the plugin last wrote, to tell the game's own writes by.
-    translation: Vec3,
-    rotation: Quat,
+    pub(crate) translation: Vec3,
+    pub(crate) rotation: Quat,
     had_destination: bool,
     had_velocity: bool,
     was_refused: bool,
+    /// Its entity has been disabled, which has ended its orders.
+    pub(crate) was_disabled: bool,
+    /// Whom its `Follow` has set it after.
+    pub(crate) follows: Option<AgentId>,
 }
 
 impl AgentState {
+    /// For an entity that is to have an agent of the crowd, and a `Destination` and a `DesiredVelocity` or not.
+    pub(crate) fn of(agent: throng::NavMeshAgent<'_>, transform: &Transform, orders: (bool, bool)) -> Self {
+        let mut state = Self { id: Some(agent.id()), ..Self::default() };
+        (state.had_destination, state.had_velocity) = orders;
+        state.note(agent, transform);
+        state
+    }
+
+    fn note(&mut self, agent: throng::NavMeshAgent<'_>, transform: &Transform) {
+        (self.translation, self.rotation) = (transform.translation, transform.rotation);
+        self.status = Some(agent.status());
+        self.velocity = to_bevy(agent.velocity());
+        self.remaining_distance = agent.remaining_distance();
+    }
+
     /// Its handle in [`ThrongCrowd`], once it has joined.
     pub fn id(&self) -> Option<AgentId> {
         self.id
@@ -65,7 +86,7 @@ impl AgentState {
 pub struct AgentEntities(Vec<Option<(AgentId, Entity)>>);
 
 impl AgentEntities {
-    fn insert(&mut self, agent: AgentId, entity: Entity) {
+    pub(crate) fn insert(&mut self, agent: AgentId, entity: Entity) {
         self.0.resize(self.0.len().max(agent.index() + 1), None);
         self.0[agent.index()] = Some((agent, entity));
     }
@@ -111,7 +132,11 @@ pub(crate) fn follow(
         }
         let Some(mut agent) = state.id.and_then(|id| crowd.agent_mut(id).ok()) else { continue };
         let mut note = |result: Result<(), CrowdError>| report(&mut refusals, entity, result);
-        if !is_new && settings.is_changed() {
+        let is_back = std::mem::take(&mut state.was_disabled);
+        if is_back {
+            agent.set_enabled(true);
+        }
+        if !is_new && (is_back || settings.is_changed()) {
             note(agent.set_settings(&settings.0));
         }
         if !is_new && transform.translation != state.translation {
@@ -121,14 +146,14 @@ pub(crate) fn follow(
             note(face(&mut agent, transform.rotation));
         }
         match &destination {
-            Some(point) if is_new || point.is_changed() => {
+            Some(point) if is_new || is_back || point.is_changed() => {
                 _ = note(agent.set_destination(point.0.to_array()))
             }
-            None if state.had_destination => agent.reset_path(),
+            None if state.had_destination && state.follows.is_none() => agent.reset_path(),
             _ => {}
         }
         match &velocity {
-            Some(velocity) if is_new || velocity.is_changed() => {
+            Some(velocity) if is_new || is_back || velocity.is_changed() => {
                 _ = note(agent.set_velocity(velocity.0.to_array()))
             }
             None if state.had_velocity => agent.clear_velocity(),
@@ -160,13 +185,27 @@ fn face(agent: &mut NavMeshAgentMut<'_>, rotation: Quat) -> Result<(), CrowdErro
 pub(crate) fn remove(
     removed: On<Remove<NavMeshAgent>>,
     mut crowd: ResMut<ThrongCrowd>,
-    mut states: Query<&mut AgentState>,
+    mut states: Query<&mut AgentState, Allow<Disabled>>,
 ) {
     if let Ok(mut state) = states.get_mut(removed.entity)
         && let Some(id) = std::mem::take(&mut *state).id
     {
         // The game may have removed it from the crowd itself.
         crowd.remove(id).ok();
+    }
+}
+
+/// Systems no longer see the entity, so its agent stops until they do again.
+pub(crate) fn disable(
+    added: On<Add<Disabled>>,
+    mut crowd: ResMut<ThrongCrowd>,
+    mut states: Query<&mut AgentState, Allow<Disabled>>,
+) {
+    if let Ok(mut state) = states.get_mut(added.entity)
+        && let Some(mut agent) = state.id.and_then(|id| crowd.agent_mut(id).ok())
+    {
+        agent.set_enabled(false);
+        (state.was_disabled, state.follows) = (true, None);
     }
 }
 
@@ -182,10 +221,7 @@ pub(crate) fn write_back(
         }
         // Agents at rest then cost transform propagation nothing.
         transform.set_if_neq(moved);
-        (state.translation, state.rotation) = (moved.translation, moved.rotation);
-        state.status = Some(agent.status());
-        state.velocity = to_bevy(agent.velocity());
-        state.remaining_distance = agent.remaining_distance();
+        state.note(agent, &moved);
     }
 }
 

@@ -4,9 +4,12 @@
 //! [`Destination`], over each [`NavMeshLink`] and round each [`NavMeshObstacle`]. Units are metres and seconds.
 
 mod agent;
+mod following;
+mod interpolation;
 mod messages;
 mod parts;
 mod prop;
+mod saved;
 mod sources;
 mod space;
 mod squad;
@@ -14,17 +17,20 @@ mod surface;
 
 use std::ops::{Deref, DerefMut};
 
-use bevy_app::{App, FixedUpdate, Plugin};
+use bevy_app::{App, FixedUpdate, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
 use bevy_ecs::prelude::*;
-use bevy_time::Time;
+use bevy_time::{Fixed, Time};
 use throng::{Crowd, NavMesh};
 
 pub use agent::{AgentEntities, AgentState, DesiredVelocity, Destination, NavMeshAgent};
+pub use following::Follow;
+pub use interpolation::Interpolated;
 pub use messages::{AgentEvent, BakeWarning, GroupEvent, Refusal, ThrongError};
 pub use prop::{Gangway, NavMeshLink, NavMeshObstacle};
+pub use saved::SavedCrowd;
 pub use sources::NavMeshSource;
 pub use squad::{Face, GroupMember, GroupState, NavMeshGroup, Orders, Tags};
-pub use surface::NavMeshSurface;
+pub use surface::{NavMeshSurface, SurfaceEntities};
 pub use throng;
 
 /// Steps one crowd in `FixedUpdate`.
@@ -72,15 +78,20 @@ impl Plugin for ThrongPlugin {
     fn build(&self, app: &mut App) {
         let read =
             (surface::bake, prop::follow::<NavMeshLink>, prop::follow::<NavMeshObstacle>, agent::follow);
-        let squads = (squad::follow_groups, squad::follow_looks, squad::pass_on_orders);
+        let squads = (following::follow, squad::follow_groups, squad::follow_looks, squad::pass_on_orders);
         app.init_resource::<ThrongCrowd>()
             .init_resource::<agent::AgentEntities>()
             .init_resource::<surface::SurfaceEntities>()
+            .init_resource::<prop::Props<NavMeshLink>>()
+            .init_resource::<prop::Props<NavMeshObstacle>>()
+            .init_resource::<interpolation::Frame>()
             .add_message::<AgentEvent>()
             .add_message::<GroupEvent>()
             .add_message::<Refusal>()
             .add_message::<BakeWarning>()
             .add_observer(agent::remove)
+            .add_observer(agent::disable)
+            .add_observer(following::remove)
             .add_observer(squad::remove_group)
             .add_observer(squad::remove_member)
             .add_observer(squad::remove_face)
@@ -88,6 +99,14 @@ impl Plugin for ThrongPlugin {
             .configure_sets(
                 FixedUpdate,
                 (ThrongSystems::Read, ThrongSystems::Step, ThrongSystems::Write).chain(),
+            )
+            .add_systems(
+                RunFixedMainLoop,
+                (
+                    interpolation::place::<false>.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                    interpolation::place::<true>.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+                )
+                    .distributive_run_if(resource_exists::<Time<Fixed>>),
             )
             .add_systems(
                 FixedUpdate,

@@ -77,6 +77,9 @@ pub enum ThrongError {
     /// The entity that a [`Gangway`](crate::Gangway) names is no platform.
     #[error("{0} has no `NavMeshSurface` with `is_platform` set")]
     NotAPlatform(Entity),
+    /// The entity that a [`Follow`](crate::Follow) names is no agent.
+    #[error("{0} has no `NavMeshAgent`")]
+    NotAnAgent(Entity),
 }
 
 /// The value, or `None` after telling the game why not.

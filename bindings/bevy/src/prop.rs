@@ -1,6 +1,7 @@
 //! Links and obstacles, which move with their entities.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
@@ -76,7 +77,7 @@ pub(crate) enum Handle {
 
 impl Handle {
     /// The game may have removed it from the crowd itself, so a stale handle is no error.
-    fn remove(self, crowd: &mut Crowd) {
+    pub fn remove(self, crowd: &mut Crowd) {
         match self {
             Self::Link(id) => _ = crowd.nav_mesh_mut().remove_link(id),
             Self::Obstacle(id) => _ = crowd.remove_obstacle(id),
@@ -194,14 +195,36 @@ pub(crate) struct Applied {
     handle: Option<Handle>,
 }
 
+/// The entities that have one kind of component.
+#[derive(Resource)]
+pub(crate) struct Props<P: Prop>(BTreeMap<Entity, Applied>, PhantomData<P>);
+
+impl<P: Prop> Default for Props<P> {
+    fn default() -> Self {
+        Self(BTreeMap::new(), PhantomData)
+    }
+}
+
+impl<P: Prop> Props<P> {
+    pub fn handles(&self) -> impl Iterator<Item = (Entity, Handle)> {
+        self.0.iter().filter_map(|(&entity, applied)| Some((entity, applied.handle?)))
+    }
+
+    /// The next step gives it what the entity says, or removes it.
+    pub fn adopt(&mut self, entity: Entity, handle: Handle) {
+        self.0.insert(entity, Applied { places: None, handle: Some(handle) });
+    }
+}
+
 pub(crate) fn follow<P: Prop>(
     mut crowd: ResMut<ThrongCrowd>,
-    mut known: Local<BTreeMap<Entity, Applied>>,
+    mut known: ResMut<Props<P>>,
     props: Query<(Entity, Ref<P>, Option<&Gangway>)>,
     hierarchy: Hierarchy,
     surfaces: Res<SurfaceEntities>,
     mut refusals: MessageWriter<Refusal>,
 ) {
+    let known = &mut known.0;
     for (_, gone) in known.extract_if(.., |&entity, _| !props.contains(entity)) {
         gone.handle.into_iter().for_each(|handle| handle.remove(&mut crowd));
     }

@@ -1,12 +1,13 @@
 //! Levels from Bevy's meshes.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use bevy_asset::{AssetEvent, AssetId, Assets};
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_mesh::{Mesh, Mesh3d};
+use bevy_mesh::{Indices, Mesh, Mesh3d};
 use bevy_transform::components::{GlobalTransform, Transform};
 use throng::Level;
 use throng::nav::NavMeshBuildSource;
@@ -111,7 +112,12 @@ impl Sources<'_, '_> {
 impl PlacedSource {
     fn triangles(&self, mesh: &Mesh) -> Result<NavMeshBuildSource, ThrongError> {
         let place = self.place.ok_or(ThrongError::MissingTransform)?;
-        let triangles = mesh.triangles().map_err(|error| ThrongError::UnreadableMesh(error.to_string()))?;
+        let unreadable = |error: &dyn Display| ThrongError::UnreadableMesh(error.to_string());
+        // Bevy reads triangles only by their indices.
+        let indexed = mesh.try_indices_option().map_err(|error| unreadable(&error))?.is_none().then(|| {
+            mesh.clone().with_inserted_indices(Indices::U32((0..mesh.count_vertices() as u32).collect()))
+        });
+        let triangles = indexed.as_ref().unwrap_or(mesh).triangles().map_err(|error| unreadable(&error))?;
         let vertices: Vec<_> = triangles
             .flat_map(|triangle| triangle.vertices)
             .map(|vertex| place.transform_point(vertex).to_array())

@@ -1,6 +1,8 @@
 //! Groups, orders, facing and tags.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::Allow;
 use throng::{AgentId, GroupId, GroupSettings, GroupStatus, Order};
 
 use crate::messages::report;
@@ -63,6 +65,10 @@ pub struct GroupState {
 }
 
 impl GroupState {
+    pub(crate) fn of(group: throng::Group<'_>) -> Self {
+        Self { id: Some(group.id()), status: Some(group.status()) }
+    }
+
     /// Its handle in [`ThrongCrowd`], once it has had a member.
     pub fn id(&self) -> Option<GroupId> {
         self.id
@@ -173,7 +179,7 @@ pub(crate) fn write_back(
     }
 }
 
-fn agent_of(states: &Query<&AgentState>, entity: Entity) -> Option<AgentId> {
+fn agent_of(states: &Query<&AgentState, Allow<Disabled>>, entity: Entity) -> Option<AgentId> {
     states.get(entity).ok()?.id()
 }
 
@@ -183,7 +189,7 @@ fn agent_of(states: &Query<&AgentState>, entity: Entity) -> Option<AgentId> {
 pub(crate) fn remove_group(
     removed: On<Remove<NavMeshGroup>>,
     mut crowd: ResMut<ThrongCrowd>,
-    mut states: Query<&mut GroupState>,
+    mut states: Query<&mut GroupState, Allow<Disabled>>,
 ) {
     if let Some(id) = states.get_mut(removed.entity).ok().and_then(|mut state| std::mem::take(&mut *state).id)
     {
@@ -194,7 +200,7 @@ pub(crate) fn remove_group(
 pub(crate) fn remove_member(
     removed: On<Remove<GroupMember>>,
     mut crowd: ResMut<ThrongCrowd>,
-    states: Query<&AgentState>,
+    states: Query<&AgentState, Allow<Disabled>>,
 ) {
     if let Some(agent) = agent_of(&states, removed.entity)
         && let Some(group) = crowd.agent(agent).ok().and_then(|agent| agent.group())
@@ -206,7 +212,7 @@ pub(crate) fn remove_member(
 pub(crate) fn remove_face(
     removed: On<Remove<Face>>,
     mut crowd: ResMut<ThrongCrowd>,
-    states: Query<&AgentState>,
+    states: Query<&AgentState, Allow<Disabled>>,
 ) {
     if let Some(agent) = agent_of(&states, removed.entity) {
         crowd.agent_mut(agent).and_then(|mut agent| agent.set_facing(throng::Facing::Travel)).ok();
@@ -216,7 +222,7 @@ pub(crate) fn remove_face(
 pub(crate) fn remove_tags(
     removed: On<Remove<Tags>>,
     mut crowd: ResMut<ThrongCrowd>,
-    states: Query<&AgentState>,
+    states: Query<&AgentState, Allow<Disabled>>,
 ) {
     if let Some(mut agent) = agent_of(&states, removed.entity).and_then(|agent| crowd.agent_mut(agent).ok()) {
         agent.set_tags(0);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
-use throng::nav::{self, Baker, Pose};
-use throng::{Level, NavMesh, NavMeshBuildSettings, SurfaceId};
+use throng::nav::{self, BakeTask, Baker, Pose};
+use throng::{BakeError, Level, NavMesh, NavMeshBuildSettings, NavMeshData, SurfaceId};
 
 use crate::messages::report;
 use crate::parts::Hierarchy;
@@ -14,7 +14,7 @@ use crate::space::place_pose;
 use crate::{BakeWarning, Refusal, ThrongCrowd, ThrongError};
 
 /// Bakes every [`NavMeshSource`](crate::NavMeshSource), with its entity's Y as up, once their meshes have loaded. After a
-/// change, the tiles that differ are baked again within the step: for what moves often, use an obstacle.
+/// change, the tiles that differ are baked again: for what moves often, use an obstacle.
 ///
 /// A platform or a joined surface bakes only the sources on its own entity and its descendants, which other surfaces
 /// leave out. Moving it bakes nothing.
@@ -34,13 +34,24 @@ pub struct NavMeshSurface {
     pub join: bool,
     /// The widest crack that joining closes, in metres; 0.05.
     pub join_margin: f32,
+    /// Whether it is baked while frames go on with the mesh that it had; false. The step in which the new one arrives then
+    /// depends on the machine, so runs no longer replay.
+    pub bakes_in_background: bool,
 }
 
 impl NavMeshSurface {
     /// An enabled surface on the first route layer.
     pub fn new(settings: NavMeshBuildSettings) -> Self {
         let join_margin = nav::NavMeshSurface::DEFAULT_JOIN_MARGIN;
-        Self { settings, route_layers: 1, enabled: true, is_platform: false, join: false, join_margin }
+        Self {
+            settings,
+            route_layers: 1,
+            enabled: true,
+            is_platform: false,
+            join: false,
+            join_margin,
+            bakes_in_background: false,
+        }
     }
 
     /// Sets [`is_platform`](Self::is_platform).
@@ -53,6 +64,12 @@ impl NavMeshSurface {
     #[must_use]
     pub fn with_join(self, join: bool) -> Self {
         Self { join, ..self }
+    }
+
+    /// Sets [`bakes_in_background`](Self::bakes_in_background).
+    #[must_use]
+    pub fn with_background_bake(self, bakes_in_background: bool) -> Self {
+        Self { bakes_in_background, ..self }
     }
 
     pub(crate) fn has_own_sources(&self) -> bool {
@@ -70,17 +87,34 @@ impl Default for NavMeshSurface {
 struct Baked {
     /// What it was last told, with the version of its level.
     inputs: Option<(NavMeshSurface, Option<GlobalTransform>, u64)>,
-    /// The version that its data were made from.
-    version: u64,
+    /// What the last bake was given, whether or not it has succeeded.
+    tried: Option<(u64, NavMeshBuildSettings, Pose)>,
+    data: Option<NavMeshData>,
     id: Option<SurfaceId>,
     /// Of its last bake.
     warnings: Vec<String>,
+    task: Option<BakeTask>,
 }
 
+/// From the entities of surfaces to what they have become in the crowd.
 #[derive(Resource, Default)]
-pub(crate) struct SurfaceEntities(BTreeMap<Entity, Baked>);
+pub struct SurfaceEntities(BTreeMap<Entity, Baked>);
 
 impl SurfaceEntities {
+    /// Whether one is being baked [in the background](NavMeshSurface::bakes_in_background).
+    pub fn is_baking(&self) -> bool {
+        self.0.values().any(|baked| baked.task.is_some())
+    }
+
+    pub(crate) fn handles(&self) -> impl Iterator<Item = (Entity, SurfaceId)> {
+        self.0.iter().filter_map(|(&entity, baked)| Some((entity, baked.id?)))
+    }
+
+    pub(crate) fn adopt(&mut self, entity: Entity, id: SurfaceId) {
+        self.0.entry(entity).and_modify(|baked| (baked.id, baked.inputs) = (Some(id), None));
+    }
+
+    /// The surface's handle, once it has been baked.
     pub fn id_of(&self, entity: Entity) -> Option<SurfaceId> {
         self.0.get(&entity)?.id
     }
@@ -112,7 +146,7 @@ pub(crate) fn bake(
         let (level, version) = group.map_or((&empty, 0), |group| (&group.level, group.version));
         let place = hierarchy.in_world(entity);
         let (baked, inputs) = (known.0.entry(entity).or_default(), Some((surface.clone(), place, version)));
-        if baked.inputs != inputs {
+        if baked.inputs != inputs || baked.task.as_ref().is_some_and(BakeTask::is_done) {
             baked.inputs = inputs;
             let told = baked.warnings.clone();
             report(&mut refusals, entity, baked.update(mesh, (level, version), surface, place));
@@ -124,6 +158,16 @@ pub(crate) fn bake(
 }
 
 impl Baked {
+    fn take(
+        &mut self,
+        baked: Option<Result<(NavMeshData, Vec<String>), BakeError>>,
+    ) -> Result<(), ThrongError> {
+        if let Some((data, warnings)) = baked.transpose()? {
+            (self.data, self.warnings) = (Some(data), warnings);
+        }
+        Ok(())
+    }
+
     fn update(
         &mut self,
         mesh: &mut NavMesh,
@@ -133,26 +177,31 @@ impl Baked {
     ) -> Result<(), ThrongError> {
         self.id = self.id.filter(|&id| mesh.surface(id).is_some());
         if level.sources.is_empty() {
-            self.warnings.clear();
+            (self.warnings, self.task, self.tried, self.data) = Default::default();
             return Ok(self.id.take().map_or(Ok(()), |id| mesh.remove_surface(id).map(drop))?);
         }
         let pose = place_pose(&place.ok_or(ThrongError::MissingTransform)?, Pose::IDENTITY);
         let baked_at = if surface.has_own_sources() { Pose::IDENTITY } else { pose };
         let settings = surface.settings.clone().with_joinable(surface.settings.joinable || surface.join);
-        let previous = self.id.and_then(|id| mesh.surface(id)).map(|own| own.data.clone());
-        let baked = match &previous {
-            Some(data) if (self.version, data.settings(), data.pose()) == (version, &settings, baked_at) => {
-                Ok(data.clone())
-            }
-            _ => {
+        let (wanted, waits) = (Some((version, settings.clone(), baked_at)), !surface.bakes_in_background);
+        let mut baked = self.task.take_if(|task| waits || task.is_done()).map(BakeTask::finish);
+        if self.task.is_none() && self.tried != wanted {
+            // What has just failed is out of date.
+            self.take(baked.take()).ok();
+            self.tried = wanted;
+            if waits {
                 let baker =
-                    previous.iter().fold(Baker::new(level, &settings).with_pose(baked_at), Baker::reusing);
-                baker.bake().inspect(|_| self.warnings = baker.warnings())
+                    self.data.iter().fold(Baker::new(level, &settings).with_pose(baked_at), Baker::reusing);
+                baked = Some(baker.bake().map(|data| (data, baker.warnings())));
+            } else {
+                self.task = Some(BakeTask::start(level.clone(), settings, baked_at, self.data.clone()));
             }
-        };
-        // A lift goes on running with the deck that it had.
-        let kept = previous.filter(|_| surface.has_own_sources());
-        let placed = nav::NavMeshSurface::from(baked.clone().or_else(|error| kept.ok_or(error))?)
+        }
+        let result = self.take(baked);
+        // A lift goes on running with the deck that it had. Other ground stays where it was baked.
+        let is_placed = |data: &NavMeshData| surface.has_own_sources() || data.pose() == pose;
+        let Some(data) = self.data.clone().filter(is_placed) else { return result };
+        let placed = nav::NavMeshSurface::from(data)
             .with_pose(pose)
             .with_route_layers(surface.route_layers)
             .with_enabled(surface.enabled)
@@ -163,8 +212,6 @@ impl Baked {
             Some(id) => mesh.set_surface(id, placed)?,
             None => self.id = Some(mesh.add_surface(placed)?),
         }
-        baked?;
-        self.version = version;
-        Ok(())
+        result
     }
 }

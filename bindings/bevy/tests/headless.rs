@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bevy_app::{App, Update};
 use bevy_asset::{AssetEvent, Assets, RenderAssetUsages};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology};
@@ -325,4 +326,140 @@ fn a_group_takes_orders_and_its_members_face_and_carry_tags() {
     );
     game.entity(squad).despawn();
     assert_eq!(game.0.world().resource::<ThrongCrowd>().groups().len(), 0);
+}
+
+#[test]
+fn a_mesh_without_indices_is_baked() {
+    let mut game = Game::new();
+    let mesh = square(5.0).with_duplicated_vertices();
+    assert!(mesh.indices().is_none());
+    let mesh = game.0.world_mut().resource_mut::<Assets<Mesh>>().add(mesh);
+    game.spawn((Mesh3d(mesh), NavMeshSource::default()));
+    let agent = game.walker(-3.0, 3.0);
+    game.run(60);
+    assert_eq!((game.status(agent), &game.heard().refusals[..]), (Some(AgentStatus::Arrived), &[][..]));
+}
+
+#[test]
+fn a_disabled_agent_stops_goes_on_and_leaves_when_despawned() {
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    let agent = game.walker(-4.0, 4.0);
+    game.run(10);
+    game.entity(agent).insert(Disabled);
+    let place = game.crowd().positions()[0];
+    game.run(20);
+    assert_eq!(game.crowd().positions(), [place]);
+    game.entity(agent).remove::<Disabled>();
+    game.run(80);
+    assert_eq!(game.status(agent), Some(AgentStatus::Arrived));
+    game.entity(agent).insert(Disabled);
+    game.entity(agent).despawn();
+    assert!(game.crowd().is_empty());
+}
+
+#[test]
+fn an_interpolated_agent_moves_on_every_frame_and_the_crowd_is_the_same() {
+    let play = |is_interpolated: bool| {
+        let mut game = Game::new();
+        game.floor(Transform::IDENTITY);
+        let agent = game.walker(-4.0, 4.0);
+        if is_interpolated {
+            game.entity(agent).insert(Interpolated);
+        }
+        game.0.insert_resource(TimeUpdateStrategy::ManualDuration(STEP / 4));
+        game.run(60);
+        let frame = |_| {
+            let before = game.transform(agent).translation.x;
+            game.run(1);
+            game.transform(agent).translation.x - before
+        };
+        let strides: Vec<f32> = (0..8).map(frame).collect();
+        (
+            strides.iter().filter(|&&stride| (stride - 3.5 / 80.0).abs() < 1e-3).count(),
+            game.crowd().state_hash(),
+        )
+    };
+    let (plain, smooth) = (play(false), play(true));
+    assert_eq!((plain.0, smooth.0, smooth.1), (0, 8, plain.1));
+}
+
+#[test]
+fn a_background_bake_holds_up_no_frame_and_ends_on_the_latest_sources() {
+    let mut game = Game::new();
+    let world = game.0.world_mut();
+    world.query::<&mut NavMeshSurface>().single_mut(world).unwrap().bakes_in_background = true;
+    let floor = game.floor(Transform::IDENTITY);
+    let is_baking = |game: &Game| game.0.world().resource::<SurfaceEntities>().is_baking();
+    game.run(1);
+    assert!(is_baking(&game) && game.crowd().nav_mesh().polygon_count() == 0);
+    game.entity(floor).insert(Transform::from_xyz(20.0, 0.0, 0.0));
+    let agent = game.walker(17.0, 23.0);
+    while is_baking(&game) {
+        game.run(1);
+    }
+    game.run(60);
+    assert_eq!(game.status(agent), Some(AgentStatus::Arrived));
+}
+
+#[test]
+fn a_follower_keeps_up_until_its_component_goes() {
+    let mut game = Game::new();
+    let floor = game.floor(Transform::IDENTITY);
+    let leader = game.walker(0.0, 4.0);
+    let dog = game.spawn((
+        NavMeshAgent::default(),
+        Transform::from_xyz(-4.0, 0.0, 3.0),
+        Follow::within(leader, 2.0),
+    ));
+    game.run(80);
+    assert!(game.transform(dog).translation.distance(game.transform(leader).translation) <= 2.0);
+    game.entity(dog).remove::<Follow>();
+    assert!(game.crowd().agents().all(|agent| agent.target().is_none()));
+    game.entity(dog).insert(Follow::new(floor));
+    game.run(3);
+    assert!(matches!(&game.heard().refusals[..], [(_, text)] if text.contains("NavMeshAgent")));
+}
+
+#[test]
+fn a_save_goes_on_bit_for_bit_in_the_same_world_and_in_a_new_one() {
+    let level = || {
+        let mut game = Game::new();
+        game.floor(Transform::from_scale(Vec3::splat(2.0)));
+        let wall =
+            game.spawn(NavMeshObstacle::Carve(Volume::cuboid([0.0, 1.0, 0.0], [1.0, 2.0, 6.0]).into()));
+        game.run(1);
+        (game, wall)
+    };
+    let (mut game, wall) = level();
+    let leader = game.walker(-8.0, 8.0);
+    let dog = game.spawn((
+        NavMeshAgent::default(),
+        Transform::from_xyz(-8.0, 0.0, 5.0),
+        Follow::new(leader),
+        Tags(4),
+    ));
+    let squad = game.spawn((NavMeshGroup::default(), Orders::from(throng::Order::move_to([6.0, 0.0, -6.0]))));
+    game.spawn((NavMeshAgent::default(), Transform::from_xyz(-8.0, 0.0, -6.0), GroupMember(squad)));
+    game.run(20);
+    let saved = SavedCrowd::of(game.0.world_mut());
+    let play = |game: &mut Game| {
+        game.run(60);
+        assert_eq!(game.heard().refusals, []);
+        game.crowd().state_hash()
+    };
+    let hash = play(&mut game);
+
+    game.entity(dog).despawn();
+    game.entity(leader).insert(Destination(Vec3::Z * 8.0));
+    game.run(5);
+    let back = saved.restore(game.0.world_mut(), Some).unwrap();
+    assert!(back.len() == 1 && back[0].0 == dog && game.transform(leader).translation.x < 0.0);
+    assert_eq!(game.entity(back[0].1).get::<Tags>(), Some(&Tags(4)));
+    assert_eq!(play(&mut game), hash);
+
+    let (mut other, own_wall) = level();
+    let back = saved.restore(other.0.world_mut(), |old| (old == wall).then_some(own_wall)).unwrap();
+    assert_eq!((back.len(), play(&mut other)), (4, hash));
+    assert_eq!(other.crowd().nav_mesh().carvers().count(), 1);
 }

@@ -7,7 +7,7 @@ use super::components::NavMeshAgent;
 use super::mirror::{Entry, Mirror};
 use super::problems::{ComponentError, Problems};
 use super::space;
-use crate::api::{Crowd, NavMeshAgentMut};
+use crate::api::{Crowd, NavMeshAgent as AgentView, NavMeshAgentMut};
 use crate::model::AgentId;
 
 type Known = Entry<NavMeshAgent, Option<AgentId>>;
@@ -51,13 +51,34 @@ impl Agents {
         }
     }
 
+    pub fn handles(&self) -> impl Iterator<Item = (Entity, AgentId)> {
+        self.mirror.entries().filter_map(|known| Some((known.entity, known.handle?)))
+    }
+
+    /// Gives an entity the components of an agent that the crowd has already.
+    pub fn adopt(&mut self, world: &mut World, entity: Entity, agent: AgentView<'_>) {
+        let mut component = NavMeshAgent::new(agent.settings());
+        (component.enabled, component.facing, component.tags) =
+            (agent.is_enabled(), agent.facing(), agent.tags());
+        component.destination = agent.destination().filter(|_| agent.target().is_none());
+        component.desired_velocity = agent.given_velocity();
+        let pose = Pose::at(agent.position()).with_rotation(space::facing(agent.forward(), agent.up()));
+        world.insert(entity, (component, pose)).ok();
+        self.note_entity(agent.id(), entity);
+        self.mirror.copy(world, entity).into_iter().for_each(|known| known.handle = Some(agent.id()));
+    }
+
+    fn note_entity(&mut self, agent: AgentId, entity: Entity) {
+        self.entities.resize(self.entities.len().max(agent.index() + 1), None);
+        self.entities[agent.index()] = Some(entity);
+    }
+
     /// Leaves a copy without orders, so that they are then taken over like any change.
     fn spawn(&mut self, world: &mut World, crowd: &mut Crowd, entity: Entity) -> Result<(), ComponentError> {
         let (component, pose) =
             world.query_one_mut::<(&NavMeshAgent, &Pose)>(entity).map_err(|_| ComponentError::MissingPose)?;
         let id = crowd.spawn(pose.position, &component.settings)?;
-        self.entities.resize(self.entities.len().max(id.index() + 1), None);
-        self.entities[id.index()] = Some(entity);
+        self.note_entity(id, entity);
         if let Some(known) = self.mirror.copy(world, entity) {
             known.handle = Some(id);
             known.component = NavMeshAgent::new(known.component.settings.clone());
@@ -75,8 +96,12 @@ impl Agents {
                 pose.rotation = space::facing(agent.forward(), agent.up());
             }
             known.pose = *pose;
-            let is_bound =
-                || agent.destination().is_some() && agent.orders_left() == 0 && !agent.follows_group();
+            let is_bound = || {
+                agent.destination().is_some()
+                    && agent.target().is_none()
+                    && agent.orders_left() == 0
+                    && !agent.follows_group()
+            };
             for copy in [component, &mut known.component] {
                 copy.destination = copy.destination.filter(|_| is_bound());
                 copy.desired_velocity = copy.desired_velocity.filter(|_| agent.body().is_driven());

@@ -15,7 +15,7 @@ pub struct NavMeshAgent {
     /// What it is like.
     pub settings: AgentSettings,
     /// Where it should go, in world space. It becomes `None` when the agent gives its destination up, or
-    /// takes [`Orders`](super::Orders).
+    /// takes [`Orders`](super::Orders), or follows another.
     pub destination: Option<Vec3>,
     /// A velocity in place of its route's, in metres per second. A new destination makes it `None`.
     pub desired_velocity: Option<Vec3>,
@@ -115,6 +115,9 @@ pub struct NavMeshSurface {
     pub join: bool,
     /// The widest crack that joining closes, in metres; 0.05.
     pub join_margin: f32,
+    /// Whether it is baked while updates go on with the mesh that it had; false. The update in which the new one arrives
+    /// then depends on the machine, so runs no longer replay.
+    pub bakes_in_background: bool,
 }
 
 impl Default for NavMeshSurface {
@@ -127,7 +130,15 @@ impl NavMeshSurface {
     /// An enabled surface on the first route layer.
     pub fn new(settings: NavMeshBuildSettings) -> Self {
         let join_margin = throng_nav::NavMeshSurface::DEFAULT_JOIN_MARGIN;
-        Self { settings, route_layers: 1, enabled: true, is_platform: false, join: false, join_margin }
+        Self {
+            settings,
+            route_layers: 1,
+            enabled: true,
+            is_platform: false,
+            join: false,
+            join_margin,
+            bakes_in_background: false,
+        }
     }
 
     /// Sets [`is_platform`](Self::is_platform).
@@ -140,6 +151,12 @@ impl NavMeshSurface {
     #[must_use]
     pub fn with_join(self, join: bool) -> Self {
         Self { join, ..self }
+    }
+
+    /// Sets [`bakes_in_background`](Self::bakes_in_background).
+    #[must_use]
+    pub fn with_background_bake(self, bakes_in_background: bool) -> Self {
+        Self { bakes_in_background, ..self }
     }
 
     pub(super) fn has_own_geometry(&self) -> bool {

@@ -20,12 +20,14 @@
 
 mod agents;
 mod components;
+mod following;
 mod mirror;
 mod navigation;
 mod parts;
 mod problems;
 mod props;
 mod recipe;
+mod saved;
 mod space;
 mod squads;
 mod surfaces;
@@ -33,9 +35,11 @@ mod surfaces;
 pub use components::{
     Geometry, NavMeshAgent, NavMeshModifier, NavMeshModifierVolume, NavMeshObstacle, NavMeshSurface,
 };
+pub use following::Follow;
 pub use hecs;
 pub use navigation::Navigation;
 pub use parts::{Gangway, PartOf};
 pub use problems::ComponentError;
+pub use saved::SavedNavigation;
 pub use squads::{GroupMember, NavMeshGroup, Orders};
 pub use throng_nav::{NavMeshLink, Pose};

@@ -1,22 +1,25 @@
 //! The one call that keeps a crowd in step with a world.
 
+use glam::Vec3;
 use hecs::{Entity, World};
 use throng_avoidance::Solver;
-use throng_nav::{LinkId, NavMesh, SurfaceId};
+use throng_nav::{LinkId, NavMesh, Pose, SurfaceId};
 
 use super::problems::{ComponentError, Problems};
-use super::{agents, props, squads, surfaces};
-use crate::api::{Crowd, Group, GroupMut, NavMeshAgent, NavMeshAgentMut};
+use super::{agents, following, props, space, squads, surfaces};
+use crate::api::{Crowd, Group, GroupMut, NavMeshAgent, NavMeshAgentMut, RenderFrame};
 use crate::model::{AgentId, CrowdError, EventKind, GroupEventKind};
 
 /// A crowd that follows the components of one world.
 pub struct Navigation {
-    crowd: Crowd,
-    surfaces: surfaces::Surfaces,
-    props: props::Props,
-    agents: agents::Agents,
-    squads: squads::Squads,
-    problems: Problems,
+    pub(super) crowd: Crowd,
+    pub(super) surfaces: surfaces::Surfaces,
+    pub(super) props: props::Props,
+    pub(super) agents: agents::Agents,
+    pub(super) squads: squads::Squads,
+    pub(super) followers: following::Followers,
+    pub(super) problems: Problems,
+    frame: RenderFrame,
 }
 
 impl std::fmt::Debug for Navigation {
@@ -40,7 +43,9 @@ impl From<Crowd> for Navigation {
             props: Default::default(),
             agents: Default::default(),
             squads: Default::default(),
+            followers: Default::default(),
             problems: Problems::default(),
+            frame: RenderFrame::with_transforms(),
         }
     }
 }
@@ -57,15 +62,37 @@ impl Navigation {
     /// Only a bad `dt` is an error. A bad component holds up no other: see [`problems`](Self::problems).
     pub fn update(&mut self, world: &mut World, dt: f32) -> Result<(), CrowdError> {
         Solver::check_time_step(dt)?;
-        let Self { crowd, surfaces, props, agents, squads, problems } = self;
+        let Self { crowd, surfaces, props, agents, squads, followers, problems, .. } = self;
         problems.0.clear();
         surfaces.follow(world, crowd.nav_mesh_mut(), problems);
         props.follow(world, crowd, surfaces, dt, problems);
         agents.follow(world, crowd, problems);
+        followers.follow(world, agents, crowd, problems);
         squads.follow(world, agents, crowd, problems);
         crowd.step(dt)?;
         agents.write_back(world, crowd);
         Ok(())
+    }
+
+    /// Where to draw each agent: its pose `blend` of the way from the update before the last, at 0, to the last, at 1. The
+    /// `Pose` components stay those of the last.
+    pub fn interpolated_poses(
+        &mut self,
+        blend: f32,
+    ) -> Result<impl Iterator<Item = (Entity, Pose)>, CrowdError> {
+        self.crowd.read_frame(blend, &mut self.frame)?;
+        Ok(self.agents.handles().filter_map(|(entity, id)| {
+            let rows =
+                self.frame.transforms.get(id.index()).filter(|_| self.frame.ids[id.index()] == Some(id))?;
+            let [up, forward, position] =
+                [1, 2, 3].map(|column| Vec3::new(rows[column], rows[column + 4], rows[column + 8]));
+            Some((entity, Pose::at(position).with_rotation(space::facing(forward, up))))
+        }))
+    }
+
+    /// Whether a surface is being baked [in the background](super::NavMeshSurface::bakes_in_background).
+    pub fn is_baking(&self) -> bool {
+        self.surfaces.is_baking()
     }
 
     /// What the last update refused. An agent that cannot be spawned or put in its group is tried again on every update;

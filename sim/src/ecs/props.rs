@@ -15,14 +15,14 @@ use crate::api::Crowd;
 use crate::model::{CrowdError, Obstacle, ObstacleId, ObstacleShape};
 
 #[derive(Clone, Copy)]
-enum Placed {
+pub(super) enum Placed {
     Avoided(ObstacleId),
     Carved(CarverId),
 }
 
 impl Placed {
     /// The game may have removed it from the crowd itself, which is no error.
-    fn remove(self, crowd: &mut Crowd) {
+    pub fn remove(self, crowd: &mut Crowd) {
         match self {
             Self::Avoided(id) => crowd.remove_obstacle(id).ok(),
             Self::Carved(id) => crowd.nav_mesh_mut().remove_carver(id).ok().map(drop),
@@ -52,6 +52,23 @@ pub(super) struct Props {
 impl Props {
     pub fn link_of(&self, entity: Entity) -> Option<LinkId> {
         self.links.get(entity)?.handle.id
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = (Entity, LinkId)> {
+        self.links.entries().filter_map(|known| Some((known.entity, known.handle.id?)))
+    }
+
+    pub fn obstacles(&self) -> impl Iterator<Item = (Entity, Placed)> {
+        self.obstacles.entries().filter_map(|known| Some((known.entity, known.handle.id?)))
+    }
+
+    /// The next update gives the link what the entity says. False if that has no link.
+    pub fn adopt_link(&mut self, world: &mut World, entity: Entity, id: LinkId) -> bool {
+        self.links.copy(world, entity).map(|known| known.handle.id = Some(id)).is_some()
+    }
+
+    pub fn adopt_obstacle(&mut self, world: &mut World, entity: Entity, placed: Placed) -> bool {
+        self.obstacles.copy(world, entity).map(|known| known.handle.id = Some(placed)).is_some()
     }
 
     pub fn follow(

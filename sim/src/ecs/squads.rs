@@ -5,7 +5,7 @@ use hecs::{Entity, World};
 use super::agents::Agents;
 use super::mirror::Mirror;
 use super::problems::{ComponentError, Problems};
-use crate::api::Crowd;
+use crate::api::{Crowd, Group};
 use crate::model::{AgentId, GroupId, GroupSettings, Order};
 
 /// Makes an entity a group, of the agents whose [`GroupMember`] names it.
@@ -109,6 +109,29 @@ impl Squads {
         self.pass_on_orders(world, agents, crowd, problems);
     }
 
+    pub fn handles(&self) -> impl Iterator<Item = (Entity, GroupId)> {
+        self.groups.entries().filter_map(|known| Some((known.entity, known.handle?)))
+    }
+
+    /// Gives an entity, and those of its members, the components of a group that the crowd has already.
+    pub fn adopt(&mut self, world: &mut World, agents: &Agents, entity: Entity, group: Group<'_>) {
+        world.insert_one(entity, NavMeshGroup(group.settings().clone())).ok();
+        self.groups.copy(world, entity).into_iter().for_each(|known| known.handle = Some(group.id()));
+        self.note_entity(group.id(), entity);
+        for (member, agent) in group.members().filter_map(|agent| Some((agents.entity_of(agent)?, agent))) {
+            world.insert_one(member, GroupMember(entity)).ok();
+            self.members
+                .copy(world, member)
+                .into_iter()
+                .for_each(|known| known.handle = Some((agent, group.id())));
+        }
+    }
+
+    fn note_entity(&mut self, group: GroupId, entity: Entity) {
+        self.entities.resize(self.entities.len().max(group.index() + 1), None);
+        self.entities[group.index()] = Some(entity);
+    }
+
     fn enlist(
         &mut self,
         world: &mut World,
@@ -123,8 +146,7 @@ impl Squads {
             Some(id) => crowd.group_mut(id)?.add_member(agent).map(|()| id)?,
             None => *known.handle.insert(crowd.add_group([agent], &known.component.0)?),
         };
-        self.entities.resize(self.entities.len().max(id.index() + 1), None);
-        self.entities[id.index()] = Some(group);
+        self.note_entity(id, group);
         self.members.copy(world, entity).into_iter().for_each(|known| known.handle = Some((agent, id)));
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hecs::{Entity, World};
-use throng_nav::{self as nav, Baker, NavMesh, NavMeshData, Pose, SurfaceId};
+use throng_nav::{self as nav, BakeTask, Baker, NavMesh, NavMeshBuildSettings, NavMeshData, Pose, SurfaceId};
 
 use super::components::{Geometry, NavMeshModifier, NavMeshModifierVolume, NavMeshSurface};
 use super::mirror::{Entry, Mirror};
@@ -17,8 +17,18 @@ use super::space;
 struct Baked {
     id: Option<SurfaceId>,
     recipe: Arc<Recipe>,
-    /// Whether its data were made from that recipe.
-    is_fresh: bool,
+    /// What the last bake was given, whether or not it has succeeded.
+    tried: Option<(Arc<Recipe>, NavMeshBuildSettings, Pose)>,
+    task: Option<BakeTask>,
+    data: Option<NavMeshData>,
+    /// A restore may have put it elsewhere.
+    is_displaced: bool,
+}
+
+impl Baked {
+    fn has_news(&self) -> bool {
+        self.is_displaced || self.task.as_ref().is_some_and(BakeTask::is_done)
+    }
 }
 
 #[derive(Default)]
@@ -33,6 +43,28 @@ pub(super) struct Surfaces {
 impl Surfaces {
     pub fn id_of(&self, entity: Entity) -> Option<SurfaceId> {
         self.surfaces.get(entity)?.handle.id
+    }
+
+    pub fn is_baking(&self) -> bool {
+        self.surfaces.entries().any(|entry| entry.handle.task.is_some())
+    }
+
+    /// Waits for the bakes in the background.
+    pub fn finish_baking(&mut self, mesh: &mut NavMesh, problems: &mut Problems) {
+        for entry in self.surfaces.entries_mut().filter(|entry| entry.handle.task.is_some()) {
+            problems.note(entry.entity, bake_and_place(entry, mesh, true));
+        }
+    }
+
+    pub fn handles(&self) -> impl Iterator<Item = (Entity, SurfaceId)> {
+        self.surfaces.entries().filter_map(|entry| Some((entry.entity, entry.handle.id?)))
+    }
+
+    pub fn adopt(&mut self, entity: Entity, id: SurfaceId) {
+        self.surfaces
+            .get_mut(entity)
+            .into_iter()
+            .for_each(|entry| (entry.handle.id, entry.handle.is_displaced) = (Some(id), true));
     }
 
     pub fn follow(&mut self, world: &mut World, mesh: &mut NavMesh, problems: &mut Problems) {
@@ -51,6 +83,7 @@ impl Surfaces {
             && new_parts.is_empty()
             && !has_lost_parts
             && !is_level_new
+            && !self.surfaces.entries().any(|entry| entry.handle.has_news())
         {
             return;
         }
@@ -63,9 +96,8 @@ impl Surfaces {
             let recipe = recipes.get(&owner).cloned().unwrap_or_default();
             let is_new = recipe != entry.handle.recipe;
             entry.handle.recipe = recipe;
-            entry.handle.is_fresh &= !is_new;
-            if is_new || changed.has(entry.entity) {
-                problems.note(entry.entity, bake_and_place(entry, mesh));
+            if is_new || changed.has(entry.entity) || entry.handle.has_news() {
+                problems.note(entry.entity, bake_and_place(entry, mesh, false));
             }
         }
     }
@@ -127,27 +159,37 @@ impl Surfaces {
 fn bake_and_place(
     entry: &mut Entry<NavMeshSurface, Baked>,
     mesh: &mut NavMesh,
+    must_wait: bool,
 ) -> Result<(), ComponentError> {
     let Entry { component, pose, handle, .. } = entry;
     let id = handle.id.filter(|&id| mesh.surface(id).is_some());
-    let previous = id.and_then(|id| mesh.surface(id)).map(|surface| surface.data.clone());
     let settings = component.settings.clone().with_joinable(component.settings.joinable || component.join);
     let baked_at = if component.has_own_geometry() { Pose::IDENTITY } else { *pose };
-    let bake = |previous: Option<&NavMeshData>| {
+    let (wanted, waits) = (
+        Some((handle.recipe.clone(), settings.clone(), baked_at)),
+        must_wait || !component.bakes_in_background,
+    );
+    handle.is_displaced = false;
+    let mut result = Ok(());
+    if let Some(task) = handle.task.take_if(|task| waits || task.is_done()) {
+        result = task.finish().map(|(data, _)| handle.data = Some(data));
+    }
+    if handle.task.is_none() && handle.tried != wanted {
         let level = handle.recipe.level();
-        previous.into_iter().fold(Baker::new(&level, &settings).with_pose(baked_at), Baker::reusing).bake()
-    };
-    let (data, result) = match previous {
-        Some(data) if handle.is_fresh && (data.settings(), data.pose()) == (&settings, baked_at) => {
-            (data, Ok(()))
+        (handle.tried, result) = (wanted, Ok(()));
+        if waits {
+            let baker =
+                handle.data.iter().fold(Baker::new(&level, &settings).with_pose(baked_at), Baker::reusing);
+            let baked = baker.bake();
+            drop(baker);
+            result = baked.map(|data| handle.data = Some(data));
+        } else {
+            handle.task = Some(BakeTask::start(level, settings, baked_at, handle.data.clone()));
         }
-        previous => match (bake(previous.as_ref()), previous) {
-            (Ok(data), _) => (data, Ok(())),
-            // A lift goes on running with the deck that it had.
-            (Err(error), Some(data)) if component.has_own_geometry() => (data, Err(error.into())),
-            (Err(error), _) => return Err(error.into()),
-        },
-    };
+    }
+    // A lift goes on running with the deck that it had. Other ground stays where it was baked.
+    let is_placed = |data: &NavMeshData| component.has_own_geometry() || data.pose() == *pose;
+    let Some(data) = handle.data.clone().filter(is_placed) else { return Ok(result?) };
     let surface = nav::NavMeshSurface::from(data)
         .with_pose(*pose)
         .with_route_layers(component.route_layers)
@@ -159,6 +201,5 @@ fn bake_and_place(
         Some(id) => mesh.set_surface(id, surface)?,
         None => handle.id = Some(mesh.add_surface(surface)?),
     }
-    handle.is_fresh = result.is_ok();
-    result
+    Ok(result?)
 }

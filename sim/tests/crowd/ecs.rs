@@ -346,3 +346,128 @@ fn groups_and_orders_follow_their_components() {
         (0, &ComponentError::NotAGroup(squad))
     );
 }
+
+#[test]
+fn a_follower_keeps_up_until_its_component_goes_and_is_drawn_between_updates() {
+    let mut game = Game::new();
+    let leader = game.send(at(0.0, 0.0), at(8.0, 0.0));
+    let dog =
+        game.world.spawn((Pose::at(at(-8.0, 5.0)), NavMeshAgent::new(walker()), Follow::within(leader, 2.0)));
+    game.run(30);
+    assert_eq!(game.navigation.interpolated_poses(1.0).unwrap().count(), 2);
+    let before = game.pose(dog).position;
+    game.run(1);
+    let (drawn, now) = (game.navigation.interpolated_poses(0.5).unwrap().last().unwrap(), *game.pose(dog));
+    assert!(drawn.0 == dog && before != now.position && drawn.1.rotation.angle_between(now.rotation) < 0.1);
+    assert_at(drawn.1.position, before.midpoint(now.position), 1e-5);
+    game.run(450);
+    assert!(game.navigation.agent(dog).unwrap().is_target_in_range());
+    for is_enabled in [false, true] {
+        game.agent(dog).enabled = is_enabled;
+        game.run(1);
+        assert_eq!(game.navigation.agent(dog).unwrap().target().is_some(), is_enabled);
+    }
+    game.world.remove_one::<Follow>(dog).unwrap();
+    game.run(1);
+    assert_eq!(game.navigation.agent(dog).unwrap().target(), None);
+}
+
+#[test]
+fn a_background_bake_leaves_the_old_mesh_until_the_latest_geometry_is_done() {
+    let mut game = Game::default();
+    let floor = Geometry::cuboid([-10.0, -1.0, -10.0], [10.0, 0.0, 10.0]);
+    game.world.spawn((NavMeshSurface::default().with_background_bake(true), floor));
+    let finish = |game: &mut Game| {
+        while game.navigation.is_baking() {
+            game.run(1);
+        }
+    };
+    game.run(1);
+    assert!(game.navigation.is_baking() && game.area_at(Vec3::ZERO).is_none());
+    finish(&mut game);
+    let block = game.world.spawn((Geometry::cuboid([-1.0, 0.0, -1.0], [1.0, 1.5, 1.0]), Pose::IDENTITY));
+    game.run(1);
+    assert!(game.navigation.is_baking() && game.area_at(Vec3::ZERO).is_some());
+    game.pose(block).position.x = 5.0;
+    finish(&mut game);
+    assert_eq!([Vec3::ZERO, at(5.0, 0.0)].map(|point| game.area_at(point).is_some()), [true, false]);
+}
+
+#[test]
+fn a_save_goes_on_bit_for_bit_in_the_same_world_and_in_a_new_one() {
+    let level = || {
+        let mut game = Game::new();
+        game.world.spawn((NavMeshObstacle::carving(Volume::cuboid([0.0, 1.0, 0.0], [1.0, 2.0, 6.0])),));
+        game.world.spawn((NavMeshObstacle::Avoid(Obstacle::disc(at(4.0, 4.0), 1.0, 2.0)),));
+        game.world.spawn((NavMeshLink::new(at(-2.0, 0.0), at(2.0, 0.0)),));
+        game
+    };
+    let mut game = level();
+    let props = game.world.len();
+    let leader = game.send(at(-8.0, 0.0), at(8.0, 0.0));
+    let dog = game.world.spawn((Pose::at(at(-8.0, 5.0)), NavMeshAgent::new(walker()), Follow::new(leader)));
+    let squad =
+        game.world.spawn((NavMeshGroup::default(), Orders::from(throng::Order::move_to(at(6.0, -6.0)))));
+    game.world.spawn((Pose::at(at(-8.0, -6.0)), NavMeshAgent::new(walker()), GroupMember(squad)));
+    game.run(40);
+    let saved = game.navigation.save();
+    let play = |game: &mut Game| {
+        game.run(200);
+        game.navigation.crowd().state_hash()
+    };
+    let hash = play(&mut game);
+
+    game.world.despawn(dog).unwrap();
+    game.agent(leader).destination = Some(at(0.0, 8.0));
+    game.run(5);
+    let back = game.navigation.restore(&mut game.world, &saved, Some).unwrap();
+    assert!(back.len() == 1 && back[0].0 == dog && game.pose(leader).position.x < 0.0);
+    assert_eq!(game.world.query_one_mut::<&Follow>(back[0].1), Ok(&Follow::new(leader)));
+    assert_eq!(play(&mut game), hash);
+
+    let mut other = level();
+    other
+        .world
+        .query_mut::<&mut NavMeshSurface>()
+        .into_iter()
+        .for_each(|surface| surface.bakes_in_background = true);
+    let back =
+        other.navigation.restore(&mut other.world, &saved, |old| (old.id() < props).then_some(old)).unwrap();
+    assert_eq!((back.len(), other.world.query_mut::<&GroupMember>().into_iter().count()), (4, 1));
+    assert_eq!(play(&mut other), hash);
+    assert_eq!(other.navigation.crowd().nav_mesh().carvers().count(), 1);
+
+    let damaged = SavedNavigation { entities: vec![[9, 0, 0]], ..saved };
+    assert!(other.navigation.restore(&mut other.world, &damaged, Some).is_err());
+    assert_eq!(other.navigation.crowd().state_hash(), hash);
+}
+
+#[test]
+fn a_failed_bake_is_tried_again_only_with_other_inputs() {
+    let mut game = Game::default();
+    let mut deck = NavMeshSurface::default().with_platform(true).with_background_bake(true);
+    deck.settings.radius = 9.0;
+    let lift =
+        game.world.spawn((deck, Geometry::cuboid([-3.0, -1.0, -3.0], [3.0, 0.0, 3.0]), Pose::IDENTITY));
+    let finish = |game: &mut Game, radius: f32| {
+        let mut problems = 0;
+        game.world.query_one_mut::<&mut NavMeshSurface>(lift).unwrap().settings.radius = radius;
+        loop {
+            game.pose(lift).position.x += 1e-6;
+            problems += game.update().len();
+            if !game.navigation.is_baking() {
+                return problems;
+            }
+        }
+    };
+    game.run(1);
+    assert!(finish(&mut game, 0.5) == 0 && game.navigation.surface_of(lift).is_some());
+    assert_eq!([8.0, 8.0].map(|radius| finish(&mut game, radius)), [1, 0]);
+
+    let saved = game.navigation.save();
+    game.pose(lift).position.y = 10.0;
+    game.run(1);
+    game.navigation.restore(&mut game.world, &saved, Some).unwrap();
+    game.run(1);
+    assert!(game.navigation.crowd().nav_mesh().bounds().unwrap().min.y > 9.0);
+}
