@@ -115,10 +115,11 @@ pub(crate) fn follow_groups(
 }
 
 type Looks<'a> = (Entity, &'a AgentState, Option<Ref<'a, Face>>, Option<Ref<'a, Tags>>);
+type HasLooks = Or<(With<Face>, With<Tags>)>;
 
 pub(crate) fn follow_looks(
     mut crowd: ResMut<ThrongCrowd>,
-    agents: Query<Looks, Or<(With<Face>, With<Tags>)>>,
+    agents: Query<Looks, HasLooks>,
     mut refusals: MessageWriter<Refusal>,
 ) {
     for (entity, state, face, tags) in &agents {

@@ -17,7 +17,7 @@ HALF: list[tuple[float, float]] = [(2.8, 6.7), (2.8, 0), (0.4, 0), (0.25, -0.15)
 OUTLINE: list[tuple[float, float]] = HALF + [(-x, y) for x, y in reversed(HALF)]
 PEOPLE: int = 75
 OUT_BELOW: float = -1.8
-LONGEST: float = 300
+LONGEST: float = 150
 
 Points = NDArray[np.float64]
 
