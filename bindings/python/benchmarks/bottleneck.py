@@ -1,6 +1,6 @@
 """Throng beside JuPedSim: 75 people pass a gate 0.5 m wide, through which 1.16 a second were measured.
 
-Both get the same ground, starts, goal and free speed, on one thread, and otherwise their own defaults.
+Both get the same ground, starts, goal and free speed, on one thread, and but for the radius their own defaults.
 """
 
 import statistics
@@ -18,6 +18,8 @@ OUTLINE: list[tuple[float, float]] = HALF + [(-x, y) for x, y in reversed(HALF)]
 PEOPLE: int = 75
 OUT_BELOW: float = -1.8
 LONGEST: float = 150
+# The best of 0.13, 0.15 and 0.185 m. With the last, which is ours, most of its runs clog.
+JUPEDSIM_RADIUS: float = 0.13
 
 Points = NDArray[np.float64]
 
@@ -50,7 +52,7 @@ def with_jupedsim(starts: Points) -> list[float]:
     journey = run.add_journey(jupedsim.JourneyDescription([stage]))
     for x, y in starts:
         person = jupedsim.CollisionFreeSpeedModelAgentParameters(
-            position=(x, y), desired_speed=1.34, radius=0.185, journey_id=journey, stage_id=stage
+            position=(x, y), desired_speed=1.34, radius=JUPEDSIM_RADIUS, journey_id=journey, stage_id=stage
         )
         run.add_agent(person)
     times: list[float] = []
@@ -63,7 +65,7 @@ def with_jupedsim(starts: Points) -> list[float]:
 def main() -> None:
     rivals: dict[str, Callable[[Points], list[float]]] = {"Throng": with_throng, "JuPedSim": with_jupedsim}
     results: dict[str, list[tuple[list[float], float]]] = {name: [] for name in rivals}
-    for seed in range(10):
+    for seed in range(5):
         for name, play in rivals.items():
             began = time.perf_counter()
             results[name].append((play(scatter(seed)), time.perf_counter() - began))
