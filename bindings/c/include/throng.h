@@ -435,10 +435,6 @@ typedef struct ThrongAgentSettings {
   float time_horizon;
   // How far it looks ahead for walls, in seconds; 0.25.
   float wall_time_horizon;
-  // Whether it moves only along its heading, and so turns before it sets off; 0.
-  uint32_t vehicle;
-  // The tightest circle that a vehicle drives, as a radius in metres; 0, for one that turns on the spot.
-  float turning_radius;
 } ThrongAgentSettings;
 
 // The surfaces and areas that a route may use, and their costs. Null stands for the defaults everywhere.
@@ -1076,10 +1072,23 @@ ThrongResult throng_agent_get_settings(struct ThrongCrowd crowd,
                                        struct ThrongAgentId agent,
                                        struct ThrongAgentSettings *settings);
 
-// Replaces an agent's settings, and keeps its filter.
+// Replaces an agent's settings, and keeps its filter and whether it is a vehicle.
 ThrongResult throng_agent_set_settings(struct ThrongCrowd crowd,
                                        struct ThrongAgentId agent,
                                        const struct ThrongAgentSettings *settings);
+
+// Sets whether an agent moves only along its heading. `turning_radius` is that of its tightest circle in metres, or 0 to
+// turn on the spot.
+ThrongResult throng_agent_set_vehicle(struct ThrongCrowd crowd,
+                                      struct ThrongAgentId agent,
+                                      uint32_t vehicle,
+                                      float turning_radius);
+
+// Reads what `throng_agent_set_vehicle` has set.
+ThrongResult throng_agent_get_vehicle(struct ThrongCrowd crowd,
+                                      struct ThrongAgentId agent,
+                                      uint32_t *vehicle,
+                                      float *turning_radius);
 
 // Replaces an agent's filter. It is put on the mesh that the filter allows, and searches again.
 ThrongResult throng_agent_set_filter(struct ThrongCrowd crowd,

@@ -1,11 +1,14 @@
 //! What an agent is like.
 
+use std::mem::MaybeUninit;
+
 use throng::{AgentSettings, AvoidanceLayers, Body, Movement, NavMeshQueryFilter, Preset};
 
 use crate::crowd::{order, read_agent};
 use crate::error::{Outcome, ThrongResult, guard};
 use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};
+use crate::memory::{give, null};
 use crate::values::{ThrongAgentId, ThrongCrowd, choose, constant, narrow};
 
 /// Keeps to one side, gives way in narrow places, arrives as a group and goes round jams.
@@ -91,10 +94,6 @@ pub struct ThrongAgentSettings {
     pub time_horizon: f32,
     /// How far it looks ahead for walls, in seconds; 0.25.
     pub wall_time_horizon: f32,
-    /// Whether it moves only along its heading, and so turns before it sets off; 0.
-    pub vehicle: u32,
-    /// The tightest circle that a vehicle drives, as a radius in metres; 0, for one that turns on the spot.
-    pub turning_radius: f32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, has no padding, and any bits are valid.
@@ -140,8 +139,8 @@ macro_rules! conversions {
 
 conversions! {
     same: radius, height, base_offset, speed, acceleration, angular_speed, stopping_distance, neighbours,
-        neighbour_range, time_horizon, wall_time_horizon, turning_radius;
-    flags: auto_brake, auto_repath, auto_traverse_links, reroute_round_jams, holds_post, avoidance, immovable, vehicle;
+        neighbour_range, time_horizon, wall_time_horizon;
+    flags: auto_brake, auto_repath, auto_traverse_links, reroute_round_jams, holds_post, avoidance, immovable;
     choices: movement in MOVEMENTS, body in BODIES, preset in PRESETS
 }
 
@@ -174,7 +173,7 @@ pub unsafe extern "C" fn throng_agent_get_settings(
     })
 }
 
-/// Replaces an agent's settings, and keeps its filter.
+/// Replaces an agent's settings, and keeps its filter and whether it is a vehicle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_agent_set_settings(
     crowd: ThrongCrowd,
@@ -184,7 +183,45 @@ pub unsafe extern "C" fn throng_agent_set_settings(
     order(crowd, agent, |agent| {
         // SAFETY: the caller passes null or a struct that is as long as its `size` says.
         let settings = unsafe { growable::read("settings", settings) }?;
-        Ok(agent.set_settings(&settings.to_rust(agent.view().settings().filter)?)?)
+        let old = agent.view().settings();
+        let mut new = settings.to_rust(old.filter)?;
+        (new.vehicle, new.turning_radius) = (old.vehicle, old.turning_radius);
+        Ok(agent.set_settings(&new)?)
+    })
+}
+
+/// Sets whether an agent moves only along its heading. `turning_radius` is that of its tightest circle in metres, or 0 to
+/// turn on the spot.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_vehicle(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    vehicle: u32,
+    turning_radius: f32,
+) -> ThrongResult {
+    order(crowd, agent, |agent| {
+        Ok(agent.change_settings(|settings| {
+            (settings.vehicle, settings.turning_radius) = (vehicle != 0, turning_radius);
+        })?)
+    })
+}
+
+/// Reads what `throng_agent_set_vehicle` has set.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_get_vehicle(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    vehicle: Option<&mut MaybeUninit<u32>>,
+    turning_radius: Option<&mut MaybeUninit<f32>>,
+) -> ThrongResult {
+    guard(|| {
+        read_agent(crowd, agent, |agent| {
+            let (settings, turning_radius) =
+                (agent.settings(), turning_radius.ok_or_else(|| null("turning_radius"))?);
+            give("vehicle", vehicle, || Ok(settings.vehicle.into()))?;
+            turning_radius.write(settings.turning_radius);
+            Ok(())
+        })
     })
 }
 

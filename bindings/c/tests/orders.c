@@ -458,6 +458,17 @@ static void measure_traffic(void) {
   OK(throng_crowd_destroy(crowd));
 }
 
+static void drive_as_a_vehicle(void) {
+  FAILS(INVALID_ARGUMENT, throng_agent_set_vehicle(crowd, agent, 1, -1));
+  OK(throng_agent_set_vehicle(crowd, agent, 1, 2));
+  ThrongAgentSettings settings = settings_now();
+  OK(throng_agent_set_settings(crowd, agent, &settings));
+  uint32_t vehicle;
+  float turning_radius;
+  OK(throng_agent_get_vehicle(crowd, agent, &vehicle, &turning_radius));
+  CHECK(vehicle == 1 && turning_radius == 2);
+}
+
 int main(void) {
   measure_traffic();
   keep_to_a_side(0);
@@ -477,6 +488,7 @@ int main(void) {
   on_the_islands(slide_and_place);
   on_the_islands(move_the_body_from_the_host);
   on_the_islands(turn);
+  on_the_islands(drive_as_a_vehicle);
   on_the_islands(disable_and_enable);
   on_the_islands(keep_out_of_the_water);
   on_the_islands(abort_and_complete_a_link);

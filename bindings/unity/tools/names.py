@@ -36,7 +36,7 @@ OWNED = {
 }
 
 # What the parameters of these names mean, though C gives them as `uint32_t`.
-FLAGS = "enabled flip in_range is_platform is_same join keep_in loaded watched would_cut_off z_up"
+FLAGS = "enabled flip in_range is_platform is_same join keep_in loaded vehicle watched would_cut_off z_up"
 PARAMETERS = dict.fromkeys(FLAGS.split(), "bool") | {
     "facing": "Facing",
     "last_limit": "PlannerLimit",

@@ -115,6 +115,12 @@ namespace Throng
         internal static extern Result throng_agent_set_settings(Handle crowd, AgentId agent, AgentSettings* settings);
 
         [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]
+        internal static extern Result throng_agent_set_vehicle(Handle crowd, AgentId agent, uint vehicle, float turningRadius);
+
+        [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]
+        internal static extern Result throng_agent_get_vehicle(Handle crowd, AgentId agent, uint* vehicle, float* turningRadius);
+
+        [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]
         internal static extern Result throng_agent_set_filter(Handle crowd, AgentId agent, Filter* filter);
 
         [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]

@@ -259,13 +259,31 @@ namespace Throng
             return settingsOut;
         }
 
-        /// <summary>Replaces an agent's settings, and keeps its filter.</summary>
+        /// <summary>Replaces an agent's settings, and keeps its filter and whether it is a vehicle.</summary>
         public void SetSettings(AgentId agent, in AgentSettings settings)
         {
             AgentSettings settingsCopy = settings;
             settingsCopy.Size = (uint)sizeof(AgentSettings);
             Interop.Check(Native.throng_agent_set_settings(Handle, agent, &settingsCopy));
             GC.KeepAlive(this);
+        }
+
+        /// <summary>Sets whether an agent moves only along its heading. <c>turning_radius</c> is that of its tightest circle in metres, or 0 to turn on the spot.</summary>
+        public void SetVehicle(AgentId agent, bool vehicle, float turningRadius)
+        {
+            Interop.Check(Native.throng_agent_set_vehicle(Handle, agent, vehicle ? 1u : 0u, turningRadius));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Reads what <c>throng_agent_set_vehicle</c> has set.</summary>
+        public void GetVehicle(AgentId agent, out bool vehicle, out float turningRadius)
+        {
+            uint vehicleOut = default;
+            float turningRadiusOut = default;
+            Interop.Check(Native.throng_agent_get_vehicle(Handle, agent, &vehicleOut, &turningRadiusOut));
+            GC.KeepAlive(this);
+            vehicle = vehicleOut != 0;
+            turningRadius = turningRadiusOut;
         }
 
         /// <summary>Replaces an agent's filter. It is put on the mesh that the filter allows, and searches again.</summary>

@@ -527,13 +527,6 @@ namespace Throng
         /// <summary>How far it looks ahead for walls, in seconds; 0.25.</summary>
         public float WallTimeHorizon;
 
-        private uint vehicle;
-        /// <summary>Whether it moves only along its heading, and so turns before it sets off; 0.</summary>
-        public bool Vehicle { readonly get => vehicle != 0; set => vehicle = value ? 1u : 0u; }
-
-        /// <summary>The tightest circle that a vehicle drives, as a radius in metres; 0, for one that turns on the spot.</summary>
-        public float TurningRadius;
-
         /// <summary>With the default of every field, which <c>new</c> does not give.</summary>
         public static AgentSettings Default(Preset preset = Preset.Default)
         {
