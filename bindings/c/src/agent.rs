@@ -2,27 +2,15 @@
 
 use std::mem::MaybeUninit;
 
-use throng::{AgentId, NavMeshAgentMut, StrictRoute};
+use throng::{AgentId, StrictRoute};
 
 use crate::agent_settings::ThrongAgentSettings;
-use crate::crowd::{CROWDS, order};
+use crate::crowd::{CROWDS, order, plain_order, read_agent};
 use crate::error::{ThrongResult, guard};
 use crate::filter::{ThrongFilter, read_filter};
 use crate::growable::{self, Growable};
 use crate::memory::{array, check_pointer, fill_if_wanted, give};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, unless_zero};
-
-/// An order that a live agent never refuses.
-fn plain_order(
-    crowd: ThrongCrowd,
-    agent: ThrongAgentId,
-    call: impl FnOnce(&mut NavMeshAgentMut<'_>),
-) -> ThrongResult {
-    order(crowd, agent, |agent| {
-        call(agent);
-        Ok(())
-    })
-}
 
 fn pairs(agents: &[ThrongAgentId], vectors: &[ThrongVec3]) -> impl Iterator<Item = (AgentId, ThrongVec3)> {
     agents.iter().zip(vectors).map(|(&agent, &vector)| (agent.into(), vector))
@@ -388,7 +376,7 @@ pub extern "C" fn throng_agent_get_link_ends(
     to: Option<&mut MaybeUninit<ThrongVec3>>,
 ) -> ThrongResult {
     guard(|| {
-        let crossing = CROWDS.read(crowd, |crowd| Ok(crowd.agent(agent.into())?.link()))?;
+        let crossing = read_agent(crowd, agent, |agent| Ok(agent.link()))?;
         let crossing =
             crossing.ok_or_else(|| ThrongResult::WrongState.because("the agent is not on a link"))?;
         give("from", from, || Ok(crossing.from.into()))?;

@@ -229,12 +229,24 @@ where
     CROWDS.write(crowd, |crowd| Ok(edit(crowd.nav_mesh_mut())?))
 }
 
-pub fn read_agent(
+pub fn read_agent<T>(
     crowd: ThrongCrowd,
     agent: ThrongAgentId,
-    read: impl FnOnce(NavMeshAgent<'_>) -> Outcome,
-) -> Outcome {
+    read: impl FnOnce(NavMeshAgent<'_>) -> Outcome<T>,
+) -> Outcome<T> {
     CROWDS.read(crowd, |crowd| read(crowd.agent(agent.into())?))
+}
+
+/// An order that a live agent never refuses.
+pub fn plain_order(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    call: impl FnOnce(&mut NavMeshAgentMut<'_>),
+) -> ThrongResult {
+    order(crowd, agent, |agent| {
+        call(agent);
+        Ok(())
+    })
 }
 
 pub fn order(

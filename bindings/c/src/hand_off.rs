@@ -2,7 +2,7 @@
 
 use throng::{Boundary, Withheld};
 
-use crate::crowd::{CROWDS, order};
+use crate::crowd::{plain_order, read_agent};
 use crate::error::{ThrongResult, guard};
 use crate::growable::{self, Growable};
 use crate::values::{ThrongAgentId, ThrongCrowd, ThrongVec3, constant};
@@ -106,10 +106,7 @@ pub extern "C" fn throng_agent_set_watched(
     agent: ThrongAgentId,
     watched: u32,
 ) -> ThrongResult {
-    order(crowd, agent, |agent| {
-        agent.set_watched(watched != 0);
-        Ok(())
-    })
+    plain_order(crowd, agent, |agent| agent.set_watched(watched != 0))
 }
 
 /// Tells why a watched agent moves as it does, or stands still.
@@ -120,7 +117,7 @@ pub unsafe extern "C" fn throng_agent_get_hand_off(
     hand_off: *mut ThrongHandOff,
 ) -> ThrongResult {
     guard(|| {
-        let record = CROWDS.read(crowd, |crowd| Ok(crowd.agent(agent.into())?.hand_off()))?;
+        let record = read_agent(crowd, agent, |agent| Ok(agent.hand_off()))?;
         let record = record.ok_or_else(|| ThrongResult::WrongState.because("the agent is not watched"))?;
         let record = ThrongHandOff {
             size: size_of::<ThrongHandOff>() as u32,

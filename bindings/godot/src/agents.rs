@@ -18,6 +18,13 @@ impl ThrongServer {
         done(name, || Ok(call(&mut self.crowd.agent_mut(agent(id))?)?))
     }
 
+    fn plain_order(&mut self, name: &str, id: i64, call: impl FnOnce(&mut NavMeshAgentMut<'_>)) -> bool {
+        self.order(name, id, |agent| {
+            call(agent);
+            Ok(())
+        })
+    }
+
     /// Godot takes a target anywhere, and means the nearest ground.
     fn on_ground(&self, agent: AgentId, target: Vec3) -> Result<Vec3> {
         let (settings, mesh) = (self.crowd.agent(agent)?.settings(), self.crowd.nav_mesh());
@@ -99,9 +106,7 @@ impl ThrongServer {
     /// Lets its route steer it again.
     #[func]
     fn clear_velocity(&mut self, id: i64) -> bool {
-        done("clear_velocity", || {
-            Ok(self.crowd.agent_mut(agent(id)).map(|mut agent| agent.clear_velocity())?)
-        })
+        self.plain_order("clear_velocity", id, |agent| agent.clear_velocity())
     }
 
     /// Replaces the velocity that it has, as after a teleport.
@@ -119,7 +124,7 @@ impl ThrongServer {
     /// Drops its target. It brakes to rest.
     #[func]
     fn stop(&mut self, id: i64) -> bool {
-        done("stop", || Ok(self.crowd.agent_mut(agent(id)).map(|mut agent| agent.reset_path())?))
+        self.plain_order("stop", id, |agent| agent.reset_path())
     }
 
     /// Stops these agents at once, or lets them go on. They keep their routes.
@@ -164,18 +169,15 @@ impl ThrongServer {
     /// Gives it 32 flags for `find_agents`, and a number that `get_events` gives back. Those with 0 have no events there.
     #[func]
     fn set_labels(&mut self, id: i64, tags: u32, owner: i64) -> bool {
-        self.order("set_labels", id, |agent| {
+        self.plain_order("set_labels", id, |agent| {
             agent.set_tags(tags);
             agent.set_user_data(owner as u64);
-            Ok(())
         })
     }
 
     /// Starts or stops recording what `get_hand_off` reads.
     #[func]
     fn set_watched(&mut self, id: i64, watched: bool) -> bool {
-        done("set_watched", || {
-            Ok(self.crowd.agent_mut(agent(id)).map(|mut agent| agent.set_watched(watched))?)
-        })
+        self.plain_order("set_watched", id, |agent| agent.set_watched(watched))
     }
 }
