@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use smallvec::SmallVec;
 
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, set_bits};
 use crate::{Agent, AvoidanceError, AvoidanceLayers, MAX_MAGNITUDE, Wall};
 
 /// Which side of an [`Outline`] agents stay on.
@@ -38,6 +38,13 @@ pub struct Outline {
     min: Vec3,
     max: Vec3,
     layers: AvoidanceLayers,
+}
+
+/// The x and z of the ends of four edges, and a bit for each that exists.
+struct Edges {
+    from: [Vec4; 2],
+    to: [Vec4; 2],
+    exist: u32,
 }
 
 impl Outline {
@@ -124,22 +131,29 @@ impl Outline {
         &self.runs
     }
 
-    /// Calls `visit` with the ends of at least the edges within `reach` metres of `point`.
+    /// Calls `visit` with at least the edges within `reach` metres of `point`, four at a time.
     #[inline(always)]
-    fn for_edges_near(&self, point: Vec2, reach: f32, mut visit: impl FnMut(Vec2, Vec2)) {
-        let points = &self.points[..];
-        for first in (0..points.len()).step_by(RUN) {
+    fn for_edges_near(&self, point: Vec2, reach: f32, mut visit: impl FnMut(Edges)) {
+        let count = self.points.len();
+        for run in (0..count).step_by(RUN) {
             let is_near =
                 |[low, high]: [Vec2; 2]| (low.cmple(point + reach) & high.cmpge(point - reach)).all();
-            if points.len() <= RUN || is_near(self.runs[first / RUN]) {
-                for index in first..points.len().min(first + RUN) {
-                    visit(
-                        points[index].xz(),
-                        points[if index + 1 == points.len() { 0 } else { index + 1 }].xz(),
-                    );
+            if count <= RUN || is_near(self.runs[run / RUN]) {
+                for first in (run..count.min(run + RUN)).step_by(4) {
+                    let exist = (1 << (count - first).min(4)) - 1;
+                    visit(Edges { from: self.four(first, 0), to: self.four(first + 1, 0), exist });
                 }
             }
         }
+    }
+
+    /// The x and z of four corners from `first` on. The one numbered `spare` stands in for those past the last.
+    #[inline(always)]
+    fn four(&self, first: usize, spare: usize) -> [Vec4; 2] {
+        let points = &self.points[..];
+        let at = |lane: usize| points[if first + lane < points.len() { first + lane } else { spare }];
+        let [a, b, c, d] = [at(0), at(1), at(2), at(3)];
+        [Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.z, b.z, c.z, d.z)]
     }
 
     #[inline]
@@ -153,50 +167,73 @@ impl Outline {
     }
 
     /// Appends the edges that face `agent` and that it could reach within `seconds`.
-    #[inline]
+    #[inline(always)]
     pub fn walls_near(&self, agent: &Agent, seconds: f32, walls: &mut Vec<Wall>) {
         let (position, reach) = (agent.position.xz(), agent.radius + agent.max_speed * seconds);
         if self.concerns(agent, reach) {
-            self.for_edges_near(position, reach, |from, to| {
-                let faces = (to - from).perp_dot(position - from) >= 0.0;
-                if faces & (squared_distance_to_segment(position, from, to) <= reach * reach) {
-                    walls.push(Wall::new(from, to, agent.radius));
-                }
-            });
+            self.for_edges_near(
+                position,
+                reach,
+                #[inline(always)]
+                |Edges { from: [from_x, from_y], to: [to_x, to_y], exist }| {
+                    let ([along_x, along_y], [x, y]) =
+                        ([to_x - from_x, to_y - from_y], [position.x - from_x, position.y - from_y]);
+                    let share = (x * along_x + y * along_y)
+                        / (along_x * along_x + along_y * along_y).max(Vec4::splat(1e-20));
+                    let share = share.clamp(Vec4::ZERO, Vec4::ONE);
+                    let [away_x, away_y] =
+                        [position.x - (from_x + along_x * share), position.y - (from_y + along_y * share)];
+                    let faces = (along_x * y - along_y * x).cmpge(Vec4::ZERO);
+                    let is_near = (away_x * away_x + away_y * away_y).cmple(Vec4::splat(reach * reach));
+                    for lane in set_bits((faces & is_near).bitmask() & exist) {
+                        let point = |x: Vec4, y: Vec4| Vec2::new(x.as_ref()[lane % 4], y.as_ref()[lane % 4]);
+                        walls.push(Wall::new(point(from_x, from_y), point(to_x, to_y), agent.radius));
+                    }
+                },
+            );
         }
     }
 
     /// If walking `distance` metres along its desired velocity would run `agent` into this outline, the
     /// direction in (x, z) that just clears the nearer side. Fences and pockets have no such direction.
-    #[inline]
+    #[inline(always)]
     pub fn way_round(&self, agent: &Agent, distance: f32) -> Option<Vec2> {
         if self.keep == Keep::In || !self.concerns(agent, distance + agent.radius) {
             return None;
         }
         let (position, heading) = (agent.position.xz(), agent.desired_velocity.xz().try_normalize()?);
         // Here the agent is at the origin, and walks along x.
-        let local =
-            |point: Vec2| Vec2::new(heading.dot(point - position), heading.perp_dot(point - position));
+        let local = |[x, y]: [Vec4; 2]| {
+            let (x, y) = (x - position.x, y - position.y);
+            [x * heading.x + y * heading.y, y * heading.x - x * heading.y]
+        };
         let mut is_in_the_way = false;
-        self.for_edges_near(position, distance + agent.radius, |from, to| {
-            let (from, to, end) = (local(from), local(to), Vec2::X * distance);
-            let crosses =
-                (from.y * to.y <= 0.0) & (from.perp_dot(to) > 0.0) & ((to - from).perp_dot(end - from) < 0.0);
-            let beyond = Lanes::max(from.x - distance, 0.0);
-            is_in_the_way |=
-                crosses | (from.x > 0.0) & (beyond * beyond + from.y * from.y < agent.radius * agent.radius);
-        });
+        self.for_edges_near(
+            position,
+            distance + agent.radius,
+            #[inline(always)]
+            |edges| {
+                let ([x, y], [to_x, to_y], zero) = (local(edges.from), local(edges.to), Vec4::ZERO);
+                let crosses = (y * to_y).cmple(zero)
+                    & (x * to_y - y * to_x).cmpgt(zero)
+                    & ((to_x - x) * -y - (to_y - y) * (distance - x)).cmplt(zero);
+                let beyond = (x - distance).max(zero);
+                let grazes =
+                    x.cmpgt(zero) & (beyond * beyond + y * y).cmplt(Vec4::splat(agent.radius * agent.radius));
+                is_in_the_way |= (crosses | grazes).bitmask() & edges.exist != 0;
+            },
+        );
         if !is_in_the_way {
             return None;
         }
         // Walk round the outline and add up how far each corner lies to the side, to find its two extremes.
         let (mut previous, mut turns, mut straightest) = (0.0, 0.0, (f32::MAX, 0.0));
         let mut extremes = [(f32::MIN, Vec2::X); 2];
-        for corners in self.points.chunks(4) {
-            let places = [0, 1, 2, 3].map(|lane| local(corners[lane.min(corners.len() - 1)].xz()));
-            let (x, y) = (Vec4::from(places.map(|place| place.x)), Vec4::from(places.map(|place| place.y)));
+        for first in (0..self.points.len()).step_by(4) {
+            let [x, y] = local(self.four(first, self.points.len() - 1));
             let (bearings, spreads) = (angle(x, y), spread(x * x + y * y, agent.radius));
-            for (lane, place) in places.into_iter().enumerate() {
+            for lane in 0..4 {
+                let place = Vec2::new(x[lane], y[lane]);
                 let (bearing, change) = (bearings[lane], bearings[lane] - previous);
                 turns += TAU * f32::from(i8::from(change < -PI) - i8::from(change > PI));
                 previous = bearing;
@@ -220,7 +257,7 @@ impl Outline {
 }
 
 /// The angles of four directions in radians, to within 0.005, from exactly rounded arithmetic.
-#[inline]
+#[inline(always)]
 fn angle(x: Vec4, y: Vec4) -> Vec4 {
     let is_steep = y.abs().cmpge(x.abs());
     let ratio = Vec4::select(is_steep, x, y).abs() / (Vec4::select(is_steep, y, x).abs() + 1e-30);
@@ -230,16 +267,9 @@ fn angle(x: Vec4, y: Vec4) -> Vec4 {
 }
 
 /// The radians by which a body of `radius` must aim past four points at these squared distances.
-#[inline]
+#[inline(always)]
 fn spread(squares: Vec4, radius: f32) -> Vec4 {
     let clearance = radius * CLEARANCE;
     let legs = squares - clearance * clearance;
     angle(Vec4::select(legs.cmpgt(Vec4::ZERO), legs, Vec4::ZERO).map(f32::sqrt), Vec4::splat(clearance))
-}
-
-#[inline]
-fn squared_distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
-    let along = to - from;
-    let share = ((point - from).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0);
-    point.distance_squared(from + along * share)
 }

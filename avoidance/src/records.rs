@@ -19,8 +19,12 @@ pub(crate) const PLAIN_ORCA: u32 = 1 << 8;
 pub(crate) const CONFINED: u32 = 1 << 9;
 pub(crate) const QUEUEING: u32 = 1 << 10;
 
+/// The next count the further steps for which it keeps its velocity.
+pub(crate) const EXTRA_STEP: u32 = 1 << 11;
+pub(crate) const EXTRA_STEPS: u32 = RANK_STEP - EXTRA_STEP;
+
 /// The rest hold its rank.
-pub(crate) const RANK_STEP: u32 = 1 << 11;
+pub(crate) const RANK_STEP: u32 = 1 << 19;
 pub(crate) const RANK: u32 = !(RANK_STEP - 1);
 
 /// All that a walker needs to know of a neighbour, in half a cache line.
@@ -61,6 +65,7 @@ pub(crate) struct Kind {
     pub shortest_range: f32,
     unused: u32,
 
+    /// 0 is no limit.
     pub acceleration: f32,
     pub time_horizon: f32,
     pub time_gap: f32,
@@ -89,7 +94,7 @@ impl Kind {
             neighbours: if agent.immovable { 0 } else { agent.neighbours.min(MAX_NEIGHBOURS) },
             range: agent.neighbour_range,
             shortest_range: if agent.model == Model::Orca { 0.0 } else { 4.0 },
-            acceleration: if agent.acceleration > 0.0 { agent.acceleration } else { FAR },
+            acceleration: agent.acceleration,
             time_horizon: agent.time_horizon,
             time_gap: agent.time_gap,
             wall_time_horizon: agent.wall_time_horizon,

@@ -3,11 +3,11 @@
 use glam::Vec3;
 use prefetch_index::prefetch_index;
 
-use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours};
+use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours, Screens};
 use crate::solve::{self, Answer, LeafWalls, Step};
 use crate::source::Slices;
 use crate::tasks::Workers;
-use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd, Wall};
+use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd};
 
 /// Where agents can dodge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,6 +28,7 @@ pub struct Solver {
     simd: Simd,
     parallel: bool,
     keep_left: bool,
+    longest_next: f32,
     /// That for which neighbours were last found.
     step: Step,
     layout: Layout,
@@ -66,7 +67,8 @@ impl Solver {
             simd: Simd::best(),
             parallel: true,
             keep_left: false,
-            step: Step { dt: 0.0, hand: 1.0 },
+            longest_next: Self::LONGEST_NEXT_STEP,
+            step: Step { dt: 0.0, longest_next: 0.0, hand: 1.0 },
             layout: Layout::new(space),
             neighbours: Neighbours::default(),
             answers: Vec::new(),
@@ -97,6 +99,12 @@ impl Solver {
     /// [`Model::Orca`](crate::Model::Orca) prefers no side in [`Space::Flat`].
     pub fn set_keep_left(&mut self, keep_left: bool) {
         self.keep_left = keep_left;
+    }
+
+    /// Has the [`expiry_rate`](Self::expiry_rate) hold for so many `seconds` among the neighbours, if that is longer than usual.
+    #[doc(hidden)]
+    pub fn set_longest_next_step(&mut self, seconds: f32) {
+        self.longest_next = seconds.max(Self::LONGEST_NEXT_STEP);
     }
 
     /// Replaces each agent's `velocity` by one that is safe for the next `dt` seconds. Moving them is up to you.
@@ -138,18 +146,23 @@ impl Solver {
         Self::check_time_step(dt)?;
         let workers = Workers::new(self.simd, self.parallel, source.count());
         self.layout.longest_step = dt.max(Self::LONGEST_NEXT_STEP);
-        self.layout.update(source, &mut self.neighbours.found, workers);
-        let step = Step { dt, hand: if self.keep_left { -1.0 } else { 1.0 } };
+        self.layout.update(source, &mut self.neighbours.found, dt, workers);
+        let step =
+            Step { dt, longest_next: self.longest_next, hand: if self.keep_left { -1.0 } else { 1.0 } };
         self.neighbours.search(&self.layout, dt, step != self.step || self.is_midway, workers);
         self.answers.resize(self.layout.leaf_count() * LEAF, Answer::default());
         (self.step, self.is_midway) = (step, true);
         Ok(())
     }
 
-    /// Between the halves of every step: agents do not dodge those who are behind the walls that `screens` gives for
-    /// their index. The `clearance` of such a wall is its thickness.
+    /// Between the halves of every step: agents do not dodge those who are behind their screens. `screens` is given
+    /// some indices, which may be past the end, and for each the metres within which a screen matters. It names the
+    /// place among them of each that has any.
     #[doc(hidden)]
-    pub fn screen<'a>(&mut self, screens: impl Fn(usize) -> &'a [Wall] + Sync) {
+    pub fn screen<'a>(
+        &mut self,
+        screens: impl Fn(&[u32; LEAF], &[f32; LEAF], &mut dyn FnMut(usize, &'a Screens)) + Sync,
+    ) {
         let workers = Workers::new(self.simd, self.parallel, self.layout.slot_of.len());
         self.neighbours.screen(&self.layout, &screens, workers);
     }

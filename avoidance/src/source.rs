@@ -35,6 +35,12 @@ pub struct Motion {
     /// Whether it is in the queue of a doorway, where it would rather stand than shuffle.
     #[doc(hidden)]
     pub is_queueing: bool,
+    /// An acceleration of its own, in place of its kind's.
+    #[doc(hidden)]
+    pub acceleration: Option<f32>,
+    /// The steps after the next for which it will keep the velocity that it is given.
+    #[doc(hidden)]
+    pub extra_steps: u8,
 }
 
 impl Motion {
@@ -54,6 +60,8 @@ impl Motion {
             flags: 0,
             is_confined: false,
             is_queueing: false,
+            acceleration: None,
+            extra_steps: 0,
         }
     }
 }
@@ -75,6 +83,12 @@ pub trait AgentSource: Sync {
     /// The settings that the agents of one kind share. The fields that [`Motion`] has are not read.
     #[doc(alias("profile", "archetype"))]
     fn kind(&self, kind: usize) -> Agent;
+
+    /// How many of the first kinds are the same for as long as the second number is.
+    #[doc(hidden)]
+    fn lasting_kinds(&self) -> (usize, u64) {
+        (0, 0)
+    }
 
     /// The walls that the agent could reach within its wall time horizon.
     fn walls(&self, _index: usize) -> &[Wall] {

@@ -239,6 +239,26 @@ pub(crate) trait Kernel {
     fn run<L: Lanes>(self);
 }
 
+impl Simd {
+    /// Runs plain code that the compiler may give this level's instructions. Only what is inlined into `work` gains.
+    #[doc(hidden)]
+    #[inline]
+    pub fn run(self, work: impl FnOnce()) {
+        struct Plain<F>(F);
+        impl<F: FnOnce()> Kernel for Plain<F> {
+            #[inline(always)]
+            fn run<L: Lanes>(self) {
+                self.0();
+            }
+        }
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 | Self::Avx512 if avx2::is_supported() => avx2::run(Plain(work)),
+            _ => Plain(work).run::<f32>(),
+        }
+    }
+}
+
 /// Runs `kernel` on `simd`, or on the portable lanes if this CPU lacks it.
 pub(crate) fn dispatch(simd: Simd, kernel: impl Kernel) {
     match simd {

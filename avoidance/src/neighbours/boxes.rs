@@ -101,6 +101,21 @@ impl Node {
         }
         bits
     }
+
+    /// The same for a region of any height, into which no body reaches from further out.
+    #[inline(always)]
+    pub fn meeting_on_ground<L: Lanes>(&self, region: &Region) -> u32 {
+        let mut bits = 0;
+        for first in (0..LEAF).step_by(L::WIDTH) {
+            let (low, high) = (&self.min, &self.max);
+            let along = low[0].get::<L>(first).le(L::splat(region.max[0]))
+                & L::splat(region.min[0]).le(high[0].get(first));
+            let across = low[1].get::<L>(first).le(L::splat(region.max[1]))
+                & L::splat(region.min[1]).le(high[1].get(first));
+            bits |= (along & across).bits() << first;
+        }
+        bits
+    }
 }
 
 /// A box to look in. Bodies larger than `ordinary_radius` reach into it from further out.

@@ -5,24 +5,29 @@ use rayon::prelude::*;
 
 use super::boxes::{Boxes, Node};
 use super::leaf::{Leaf, LeafHeader, NO_KIND, load_leaf};
-use super::order::{self, Item};
+use super::order::{Item, Order};
 use super::summary::Summary;
 use super::{Found, GROUP, LEAF};
 use crate::lanes::{Kernel, Lanes, Quad, dispatch};
-use crate::records::{Body, Kind, Vertical};
+use crate::records::{Body, FAR, Kind, Vertical};
 use crate::tasks::{Workers, zone};
 use crate::{AgentSource, Space};
 
 /// An empty slot, or an agent that has none.
 pub(crate) const NO_AGENT: u32 = u32::MAX;
 
-/// The slots are sorted again once the mean leaf has grown by this factor.
-const LOOSEST: f32 = 1.35;
+/// Once the mean leaf has grown by the first factor, the slots are sorted again over the next steps. At the second, they
+/// are sorted at once.
+const LOOSE: f32 = 1.2;
+const LOOSEST: f32 = 2.0;
+
+/// The same for the slots that are used, as a multiple of the agents.
+const SPARSE: f32 = 1.35;
 
 /// How far ahead of the reading the source is told what comes.
 const LEAVES_AHEAD: usize = 4;
 
-/// The cache lines of a leaf's columns, and of its bodies.
+/// The cache lines of a leaf's columns.
 const LINES_IN_LEAF: usize = size_of::<Leaf>() / 64;
 
 #[derive(Clone, Copy, Default)]
@@ -63,7 +68,9 @@ pub(crate) struct Layout {
     /// Slots from here on have not been filled since the last sort.
     used: usize,
     occupied: usize,
-    items: Vec<Item>,
+    order: Order,
+    /// What the source said of its kinds when they were read.
+    lasting_kinds: (usize, u64),
     new_indices: Vec<u32>,
 }
 
@@ -98,18 +105,19 @@ impl Layout {
     #[inline(always)]
     pub fn prefetch_for_search(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
-            prefetch_index(columns.bottom.0, 0);
-            prefetch_index(columns.radius.0, 0);
-            prefetch_index(columns.kinds, 0);
+            prefetch_index(&columns.bottom.0[..], 0);
+            prefetch_index(&columns.radius.0[..], 0);
+            prefetch_index(&columns.kinds[..], 0);
         }
     }
 
     #[inline(always)]
     pub fn prefetch_for_solve(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
-            prefetch_index(columns.max_speed.0, 0);
-            prefetch_index(columns.wish_z.0, 0);
-            prefetch_index(columns.kinds, 0);
+            prefetch_index(&columns.max_speed.0[..], 0);
+            prefetch_index(&columns.wish_z.0[..], 0);
+            prefetch_index(&columns.acceleration.0[..], 0);
+            prefetch_index(&columns.kinds[..], 0);
             (0..LEAF).step_by(2).for_each(|lane| prefetch_index(&self.bodies, leaf * LEAF + lane));
         }
     }
@@ -134,28 +142,39 @@ impl Layout {
     }
 
     /// Brings the slots up to date with `source`. A sort carries each agent's reach along in `found`.
-    pub fn update(&mut self, source: &impl AgentSource, found: &mut Vec<Found>, workers: Workers) {
+    pub fn update(&mut self, source: &impl AgentSource, found: &mut Vec<Found>, dt: f32, workers: Workers) {
         while self.slot_of.len() > source.count() {
             self.swap_remove(self.slot_of.len() - 1);
         }
         self.slot_of.resize(source.count(), NO_AGENT);
-        self.kinds.clear();
-        self.kinds.push(Kind::nobody());
-        self.kinds.extend((0..source.kind_count()).map(|kind| Kind::new(&source.kind(kind), self.space)));
+        self.read_kinds(source);
+        if self.order.advance(dt, workers.is_parallel()) {
+            self.take_order(found);
+        }
         self.assign_slots(source);
         let report = self.load(source, workers);
         if report.has_left {
             self.free_slots();
         }
-        let leaves = self.used.div_ceil(LEAF) as f32;
-        if report.growth > LOOSEST * leaves || self.occupied as f32 * LOOSEST < self.used as f32 {
-            self.sort(found, workers);
+        let (leaves, is_sparse) =
+            (self.used.div_ceil(LEAF) as f32, self.occupied as f32 * SPARSE < self.used as f32);
+        if report.growth > LOOSEST * leaves {
+            self.begin_order(0.0);
+            self.order.finish(workers.is_parallel());
+            self.take_order(found);
             self.load(source, workers);
-            for header in &mut self.headers {
-                header.extent_when_sorted = header.bounds.extent();
-            }
+        } else if (report.growth > LOOSE * leaves || is_sparse) && !self.order.is_under_way() {
+            self.begin_order(self.order.lead(self.occupied, dt));
         }
         self.boxes.refit();
+    }
+
+    fn read_kinds(&mut self, source: &impl AgentSource) {
+        let lasting = source.lasting_kinds();
+        let known =
+            if std::mem::replace(&mut self.lasting_kinds, lasting) == lasting { lasting.0 } else { 0 };
+        self.kinds.resize(1 + known, Kind::nobody());
+        self.kinds.extend((known..source.kind_count()).map(|kind| Kind::new(&source.kind(kind), self.space)));
     }
 
     pub fn swap_remove(&mut self, index: usize) {
@@ -283,32 +302,45 @@ impl Layout {
         report
     }
 
-    fn sort(&mut self, found: &mut Vec<Found>, workers: Workers) {
+    /// Begins to sort the agents by where they will be in `lead` seconds.
+    fn begin_order(&mut self, lead: f32) {
         zone!("spatial sort");
-        let mut items = std::mem::take(&mut self.items);
-        items.clear();
-        items.extend((0..self.used).filter(|&slot| self.is_filled(slot)).map(|slot| {
-            let (leaf, lane) = (&self.leaves[slot / LEAF], slot % LEAF);
+        let Self { order, leaves, bodies, .. } = self;
+        let filled = (0..self.used).filter(|&slot| leaves[slot / LEAF].kinds[slot % LEAF] != NO_KIND);
+        let items = filled.map(|slot| {
+            let (leaf, Body { x, y, velocity, .. }) = (&leaves[slot / LEAF], bodies[slot]);
             Item {
-                position: [leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]],
-                key: leaf.keys[lane],
-                index: self.member(slot),
-                reach: found.get(slot / LEAF).map_or(-1.0, |found| found.reach.0[lane]),
+                position: [x + velocity[0] * lead, y + velocity[1] * lead, leaf.bottom.0[slot % LEAF]],
+                key: leaf.keys[slot % LEAF],
+                slot: slot as u32,
             }
-        }));
-        order::sort(&mut items, workers.is_parallel());
-        self.used = items.len();
+        });
+        order.begin(items, self.occupied, self.used);
+    }
+
+    /// Those who have left since the sort began leave holes, and those who have come are given new slots.
+    fn take_order(&mut self, found: &mut Vec<Found>) {
+        zone!("spatial sort");
+        let (members, newcomers) = (self.members.as_flattened(), self.order.slots()..self.used);
+        for &member in members[newcomers].iter().filter(|&&member| member != NO_AGENT) {
+            (self.slot_of[member as usize], self.occupied) = (NO_AGENT, self.occupied - 1);
+        }
+        let mut order = std::mem::take(&mut self.order);
+        let moves = order.moves(&|slot| {
+            (members[slot], found.get(slot / LEAF).map_or(-1.0, |found| found.reach.0[slot % LEAF]))
+        });
+        self.used = moves.len();
         self.members.clear();
         self.headers.clear();
-        self.resize(items.len());
+        self.resize(self.used);
+        self.headers[..self.used.div_ceil(LEAF)].iter_mut().for_each(|header| header.least_extent = FAR);
         found.clear();
         found.resize(self.leaves.len(), Found::UNKNOWN);
-        for (slot, item) in items.iter().enumerate() {
-            self.members.as_flattened_mut()[slot] = item.index;
-            self.slot_of[item.index as usize] = slot as u32;
-            found[slot / LEAF].reach.0[slot % LEAF] = item.reach;
+        for (slot, (member, reach)) in moves.enumerate().filter(|(_, (member, _))| *member != NO_AGENT) {
+            (self.members.as_flattened_mut()[slot], self.slot_of[member as usize]) = (member, slot as u32);
+            found[slot / LEAF].reach.0[slot % LEAF] = reach;
         }
-        self.items = items;
+        self.order = order;
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -319,7 +351,7 @@ impl Layout {
             + self.headers.capacity() * size_of::<LeafHeader>()
             + self.leaves.capacity() * size_of::<Leaf>()
             + (self.slot_of.capacity() + self.new_indices.capacity()) * size_of::<u32>()
-            + self.items.capacity() * size_of::<Item>()
+            + self.order.memory_bytes()
             + self.boxes.memory_bytes()
     }
 }
@@ -350,10 +382,9 @@ impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
                 for &member in members.get(child + LEAVES_AHEAD).into_iter().flatten() {
                     source.prepare(member as usize);
                 }
-                for line in 0..LINES_IN_LEAF {
-                    prefetch_index(leaf.x.0, (2 * LINES_IN_LEAF + line) * LEAF);
-                    prefetch_index(*bodies, 2 * (LEAF + line));
-                }
+                (0..LINES_IN_LEAF)
+                    .for_each(|line| prefetch_index(&leaf.x.0[..], (2 * LINES_IN_LEAF + line) * LEAF));
+                (0..LEAF).step_by(2).for_each(|lane| prefetch_index(&bodies[..], 2 * LEAF + lane));
                 let verticals = verticals.get_mut(child * LEAF..).unwrap_or_default();
                 report.has_left |= load_leaf(header, leaf, bodies, verticals, &members[child], source, kinds);
                 node.stirred |= 1 << child;

@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{LEAF, NO_AGENT};
 use crate::AgentSource;
 use crate::lanes::{Column, Lanes};
-use crate::records::{Body, CONFINED, FAR, Kind, PLAIN_ORCA, QUEUEING, Vertical};
+use crate::records::{Body, CONFINED, EXTRA_STEP, FAR, Kind, PLAIN_ORCA, QUEUEING, Vertical};
 
 /// One stretched leaf counts as grown by no more than this factor.
 const WORST_GROWTH: f32 = 16.0;
@@ -23,6 +23,7 @@ pub(crate) struct Leaf {
     pub radius: Column,
     pub max_speed: Column,
     pub wish_z: Column,
+    pub acceleration: Column,
     pub kinds: [u32; LEAF],
     pub keys: [u32; LEAF],
 }
@@ -35,6 +36,7 @@ impl Leaf {
         radius: Column::ZERO,
         max_speed: Column::ZERO,
         wish_z: Column::ZERO,
+        acceleration: Column::ZERO,
         kinds: [NO_KIND; LEAF],
         keys: [0; LEAF],
     };
@@ -50,7 +52,10 @@ pub(crate) struct LeafHeader {
     pub(super) is_stale: bool,
     pub(super) bounds: Bounds,
     pub(super) summary: Summary,
-    pub(super) extent_when_sorted: f32,
+    /// The least that it has had since it was sorted, or 0 if it never was.
+    pub(super) least_extent: f32,
+    /// The most of any member.
+    pub(super) extra_steps: u8,
 }
 
 impl LeafHeader {
@@ -60,11 +65,12 @@ impl LeafHeader {
         is_stale: true,
         bounds: Bounds::EMPTY,
         summary: Summary::NOBODY,
-        extent_when_sorted: 0.0,
+        least_extent: 0.0,
+        extra_steps: 0,
     };
 
     pub(super) fn growth(&self) -> f32 {
-        ((self.bounds.extent() + 1e-3) / (self.extent_when_sorted + 1e-3)).min(WORST_GROWTH)
+        ((self.bounds.extent() + 1e-3) / (self.least_extent + 1e-3)).min(WORST_GROWTH)
     }
 }
 
@@ -80,7 +86,7 @@ pub(super) fn load_leaf(
     source: &impl AgentSource,
     kinds: &[Kind],
 ) -> bool {
-    let (mut has_left, mut has_walls, count) = (false, false, source.count());
+    let (mut has_left, mut has_walls, mut extra_steps, count) = (false, false, 0, source.count());
     for (lane, (&member, body)) in members.iter().zip(bodies).enumerate() {
         let motion = if (member as usize) < count { source.motion(member as usize) } else { None };
         let known = motion.and_then(|motion| Some((motion, kinds.get(motion.kind as usize + 1)?)));
@@ -95,19 +101,23 @@ pub(super) fn load_leaf(
             | u32::from(motion.flags)
             | (kind.is_orca * PLAIN_ORCA)
             | (u32::from(motion.is_confined) * CONFINED)
-            | (u32::from(motion.is_queueing) * QUEUEING);
+            | (u32::from(motion.is_queueing) * QUEUEING)
+            | (u32::from(motion.extra_steps) * EXTRA_STEP);
         *body =
             Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, rank_and_flags };
         (leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]) = (x, y, bottom);
         (leaf.radius.0[lane], leaf.max_speed.0[lane]) = (radius, motion.max_speed);
         (leaf.wish_z.0[lane], leaf.kinds[lane], leaf.keys[lane]) = (wish.y, motion.kind + 1, motion.key);
+        let acceleration = motion.acceleration.unwrap_or(kind.acceleration);
+        leaf.acceleration.0[lane] = if acceleration > 0.0 { acceleration } else { FAR };
+        extra_steps = extra_steps.max(motion.extra_steps);
         if let Some(vertical) = verticals.get_mut(lane) {
             vertical[0] = [bottom, velocity.y, wish.y, 0.0];
         }
         has_walls |= motion.has_walls;
     }
 
-    (header.has_walls, header.is_stale) = (has_walls, false);
+    (header.has_walls, header.extra_steps, header.is_stale) = (has_walls, extra_steps, false);
     has_left
 }
 
@@ -145,15 +155,16 @@ impl LeafHeader {
         }
         let [left, near, bottom, lowest_top] = least;
         let [right, far, highest_bottom, top, radius, speed] = greatest;
-        summary.top_speed = speed.greatest();
+        (summary.top_speed, summary.largest_radius) = (speed.greatest(), Lanes::max(radius.greatest(), 0.0));
         (summary.highest_bottom, summary.lowest_top) = (highest_bottom.greatest(), lowest_top.least());
         self.summary = summary;
         self.bounds = Bounds {
             min: [left.least(), near.least(), bottom.least()],
             max: [right.greatest(), far.greatest(), top.greatest()],
-            largest_radius: Lanes::max(radius.greatest(), 0.0),
+            largest_radius: summary.largest_radius,
             // The key that an empty slot was left with can only make this bound less tight.
             lowest_key: leaf.keys.into_iter().fold(Bounds::EMPTY.lowest_key, u32::min),
         };
+        self.least_extent = Lanes::min(self.bounds.extent(), self.least_extent);
     }
 }

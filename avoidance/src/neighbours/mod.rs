@@ -18,11 +18,12 @@ mod vicinity;
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
-use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, dispatch};
+use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, Mask, dispatch};
 use crate::tasks::{Workers, zone};
 pub(crate) use layout::{Layout, NO_AGENT};
 use probe::Probe;
 pub(crate) use screens::Hidden;
+pub use screens::Screens;
 use vicinity::Vicinity;
 
 /// Slots in a leaf, and children of a node.
@@ -148,7 +149,9 @@ impl Kernel for SearchGroup<'_> {
             layout.prefetch_for_search(leaf + 2);
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let probe = Probe::<L>::new(layout, leaf, first);
-                if !packed::search(&probe, self.dt, &vicinity, &mut candidates, found, slots) {
+                if !probe.is_seeking().any() {
+                    found.count.set(first, L::zero());
+                } else if !packed::search(&probe, self.dt, &vicinity, &mut candidates, found, slots) {
                     exact::search(&probe, found, slots);
                 }
             }

@@ -21,6 +21,16 @@ const MOST_TIES: u32 = 4;
 /// The first try looks at most this many times as far as the last step needed.
 pub(super) const MOST_GROWTH: f32 = 1.25;
 
+/// Each place as the bits of a float. Loading one into all lanes is quicker than bringing it from a register.
+static PLACES: [f32; CAPACITY] = {
+    let (mut places, mut place) = ([0.0; CAPACITY], 0);
+    while place < CAPACITY {
+        places[place] = f32::from_bits(place as u32);
+        place += 1;
+    }
+    places
+};
+
 /// Room to write a whole vector at the end of a full list.
 type List = [f32; CAPACITY + LEAF];
 
@@ -47,39 +57,45 @@ impl Candidates {
         let mut leaves = [0; MOST_LEAVES];
         let Some(leaf_count) = vicinity.leaves_in::<L>(layout, &region, &mut leaves) else { return false };
         let (mut count, mut largest_radius) = (0, 0.0);
+        let (mut low, mut high) = (
+            V2::new(L::splat(region.min[0]), L::splat(region.min[1])),
+            V2::new(L::splat(region.max[0]), L::splat(region.max[1])),
+        );
         for &leaf in &leaves[..leaf_count] {
-            let leaf = leaf as usize;
-            let radius = layout.boxes.leaf(leaf).largest_radius;
-            largest_radius = Lanes::max(radius, largest_radius);
-            let excess = Lanes::max(radius - region.ordinary_radius, 0.0) * 1.001;
+            let (columns, slots) = (&layout.leaves[leaf as usize], L::splat_bits(leaf * LEAF as u32));
+            if layout.summary.largest_radius > region.ordinary_radius {
+                let radius = layout.boxes.leaf(leaf as usize).largest_radius;
+                largest_radius = Lanes::max(radius, largest_radius);
+                let excess = Lanes::max(radius - region.ordinary_radius, 0.0) * 1.001;
+                low = V2::new(L::splat(region.min[0] - excess), L::splat(region.min[1] - excess));
+                high = V2::new(L::splat(region.max[0] + excess), L::splat(region.max[1] + excess));
+            }
+            if count + LEAF > CAPACITY {
+                return false;
+            }
             for first in (0..LEAF).step_by(L::WIDTH) {
-                if count + LEAF > CAPACITY {
-                    return false;
-                }
-                let (x, y) = (layout.leaves[leaf].x.get::<L>(first), layout.leaves[leaf].y.get::<L>(first));
-                let along = L::splat(region.min[0] - excess).le(x) & x.le(L::splat(region.max[0] + excess));
-                let across = L::splat(region.min[1] - excess).le(y) & y.le(L::splat(region.max[1] + excess));
-                let inside = along & across;
-                x.compress(inside, &mut self.x[count..]);
-                y.compress(inside, &mut self.y[count..]);
-                L::splat_bits((leaf * LEAF + first) as u32)
-                    .bit_or(L::counting_from(0))
-                    .compress(inside, &mut self.slots[count..]);
+                let (x, y) = (columns.x.get::<L>(first), columns.y.get::<L>(first));
+                let inside = low.x.le(x) & x.le(high.x) & low.y.le(y) & y.le(high.y);
+                let end = count % CAPACITY;
+                x.compress(inside, &mut self.x[end..]);
+                y.compress(inside, &mut self.y[end..]);
+                slots.bit_or(L::counting_from(first as u32)).compress(inside, &mut self.slots[end..]);
                 count += inside.bits().count_ones() as usize;
             }
         }
-        // Candidates are sorted four at a time, so the last four are filled up with nobody.
+        // Candidates are sorted four at a time, so the last four are filled up with nobody, from a slot of another leaf.
         self.x[count..][..4].fill(FAR);
-        self.slots[count..][..4].fill(0.0);
+        self.slots[count..][..4].fill(f32::from_bits(((probe.leaf ^ 1) * LEAF) as u32));
         (self.count, self.tests) = (count, probe.tests_among(&leaves[..leaf_count], largest_radius));
         true
     }
 
-    /// The `N` least keys of each lane, in order. `N` is a multiple of four.
+    /// The `N` least keys of each lane, in order. `N` is a multiple of four. The first is the agent's own, unless another
+    /// stands on the same point and the tests [leave that open](Tests::put_self_first).
     #[inline(always)]
     fn nearest<L: Lanes, const N: usize>(&self, probe: &Probe<'_, L>, tests: Tests) -> [L; N] {
         let mut nearest = [L::splat_bits(NOBODY); N];
-        for first in (0..self.count.min(CAPACITY)).step_by(4) {
+        for first in (0..self.count.div_ceil(4).min(CAPACITY / 4)).map(|four| four * 4) {
             let mut keys = [L::zero(); 4];
             for (place, key) in (first..first + 4).zip(&mut keys) {
                 let position = V2::new(L::splat(self.x[place]), L::splat(self.y[place]));
@@ -88,9 +104,10 @@ impl Candidates {
                     let (tested, avoids) = probe.test(squared, self.slots[place].to_bits() as usize, tests);
                     squared = L::select(avoids, tested, L::splat_bits(NOBODY));
                 }
-                let packed = squared.bit_and(L::splat_bits(!PLACE)).bit_or(L::splat_bits(place as u32));
-                *key =
-                    L::select(probe.slots.int_eq(L::splat(self.slots[place])), L::splat_bits(NOBODY), packed);
+                if !tests.put_self_first() {
+                    squared = L::select(probe.slots.int_eq(L::splat(self.slots[place])), -L::one(), squared);
+                }
+                *key = squared.bit_and(L::splat_bits(!PLACE)).bit_or(L::splat(PLACES[place]));
             }
             merge(&mut nearest, keys);
         }
@@ -163,10 +180,10 @@ pub(super) fn search<L: Lanes>(
     found: &mut Found,
     slots: &mut [Column],
 ) -> bool {
-    // One key more than is wanted shows whether the cut falls inside a tie.
+    // One key is the agent's own, and one more than is wanted shows whether the cut falls inside a tie.
     match slots.len() {
-        ..=11 => search_with::<L, 12>(probe, dt, vicinity, candidates, found, slots),
-        12..=23 => search_with::<L, 24>(probe, dt, vicinity, candidates, found, slots),
+        ..=10 => search_with::<L, 12>(probe, dt, vicinity, candidates, found, slots),
+        11..=22 => search_with::<L, 24>(probe, dt, vicinity, candidates, found, slots),
         _ => false,
     }
 }
@@ -183,32 +200,39 @@ fn search_with<L: Lanes, const N: usize>(
     let layout = probe.layout;
     let last_reach = found.reach.get::<L>(probe.first);
     let from_density = L::splat(layout.boxes.leaf(probe.leaf).extent() * 0.3);
-    let from_last_step =
-        last_reach + L::splat(2.0 * layout.summary.top_speed * dt).min(last_reach.times(MOST_GROWTH - 1.0));
+    let seconds = dt * (1.0 + f32::from(layout.headers[probe.leaf].extra_steps));
+    let from_last_step = last_reach
+        + L::splat(2.0 * layout.summary.top_speed * seconds).min(last_reach.times(MOST_GROWTH - 1.0));
     let mut reach = L::select(last_reach.lt(L::zero()), from_density, from_last_step);
     for _attempt in 0..3 {
         reach = reach.min(probe.range);
         if !candidates.collect(probe, vicinity, reach) {
             return false;
         }
-        let nearest: [L; N] = if candidates.tests.are_needed() {
-            candidates.nearest(probe, candidates.tests)
-        } else {
-            candidates.nearest(probe, Tests::NONE)
+        // The usual cases are compiled apart.
+        let nearest: [L; N] = match candidates.tests {
+            Tests::NONE => candidates.nearest(probe, Tests::NONE),
+            Tests::RANKS => candidates.nearest(probe, Tests::RANKS),
+            tests => candidates.nearest(probe, tests),
         };
+        if candidates.tests.put_self_first()
+            && (probe.is_seeking() & nearest[1].int_lt(L::splat_bits(PLACE + 1))).any()
+        {
+            return false;
+        }
         // A key holds only the top of a distance, so one that is too close to call counts as a tie.
         let limit = (reach * reach).bit_and(L::splat_bits(!PLACE));
         let is_final = probe.range.le(reach);
         let (mut count, mut furthest) = (L::zero(), L::zero());
         let (mut ties, mut borderline) = (0, 0);
         let Some(table) = candidates.slots.first_chunk() else { return false };
-        for (rank, column) in slots.iter_mut().enumerate().take(N - 1) {
-            let key = nearest[rank];
+        for (rank, column) in slots.iter_mut().enumerate().take(N - 2) {
+            let key = nearest[rank + 1];
             let is_wanted = L::splat_bits(rank as u32).int_lt(probe.wanted);
             let is_taken = is_wanted & key.int_lt(limit);
             borderline |= (is_wanted & is_final & key.bit_and(L::splat_bits(!PLACE)).int_eq(limit)).bits();
             let rounded_up = key.bit_or(L::splat_bits(PLACE));
-            ties |= (is_taken & rounded_up.int_eq(nearest[rank + 1].bit_or(L::splat_bits(PLACE)))).bits();
+            ties |= (is_taken & rounded_up.int_eq(nearest[rank + 2].bit_or(L::splat_bits(PLACE)))).bits();
             count = L::select(is_taken, L::splat_bits(rank as u32 + 1), count);
             furthest = L::select(is_taken, rounded_up, furthest);
             let slot = key.look_up(table, candidates.count);

@@ -5,36 +5,45 @@ use super::summary::Summary;
 use super::{Found, LEAF, Layout};
 use crate::Space;
 use crate::lanes::{Lanes, V2};
-use crate::records::{BESIDE, FAR, Kind};
+use crate::records::{BESIDE, FAR, Kind, RANK};
 
 /// A body counts as nearer by however much its radius exceeds this many of the seeker's.
-const ORDINARY_SIZE: f32 = 2.0;
+pub(super) const ORDINARY_SIZE: f32 = 2.0;
 
 /// The tests that some pair could fail.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Tests {
     pub depth: bool,
     pub heights: bool,
-    pub layers_or_ranks: bool,
+    pub layers: bool,
+    pub ranks: bool,
     pub sizes: bool,
 }
 
 impl Tests {
-    pub const NONE: Self = Self { depth: false, heights: false, layers_or_ranks: false, sizes: false };
+    pub const NONE: Self = Self { depth: false, heights: false, layers: false, ranks: false, sizes: false };
+    pub const RANKS: Self = Self { ranks: true, ..Self::NONE };
 
     #[inline(always)]
     fn among(space: Space, summary: &Summary) -> Self {
         Self {
             depth: space == Space::Volume,
             heights: space == Space::Flat && summary.heights_matter(),
-            layers_or_ranks: summary.layers_matter() || summary.ranks_matter(),
+            layers: summary.layers_matter(),
+            ranks: summary.ranks_matter(),
             sizes: false,
         }
     }
 
+    /// Whether an agent itself passes, and nobody who stands apart from it seems as near.
+    #[inline(always)]
+    pub fn put_self_first(self) -> bool {
+        !(self.depth | self.heights | self.layers | self.sizes)
+    }
+
     #[inline(always)]
     pub fn are_needed(self) -> bool {
-        self.depth | self.heights | self.layers_or_ranks | self.sizes
+        self.depth | self.heights | self.layers | self.ranks | self.sizes
     }
 }
 
@@ -48,6 +57,8 @@ pub(super) struct Probe<'a, L: Lanes> {
     pub wanted: L,
     pub range: L,
     pub position: V2<L>,
+    radius: L,
+    max_speed: L,
     bottom: L,
     top: L,
     mask: L,
@@ -82,6 +93,8 @@ impl<'a, L: Lanes> Probe<'a, L> {
             wanted,
             range: L::select(is_seeking, range, L::zero()),
             position: V2::new(columns.x.get(first), columns.y.get(first)),
+            radius,
+            max_speed: columns.max_speed.get(first),
             bottom,
             top: bottom + height,
             mask,
@@ -91,6 +104,11 @@ impl<'a, L: Lanes> Probe<'a, L> {
             smallest_ordinary_radius: ordinary_radius.least(),
             tests: Tests::among(layout.space, &layout.summary),
         }
+    }
+
+    #[inline(always)]
+    pub fn is_seeking(&self) -> L::Mask {
+        L::zero().int_lt(self.wanted)
     }
 
     /// The tests for bodies up to `largest_radius`.
@@ -103,7 +121,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
     #[inline(always)]
     pub fn tests_among(&self, leaves: &[u32], largest_radius: f32) -> Tests {
         let tests = self.tests(largest_radius);
-        if !(tests.heights | tests.layers_or_ranks) {
+        if !(tests.heights | tests.layers | tests.ranks) {
             return tests;
         }
         let headers = &self.layout.headers;
@@ -126,8 +144,9 @@ impl<'a, L: Lanes> Probe<'a, L> {
     /// [`Self::measure`] from the squared distance along the ground, without leaving out the agent itself.
     #[inline(always)]
     pub fn test(&self, mut squared: L, slot: usize, tests: Tests) -> (L, L::Mask) {
-        let bottom = L::splat(self.layout.leaves[slot / LEAF].bottom.0[slot % LEAF]);
-        let mut avoids = L::zero().int_lt(self.wanted);
+        let (leaf, lane) = (&self.layout.leaves[slot / LEAF], slot % LEAF);
+        let bottom = L::splat(leaf.bottom.0[lane]);
+        let mut avoids = self.is_seeking();
         if tests.depth {
             let rise = bottom - self.bottom;
             squared = squared + rise * rise;
@@ -137,12 +156,13 @@ impl<'a, L: Lanes> Probe<'a, L> {
                 & bottom.lt(self.top)
                 & self.bottom.lt(bottom + L::splat(self.layout.kind(slot).height));
         }
-        if tests.layers_or_ranks {
-            let kind = self.layout.kind(slot);
-            let is_lesser = self.rank.int_lt(L::splat_bits(kind.rank));
-            avoids = avoids
-                & self.mask.shares_a_bit(L::splat_bits(kind.layers))
-                & (!is_lesser | (self.keeps_off_all & self.could_touch(squared, slot)));
+        if tests.layers {
+            avoids = avoids & self.mask.shares_a_bit(L::splat_bits(self.layout.kind(slot).layers));
+        }
+        if tests.ranks {
+            let is_lesser = self.rank.int_lt(L::splat_bits(self.layout.bodies[slot].rank_and_flags & RANK));
+            let could_touch = self.could_touch(squared, leaf.radius.0[lane], leaf.max_speed.0[lane]);
+            avoids = avoids & (!is_lesser | (self.keeps_off_all & could_touch));
         }
         if tests.sizes {
             squared = self.discount_size(squared, self.layout.bodies[slot].radius);
@@ -150,12 +170,10 @@ impl<'a, L: Lanes> Probe<'a, L> {
         (squared, avoids)
     }
 
-    /// Whether the agent in `slot` is beside it, or could be after the next step.
+    /// Whether another agent is beside it, or could be after the next step.
     #[inline(always)]
-    fn could_touch(&self, squared: L, slot: usize) -> L::Mask {
-        let (own, theirs) = (&self.layout.leaves[self.leaf], &self.layout.leaves[slot / LEAF]);
-        let contact = own.radius.get::<L>(self.first) + L::splat(theirs.radius.0[slot % LEAF]);
-        let closing = own.max_speed.get::<L>(self.first) + L::splat(theirs.max_speed.0[slot % LEAF]);
+    fn could_touch(&self, squared: L, radius: f32, max_speed: f32) -> L::Mask {
+        let (contact, closing) = (self.radius + L::splat(radius), self.max_speed + L::splat(max_speed));
         let reach = contact.times(BESIDE).max(contact + closing.times(self.layout.longest_step));
         squared.lt(reach * reach)
     }
@@ -169,7 +187,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
             self.position.y.clamp(L::splat(low[1]), L::splat(high[1])),
         );
         let mut squared = (nearest - self.position).length_squared();
-        let mut may_avoid = L::zero().int_lt(self.wanted);
+        let mut may_avoid = self.is_seeking();
         if self.tests.depth {
             let rise = self.bottom.clamp(L::splat(low[2]), L::splat(high[2])) - self.bottom;
             squared = squared + rise * rise;
@@ -213,6 +231,8 @@ impl<'a, L: Lanes> Probe<'a, L> {
     pub fn record(&self, found: &mut Found, count: L, furthest_squared: L) {
         let is_full = count.int_eq(self.wanted);
         found.count.set(self.first, count);
-        found.reach.set(self.first, L::select(is_full, furthest_squared.sqrt().min(self.range), self.range));
+        let reach = L::select(is_full, furthest_squared.sqrt().min(self.range), self.range);
+        // One that looks for nobody may look again in a later step.
+        found.reach.set(self.first, L::select(self.is_seeking(), reach, found.reach.get(self.first)));
     }
 }

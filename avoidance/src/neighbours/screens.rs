@@ -2,12 +2,15 @@
 //! dodges them.
 
 use glam::Vec2;
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
+use wide::f32x4;
 
+use super::probe::ORDINARY_SIZE;
 use super::{LEAF, Layout, Neighbours};
 use crate::Wall;
-use crate::lanes::Column;
-use crate::records::CONFINED;
+use crate::lanes::{Column, set_bits};
+use crate::records::{BESIDE, Body, CONFINED, PLAIN_ORCA};
 use crate::tasks::{Workers, zone};
 
 /// A neighbour is behind a wall from this share of its thickness on, which leaves room for rounding.
@@ -16,14 +19,60 @@ const BEHIND: f32 = 0.9;
 /// For each slot of a leaf, a bit for each rank: the low 32, and the high.
 pub(crate) type Hidden = [Column; 2];
 
+/// Walls that hide agents from each other.
+#[derive(Default)]
+pub struct Screens(Box<[Four]>);
+
+struct Four {
+    from: [f32x4; 2],
+    to: [f32x4; 2],
+    /// A unit vector.
+    along: [f32x4; 2],
+    length: f32x4,
+    /// Infinite where there is no wall.
+    thickness: f32x4,
+}
+
+impl Screens {
+    /// The `clearance` of each wall is its thickness.
+    pub fn new(walls: &[Wall]) -> Self {
+        let four = |walls: &[Wall]| {
+            let mut lanes = [[0.0; 4]; 8];
+            lanes[7] = [f32::INFINITY; 4];
+            for (lane, &Wall { from, to, clearance }) in walls.iter().enumerate() {
+                let (along, length) = (to - from).normalize_and_length();
+                let values = [from.x, from.y, to.x, to.y, along.x, along.y, length, clearance];
+                lanes.iter_mut().zip(values).for_each(|(lanes, value)| lanes[lane] = value);
+            }
+            let [from_x, from_y, to_x, to_y, along_x, along_y, length, thickness] = lanes.map(f32x4::from);
+            Four { from: [from_x, from_y], to: [to_x, to_y], along: [along_x, along_y], length, thickness }
+        };
+        Self(walls.chunks(4).map(four).collect())
+    }
+
+    /// Asks the first of them into the cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        for four in self.0.iter().take(4) {
+            prefetch_index(&four.from[..], 0);
+            prefetch_index(&four.along[..], 0);
+        }
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// Gives the members of a leaf their screens, if they have any within their ranges.
+pub(crate) type ScreenLoader<'a, 'b> =
+    &'b (dyn Fn(&[u32; LEAF], &[f32; LEAF], &mut dyn FnMut(usize, &'a Screens)) + Sync);
+
 impl Neighbours {
     /// Finds who is hidden from whom, in the leaves that are awake.
-    pub fn screen<'a>(
-        &mut self,
-        layout: &Layout,
-        screens: &(impl Fn(usize) -> &'a [Wall] + Sync),
-        workers: Workers,
-    ) {
+    pub fn screen(&mut self, layout: &Layout, screens: ScreenLoader<'_, '_>, workers: Workers) {
         let mut hidden = std::mem::take(&mut self.hidden);
         hidden.resize(self.found.len(), None);
         let groups = hidden.par_chunks_mut(LEAF).enumerate().with_min_len(workers.groups_per_task);
@@ -31,51 +80,81 @@ impl Neighbours {
             zone!("screens task");
             for (leaf, hidden) in (group * LEAF..).zip(hidden).filter(|(leaf, _)| self.found[*leaf].is_awake)
             {
-                let (counts, mut bits) = (self.found[leaf].count.bits(), [0_u64; LEAF]);
-                for lane in (0..LEAF).filter(|&lane| counts[lane] > 0) {
-                    let screens = screens(layout.members[leaf][lane] as usize);
-                    if !screens.is_empty() && layout.kind(leaf * LEAF + lane).is_orca == 0 {
+                let (counts, mut bits, mut any) = (self.found[leaf].count.bits(), [0_u64; LEAF], 0);
+                if *counts != [0; LEAF] {
+                    screens(&layout.members[leaf], &self.ranges(layout, leaf), &mut |lane, screens| {
                         bits[lane] = self.hidden_from(layout, leaf, lane, screens);
-                    }
+                        any |= bits[lane];
+                    });
                 }
-                *hidden = if bits == [0; LEAF] {
-                    None
-                } else {
+                *hidden = (any != 0).then(|| {
                     // The old box is used again, as a crowd by a wall would allocate on every step.
                     let mut columns = hidden.take().unwrap_or_else(|| Box::new([Column::ZERO; 2]));
                     for (column, shift) in columns.iter_mut().zip([0, 32]) {
                         *column.bits_mut() = bits.map(|bits| (bits >> shift) as u32);
                     }
-                    Some(columns)
-                };
+                    columns
+                });
             }
         });
         self.hidden = hidden;
     }
 
-    fn hidden_from(&self, layout: &Layout, leaf: usize, lane: usize, screens: &[Wall]) -> u64 {
-        let place = |slot: usize| Vec2::new(layout.bodies[slot].x, layout.bodies[slot].y);
-        let ranks = &self.of_leaf(leaf)[..self.found[leaf].count.bits()[lane] as usize];
-        let (own, slots) =
-            (place(leaf * LEAF + lane), ranks.iter().map(|column| column.bits()[lane] as usize));
-        let furthest = slots.clone().fold(0.0, |most: f32, slot| most.max(place(slot).distance_squared(own)));
-        let mut hidden = 0;
-        for screen in screens {
-            let (from, to, depth) = (screen.from - own, screen.to - own, screen.clearance * BEHIND);
-            let (along, length) = (to - from).normalize_and_length();
-            let (before, aside) =
-                (from.perp_dot(along), from.dot(along).max(-from.dot(along) - length).max(0.0));
-            // An agent on the wall may be a little inside it.
-            if before < depth - screen.clearance
-                || (before + depth) * (before + depth) + aside * aside > furthest
-            {
-                continue;
+    /// For each member of a leaf, the metres within which it matters who is hidden. One who stands still dodges nobody
+    /// else who does, unless they are beside each other.
+    #[inline(always)]
+    fn ranges(&self, layout: &Layout, leaf: usize) -> [f32; LEAF] {
+        let is_still = |body: &Body| body.wish == [0.0; 2] && body.velocity == [0.0; 2];
+        let (bodies, counts) = (&layout.bodies[leaf * LEAF..][..LEAF], self.found[leaf].count.bits());
+        std::array::from_fn(|lane| {
+            let body = &bodies[lane];
+            if !is_still(body) {
+                return f32::INFINITY;
             }
-            for (rank, slot) in slots.clone().enumerate() {
-                let offset = place(slot) - own;
-                let is_behind = offset.perp_dot(along) > before + depth
-                    && offset.perp_dot(from) * offset.perp_dot(to) <= 0.0;
-                hidden |= u64::from(is_behind && layout.bodies[slot].rank_and_flags & CONFINED != 0) << rank;
+            self.of_leaf(leaf)[..counts[lane] as usize].iter().fold(0.0, |range: f32, column| {
+                let other = &layout.bodies[column.bits()[lane] as usize];
+                let distance = Vec2::new(other.x - body.x, other.y - body.y).length();
+                let is_apart = distance > (body.radius + other.radius) * BESIDE;
+                if is_apart && is_still(other) { range } else { range.max(distance) }
+            })
+        })
+    }
+
+    fn hidden_from(&self, layout: &Layout, leaf: usize, lane: usize, screens: &Screens) -> u64 {
+        let (body, ranks) = (
+            &layout.bodies[leaf * LEAF + lane],
+            &self.of_leaf(leaf)[..self.found[leaf].count.bits()[lane] as usize],
+        );
+        if body.rank_and_flags & PLAIN_ORCA != 0 {
+            return 0;
+        }
+        let other = |column: &Column| &layout.bodies[column.bits()[lane] as usize];
+        let offset = |column: &Column| Vec2::new(other(column).x - body.x, other(column).y - body.y);
+        // Only a large body can be further off than the last neighbour.
+        let are_alike = layout.summary.largest_radius <= body.radius * ORDINARY_SIZE;
+        let furthest = ranks[if are_alike { ranks.len().saturating_sub(1) } else { 0 }..]
+            .iter()
+            .fold(0.0, |most: f32, column| most.max(offset(column).length_squared()));
+        let mut hidden = 0;
+        for four in &screens.0 {
+            let ([x, y], [along_x, along_y]) = ([four.from[0] - body.x, four.from[1] - body.y], four.along);
+            let (before, start, depth) =
+                (x * along_y - y * along_x, x * along_x + y * along_y, four.thickness * BEHIND);
+            let (beyond, aside) =
+                (before + depth, start.fast_max(-start - four.length).fast_max(f32x4::ZERO));
+            // An agent on the wall may be a little inside it.
+            let matters = before.simd_ge(depth - four.thickness)
+                & (beyond * beyond + aside * aside).simd_le(f32x4::splat(furthest));
+            for wall in set_bits(matters.to_bitmask()) {
+                let of_wall = |[x, y]: [f32x4; 2]| Vec2::new(x.as_array()[wall % 4], y.as_array()[wall % 4]);
+                let (from, to) = (of_wall([x, y]), of_wall(four.to) - Vec2::new(body.x, body.y));
+                let (along, beyond) = (of_wall(four.along), beyond.as_array()[wall % 4]);
+                for (rank, column) in ranks.iter().enumerate() {
+                    let offset = offset(column);
+                    let is_behind = (offset.perp_dot(along) > beyond)
+                        & (offset.perp_dot(from) * offset.perp_dot(to) <= 0.0);
+                    hidden |= u64::from(is_behind & (other(column).rank_and_flags & CONFINED != 0)) << rank;
+                }
             }
         }
         hidden

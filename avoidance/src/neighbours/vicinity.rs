@@ -37,8 +37,8 @@ impl Vicinity {
         let Some(count) = layout.boxes.leaves_in::<L>(&region, false, &mut self.leaves) else { return };
         for (place, &leaf) in self.leaves[..count].iter().enumerate() {
             let columns = &layout.leaves[leaf as usize];
-            prefetch_index(columns.x.0, 0);
-            prefetch_index(columns.y.0, 0);
+            prefetch_index(&columns.x.0[..], 0);
+            prefetch_index(&columns.y.0[..], 0);
             self.nodes[place / LEAF].set_child(place % LEAF, &layout.boxes.leaf(leaf as usize));
         }
         (self.region, self.count) = (region, count);
@@ -55,9 +55,11 @@ impl Vicinity {
         if !is_covered {
             return layout.boxes.leaves_in::<L>(region, false, leaves);
         }
-        let mut meeting = 0;
+        let (mut meeting, is_plain) =
+            (0, region.max[2] == FAR && layout.summary.largest_radius <= region.ordinary_radius);
         for (number, node) in self.nodes[..self.count.div_ceil(LEAF)].iter().enumerate() {
-            meeting |= u128::from(node.meeting::<L>(region)) << (number * LEAF);
+            let bits = if is_plain { node.meeting_on_ground::<L>(region) } else { node.meeting::<L>(region) };
+            meeting |= u128::from(bits) << (number * LEAF);
         }
         let count = meeting.count_ones() as usize;
         for leaf in leaves.get_mut(..count)? {

@@ -2,7 +2,7 @@
 
 use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
 use crate::neighbours::{Hidden, LEAF, Layout, Neighbours};
-use crate::records::{BESIDE, Kind, PLAIN_ORCA, QUEUEING, RANK};
+use crate::records::{BESIDE, EXTRA_STEP, EXTRA_STEPS, Kind, PLAIN_ORCA, QUEUEING, RANK};
 
 /// Centres closer than this, squared, have no direction between them.
 pub(super) const COINCIDENT: f32 = 1e-12;
@@ -15,6 +15,8 @@ const HELD_UP: f32 = 0.25;
 pub(crate) struct Step {
     /// Seconds.
     pub dt: f32,
+    /// The most seconds for which an agent may be moved by its answer.
+    pub longest_next: f32,
     /// 1 to keep right, -1 to keep left.
     pub hand: f32,
 }
@@ -24,7 +26,10 @@ pub(super) struct Batch<'a, L: Lanes> {
     pub leaf: usize,
     /// The batch's first lane in the leaf.
     pub first: usize,
-    pub dt: f32,
+    /// The seconds for which the velocity is chosen, and one over that.
+    pub dt: L,
+    pub step_rate: L,
+    longest_next: f32,
     pub hand: f32,
     pub position: V2<L>,
     pub velocity: V2<L>,
@@ -92,27 +97,33 @@ impl<'a, L: Lanes> Batch<'a, L> {
         first: usize,
         step: Step,
     ) -> Self {
-        let Step { dt, hand } = step;
         let (bodies, columns) = (&layout.body_table()[leaf * LEAF + first..], &layout.leaves[leaf]);
         let [x, y, velocity_x, velocity_y] = L::transpose(bodies, 0);
         let [wish_x, wish_y, radius, rank_and_flags] = L::transpose(bodies, 1);
-        let [acceleration, time_horizon, time_gap, wall_time_horizon, is_orca, is_pedestrian, ..] =
+        let [_, time_horizon, time_gap, wall_time_horizon, is_orca, is_pedestrian, ..] =
             layout.settings::<L>(leaf, first, Kind::LIMITS);
         let rank = rank_and_flags.bit_and(L::splat_bits(RANK));
+        // From 2²³ on, the low bits of a float count whole numbers.
+        let whole = L::splat((1 << 23) as f32);
+        let steps = (rank_and_flags.bit_and(L::splat_bits(EXTRA_STEPS)).bit_or(whole) - whole)
+            .times(1.0 / EXTRA_STEP as f32);
+        let dt = (steps + L::one()).times(step.dt);
         let counts = &neighbours.found[leaf].count;
         Self {
             layout,
             leaf,
             first,
             dt,
-            hand,
+            step_rate: L::one() / dt,
+            longest_next: step.longest_next,
+            hand: step.hand,
             position: V2::new(x, y),
             velocity: V2::new(velocity_x, velocity_y),
             wish: V2::new(wish_x, wish_y),
             wish_z: columns.wish_z.get(first),
             radius,
             max_speed: columns.max_speed.get(first),
-            velocity_step: acceleration.times(dt),
+            velocity_step: columns.acceleration.get::<L>(first) * dt,
             time_horizon,
             wall_time_horizon,
             time_gap,
@@ -137,6 +148,12 @@ impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
     pub fn slots(&self, rank: usize) -> &'a [u32] {
         &self.neighbours[rank].bits()[self.first..][..L::WIDTH]
+    }
+
+    /// The most metres that an answer can move an agent.
+    #[inline(always)]
+    pub fn longest_move(&self) -> L {
+        self.max_speed * self.dt.max(L::splat(self.longest_next))
     }
 
     /// A speed that is next to none: a centimetre a second, or a hundredth of the top speed if that is less.

@@ -5,12 +5,13 @@
 //! The hard layer looks one step ahead. Two agents split the gap between them and neither crosses into the
 //! other's part, which standing still always satisfies.
 
-use super::batch::{Batch, Neighbour};
+use super::Choice;
+use super::batch::Batch;
 use super::orca::{Escape, escape};
 use super::plane::{Plane, Planes};
+use super::sightings::{Ranks, Seen, Sight, look};
 use super::{pedestrian, program};
-use crate::MAX_NEIGHBOURS;
-use crate::lanes::{Column, Lanes, Mask, V2};
+use crate::lanes::{Lanes, Mask, V2, V3};
 
 /// The weight of the wish in the velocity that others plan round.
 pub(super) const INTENT: f32 = 0.35;
@@ -30,9 +31,8 @@ const CRUSHED: f32 = 0.05;
 const TANGLED: f32 = 0.5;
 /// Per second: how fast lost room is won back.
 pub(super) const PARTING_RATE: f32 = 2.5;
-/// The share of a violation that a soft plane corrects, and how often the planes are gone through.
+/// The share of a violation that a soft plane corrects. The planes are gone through twice.
 pub(super) const STIFFNESS: f32 = 0.8;
-pub(super) const SWEEPS: usize = 2;
 /// How far a relative velocity is bent to the side that agents keep to, so that a head-on pair picks opposite sides.
 pub(super) const BIAS: f32 = 0.05;
 /// The tangent of the turn to that side for each oncoming neighbour, and at most.
@@ -52,23 +52,48 @@ const SHUFFLE: [f32; 2] = [0.25, 0.7];
 /// Neighbours go an agent's way if they want to at this share of its top speed.
 const ACCORD: f32 = 0.5;
 
-#[derive(Default)]
-pub(super) struct Scratch {
-    soft: Planes,
-    /// The push that each soft plane has given.
-    pushes: Vec<Column>,
-    /// The speed at which it may close on each neighbour.
-    limits: Vec<Column>,
-    /// For each neighbour: the planned and the relative velocity, the room, and the share of the dodge.
-    encounters: Vec<[Column; 6]>,
+pub(super) struct Scratch<L: Lanes> {
+    sightings: Ranks<Seen<L>>,
+    encounters: Ranks<Encounter<L>>,
+    springs: Ranks<Spring<L>>,
+    /// The speed at which it may close on each near neighbour.
+    limits: Ranks<L>,
+}
+
+impl<L: Lanes> Scratch<L> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            sightings: Ranks::new(),
+            encounters: Ranks::new(),
+            springs: Ranks::new(),
+            limits: Ranks::new(),
+        }
+    }
+}
+
+/// How an agent means to get past one neighbour.
+struct Encounter<L> {
+    /// The velocity that it plans round, and that less the neighbour's.
+    planned: V2<L>,
+    relative: V2<L>,
+    room: L,
+    /// Its share of the dodge.
+    share: L,
+}
+
+/// A soft plane, and the push that it has given.
+struct Spring<L> {
+    plane: Plane<L>,
+    push: L,
 }
 
 /// The share of the summed radii at which the hard layer stops an agent, given its nearest neighbour.
 /// One that is already deeper in may press nearly as deep into others, or it could never get out. That does not go for
 /// one that is being run over.
 #[inline(always)]
-pub(super) fn firmness<L: Lanes>(distance: L, nearest: &Neighbour<L>) -> L {
-    let overlap = L::select(nearest.keeps_off, L::one() - distance / nearest.contact, L::zero());
+pub(super) fn firmness<L: Lanes>(distance: L, contact: L, keeps_off: L::Mask) -> L {
+    let overlap = L::select(keeps_off, L::one() - distance / contact, L::zero());
     L::select(
         overlap.gt(L::splat(TANGLED)),
         L::splat(-1e9),
@@ -107,20 +132,18 @@ struct Traffic<L> {
     accord: L,
 }
 
-/// `hard` comes in holding the walls. Returns the velocity, the most that it [uses](share_used) of a gap, and the lanes
-/// that had to break a soft plane.
+/// `hard` comes in holding the walls.
 #[inline(always)]
 pub(super) fn solve<L: Lanes>(
     batch: &Batch<'_, L>,
     hard: &mut Planes,
-    scratch: &mut Scratch,
-    sightings: &[Seen<L>],
-) -> (V2<L>, L, L::Mask) {
-    let walls = hard.len();
+    scratch: &mut Scratch<L>,
+) -> Choice<L> {
+    let (walls, Scratch { sightings, encounters, springs, limits }) = (hard.len(), scratch);
     let (heading, wish_speed) = batch.wish.direction_and_length();
-    scratch.encounters.resize(scratch.encounters.len().max(batch.ranks), [Column::ZERO; 6]);
-    let traffic = weigh_up(batch, sightings, heading, &mut scratch.encounters);
-    add_soft_planes(batch, sightings, &scratch.encounters, &mut scratch.soft);
+    let Sight { all, near, flags } = look(batch, sightings);
+    let traffic = weigh_up(batch, all, heading, encounters);
+    add_springs(batch, all, encounters, springs);
 
     let turn = traffic.oncoming.times(SIDESTEP).min(L::splat(SHARPEST_SIDESTEP));
     let turned = (batch.wish + batch.wish.right() * turn.times(batch.hand))
@@ -136,36 +159,34 @@ pub(super) fn solve<L: Lanes>(
     velocity =
         V2::select(pace.lt(wish_speed), (velocity - velocity.right() * peek) * (pace / wish_speed), velocity);
 
-    scratch.pushes.resize(scratch.pushes.len().max(batch.ranks), Column::ZERO);
-    scratch.limits.resize(scratch.pushes.len(), Column::ZERO);
-    let mut strain = L::zero();
-    let closest = closest(sightings);
+    let mut is_sunk = L::zero().lt(L::zero());
+    for seen in near {
+        is_sunk = is_sunk | (seen.exists & seen.distance.lt(seen.contact.times(1.0 - SUNK[0])));
+    }
+    let closest = closest(if is_sunk.any() { near } else { &all[..all.len().min(1)] });
     let firm = match &closest {
-        Some(closest) => firmness(closest.distance, &closest.neighbour),
+        Some(closest) => firmness(closest.distance, closest.contact, closest.keeps_off),
         None => L::one(),
     };
-    for sweep in 0..SWEEPS {
-        strain = L::zero();
-        // The nearest neighbour has the last word.
-        for (rank, push) in scratch.pushes[..batch.ranks].iter_mut().enumerate().rev() {
-            let plane = scratch.soft.get::<L>(rank);
-            let pushed = if sweep == 0 { L::zero() } else { push.get(0) };
-            let total =
-                ((plane.offset + pushed) - plane.normal.dot(velocity)).times(STIFFNESS).max(L::zero());
-            velocity = (velocity - plane.normal * pushed) + plane.normal * total;
-            push.set(0, total);
-            strain = strain.max(total);
-            // Each push waits for the last, which leaves the processor time for this.
-            if sweep == 0 {
-                let rank = batch.ranks - 1 - rank;
-                scratch.limits[rank].set(0, add_hard_plane(batch, &sightings[rank], firm, hard));
-            }
-        }
-        for wall in 0..walls {
-            let plane = hard.get::<L>(wall);
-            velocity = velocity + plane.normal * plane.violation(velocity).max(L::zero());
-        }
+    // The nearest neighbour has the last word.
+    for spring in springs.iter_mut().rev() {
+        let plane = spring.plane;
+        spring.push = plane.violation(velocity).times(STIFFNESS).max(L::zero());
+        velocity = velocity + plane.normal * spring.push;
     }
+    // Each push waits for the last, which leaves the processor time for this.
+    limits.clear();
+    for seen in near {
+        limits.push(add_hard_plane(batch, seen, firm, hard));
+    }
+    velocity = off_walls(velocity, hard, walls);
+    let mut strain = L::zero();
+    for &Spring { plane, push } in springs.iter().rev() {
+        let total = ((plane.offset + push) - plane.normal.dot(velocity)).times(STIFFNESS).max(L::zero());
+        velocity = (velocity - plane.normal * push) + plane.normal * total;
+        strain = strain.max(total);
+    }
+    velocity = off_walls(velocity, hard, walls);
 
     if batch.is_pedestrian.any() {
         let unhurried = pedestrian::unhurried(batch, velocity, heading, pace, traffic.oncoming);
@@ -174,56 +195,84 @@ pub(super) fn solve<L: Lanes>(
     let is_creeping = wish_speed.le(L::zero()) & velocity.length_squared().lt(batch.creep() * batch.creep());
     if let Some(closest) = closest.as_ref().filter(|_| batch.is_queueing.any()) {
         // One who stands still leans out of what it has slipped, which would otherwise last as long as the queue.
-        let slip = (closest.neighbour.contact.times(1.0 - GIVE) - closest.distance).max(L::zero());
-        let leaning = closest.towards * slip.times(-0.5 / batch.dt);
+        let slip = (closest.contact.times(1.0 - GIVE) - closest.distance).max(L::zero());
+        let leaning = closest.towards * (slip * batch.step_rate.times(-0.5));
         velocity =
             V2::select(would_shuffle(batch, &traffic, velocity, heading, wish_speed), leaning, velocity);
     }
     let target = velocity.limited(batch.max_speed);
-    let eased = batch.velocity + (target - batch.velocity).times((batch.dt / SMOOTHING).min(1.0));
+    let eased = batch.velocity + (target - batch.velocity) * (batch.dt / L::splat(SMOOTHING)).min(L::one());
     let target = V2::select(is_creeping, V2::zero(), V2::select(strain.gt(L::zero()), eased, target));
     let mut target = batch.velocity.towards(target, batch.velocity_step);
     if let Some(closest) = &closest {
-        target = without_slip(target, closest, batch.dt);
+        target = without_slip(target, closest, batch.step_rate);
     }
     let outcome = program::nearest(hard, target, batch.max_speed, batch.is_movable);
     // Adding zero turns -0 into 0, whose sign would otherwise depend on how many planes the batch has.
-    let (velocity, mut used) =
+    let (mut velocity, mut used) =
         (V2::select(outcome.failed, V2::zero(), outcome.velocity) + V2::zero(), L::zero());
-    let (mut sinks, parting) =
-        (L::zero().lt(L::zero()), velocity.length_squared().sqrt().times(-LEAST_PARTING));
-    let mut is_in_pile = sinks;
-    let share = closest.map_or(L::one(), |closest| closest.distance / closest.neighbour.contact);
-    let sunk_at =
-        L::select(share.lt(L::splat(1.0 - CRUSHED)), share + L::splat(1e-4), L::splat(1.0 - SUNK[0]));
-    for (seen, limit) in sightings.iter().zip(&scratch.limits) {
-        let (closing, Neighbour { exists, contact, keeps_off, .. }) =
-            (velocity.dot(seen.towards), seen.neighbour);
-        used = used.max(share_used(closing, limit.get(0), exists));
-        let is_sunk = exists & seen.distance.lt(contact * sunk_at);
-        let is_pressed = (wish_speed + seen.neighbour.wish.length_squared()).gt(L::zero());
-        let is_piled = exists & seen.distance.lt(contact.times(1.0 - SUNK[1]));
-        (sinks, is_in_pile) =
-            (sinks | (is_sunk & keeps_off & is_pressed & closing.gt(parting)), is_in_pile | is_piled);
+    // Those who are near only to others of the batch must not count.
+    let lasting = batch.longest_move() * batch.step_rate.times(1.01);
+    for (seen, &limit) in near.iter().zip(&*limits) {
+        used = used.max(share_used(velocity.dot(seen.towards), limit, seen.exists & limit.lt(lasting)));
     }
-    (V2::select(sinks & !is_in_pile, V2::zero(), velocity), used, strain.gt(batch.max_speed))
+    if let Some(closest) = closest.as_ref().filter(|_| is_sunk.any()) {
+        velocity = V2::select(sinks(velocity, wish_speed, closest, near), V2::zero(), velocity);
+    }
+    Choice {
+        velocity: V3::new(velocity.x, velocity.y, batch.wish_z),
+        flags,
+        used,
+        is_infeasible: strain.gt(batch.max_speed),
+    }
 }
 
-/// The nearest neighbour, unless the agent is crushed deeper into a larger one. Only what [`firmness`] and
-/// [`without_slip`] read is then that one's.
 #[inline(always)]
-fn closest<L: Lanes>(sightings: &[Seen<L>]) -> Option<Seen<L>> {
-    let (&(mut closest), others) = sightings.split_first()?;
-    for &Seen { neighbour: Neighbour { exists, contact, keeps_off, .. }, distance, towards, .. } in others {
+fn off_walls<L: Lanes>(mut velocity: V2<L>, planes: &Planes, walls: usize) -> V2<L> {
+    for wall in 0..walls {
+        let plane = planes.get::<L>(wall);
+        velocity = velocity + plane.normal * plane.violation(velocity).max(L::zero());
+    }
+    velocity
+}
+
+/// Whether an agent is [sunk](SUNK) into a neighbour, and `velocity` does too little about it.
+#[inline(always)]
+fn sinks<L: Lanes>(velocity: V2<L>, wish_speed: L, closest: &Closest<L>, sightings: &[Seen<L>]) -> L::Mask {
+    let (mut sinks, mut is_in_pile) = (L::zero().lt(L::zero()), L::zero().lt(L::zero()));
+    let (share, parting) =
+        (closest.distance / closest.contact, velocity.length_squared().sqrt().times(-LEAST_PARTING));
+    let sunk_at =
+        L::select(share.lt(L::splat(1.0 - CRUSHED)), share + L::splat(1e-4), L::splat(1.0 - SUNK[0]));
+    for &Seen { exists, keeps_off, contact, distance, towards, wish, .. } in sightings {
+        let is_sunk = exists & distance.lt(contact * sunk_at);
+        let is_pressed = (wish_speed + wish.length_squared()).gt(L::zero());
+        sinks = sinks | (is_sunk & keeps_off & is_pressed & velocity.dot(towards).gt(parting));
+        is_in_pile = is_in_pile | (exists & distance.lt(contact.times(1.0 - SUNK[1])));
+    }
+    sinks & !is_in_pile
+}
+
+/// The nearest neighbour, unless the agent is crushed deeper into a larger one.
+struct Closest<L: Lanes> {
+    exists: L::Mask,
+    keeps_off: L::Mask,
+    contact: L,
+    distance: L,
+    towards: V2<L>,
+}
+
+#[inline(always)]
+fn closest<L: Lanes>(sightings: &[Seen<L>]) -> Option<Closest<L>> {
+    let (&Seen { exists, keeps_off, contact, distance, towards, .. }, others) = sightings.split_first()?;
+    let mut closest = Closest { exists, keeps_off, contact, distance, towards };
+    for &Seen { exists, keeps_off, contact, distance, towards, .. } in others {
         let is_crushed = exists & distance.lt(contact.times(1.0 - CRUSHED));
-        if is_crushed.any() {
-            let own = &mut closest.neighbour;
-            let is_deeper = is_crushed & (distance * own.contact).lt(closest.distance * contact);
-            own.contact = L::select(is_deeper, contact, own.contact);
-            own.keeps_off = (is_deeper & keeps_off) | (!is_deeper & own.keeps_off);
-            closest.distance = L::select(is_deeper, distance, closest.distance);
-            closest.towards = V2::select(is_deeper, towards, closest.towards);
-        }
+        let is_deeper = is_crushed & (distance * closest.contact).lt(closest.distance * contact);
+        closest.contact = L::select(is_deeper, contact, closest.contact);
+        closest.keeps_off = (is_deeper & keeps_off) | (!is_deeper & closest.keeps_off);
+        closest.distance = L::select(is_deeper, distance, closest.distance);
+        closest.towards = V2::select(is_deeper, towards, closest.towards);
     }
     Some(closest)
 }
@@ -249,82 +298,40 @@ fn would_shuffle<L: Lanes>(
 /// The hard layer only keeps an overlap from growing, so what rounding and walls add to it would mount up. An agent
 /// that has slipped into its nearest neighbour moves out, whatever it would rather do.
 #[inline(always)]
-fn without_slip<L: Lanes>(velocity: V2<L>, nearest: &Seen<L>, dt: f32) -> V2<L> {
-    let contact = nearest.neighbour.contact;
-    let slip = (contact.times(1.0 - SLIPPED) - nearest.distance).min(contact.times(GIVE));
-    let excess = velocity.dot(nearest.towards) + slip.times(0.5 / dt);
-    let has_slipped = nearest.neighbour.exists & slip.gt(L::zero()) & excess.gt(L::zero());
+fn without_slip<L: Lanes>(velocity: V2<L>, nearest: &Closest<L>, step_rate: L) -> V2<L> {
+    let slip = (nearest.contact.times(1.0 - SLIPPED) - nearest.distance).min(nearest.contact.times(GIVE));
+    let excess = velocity.dot(nearest.towards) + slip * step_rate.times(0.5);
+    let has_slipped = nearest.exists & slip.gt(L::zero()) & excess.gt(L::zero());
     V2::select(has_slipped, velocity - nearest.towards * excess, velocity)
-}
-
-/// A neighbour, and the line to it.
-#[derive(Clone, Copy)]
-pub(super) struct Seen<L: Lanes> {
-    neighbour: Neighbour<L>,
-    squared: L,
-    distance: L,
-    towards: V2<L>,
-}
-
-/// Room for a batch's neighbours. It is large, so a task makes it once.
-pub(super) type Sightings<L> = arrayvec::ArrayVec<Seen<L>, { MAX_NEIGHBOURS as usize }>;
-
-/// A loop of its own, so that the processor can work on several roots and quotients at once.
-/// Returns the flags of those beside each agent.
-#[inline(always)]
-pub(super) fn look<L: Lanes>(batch: &Batch<'_, L>, sightings: &mut Sightings<L>) -> L {
-    let mut flags = L::zero();
-    sightings.clear();
-    for rank in 0..batch.ranks {
-        let mut neighbour = batch.neighbour(rank);
-        let squared;
-        (neighbour.offset, squared) = batch.distinct_offset(&neighbour);
-        let distance = squared.sqrt();
-        flags = neighbour.add_flags(flags, distance);
-        sightings.push(Seen {
-            neighbour,
-            squared,
-            distance,
-            towards: neighbour.offset * (L::one() / distance),
-        });
-    }
-    flags
 }
 
 /// Returns the speed at which the agent may close on the neighbour.
 #[inline(always)]
 fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard: &mut Planes) -> L {
-    let Seen { ref neighbour, distance, towards, .. } = *seen;
-    let gap = (distance - neighbour.contact * firm).times(1.0 / batch.dt);
+    let gap = (seen.distance - seen.contact * firm) * batch.step_rate;
     let limit =
-        closing_limit(gap, batch.velocity.dot(towards), neighbour.velocity.dot(towards), neighbour.keeps_off);
-    let can_touch = neighbour.exists & limit.lt(batch.max_speed);
-    hard.push_if(Plane { normal: -towards, offset: -limit }.only(can_touch), can_touch.any());
+        closing_limit(gap, batch.velocity.dot(seen.towards), seen.velocity.dot(seen.towards), seen.keeps_off);
+    let can_touch = seen.exists & limit.lt(batch.max_speed);
+    hard.push_if(Plane { normal: -seen.towards, offset: -limit }.only(can_touch), can_touch.any());
     limit
 }
 
-/// A loop of its own, likewise.
+/// A loop of its own, so that the processor can work on several roots and quotients at once.
 #[inline(always)]
-fn add_soft_planes<L: Lanes>(
+fn add_springs<L: Lanes>(
     batch: &Batch<'_, L>,
     sightings: &[Seen<L>],
-    encounters: &[[Column; 6]],
-    soft: &mut Planes,
+    encounters: &[Encounter<L>],
+    springs: &mut Ranks<Spring<L>>,
 ) {
     let (horizon_rate, parting_rate) =
-        (L::one() / batch.time_horizon, L::splat(PARTING_RATE.min(1.0 / batch.dt)));
-    soft.clear();
-    for (seen, [planned_x, planned_y, relative_x, relative_y, room, share]) in
-        sightings.iter().zip(encounters)
-    {
-        let (planned, relative) =
-            (V2::new(planned_x.get(0), planned_y.get(0)), V2::new(relative_x.get(0), relative_y.get(0)));
+        (L::one() / batch.time_horizon, L::splat(PARTING_RATE).min(batch.step_rate));
+    springs.clear();
+    for (seen, &Encounter { planned, relative, room, share }) in sightings.iter().zip(encounters) {
         let Escape { normal, depth } =
-            escape(seen.neighbour.offset, seen.squared, room.get(0), relative, horizon_rate, parting_rate);
-        soft.push(
-            Plane { normal, offset: normal.dot(planned) + share.get::<L>(0) * depth }
-                .only(seen.neighbour.is_dodged),
-        );
+            escape(seen.offset, seen.squared, room, relative, horizon_rate, parting_rate);
+        let plane = Plane { normal, offset: normal.dot(planned) + share * depth };
+        springs.push(Spring { plane: plane.only(seen.is_dodged), push: L::zero() });
     }
 }
 
@@ -333,7 +340,7 @@ fn weigh_up<L: Lanes>(
     batch: &Batch<'_, L>,
     sightings: &[Seen<L>],
     heading: V2<L>,
-    encounters: &mut [[Column; 6]],
+    encounters: &mut Ranks<Encounter<L>>,
 ) -> Traffic<L> {
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     // Wishes in units of the top speed.
@@ -345,36 +352,31 @@ fn weigh_up<L: Lanes>(
     let reserve = L::select(batch.is_pedestrian, batch.radius.times(pedestrian::RESERVE), L::zero());
     let mut traffic =
         Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero(), accord: L::one() };
-
-    for (&Seen { ref neighbour, distance, towards, .. }, encounter) in sightings.iter().zip(encounters) {
-        let (offset, contact) = (neighbour.offset, neighbour.contact);
+    encounters.clear();
+    for seen in sightings {
         // Those who go the same way plan round what they do, or a queue would press on whoever is stuck at its head.
-        let their_wish = neighbour.wish * per_speed;
+        let their_wish = seen.wish * per_speed;
         let alike = own_wish.dot(their_wish).max(L::zero());
         let intent = (L::splat(INTENT) - alike.times(2.0 * INTENT)).max(L::zero());
         let planned = batch.velocity + own_change * intent;
-        let their_intent = L::select(neighbour.keeps_off, intent, L::zero());
-        let relative = planned - (neighbour.velocity + (neighbour.wish - neighbour.velocity) * their_intent);
+        let their_intent = L::select(seen.keeps_off, intent, L::zero());
+        let relative = planned - (seen.velocity + (seen.wish - seen.velocity) * their_intent);
         let relative = relative + relative.right().times(BIAS * batch.hand);
-        let room = room(contact, own_activity + their_wish.length_squared());
+        let room = room(seen.contact, own_activity + their_wish.length_squared());
         // Opposite for the two of a pair, so that their shares add up to the whole dodge.
-        let behind = (own_wish + their_wish).dot(towards);
+        let behind = (own_wish + their_wish).dot(seen.towards);
         let extra = (behind * (L::splat(EXTRA_DODGE_SHARE) + alike)).clamp(L::splat(-0.5), L::splat(0.5));
-        let share = L::select(neighbour.is_mutual, L::splat(0.5) + extra, L::one());
-        for (column, value) in
-            encounter.iter_mut().zip([planned.x, planned.y, relative.x, relative.y, room, share])
-        {
-            column.set(0, value);
-        }
+        let share = L::select(seen.is_mutual, L::splat(0.5) + extra, L::one());
+        encounters.push(Encounter { planned, relative, room, share });
 
-        let (ahead, along) = (towards.dot(heading), their_wish.dot(heading));
-        traffic.accord = L::select(neighbour.is_dodged, traffic.accord.min(along), traffic.accord);
-        let is_ahead = neighbour.is_dodged & ahead.gt(L::zero());
+        let (ahead, along) = (seen.towards.dot(heading), their_wish.dot(heading));
+        traffic.accord = L::select(seen.is_dodged, traffic.accord.min(along), traffic.accord);
+        let is_ahead = seen.is_dodged & ahead.gt(L::zero());
         traffic.oncoming =
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
         // Someone ahead and to the side counts as further off, so that files can interleave.
-        let aside = heading.cross(offset);
-        let headway = (distance - room - reserve).max(L::zero()) + aside * aside * off_line;
+        let aside = heading.cross(seen.offset);
+        let headway = (seen.distance - room - reserve).max(L::zero()) + aside * aside * off_line;
         let leads = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & headway.lt(traffic.headway);
         traffic.headway = L::select(leads, headway, traffic.headway);
         traffic.leader_aside = L::select(leads, aside, traffic.leader_aside);

@@ -7,6 +7,7 @@ mod orca;
 mod pedestrian;
 mod plane;
 mod program;
+mod sightings;
 mod spheres;
 mod walls;
 
@@ -70,9 +71,9 @@ struct Choice<L: Lanes> {
 
 impl<L: Lanes> Choice<L> {
     #[inline(always)]
-    fn publish(self, answers: &mut [Answer], dt: f32) {
+    fn publish(self, answers: &mut [Answer], dt: L) {
         // Cutting off the low half takes away less than one part in 128.
-        let expiry = self.used.times(1.008 / dt).bit_and(L::splat_bits(EXPIRY));
+        let expiry = (self.used * (L::splat(1.008) / dt)).bit_and(L::splat_bits(EXPIRY));
         let flags = self.flags.bit_and(L::splat_bits(FLAGS)).bit_or(expiry);
         let notes = L::select(self.is_infeasible, flags.bit_or(L::splat_bits(INFEASIBLE)), flags);
         L::interleave(
@@ -89,7 +90,6 @@ pub(crate) type WallLoader<'a> = &'a (dyn Fn(&[u32; LEAF], &mut LeafWalls) + Syn
 struct Scratch {
     walls: LeafWalls,
     planes: Planes,
-    crowd: crowd::Scratch,
     spheres: spheres::Scratch,
     fallback: Fallback,
 }
@@ -134,7 +134,7 @@ impl Kernel for SolveGroup<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { layout, neighbours, load_walls, step, group, answers, scratch } = self;
-        let mut sightings = crowd::Sightings::new();
+        let mut crowd = crowd::Scratch::new();
         for (child, answers) in answers.chunks_mut(LEAF).enumerate() {
             let leaf = group * LEAF + child;
             if !neighbours.found[leaf].is_awake {
@@ -154,10 +154,10 @@ impl Kernel for SolveGroup<'_> {
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, neighbours, leaf, first, step);
                 let choice = match layout.space {
-                    Space::Flat => solve_flat(&batch, scratch, &mut sightings),
+                    Space::Flat => solve_flat(&batch, scratch, &mut crowd),
                     Space::Volume => spheres::solve(&batch, &mut scratch.spheres),
                 };
-                choice.publish(&mut answers[first..], step.dt);
+                choice.publish(&mut answers[first..], batch.dt);
             }
         }
         scratch.fallback.solve::<L>(answers);
@@ -168,9 +168,9 @@ impl Kernel for SolveGroup<'_> {
 fn solve_flat<L: Lanes>(
     batch: &Batch<'_, L>,
     scratch: &mut Scratch,
-    sightings: &mut crowd::Sightings<L>,
+    crowd: &mut crowd::Scratch<L>,
 ) -> Choice<L> {
-    let Scratch { walls, planes, crowd, fallback, .. } = scratch;
+    let Scratch { walls, planes, fallback, .. } = scratch;
     planes.clear();
     walls.add_planes(batch, planes);
     let wall_count = planes.len();
@@ -178,11 +178,10 @@ fn solve_flat<L: Lanes>(
     let mut used = L::zero();
     let is_crowd = batch.is_movable & !batch.is_orca;
     if is_crowd.any() {
-        flags = L::select(is_crowd, crowd::look(batch, sightings), flags);
-        let (chosen, share, gave_way) = crowd::solve(batch, planes, crowd, sightings);
-        velocity = V2::select(is_crowd, chosen, velocity);
-        used = L::select(is_crowd, share, used);
-        is_infeasible = is_crowd & gave_way;
+        let choice = crowd::solve(batch, planes, crowd);
+        velocity = V2::select(is_crowd, V2::new(choice.velocity.x, choice.velocity.y), velocity);
+        (flags, used) = (L::select(is_crowd, choice.flags, flags), L::select(is_crowd, choice.used, used));
+        is_infeasible = is_crowd & choice.is_infeasible;
     }
     let is_orca = batch.is_movable & batch.is_orca;
     if is_orca.any() {

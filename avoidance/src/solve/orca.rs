@@ -46,7 +46,7 @@ pub(super) fn escape<L: Lanes>(
 
 #[inline(always)]
 pub(super) fn add_planes<L: Lanes>(batch: &Batch<'_, L>, planes: &mut Planes) {
-    let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, L::splat(1.0 / batch.dt));
+    let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, batch.step_rate);
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
         let (offset, squared) = batch.distinct_offset(&neighbour);

@@ -2,12 +2,13 @@
 
 use super::Choice;
 use super::batch::{Batch, COINCIDENT};
-use super::crowd::{
-    BIAS, INTENT, PARTING_RATE, STIFFNESS, SWEEPS, closing_limit, firmness, room, share_used,
-};
+use super::crowd::{BIAS, INTENT, PARTING_RATE, STIFFNESS, closing_limit, firmness, room, share_used};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
 use crate::neighbours::LEAF;
 use crate::records::FAR;
+
+/// How often the half-spaces are gone through.
+const SWEEPS: usize = 2;
 
 /// Allows the velocities whose component along the unit normal is at least the offset.
 #[derive(Clone, Copy)]
@@ -98,7 +99,7 @@ fn add_half_spaces<L: Lanes>(
     scratch.limits.clear();
     let planned = current + (wish - current).times(INTENT);
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
-    let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, 1.0 / batch.dt);
+    let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, batch.step_rate);
     let (mut firm, mut flags) = (L::one(), L::zero());
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
@@ -115,9 +116,9 @@ fn add_half_spaces<L: Lanes>(
         flags = neighbour.add_flags(flags, distance);
 
         if rank == 0 {
-            firm = firmness(distance, &neighbour);
+            firm = firmness(distance, contact, neighbour.keeps_off);
         }
-        let gap = (distance - contact * firm).times(step_rate);
+        let gap = (distance - contact * firm) * step_rate;
         let allowed =
             closing_limit(gap, current.dot(towards), their_velocity.dot(towards), neighbour.keeps_off);
         scratch.limits.push(HalfSpace::new(-towards, -allowed, neighbour.exists));
@@ -133,7 +134,7 @@ fn add_half_spaces<L: Lanes>(
             relative + V3::new(relative.z - relative.y, relative.x, L::zero()).times(BIAS * batch.hand);
         let room =
             room(contact, (wish.length_squared() + their_wish.length_squared()) * per_speed * per_speed);
-        let rate = L::select(distance.gt(room), horizon_rate, L::splat(PARTING_RATE.min(step_rate)));
+        let rate = L::select(distance.gt(room), horizon_rate, L::splat(PARTING_RATE).min(step_rate));
 
         // The obstacle is round about the line between the two, so its section through the velocity is flat ORCA's.
         let closing = relative.dot(towards);

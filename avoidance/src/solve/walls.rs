@@ -39,7 +39,7 @@ impl LeafWalls {
     pub(super) fn add_planes<L: Lanes>(&self, batch: &Batch<'_, L>, planes: &mut Planes) {
         let first = batch.first;
         let counts = L::load(bytemuck::cast_slice(&self.counts[first..]));
-        let rate = L::one() / batch.wall_time_horizon.max(L::splat(batch.dt));
+        let rate = L::one() / batch.wall_time_horizon.max(batch.dt);
         let magnitude = batch.position.x.max(-batch.position.x).max(batch.position.y.max(-batch.position.y));
         let touching = magnitude.times(Wall::TOUCHING[1]).max(L::splat(Wall::TOUCHING[0]));
         for (index, [from_x, from_y, to_x, to_y, clearance]) in self.columns.iter().enumerate() {
