@@ -68,7 +68,7 @@ pub mod internal {
     };
     pub use crate::query::{
         TileSurroundings, floor_space, is_walkable, polygon_place, thin_walls_near, tile_slots,
-        tile_surroundings,
+        tile_surroundings, walk_straight,
     };
     pub use crate::route::{FieldSearch, TollField, TollGround};
 }

@@ -43,14 +43,16 @@ impl NavMesh {
                 ..Tile::default()
             };
         }
-        self.join_tiles(touched) | was_mixed | changed.iter().any(|slot| self.mixed_tiles.contains(slot))
+        self.join_tiles(touched, false)
+            | was_mixed
+            | changed.iter().any(|slot| self.mixed_tiles.contains(slot))
     }
 
     /// Works out the polygons and edges of these slots from their shapes and their neighbours'. Returns whether zones
     /// have been split or joined.
-    pub(super) fn join_tiles(&mut self, slots: BTreeSet<u32>) -> bool {
+    pub(super) fn join_tiles(&mut self, slots: BTreeSet<u32>, has_new_landmarks: bool) -> bool {
         for &slot in &slots {
-            let Some((joined, tolerance)) = self.joined(slot) else { continue };
+            let Some((joined, tolerance)) = self.joined(slot, has_new_landmarks) else { continue };
             let tile = &mut Arc::make_mut(&mut self.tiles)[slot as usize];
             let Some(surface) = self.surfaces.at(tile.surface) else { continue };
             self.census.remove(tile);
@@ -83,7 +85,7 @@ impl NavMesh {
     }
 
     /// Also returns the tile's tolerance.
-    fn joined(&self, slot: u32) -> Option<(Joined, f32)> {
+    fn joined(&self, slot: u32, has_new_landmarks: bool) -> Option<(Joined, f32)> {
         let tile = &self.tiles[slot as usize];
         let (shape, surface) = (tile.shape.as_ref()?, self.surfaces.at(tile.surface)?);
         let foreign = surface.joint.iter().flat_map(|_| self.joined_tiles_near(tile.surface, shape.bounds));
@@ -103,7 +105,7 @@ impl NavMesh {
             surface.slots_beside(shape.baked.cell).chain(foreign).filter_map(beside).collect();
         let mut joined = join(slot, shape, &neighbours);
         if self.has_landmarks {
-            joined.look_up_landmarks(shape, surface.data.landmarks());
+            joined.look_up_landmarks(shape, surface.data.landmarks(), (!has_new_landmarks).then_some(tile));
         }
         Some((joined, surface.tolerance(shape.baked.cell)))
     }

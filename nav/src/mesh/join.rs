@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::stitch::{Contact, TileShape, touching};
 use super::tile::polygon_bit;
-use super::{Edge, Polygon};
+use super::{Edge, Polygon, Tile};
 use crate::data::Floor;
 use crate::ids::Place;
 use crate::math::{flat, magnitude, max, outward, ring, weld_distance};
@@ -18,10 +18,23 @@ pub(super) struct Joined {
 }
 
 impl Joined {
-    pub fn look_up_landmarks(&mut self, shape: &TileShape, landmarks: &crate::route::Landmarks) {
+    /// `old` is the same shape as it was last joined, if its rows are of these landmarks.
+    pub fn look_up_landmarks(
+        &mut self,
+        shape: &TileShape,
+        landmarks: &crate::route::Landmarks,
+        old: Option<&Tile>,
+    ) {
+        let edges = |polygon: &Polygon| {
+            polygon.first_edge as usize..polygon.first_edge as usize + polygon.edge_count as usize
+        };
         for (index, polygon) in (0..).zip(&self.polygons) {
-            for edge in &mut self.edges[polygon.first_edge as usize..][..polygon.edge_count as usize] {
-                edge.landmark_row = landmarks.row(shape, index, edge.a);
+            let known = old.and_then(|old| Some(&old.edges[edges(old.polygons.get(index as usize)?)]));
+            for (number, edge) in self.edges[edges(polygon)].iter_mut().enumerate() {
+                edge.landmark_row = match known.and_then(|known| known.get(number)) {
+                    Some(known) if known.a == edge.a => known.landmark_row,
+                    _ => landmarks.row(shape, index, edge.a),
+                };
             }
         }
     }

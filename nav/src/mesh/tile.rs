@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Mat4, Vec2, Vec4};
 
 use super::{TileShape, Zone};
 use crate::detour::TileCache;
@@ -24,7 +24,7 @@ pub(crate) struct Polygon {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
+#[repr(C, align(32))]
 pub(crate) struct Edge {
     /// Where the edge starts; it ends where the next starts. Seen from inside, this is its right end.
     pub a: Vec2,
@@ -47,6 +47,26 @@ impl Edge {
     pub fn is_open(&self, area_mask: u32) -> bool {
         (self.to.tile != u32::MAX) & (area_mask >> (self.to_area & 31) & 1 != 0)
     }
+}
+
+/// A bit for each of up to 64 edges, from the bits that `test` gives for four. That is given the x and z of their starts and
+/// of their normals. Which edges pass cannot be foretold, so they are marked without a branch.
+#[inline(always)]
+pub(crate) fn mark_edges<const N: usize>(edges: &[Edge], test: impl Fn([Vec4; 4]) -> [u32; N]) -> [u64; N] {
+    let (mut marks, last) = ([0; N], edges.len() - 1);
+    for first in (0..edges.len()).step_by(4) {
+        let at = |lane: usize| {
+            let Edge { a, normal, .. } = edges[last.min(first + lane)];
+            Vec4::new(a.x, a.y, normal.x, normal.y)
+        };
+        let four = Mat4::from_cols(at(0), at(1), at(2), at(3)).transpose();
+        for (marks, bits) in marks.iter_mut().zip(test([four.x_axis, four.y_axis, four.z_axis, four.w_axis]))
+        {
+            *marks |= u64::from(bits) << first;
+        }
+    }
+    marks.iter_mut().for_each(|marks| *marks &= u64::MAX >> (63 - last));
+    marks
 }
 
 /// For sets of a tile's polygons that may hold a few too many.

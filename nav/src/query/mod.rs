@@ -16,7 +16,7 @@ pub(crate) use self::locate::Spot;
 pub use self::random::RegionSampler;
 pub use self::thin_walls::{TileSurroundings, polygon_place, thin_walls_near, tile_slots, tile_surroundings};
 pub(crate) use self::walk::End;
-pub use self::walk::is_walkable;
+pub use self::walk::{is_walkable, walk_straight};
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// A point on the mesh, with the polygon that it is in.

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::ids::Place;
 use crate::math::{flat, max, min, outward};
+use crate::mesh::Surface;
 use crate::{Bounds, NavMesh, PolygonId};
 
 /// Walls count up to this many metres from a polygon, or this many radii of the bake if that is more.
@@ -17,6 +18,8 @@ const BACK_TO_BACK: f32 = -0.5;
 pub struct TileSurroundings {
     /// How many polygons it has.
     pub polygons: usize,
+    /// It changes with them.
+    pub salt: u32,
     /// A change outside this box changes no thin wall of theirs.
     pub bounds: Bounds,
 }
@@ -38,15 +41,18 @@ fn range(radius: f32) -> f32 {
     max(RANGE_METRES, radius * RANGE_RADII)
 }
 
+/// The box in world space within which a change can alter the thin walls near a box of `surface`.
+fn surroundings(surface: &Surface, bounds: Bounds) -> Bounds {
+    let reach = range(surface.settings().radius) + surface.settings().height;
+    surface.frame.world_bounds(bounds.grown(Vec3::splat(reach)))
+}
+
 /// Those of the tile in `slot`.
 pub fn tile_surroundings(nav: &NavMesh, slot: usize) -> TileSurroundings {
     let tile = &nav.tiles[slot];
-    let bounds = tile.shape.as_ref().map_or(Bounds::EMPTY, |shape| {
-        let surface = nav.surface_at(tile);
-        let reach = range(surface.settings().radius) + surface.settings().height;
-        surface.frame.world_bounds(shape.bounds.grown(Vec3::splat(reach)))
-    });
-    TileSurroundings { polygons: tile.polygons.len(), bounds }
+    let bounds =
+        tile.shape.as_ref().map_or(Bounds::EMPTY, |shape| surroundings(nav.surface_at(tile), shape.bounds));
+    TileSurroundings { polygons: tile.polygons.len(), salt: tile.salt, bounds }
 }
 
 /// Its polygon, its ends and its normal.
@@ -79,10 +85,10 @@ impl Four {
 }
 
 /// Calls `visit` with the ends of each thin wall near `polygon`, in the order of [`NavMesh::walls_near`], and with the
-/// least metres from there to the ground behind.
-pub fn thin_walls_near(nav: &NavMesh, polygon: PolygonId, mut visit: impl FnMut(Vec3, Vec3, f32)) {
-    let Some((tile, at)) = nav.resolve(polygon) else { return };
-    let (Some(shape), surface) = (&tile.shape, nav.surface_at(tile)) else { return };
+/// least metres from there to the ground behind. Returns the box outside which no change alters them.
+pub fn thin_walls_near(nav: &NavMesh, polygon: PolygonId, mut visit: impl FnMut(Vec3, Vec3, f32)) -> Bounds {
+    let Some((tile, at)) = nav.resolve(polygon) else { return Bounds::EMPTY };
+    let (Some(shape), surface) = (&tile.shape, nav.surface_at(tile)) else { return Bounds::EMPTY };
     let (range, own) = (range(surface.settings().radius), shape.boxes[at.polygon as usize]);
     let mut walls: Vec<Wall> = Vec::with_capacity(64);
     let bounds = own.grown(Vec3::new(range, surface.settings().height * 0.5, range));
@@ -115,4 +121,5 @@ pub fn thin_walls_near(nav: &NavMesh, polygon: PolygonId, mut visit: impl FnMut(
             visit(nav.location(at, a).position, nav.location(at, b).position, thickness);
         }
     }
+    surroundings(surface, own)
 }

@@ -3,13 +3,13 @@
 //! Routes touch wall corners and run along walls, where an exact test would go either way. So the
 //! line has a width, the tile's tolerance: it may pass through every open edge that it touches.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use smallvec::SmallVec;
 
 use super::{Location, NavMeshHit, Sight};
 use crate::ids::Place;
 use crate::math::{cross, flat, max, min};
-use crate::mesh::Edge;
+use crate::mesh::{Edge, mark_edges};
 use crate::{NavMesh, NavMeshQueryFilter, QueryError};
 
 /// How a straight walk ended.
@@ -166,7 +166,7 @@ impl NavMesh {
             let (mut enters, mut leaves, mut grazes_end) = (f32::INFINITY, f32::NEG_INFINITY, false);
             let waiting = others.len();
             let side = |edge: &Edge| cross(direction, edge.a - start);
-            for (this, following) in edges_on_line(edges, side, tolerance) {
+            for (this, following) in edges_on_line(edges, start, direction, tolerance) {
                 let (side_a, side_b) = (side(this), side(following));
                 let (at_a, at_b) = (direction.dot(this.a - start), direction.dot(following.a - start));
                 let spread = side_b - side_a;
@@ -239,14 +239,14 @@ impl NavMesh {
     }
 }
 
-/// The edges, each with the next, that do not lie wholly to one `side` of a line. The last edge comes first. They are
-/// few among many, so they are marked without a branch.
+/// The edges, each with the next, that do not lie wholly to one side of a line. The last edge comes first.
 #[inline(always)]
-fn edges_on_line<'a>(
-    edges: &'a [Edge],
-    side: impl Fn(&Edge) -> f32 + 'a,
+fn edges_on_line(
+    edges: &[Edge],
+    start: Vec2,
+    direction: Vec2,
     tolerance: f32,
-) -> impl Iterator<Item = (&'a Edge, &'a Edge)> {
+) -> impl Iterator<Item = (&Edge, &Edge)> {
     let before = move |index: usize| &edges[index.checked_sub(1).unwrap_or(edges.len() - 1)];
     let (mut first, mut end, mut marks) = (0, 0, 0_u64);
     std::iter::from_fn(move || {
@@ -255,14 +255,20 @@ fn edges_on_line<'a>(
             if first == end {
                 return None;
             }
-            let (mut above, mut below) = (0_u64, 0_u64);
-            let mut mark = |edge: &Edge| {
-                let side = side(edge);
-                (above, below) =
-                    (above << 1 | u64::from(side > tolerance), below << 1 | u64::from(side < -tolerance));
-            };
-            edges[first..end].iter().rev().for_each(&mut mark);
-            mark(before(first));
+            let [above, below] = mark_edges(
+                &edges[first..end],
+                #[inline(always)]
+                |[x, y, ..]| {
+                    let side = (y - start.y) * direction.x - (x - start.x) * direction.y;
+                    [
+                        side.cmpgt(Vec4::splat(tolerance)).bitmask(),
+                        side.cmplt(Vec4::splat(-tolerance)).bitmask(),
+                    ]
+                },
+            );
+            let side = cross(direction, before(first).a - start);
+            let (above, below) =
+                (above << 1 | u64::from(side > tolerance), below << 1 | u64::from(side < -tolerance));
             marks = !(above & above >> 1 | below & below >> 1) & ((1 << (end - first)) - 1);
         }
         let index = first + marks.trailing_zeros() as usize;
@@ -277,4 +283,12 @@ pub fn is_walkable(nav: &NavMesh, from: Location, to: Vec3, filter: &NavMeshQuer
         let [start, end] = [from.position, to].map(|point| nav.frame(tile).plan(point));
         !matches!(nav.walk(at, start, end, filter, true).end, End::Wall(..))
     })
+}
+
+/// [`NavMesh::sight`], to whichever floor the walk leads to.
+pub fn walk_straight(nav: &NavMesh, from: Location, to: Vec3, filter: &NavMeshQueryFilter) -> Option<Sight> {
+    let (tile, at) = nav.resolve(from.polygon)?;
+    let [start, end] = [from.position, to].map(|point| nav.frame(tile).plan(point));
+    let walk = nav.walk(at, start, end, filter, true);
+    (!matches!(walk.end, End::Wall(..))).then(|| Sight { cost: walk.cost, end: nav.location(walk.at, end) })
 }

@@ -1,12 +1,12 @@
 //! The walls round a point.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Location, NavMeshHit};
 use crate::ids::Place;
 use crate::math::{flat, max, min, nearest_on_segment, ring, segment_distance_squared};
-use crate::mesh::Surface;
+use crate::mesh::{Surface, mark_edges};
 use crate::{Bounds, NavMesh, NavMeshQueryFilter, QueryError};
 
 /// How far past its range, in metres, a search for walls looks through open edges to prove clearance.
@@ -41,14 +41,20 @@ impl NavMesh {
             next += 1;
             let edges = self.edges(place);
             for (edges_before, part) in (0..).step_by(64).zip(edges.chunks(64)) {
-                // The edge's line is no farther than the edge, and quicker to measure. Which edges pass
-                // cannot be foretold, so they are marked without a branch.
-                let (limit, mut near, mut open) = (max(within, min(nearest, unexplored)), 0_u64, 0_u64);
-                for (number, edge) in part.iter().enumerate() {
-                    let outside = edge.normal.dot(point - edge.a);
-                    near |= u64::from(outside * outside < limit) << number;
-                    open |= u64::from(edge.is_open(filter.area_mask)) << number;
-                }
+                // The edge's line is no farther than the edge, and quicker to measure.
+                let limit = Vec4::splat(max(within, min(nearest, unexplored)));
+                let [near] = mark_edges(
+                    part,
+                    #[inline(always)]
+                    |[x, y, normal_x, normal_y]| {
+                        let outside = normal_x * (point.x - x) + normal_y * (point.y - y);
+                        [(outside * outside).cmplt(limit).bitmask()]
+                    },
+                );
+                let open = part
+                    .iter()
+                    .rev()
+                    .fold(0, |open, edge| open << 1 | u64::from(edge.is_open(filter.area_mask)));
                 let ends = |number: usize| {
                     let number = edges_before + number;
                     (&edges[number], edges[if number + 1 == edges.len() { 0 } else { number + 1 }].a)

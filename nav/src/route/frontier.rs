@@ -161,11 +161,8 @@ impl Frontier {
         self.first_connection_mark = ground.nav.table_sizes()[1] as u32;
         let needed = self.first_connection_mark as usize + ground.topology.connections.len();
         if self.marks.len() < needed {
-            // An edit adds a few edges, for which doubling would waste as much as the whole mesh needs.
-            if self.marks.capacity() < needed {
-                self.marks.reserve_exact(needed + needed / 16 - self.marks.len());
-            }
-            self.marks.resize(needed, (0, 0.0));
+            // An edit adds a few edges, so there is room for some. Zeros cost nothing until a search comes to them.
+            self.marks = vec![(0, 0.0); needed + needed / 16];
         }
         let cone = Cone::at(&mut self.pivots, inset(ground.nav, at, point), 0.0);
         self.push(0.0, Node { cone, at, via: Via::Start, parent: 0, mark: NO_MARK, score: 0.0 });

@@ -138,7 +138,7 @@ impl NavMesh {
         let is_kept = |slot: &u32| tiles.get(*slot as usize).is_some_and(|tile| !tile.polygons.is_empty());
         self.mixed_tiles = Arc::new(old.mixed_tiles.iter().copied().filter(is_kept).collect());
         (self.census, self.tiles) = (Census::of(&mut tiles), Arc::new(tiles));
-        self.join_tiles(stale);
+        self.join_tiles(stale, true);
         false
     }
 }
