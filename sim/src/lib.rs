@@ -67,9 +67,9 @@ pub use api::{AgentLists, Crowd, Group, GroupMut, NavMeshAgent, NavMeshAgentMut,
 pub use glam::{Quat, Vec3};
 pub use model::{
     AgentId, AgentQuery, AgentSettings, AgentStatus, AreaSpeed, Body, Boundary, CrowdError, CrowdSettings,
-    Event, EventKind, Facing, Formation, GroupEvent, GroupEventKind, GroupId, GroupSettings, GroupStatus,
-    HandOff, LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Order, Phase, Preset, Stats,
-    Timings, Traffic, Withheld,
+    Detail, Event, EventKind, Facing, Formation, GroupEvent, GroupEventKind, GroupId, GroupSettings,
+    GroupStatus, HandOff, LinkCrossing, Movement, Obstacle, ObstacleId, ObstacleShape, Order, Phase, Preset,
+    Stats, Timings, Traffic, Withheld,
 };
 pub use save::{RestoreReport, Snapshot};
 pub use throng_avoidance::{self as avoidance, AvoidanceLayers, Keep, Outline, Simd};

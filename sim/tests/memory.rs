@@ -78,7 +78,7 @@ fn memory_stays_flat_over_a_million_ticks_of_coming_and_going() {
         };
         if tick % 25 == 0 {
             // No two agents share their settings, so those come and go too.
-            let settings = AgentSettings::default().with_acceleration(8.0 + tick as f32 * 1e-5);
+            let settings = AgentSettings::default().with_time_horizon(2.0 + tick as f32 * 1e-6);
             let (id, goal) = (crowd.spawn(place(&crowd, 0), &settings).unwrap(), place(&crowd, 1));
             let mut agent = crowd.agent_mut(id).unwrap();
             agent.set_watched(true);

@@ -37,7 +37,7 @@ bitflags! {
 
 /// Read by every phase.
 #[derive(Clone, Copy)]
-#[repr(C)]
+#[repr(C, packed(4))]
 pub(crate) struct AgentBody {
     /// Its place on the mesh. The public position adds the base offset, or is the host's.
     pub(super) foot: Vec3,
@@ -45,6 +45,8 @@ pub(crate) struct AgentBody {
     pub(super) polygon: PolygonId,
     /// The top speed.
     pub(super) speed: f32,
+    /// 0 is no limit.
+    pub(super) acceleration: f32,
     pub(super) profile: u32,
     pub(super) up: Vec3,
     pub(super) traits: Traits,
@@ -56,17 +58,22 @@ getters!(AgentBody {
     radius: f32,
     polygon: PolygonId,
     speed: f32,
+    acceleration: f32,
     profile: u32,
     up: Vec3,
     traits: Traits
 });
 
 impl AgentBody {
+    /// The acceleration of an agent from a snapshot that has it among the settings.
+    pub(super) const OF_PROFILE: f32 = -1.0;
+
     pub(super) const BLANK: Self = Self {
         foot: Vec3::ZERO,
         radius: 0.0,
         polygon: PolygonId::NONE,
         speed: 0.0,
+        acceleration: Self::OF_PROFILE,
         profile: 0,
         up: Vec3::Y,
         traits: Traits::empty(),
@@ -123,7 +130,7 @@ impl AgentBody {
     /// Whether it needs a mesh and has none under it.
     #[inline]
     pub fn has_lost_ground(&self) -> bool {
-        self.is(Traits::USES_MESH) && self.polygon == PolygonId::NONE
+        self.is(Traits::USES_MESH) && self.polygon() == PolygonId::NONE
     }
 
     /// The part of `vector` that it can move along.

@@ -49,55 +49,79 @@ pub(crate) fn angle_to(direction: Vec3, yaw: f32, up: Vec3) -> f32 {
     if local == glam::Vec2::ZERO { 0.0 } else { wrapped(bearing(local.x, local.y) - yaw) }
 }
 
-/// What an agent turns towards while others are beside it. A slow velocity is then mostly their pushes, which a person takes as
-/// side steps. `way` points where it wants to go, if anywhere.
-#[inline(always)]
-pub(crate) fn course_in_company(
-    velocity: Vec3,
-    body: &AgentBody,
-    way: impl FnOnce() -> Option<Vec3>,
-) -> Vec3 {
-    let brisk = body.speed * BRISK;
-    if velocity.length_squared() >= brisk * brisk {
-        return velocity;
-    }
-    let speed = velocity.length();
-    match way() {
-        Some(way) => {
-            let course = velocity + body.flatten(way).normalize_or_zero() * ((brisk - speed) * WAY_WEIGHT);
-            course.normalize_or_zero() * max(speed, STANDING * 2.0)
-        }
-        None if speed > body.speed * SHUFFLE => velocity,
-        None => Vec3::ZERO,
-    }
-}
-
-/// One chunk's velocities, each in its agent's own plane.
+/// One chunk's velocities and ways, each in its agent's own frame.
 pub(crate) struct Courses {
-    xs: [f32; CHUNK],
-    zs: [f32; CHUNK],
+    velocities: [[f32; CHUNK]; 3],
+    ways: [[f32; CHUNK]; 3],
+    /// The top speed of one who has others beside it, or else 0.
+    speeds: [f32; CHUNK],
+    has_way: [bool; CHUNK],
 }
 
 impl Courses {
+    #[inline(always)]
     pub fn new() -> Self {
-        Self { xs: [0.0; CHUNK], zs: [0.0; CHUNK] }
+        Self {
+            velocities: [[0.0; CHUNK]; 3],
+            ways: [[0.0; CHUNK]; 3],
+            speeds: [0.0; CHUNK],
+            has_way: [false; CHUNK],
+        }
     }
 
+    /// `way` points where it wants to go, if it has one.
     #[inline(always)]
-    pub fn set(&mut self, index: usize, velocity: Vec3, body: &AgentBody) {
-        let local = if body.is(Traits::TILTED) { Frame::new(body.up).to_local(velocity) } else { velocity };
-        (self.xs[index], self.zs[index]) = (local.x, local.z);
+    pub fn set(
+        &mut self,
+        index: usize,
+        body: &AgentBody,
+        mut velocity: Vec3,
+        is_in_company: bool,
+        (way, has_way): (Vec3, bool),
+    ) {
+        let mut way = body.flatten(way);
+        if body.is(Traits::TILTED) {
+            (velocity, way) = (Frame::new(body.up).to_local(velocity), Frame::new(body.up).to_local(way));
+        }
+        for axis in 0..3 {
+            (self.velocities[axis][index], self.ways[axis][index]) = (velocity[axis], way[axis]);
+        }
+        (self.speeds[index], self.has_way[index]) = (body.speed * f32::from(is_in_company), has_way);
     }
 
     /// Free of branches, so that the compiler vectorises it.
+    #[inline(always)]
     pub fn turn(&self, headings: &mut [Heading], dt: f32) {
-        for ((heading, &x), &z) in headings.iter_mut().zip(&self.xs).zip(&self.zs) {
+        let len = headings.len().min(CHUNK);
+        for (index, heading) in headings[..len].iter_mut().enumerate() {
+            let at = |[x, y, z]: &[[f32; CHUNK]; 3]| Vec3::new(x[index], y[index], z[index]);
+            let (x, z) =
+                course(at(&self.velocities), self.speeds[index], at(&self.ways), self.has_way[index]);
             let speed = (x * x + z * z).sqrt();
             let left = wrapped(bearing(x, z) - heading.yaw);
             let most = min(heading.turn_rate * dt, left.abs() * min(dt * (1.0 + speed), 1.0));
             heading.yaw = wrapped(heading.yaw + if speed > STANDING { most.copysign(left) } else { 0.0 });
         }
     }
+}
+
+/// The x and z of what an agent turns towards. While others are beside it, a slow velocity is mostly their pushes, which a
+/// person takes as side steps.
+#[inline(always)]
+fn course(velocity: Vec3, top_speed: f32, way: Vec3, has_way: bool) -> (f32, f32) {
+    let unit = |vector: Vec3| {
+        let scale = 1.0 / vector.length();
+        vector * if scale < f32::INFINITY { scale } else { 0.0 }
+    };
+    let (brisk, speed) = (top_speed * BRISK, velocity.length());
+    let bent = unit(velocity + unit(way) * ((brisk - speed) * WAY_WEIGHT)) * max(speed, STANDING * 2.0);
+    let is_slow = velocity.length_squared() < brisk * brisk;
+    let (is_bent, is_kept) = (is_slow & has_way, !is_slow | (speed > top_speed * SHUFFLE));
+    let choose = |bent: f32, own: f32| {
+        let own = if is_kept { own } else { 0.0 };
+        if is_bent { bent } else { own }
+    };
+    (choose(bent.x, velocity.x), choose(bent.z, velocity.z))
 }
 
 /// For an angle within one turn of the range.

@@ -1,6 +1,7 @@
 //! What every agent has, whatever it is doing: a handle, a body on the ground, a velocity and settings.
 
 mod body;
+mod cadence;
 mod expiry;
 mod heading;
 mod labels;
@@ -14,8 +15,9 @@ mod store;
 mod table;
 
 pub(crate) use body::{AgentBody, Clearance, Control, Traits};
+pub(crate) use cadence::{Beat, Cadence};
 pub(crate) use expiry::Expiry;
-pub(crate) use heading::{Courses, angle_to, course_in_company};
+pub(crate) use heading::{Courses, angle_to};
 pub(crate) use occupancy::Occupancy;
 pub(crate) use outbox::Outbox;
 pub(crate) use profile::{Profile, Profiles};

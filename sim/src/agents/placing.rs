@@ -16,7 +16,8 @@ const BRACING_SPEED: f32 = 0.25;
 impl AgentRow<'_> {
     /// Copies the settings that live in the columns.
     pub(super) fn copy_settings(&mut self, settings: &AgentSettings) {
-        (self.body.radius, self.body.speed) = (settings.radius, settings.speed);
+        (self.body.radius, self.body.speed, self.body.acceleration) =
+            (settings.radius, settings.speed, settings.acceleration);
         self.body.traits.set(Traits::HOST_MOVES, settings.body == Body::Host);
         self.body.traits.set(Traits::IGNORES_OTHERS, !settings.avoidance);
         if settings.body != Body::Host {
@@ -40,7 +41,7 @@ impl AgentRow<'_> {
     /// ground is level and of one polygon for `in_polygon` metres.
     #[inline(always)]
     pub fn step_to(&mut self, query: NavQuery<'_>, location: Location, distance: f32, in_polygon: f32) {
-        if location.polygon != self.body.polygon
+        if location.polygon != self.body.polygon()
             && let Some(surface) = joined_surface_of(query.nav, location.polygon)
         {
             *self.surface = Some(surface);
@@ -50,6 +51,20 @@ impl AgentRow<'_> {
         if !self.body.is(Traits::HOST_MOVES) {
             self.raise_position(query);
         }
+    }
+
+    /// [`step_to`](Self::step_to) for a body that the crowd moves, to this x and z on the level ground of its polygon.
+    #[inline(always)]
+    pub fn step_within_polygon(
+        &mut self,
+        query: NavQuery<'_>,
+        [x, z]: [f32; 2],
+        distance: f32,
+        in_polygon: f32,
+    ) {
+        *self.position = Vec3::new(x, self.body.foot.y, z) + self.body.up * query.settings().base_offset;
+        (self.body.foot.x, self.body.foot.z) = (x, z);
+        *self.clearance = Clearance { wall_distance: self.clearance.wall_distance - distance, in_polygon };
     }
 
     /// Brings the public position to the foot, also if the host moves the body.
@@ -88,6 +103,7 @@ impl AgentRow<'_> {
     /// The mesh has changed, and any new wall could be the nearest.
     pub fn forget_clearance(&mut self) {
         *self.clearance = Clearance::default();
+        self.cadence.stop_coasting();
         self.sleep.wake();
     }
 

@@ -1,6 +1,7 @@
 //! Settings, stored once for all the agents that share them.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use throng_avoidance::{Agent, Model};
 
@@ -12,7 +13,7 @@ use crate::model::{AgentSettings, Body, Preset};
 /// The seconds that people leave to whoever walks ahead.
 const PEDESTRIAN_TIME_GAP: f32 = 0.37;
 
-/// Radius and speed vary from agent to agent, so they are in the columns and not here.
+/// Radius, speed and acceleration vary from agent to agent, so they are in the columns and not here.
 #[derive(Clone)]
 pub(crate) struct Profile {
     pub settings: AgentSettings,
@@ -29,7 +30,6 @@ impl Profile {
     fn new(settings: AgentSettings, users: u32) -> Self {
         let mut template = Agent::default();
         template.height = settings.height;
-        template.acceleration = settings.acceleration;
         template.neighbours = settings.neighbours;
         template.neighbour_range = settings.neighbour_range;
         template.time_horizon = settings.time_horizon;
@@ -83,17 +83,25 @@ pub(crate) struct Profiles {
     last: u32,
     /// How many agents are vehicles.
     vehicles: u32,
+    /// Two that have the same one have the same entries, also if they are of different crowds.
+    revision: u64,
+}
+
+fn new_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
 impl Profiles {
     pub(super) fn acquire(&mut self, settings: &AgentSettings) -> u32 {
-        let settings = settings.clone().with_radius(1.0).with_speed(1.0);
+        let settings = settings.clone().with_radius(1.0).with_speed(1.0).with_acceleration(0.0);
         let is_last = self
             .entries
             .get(self.last as usize)
             .is_some_and(|last| last.users > 0 && last.settings == settings);
         if !is_last {
             self.last = *self.by_key.entry(settings.key()).or_insert_with(|| {
+                self.revision = new_revision();
                 let index = self.free.pop().unwrap_or(self.entries.len() as u32);
                 match self.entries.get_mut(index as usize) {
                     Some(entry) => *entry = Profile::new(settings, 0),
@@ -123,6 +131,10 @@ impl Profiles {
         &self.entries[index as usize]
     }
 
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     pub fn has_vehicles(&self) -> bool {
         self.vehicles > 0
     }
@@ -142,6 +154,7 @@ impl Profiles {
 
     /// False unless each profile is valid, and counted as often as `used` names it.
     pub(super) fn finish_loading(&mut self, mut used: impl Iterator<Item = u32>) -> bool {
+        self.revision = new_revision();
         for (profile, index) in self.entries.iter_mut().zip(0..) {
             *profile = Profile::new(profile.settings.clone(), profile.users);
             if profile.users > 0 {

@@ -4,7 +4,8 @@ use glam::Vec3;
 use throng_avoidance::MAX_MAGNITUDE;
 use throng_nav::NavMesh;
 
-use super::body::{Control, Traits};
+use super::body::{AgentBody, Control, Traits};
+use super::cadence::LONGEST_COAST;
 use super::labels::Labels;
 use super::profile::Profiles;
 use super::query::NavQuery;
@@ -13,7 +14,7 @@ use super::table::AgentTable;
 use crate::base::archive::Archive;
 use crate::base::handle::Slots;
 use crate::base::stored::{are_in_range, is_in_range};
-use crate::model::{AgentId, AgentSettings, CrowdError, Movement};
+use crate::model::{AgentId, AgentSettings, CrowdError, Detail, Movement};
 
 #[derive(Default)]
 pub(crate) struct Agents {
@@ -101,6 +102,17 @@ impl Agents {
         self.table.sleeps.fill(Sleep::default());
     }
 
+    /// Has those steered in the next step who could coast into the box between two points.
+    pub fn stop_coasting_near(&mut self, low: Vec3, high: Vec3) {
+        let AgentTable { bodies, cadences, .. } = &mut self.table;
+        for (body, cadence) in bodies.iter().zip(cadences).filter(|(_, cadence)| cadence.time_left > 0) {
+            let gap = body.flatten(body.foot.clamp(low, high) - body.foot).length();
+            if gap <= body.radius + body.speed * LONGEST_COAST * 2.0 {
+                cadence.stop_coasting();
+            }
+        }
+    }
+
     pub fn copy_from(&mut self, source: &Self) {
         self.table.copy_plain_from(&source.table);
         self.slots.copy_from(&source.slots);
@@ -142,11 +154,19 @@ impl Agents {
         archive.column("agent.desired_velocity", &mut table.intents, |intent| &mut intent.velocity);
         archive.column("agent.host_velocity", &mut table.drives, |drive| drive);
         archive.column("agent.foot", &mut table.bodies, |body| &mut body.foot);
-        archive.full_column("agent.polygon", &mut table.bodies, |body| &mut body.polygon);
+        // A packed field cannot be borrowed.
+        let mut polygons: Vec<_> = table.bodies.iter().map(AgentBody::polygon).collect();
+        archive.full_column("agent.polygon", &mut polygons, |polygon| polygon);
+        table.bodies.iter_mut().zip(polygons).for_each(|(body, polygon)| body.polygon = polygon);
         archive.column("agent.surface", &mut table.surfaces, |surface| surface);
         archive.full_column("agent.up", &mut table.bodies, |body| &mut body.up);
         archive.column("agent.radius", &mut table.bodies, |body| &mut body.radius);
         archive.column("agent.speed", &mut table.bodies, |body| &mut body.speed);
+        archive.full_column("agent.acceleration", &mut table.bodies, |body| &mut body.acceleration);
+        archive.column("agent.detail", &mut table.cadences, |cadence| &mut cadence.detail);
+        archive.column("agent.coast_left", &mut table.cadences, |cadence| &mut cadence.time_left);
+        archive.column("agent.coasted_steps", &mut table.intents, |intent| &mut intent.beat.coasted);
+        archive.column("agent.extra_steps", &mut table.intents, |intent| &mut intent.beat.extra_steps);
         archive.column("agent.profile", &mut table.bodies, |body| &mut body.profile);
         archive.column("agent.heading", &mut table.headings, |heading| &mut heading.yaw);
         archive.column("agent.in_company", &mut table.in_company, |is_in_company| is_in_company);
@@ -172,6 +192,7 @@ impl Agents {
             let vectors = [body.foot, table.positions[row], table.drives[row], table.intents[row].velocity];
             (1e-3..=1e4).contains(&body.radius)
                 && (0.0..=1e4).contains(&body.speed)
+                && (table.cadences[row].detail != Detail::Full || table.intents[row].beat.is_plain())
                 && body.up.is_normalized()
                 && table.velocities[row].abs().max_element() <= fastest
                 && vectors.into_iter().all(is_in_range)
@@ -180,5 +201,11 @@ impl Agents {
         (0..table.ids.len()).all(is_sound)
             && self.slots.link(table.ids.iter().map(|id| id.0))
             && self.profiles.finish_loading(table.bodies.iter().map(|body| body.profile))
+            && self.table.bodies.iter_mut().all(|body| {
+                if body.acceleration == AgentBody::OF_PROFILE {
+                    body.acceleration = self.profiles.get(body.profile).settings.acceleration;
+                }
+                (0.0..=MAX_MAGNITUDE).contains(&body.acceleration)
+            })
     }
 }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use throng_nav::SurfaceId;
 
 use super::body::{AgentBody, Clearance};
+use super::cadence::{Beat, Cadence};
 use super::expiry::Expiry;
 use super::heading::Heading;
 use super::sleep::Sleep;
@@ -22,6 +23,7 @@ pub(crate) struct Intent {
     pub neighbour_flags: u8,
     /// Whether traffic has it in the queue of a doorway.
     pub is_queueing: bool,
+    pub beat: Beat,
 }
 
 columns! {
@@ -38,6 +40,7 @@ columns! {
         /// Whether somebody all but touched it in the last step.
         in_company / is_in_company: bool = false,
         sleeps / sleep: Sleep = Sleep::default(),
+        cadences / cadence: Cadence = Cadence::default(),
         /// The host's velocity, while it drives the agent.
         drives / drive: Vec3 = Vec3::ZERO,
         /// The surface that it last stood on.

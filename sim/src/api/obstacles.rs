@@ -47,7 +47,8 @@ impl Crowd {
 
     /// Outlines reach avoidance as the agents' own walls, so a change to one is a change to them.
     fn wake_for(&mut self, obstacle: &Obstacle) {
-        if obstacle.as_outline().is_some() {
+        if let Some((low, high)) = obstacle.as_outline().map(|outline| outline.bounds()) {
+            self.world.agents.stop_coasting_near(low, high);
             self.world.agents.wake_all();
         }
     }

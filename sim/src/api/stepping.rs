@@ -35,10 +35,10 @@ impl Crowd {
         let searches = self.world.routing.queue.len() + self.world.outbox.searches.len();
         let parallel = self.is_worth_threads() || searches >= SMALLEST_PARALLEL_QUEUE && self.threads() > 1;
         let hand = if self.settings.keep_left { -1.0 } else { 1.0 };
-        let (step, simd) = (Step { dt, last_dt: dt, tick: self.tick(), hand, parallel }, self.simd());
+        let step = Step { dt, last_dt: dt, tick: self.tick(), hand, parallel, simd: self.simd() };
         self.trail.before_step(&self.world.agents);
         let Self { world, nav, scratch, events, settings, .. } = self;
-        let stepper = Stepper { world, nav, scratch, events, settings, simd, step };
+        let stepper = Stepper { world, nav, scratch, events, settings, step };
         // Running the whole step inside the pool keeps its threads awake between phases.
         self.timings = match &self.pool {
             Some(pool) if step.parallel => pool.install(|| stepper.run()),
@@ -53,7 +53,7 @@ impl Crowd {
 
     #[cfg(feature = "tracy")]
     fn end_tracy_frame(&self) {
-        use tracy_client::{Client, plot_name};
+        use tracy_client::{Client, frame_name, plot_name};
         let Some(client) = Client::running() else { return };
         let stats = self.stats();
         client.plot(plot_name!("agents"), self.len() as f64);
@@ -61,6 +61,7 @@ impl Crowd {
         client
             .plot(plot_name!("infeasible share"), stats.infeasible_agents as f64 / self.len().max(1) as f64);
         client.plot(plot_name!("memory bytes"), stats.memory_bytes as f64);
-        client.frame_mark();
+        // The main frames are the game's.
+        client.secondary_frame_mark(frame_name!("crowd step"));
     }
 }

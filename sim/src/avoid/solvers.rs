@@ -1,15 +1,15 @@
 //! A solver for each kind of space that has agents in it.
 
 use glam::Vec3;
-use throng_avoidance::{Simd, Solver, Space};
-use throng_nav::{Bounds, NavMesh};
+use throng_avoidance::{Solver, Space};
+use throng_nav::{Bounds, NavMesh, PolygonId};
 
-use super::screens::Screens;
+use super::screens::ScreenCache;
 use super::source::{Scene, Source, holds, is_confined};
 use crate::agents::{AgentBody, Traits};
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
-use crate::base::math::max;
+use crate::base::math::{max, min};
 
 /// Metres from every wall, beyond which an agent does not look for any that hide its neighbours.
 const FAR_FROM_WALLS: f32 = 5.0;
@@ -33,9 +33,8 @@ impl SpaceSolver {
 #[derive(Default)]
 pub(crate) struct Solvers {
     all: Vec<SpaceSolver>,
-    screens: Screens,
+    screens: ScreenCache,
     first_row: usize,
-    old_indices: Vec<u32>,
     /// The solvers' answers are about another state.
     is_outdated: bool,
 }
@@ -47,24 +46,27 @@ impl Solvers {
         }
     }
 
-    pub fn renumber(&mut self, old_rows: &[u32]) {
-        self.old_indices.clear();
-        self.old_indices
-            .extend((0..self.first_row as u32).chain(old_rows.iter().map(|row| row + self.first_row as u32)));
+    /// `old_indices` is scratch space.
+    pub fn renumber(&mut self, old_rows: impl Iterator<Item = u32>, old_indices: &mut Vec<u32>) {
+        old_indices.clear();
+        old_indices.extend((0..self.first_row as u32).chain(old_rows.map(|row| row + self.first_row as u32)));
         for entry in &mut self.all {
-            entry.solver.renumber(&self.old_indices);
+            entry.solver.renumber(old_indices);
         }
     }
 
     /// After a restore every agent is awake and is read again, so the solvers' order is still worth keeping.
     pub fn forget(&mut self) {
         self.is_outdated = true;
-        self.screens.forget(None);
+        self.screens = ScreenCache::default();
     }
 
     /// The mesh has changed within `boxes`, or else anywhere.
-    pub fn note_mesh_change(&mut self, boxes: Option<&[Bounds]>) {
-        self.screens.forget(boxes);
+    pub fn note_mesh_change(&mut self, nav: &NavMesh, boxes: Option<&[Bounds]>) {
+        match boxes {
+            Some(boxes) => self.screens.forget(nav, boxes),
+            None => self.screens = ScreenCache::default(),
+        }
     }
 
     /// The rows of the agents that this one avoided.
@@ -102,12 +104,14 @@ impl Solvers {
         self.all.iter().map(|entry| entry.solver.expiry_rate(self.first_row + row)).fold(0.0, max)
     }
 
-    pub fn find_neighbours(&mut self, scene: Scene<'_>, nav: &NavMesh, simd: Simd, step: Step) {
+    /// `step` is a part of one of `whole` seconds, for all of which the host moves its bodies.
+    pub fn find_neighbours(&mut self, scene: Scene<'_>, nav: &NavMesh, step: Step, whole: f32) {
         self.prepare(scene);
         self.for_each(scene, |solver, source| {
             solver.set_parallel(step.parallel);
+            solver.set_longest_next_step(whole);
             solver.set_keep_left(step.hand < 0.0);
-            let outcome = solver.set_simd(simd).and_then(|()| solver.find_neighbours(source, step.dt));
+            let outcome = solver.set_simd(step.simd).and_then(|()| solver.find_neighbours(source, step.dt));
             debug_assert!(outcome.is_ok(), "the level and the time step were checked on the way in");
         });
         self.screens.prepare(nav);
@@ -116,14 +120,27 @@ impl Solvers {
         if let Some(level) =
             self.all.iter_mut().find(|entry| entry.space == Space::Flat && entry.frame.up == Vec3::Y)
         {
-            level.solver.screen(|index| {
-                let row = index.wrapping_sub(first_row);
-                let is_by_wall =
-                    clearances.get(row).is_some_and(|room| room.wall_distance() < FAR_FROM_WALLS);
-                if is_by_wall && is_confined(&bodies[row]) {
-                    screens.near(nav, bodies[row].polygon())
-                } else {
-                    &[]
+            level.solver.screen(|indices, ranges, give| {
+                // Who is by a wall cannot be foretold, so they are listed without a branch.
+                let (mut by_wall, mut count) = (indices.map(|_| (0, PolygonId::NONE)), 0);
+                for (place, row) in
+                    indices.iter().map(|&index| (index as usize).wrapping_sub(first_row)).enumerate()
+                {
+                    let Some((body, room)) = bodies.get(row).zip(clearances.get(row)) else { continue };
+                    by_wall[count % indices.len()] = (place, body.polygon());
+                    count += usize::from(
+                        (room.wall_distance() < min(ranges[place], FAR_FROM_WALLS)) & is_confined(body),
+                    );
+                }
+                let (mut last, mut found) = ((PolygonId::NONE, None), indices.map(|_| None));
+                for (found, &(_, polygon)) in found.iter_mut().zip(&by_wall[..count]) {
+                    if polygon != last.0 {
+                        last = (polygon, screens.near(nav, polygon).inspect(|screens| screens.prefetch()));
+                    }
+                    *found = last.1;
+                }
+                for (found, &(place, _)) in found.iter().zip(&by_wall[..count]) {
+                    found.iter().for_each(|screens| give(place, screens));
                 }
             });
         }
@@ -145,8 +162,7 @@ impl Solvers {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.all.iter().map(|entry| entry.solver.memory_bytes()).sum::<usize>()
-            + self.old_indices.capacity() * size_of::<u32>()
+        self.all.iter().map(|entry| entry.solver.memory_bytes()).sum()
     }
 
     fn require(&mut self, space: Space, up: Vec3) {

@@ -74,7 +74,7 @@ fn describe_walker(body: &AgentBody, mut agent: Agent, velocity: Vec3, desired: 
 }
 
 /// The discs and spheres come first and the rows after them. Each profile is two kinds, the second for an
-/// agent that is braced or on a link, and after those each obstacle is one.
+/// agent that is braced, coasts or is on a link, and after those each obstacle is one.
 pub(super) struct Source<'a> {
     scene: Scene<'a>,
     first_row: usize,
@@ -103,12 +103,21 @@ impl<'a> Source<'a> {
 
     #[inline(always)]
     fn motion_of(&self, row: usize, agent: &Agent) -> Motion {
-        let body = &self.bodies[row];
-        let mut motion =
-            Motion::new(agent, 2 * body.profile() + u32::from(body.is_braced()), self.ids[row].0.slot);
-        (motion.has_walls, motion.flags) =
-            (self.intents[row].wall_count > 0, self.intents[row].neighbour_flags | IS_AGENT);
-        (motion.is_confined, motion.is_queueing) = (is_confined(body), self.intents[row].is_queueing);
+        let (body, intent) = (&self.bodies[row], &self.intents[row]);
+        let kind = 2 * body.profile() + u32::from(body.is_braced() | intent.beat.coasts());
+        let mut motion = Motion::new(agent, kind, self.ids[row].0.slot);
+        if intent.beat.coasts() {
+            motion.desired_velocity = motion.velocity;
+        }
+        (motion.has_walls, motion.flags) = (intent.wall_count > 0, intent.neighbour_flags | IS_AGENT);
+        (motion.is_confined, motion.is_queueing) = (is_confined(body), intent.is_queueing);
+        motion.acceleration = Some(body.acceleration());
+        if !intent.beat.is_plain() {
+            // The solver grants it for the steps to come.
+            let share = intent.beat.steps_behind() / intent.beat.seconds(1.0);
+            (motion.acceleration, motion.extra_steps) =
+                (Some(body.acceleration() * share), intent.beat.extra_steps());
+        }
         motion
     }
 
@@ -162,6 +171,10 @@ impl AgentSource for Source<'_> {
 
     fn kind_count(&self) -> usize {
         self.first_obstacle_kind() + self.scene.obstacles.round().len()
+    }
+
+    fn lasting_kinds(&self) -> (usize, u64) {
+        (self.first_obstacle_kind(), self.scene.agents.profiles.revision())
     }
 
     fn kind(&self, kind: usize) -> Agent {

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3Swizzles};
 use throng_avoidance::Wall;
 
-use crate::agents::{AgentBody, Profiles, Traits};
+use crate::agents::{AgentRows, Profiles, Traits};
 use crate::obstacles::Obstacles;
 
 /// It is kept for as long as the whole chunk sleeps.
@@ -18,18 +18,19 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
-    /// Forgets the walls, and looks whether one of `bodies` could come near an outline.
-    pub fn begin(&mut self, bodies: &[AgentBody], profiles: &Profiles, obstacles: &Obstacles, dt: f32) {
+    /// Forgets the walls, and looks whether one of `agents` could come near an outline.
+    pub fn begin(&mut self, agents: &AgentRows<'_>, profiles: &Profiles, obstacles: &Obstacles, dt: f32) {
         self.walls.clear();
         self.has_outlines = false;
         if obstacles.outlines().is_empty() {
             return;
         }
         let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
-        for body in bodies {
+        for (body, intent) in agents.bodies.iter().zip(&*agents.intents) {
             let settings = &profiles.get(body.profile()).settings;
             let reach = body.radius() * 2.0
-                + body.speed() * (settings.time_horizon + settings.wall_time_horizon + dt);
+                + body.speed()
+                    * (settings.time_horizon + settings.wall_time_horizon + intent.beat.seconds(dt));
             (low, high) = (low.min(body.foot().xz() - reach), high.max(body.foot().xz() + reach));
         }
         self.has_outlines = obstacles.outlines().has_any(low, high);

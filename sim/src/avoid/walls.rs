@@ -54,7 +54,7 @@ impl Surroundings {
         is_cut_off
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn add_outlines(
         &mut self,
         agent: &mut AgentRow<'_>,
@@ -82,8 +82,10 @@ impl Surroundings {
                 | (z * heading.x - x * heading.y).abs().simd_le(across)
         };
         obstacles.outlines().near(low, high, is_beside_or_ahead, &mut self.outlines);
-        self.outlines.sort_unstable();
-        self.outlines.dedup();
+        if self.outlines.len() > 1 {
+            self.outlines.sort_unstable();
+            self.outlines.dedup();
+        }
         let slack = agent.body.tolerance();
         for outline in self.outlines.iter().filter_map(|&row| obstacles.all()[row as usize].as_outline()) {
             let (low, high) = outline.bounds();

@@ -59,6 +59,12 @@ impl<'a, T: Default> PerChunk<'a, T> {
         Self(values)
     }
 
+    /// For a number of rows that goes up and down. The values of further chunks are kept.
+    pub fn at_least(values: &'a mut Vec<T>, rows: usize) -> Self {
+        let most = rows.max(values.len() * CHUNK);
+        Self::new(values, most)
+    }
+
     /// Within a task, that of its chunk.
     #[inline]
     pub fn own(self) -> &'a mut T {

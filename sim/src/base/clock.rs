@@ -1,5 +1,7 @@
 //! The step that is being taken.
 
+use throng_avoidance::Simd;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
     /// Seconds, and those of the step before, for which the velocities were chosen.
@@ -11,16 +13,24 @@ pub(crate) struct Step {
     pub hand: f32,
     /// Whether there is work enough for several threads.
     pub parallel: bool,
+    pub simd: Simd,
 }
 
 impl Step {
     /// For what a call does between steps, where no time passes.
-    pub const BETWEEN: Self = Self { dt: 0.0, last_dt: 0.0, tick: 0, hand: 1.0, parallel: false };
+    pub const BETWEEN: Self =
+        Self { dt: 0.0, last_dt: 0.0, tick: 0, hand: 1.0, parallel: false, simd: Simd::Scalar };
 
     /// True once in `period` ticks, on different ticks for different agents.
     #[inline]
     pub fn is_turn_of(self, index: usize, period: u32) -> bool {
-        (self.tick as u32).wrapping_add(index as u32) & (period - 1) == 0
+        self.since_turn_of(index, period) == 0
+    }
+
+    /// The ticks since that was last true.
+    #[inline]
+    pub fn since_turn_of(self, index: usize, period: u32) -> u32 {
+        (self.tick as u32).wrapping_add(index as u32) & (period - 1)
     }
 
     /// The power of two of ticks that is nearest to an eighth of a second.

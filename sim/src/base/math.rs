@@ -47,3 +47,16 @@ pub(crate) fn hash32(word: u32) -> u32 {
 pub(crate) fn salt64(word: u64) -> u64 {
     word.wrapping_mul(0xd6e8_feb8_6659_fd93)
 }
+
+/// The place of a cell on a Z-order curve through four dimensions.
+pub(crate) fn z_order(cell: [u16; 4]) -> u64 {
+    const STEPS: [(u32, u64); 4] = [
+        (24, 0x0000_00ff_0000_00ff),
+        (12, 0x000f_000f_000f_000f),
+        (6, 0x0303_0303_0303_0303),
+        (3, 0x1111_1111_1111_1111),
+    ];
+    let spread =
+        |axis: u16| STEPS.iter().fold(u64::from(axis), |bits, (shift, mask)| (bits | bits << shift) & mask);
+    cell.iter().fold(0, |place, &axis| place << 1 | spread(axis))
+}

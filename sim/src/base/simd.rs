@@ -15,5 +15,10 @@ pub(crate) fn mask(holds: impl Fn(usize) -> bool) -> f32x4 {
 /// A vector for each of four numbers that lie side by side in a row.
 #[inline(always)]
 pub(crate) fn gather_four(four: impl Fn(usize) -> [f32; 4]) -> [f32x4; 4] {
-    f32x4::transpose([four(0).into(), four(1).into(), four(2).into(), four(3).into()])
+    f32x4::transpose([
+        f32x4::from_array(four(0)),
+        f32x4::from_array(four(1)),
+        f32x4::from_array(four(2)),
+        f32x4::from_array(four(3)),
+    ])
 }

@@ -138,7 +138,7 @@ impl Choice {
         let way = if falls_short {
             chooser.quickest(body.location(), others, f32::INFINITY, work, |_, _| 0.0)
         } else {
-            let walk = chooser.seconds_along(traffic.routes.corner_lists[row].iter().rev().copied(), work);
+            let walk = chooser.seconds_along(traffic.routes.corner_lists[row].ahead(), work);
             let Some(own) = traffic.standard(row, walk, work) else { return true };
             let tolls = |corners: &[_], work: &mut u32| traffic.rival_tolls(row, &own, corners, work);
             let way = chooser.quickest(body.location(), others, own.seconds, work, tolls);

@@ -97,7 +97,7 @@ impl Group {
         self.falls_short =
             route.is(RouteFlags::PARTIAL) || route.mode() == Mode::Idle || goal.leg() == Leg::Missed;
         let mut corners: Vec<_> =
-            [body.foot()].into_iter().chain(way.iter().rev().map(|corner| corner.position)).collect();
+            [body.foot()].into_iter().chain(way.ahead().map(|corner| corner.position)).collect();
         corners.dedup_by(|next, last| body.flatten(*next - *last).length() <= body.tolerance());
         // Links take one after another and platforms move, so there each finds its own way.
         let can_march =

@@ -7,6 +7,7 @@ use super::store::Groups;
 use crate::agents::Agents;
 use crate::avoid::Solvers;
 use crate::base::frame::Frame;
+use crate::base::profiler::zone;
 use crate::model::{AgentId, GroupStatus};
 use crate::orders::Crew;
 
@@ -33,6 +34,7 @@ impl Groups {
 
     /// After avoidance, whose neighbours it reads.
     pub fn swap_slots(&mut self, crew: &mut Crew<'_>, solvers: &Solvers) {
+        zone!("swap slots");
         for index in 0..self.all.len() {
             let status = self.all[index].status;
             if !matches!(status, GroupStatus::Moving | GroupStatus::Forming)
@@ -41,7 +43,11 @@ impl Groups {
                 continue;
             }
             for (first, row) in self.all[index].followers(crew.agents) {
-                let is_due = crew.step.is_turn_of(crew.agents.ids[row].index(), crew.step.turn_period() * 2);
+                let is_due = crew.agents.intents[row].beat.is_turn(
+                    crew.step,
+                    crew.agents.ids[row].index(),
+                    crew.step.turn_period() * 2,
+                );
                 let Some((second, other)) =
                     is_due.then(|| self.partner(crew, solvers, (index, first), row)).flatten()
                 else {

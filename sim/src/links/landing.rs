@@ -36,16 +36,16 @@ pub(super) struct Landings<'a> {
 impl Landings<'_> {
     /// Where an agent that stands at its link can land, if it may set off.
     pub fn for_departure(&self, row: usize) -> Option<Vec3> {
-        let corners = &self.routes.corner_lists[row][..];
-        let &[.., exit, _] = corners else { return None };
+        let corners = &self.routes.corner_lists[row];
+        let [entry, exit] = corners.next_two()?;
         let (agents, to) = (self.agents, exit.position);
-        let is_next_entry = |corner: &Corner| {
+        let is_next_entry = |corner: Corner| {
             corner.link.is_some_and(|link| self.nav.is_link_docked(link))
                 && corner.position.distance(to) < agents.bodies[row].radius() * 2.0 * CLEAR
         };
         let mut in_the_way = self.occupancy.in_the_way(agents, row, to);
         // It may have to wait where it lands, so that is for one at a time.
-        if corners.iter().rev().skip(1).take(2).any(is_next_entry) {
+        if corners.ahead().skip(1).take(2).any(is_next_entry) {
             let is_taken = self.links.crossings.iter().any(|crossing| {
                 let contact = |other: usize| agents.bodies[row].radius() + agents.bodies[other].radius();
                 agents.find(crossing.agent).is_some_and(|other| {
@@ -64,7 +64,7 @@ impl Landings<'_> {
         };
         let is_further_on = |&other: &usize| {
             let (route, theirs) = (&self.routes.routes[other], &agents.bodies[other]);
-            let is_next = self.routes.corner_lists[other].last() == corners.last()
+            let is_next = self.routes.corner_lists[other].ahead().next() == Some(entry)
                 && theirs.foot().distance(route.corner()) <= theirs.radius() * 2.0
                 && theirs.foot().distance(to) < agents.bodies[row].foot().distance(to)
                 && !theirs.is_overridden();

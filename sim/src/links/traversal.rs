@@ -179,7 +179,7 @@ impl Traversal<'_> {
     /// `landing`.
     pub fn enter(&mut self, row: usize, landing: Option<Vec3>) -> Option<LinkCrossing> {
         let (id, body) = (self.agents.ids[row], &self.agents.bodies[row]);
-        let &[.., exit, entry] = self.routes.corner_lists[row].as_slice() else { return None };
+        let [entry, exit] = self.routes.corner_lists[row].next_two()?;
         let way =
             LinkCrossing { link: entry.link?, from: entry.position, to: landing.unwrap_or(exit.position) };
         let link =

@@ -164,7 +164,7 @@ impl Arbiter<'_> {
         for crossing in &self.links.crossings {
             let Some(row) = avoider(crossing.agent) else { continue };
             // It may have lost its route, or have another place to land.
-            let mut corners = self.routes.corner_lists[row].clone();
+            let mut corners: Vec<_> = self.routes.corner_lists[row].iter().collect();
             let link = corners.pop().and_then(|exit| exit.link);
             corners.push(Corner { position: crossing.way.to, link });
             claims.add(
@@ -228,7 +228,7 @@ impl Arbiter<'_> {
         let mut held = Vec::new();
         for place in order {
             let Some(row) = self.agents.find(self.links.queue[place].agent) else { continue };
-            let corners = &self.routes.corner_lists[row][..];
+            let corners = self.routes.corner_lists[row].with_links();
             let is_waiting = self.routes.routes[row].is(RouteFlags::LINK_AHEAD)
                 && !self.waits_for_platform(row)
                 && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS);

@@ -3,6 +3,7 @@
 mod agent_query;
 mod area_speed;
 mod crowd_settings;
+mod detail;
 mod error;
 mod event;
 mod facing;
@@ -19,6 +20,7 @@ mod traffic;
 pub use agent_query::AgentQuery;
 pub use area_speed::AreaSpeed;
 pub use crowd_settings::CrowdSettings;
+pub use detail::Detail;
 pub use error::CrowdError;
 pub(crate) use error::{check_direction, check_range, check_vector};
 pub use event::{Event, EventKind};

@@ -6,7 +6,6 @@ use glam::Vec2;
 use wide::f32x4;
 
 use crate::base::math::{hash32, max, min};
-use crate::base::simd::gather;
 use crate::model::Obstacle;
 
 /// The widest cell, in metres, unless most pieces are wider.
@@ -95,11 +94,14 @@ impl OutlineIndex {
     }
 
     /// Calls `visit` with runs of buckets. The cells of a column lie next to each other.
-    #[inline]
+    #[inline(always)]
     fn for_buckets(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(Range<usize>)) {
         // Rounding toward zero keeps the order of points, and is quicker than rounding down.
-        let [low, high] = [low, high]
-            .map(|corner| ((corner - self.origin) * self.cells_per_metre).to_array().map(|cell| cell as i32));
+        let cell = |corner: Vec2| {
+            let cell = (corner - self.origin) * self.cells_per_metre;
+            [cell.x as i32, cell.y as i32]
+        };
+        let (low, high) = (cell(low), cell(high));
         let (buckets, cells) = (self.starts.len() - 1, high[1].abs_diff(low[1]) as usize + 1);
         for x in low[0]..=high[0] {
             let first = hash32(x as u32).wrapping_add(low[1] as u32) as usize & (buckets - 1);
@@ -145,8 +147,12 @@ impl OutlineIndex {
     /// Four pieces, and whether each touches a box.
     #[inline(always)]
     fn four(&self, first: usize, low: Vec2, high: Vec2) -> ([f32x4; 4], f32x4) {
-        let boxes = [0, 1, 2, 3].map(|column| gather(|lane| self.boxes[column][first..first + 4][lane]));
-        let [low_x, low_z, high_x, high_z] = [low.x, low.y, high.x, high.y].map(f32x4::splat);
+        let column = |column: usize| {
+            f32x4::from_array(self.boxes[column][first..].first_chunk().copied().unwrap_or_default())
+        };
+        let boxes = [column(0), column(1), column(2), column(3)];
+        let (low_x, low_z, high_x, high_z) =
+            (f32x4::splat(low.x), f32x4::splat(low.y), f32x4::splat(high.x), f32x4::splat(high.y));
         let overlaps_in_x = boxes[0].simd_le(high_x) & boxes[2].simd_ge(low_x);
         (boxes, overlaps_in_x & boxes[1].simd_le(high_z) & boxes[3].simd_ge(low_z))
     }
@@ -160,8 +166,11 @@ impl OutlineIndex {
         if !self.large.is_empty() {
             visit(self.large.clone());
         }
-        self.for_buckets(low, high, |run| {
-            visit(self.starts[run.start] as usize..self.starts[run.end] as usize)
-        });
+        self.for_buckets(
+            low,
+            high,
+            #[inline(always)]
+            |run| visit(self.starts[run.start] as usize..self.starts[run.end] as usize),
+        );
     }
 }

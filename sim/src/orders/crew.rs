@@ -16,7 +16,7 @@ const CROWDED: (f32, f32) = (0.5, 8.0);
 /// The metres before a waypoint at which an agent has to turn to the next, so as not to brake from `speed`.
 pub(crate) fn lead(agents: &Agents, row: usize, speed: f32, dt: f32) -> f32 {
     let body = &agents.bodies[row];
-    let acceleration = agents.profiles.get(body.profile()).settings.acceleration;
+    let acceleration = body.acceleration();
     let braking = if acceleration > 0.0 { speed * speed / (1.4 * acceleration) } else { 0.0 };
     braking + speed * dt * 2.0 + body.radius() * 0.5
 }

@@ -85,7 +85,7 @@ impl AreaSpeeds {
             if wanted == body.speed() {
                 continue;
             }
-            let braking = query.settings().acceleration * dt;
+            let braking = body.acceleration() * dt;
             let braked = if braking > 0.0 { min(body.speed(), velocity.length()) - braking } else { 0.0 };
             let speed = max(wanted, braked);
             agents.table.bodies[row].set_speed(speed);

@@ -117,8 +117,7 @@ impl Admission<'_> {
         let (query, radius) =
             (self.agents.query(self.nav, row), remaining - route.stop() - body.radius() * 2.0);
         let floor = || {
-            let end =
-                self.routes.corner_lists[row].first().and_then(|end| query.locate(body, end.position).ok());
+            let end = self.routes.corner_lists[row].end().and_then(|end| query.locate(body, end).ok());
             let on_mesh = end.filter(|_| body.is(Traits::USES_MESH));
             on_mesh.map_or(PI * radius * radius, |end| floor_space(self.nav, end, radius, query.filter()))
         };

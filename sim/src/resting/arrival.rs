@@ -31,7 +31,7 @@ pub(crate) fn arrival_beside(contacts: &Contacts<'_>, row: usize, other: usize) 
     if !route.is_walking() || theirs.is_walking() && !their_body.is_stopped() {
         return None;
     }
-    let (end, contact) = (contacts.corner_lists[row].first()?.position, body.radius() + their_body.radius());
+    let (end, contact) = (contacts.corner_lists[row].end()?, body.radius() + their_body.radius());
     let arrival = |hindrance| Arrival { row: row as u32, other: other as u32, hindrance };
     if theirs.mode() == Mode::Done && end.distance(theirs.corner()) <= contact * 0.5 {
         // Only someone further in can keep an agent from the middle, where there may be room by now.

@@ -49,7 +49,7 @@ impl Router<'_> {
         let was_disturbed = self.route.is(RouteFlags::CHECK_SIGHT);
         self.route.flags.remove(RouteFlags::CHECK_SIGHT);
         let mut is_in_view = !was_disturbed || self.query.is_in_view(self.body, self.route.corner);
-        while let &[.., after, corner] = self.corners.as_slice()
+        while let Some([corner, after]) = self.corners.next_two()
             && corner.link.is_none()
         {
             let is_there = is_in_view && self.is_at_corner();
@@ -73,7 +73,7 @@ impl Router<'_> {
 
     /// Its lane has taken it past its corner without its coming round that.
     pub fn leave_corner_behind(&mut self) {
-        if let &[.., after, corner] = self.corners.as_slice()
+        if let Some([corner, after]) = self.corners.next_two()
             && corner.link.is_none()
             && self.is_shortcut(after.position)
         {
@@ -126,7 +126,7 @@ impl Router<'_> {
         };
         let Some(way) = self.way_to(after).filter(is_onward) else { return false };
         self.corners.pop();
-        self.corners.extend(way.into_iter().rev());
+        self.corners.edit(|corners| corners.extend(way.into_iter().rev()));
         self.measure_route();
         self.emit(EventKind::CornerReached);
         true
@@ -135,7 +135,9 @@ impl Router<'_> {
     /// A wall has come between the agent and its corner: adds the corners that lead round it.
     fn repair(&mut self) {
         let Some(detour) = self.way_to(self.route.corner) else { return self.walk_on_to_wall() };
-        self.corners.extend(detour.into_iter().rev());
+        if !detour.is_empty() {
+            self.corners.edit(|corners| corners.extend(detour.into_iter().rev()));
+        }
         self.note_platforms();
         let before = self.remaining();
         self.measure_route();

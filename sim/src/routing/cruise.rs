@@ -12,13 +12,29 @@ use crate::base::simd::{gather, gather_four, mask};
 const HARMLESS: RouteFlags =
     RouteFlags::LAST_LEG.union(RouteFlags::PARTIAL).union(RouteFlags::STRICT).union(RouteFlags::PURSUER);
 
+/// Whether the route asks nothing of an agent that goes straight on for so many `seconds`.
+#[inline(always)]
+pub(crate) fn can_coast(route: &Route, body: &AgentBody, seconds: f32) -> bool {
+    let left = body.flatten(route.corner - body.foot()).length() - route.stop - body.speed() * seconds;
+    let braking = (left + route.after_corner) * body.acceleration() * FAR_FROM_BRAKING;
+    route.is_walking()
+        && HARMLESS.contains(route.flags)
+        && left > body.radius()
+        && (body.speed() * body.speed() < braking || body.acceleration() == 0.0)
+}
+
+/// Lets a step pass in which the agent is not steered. Its progress is measured when it next is.
+#[inline(always)]
+pub(crate) fn coast(route: &mut Route, body: &AgentBody, dt: f32) {
+    (route.look_again, route.stalled) = (route.look_again - body.speed() * dt, route.stalled + dt);
+}
+
 /// Takes the step for those of `may_cruise` whose case it is, unless they would then have stalled for over
 /// `longest_stall` seconds, which is at most 1. Returns their mask, and the x and z of their directions.
 #[inline(always)]
 pub(crate) fn cruise(
     routes: &mut [Route],
     bodies: &[AgentBody],
-    acceleration: f32x4,
     may_cruise: f32x4,
     longest_stall: f32,
     dt: f32x4,
@@ -33,7 +49,8 @@ pub(crate) fn cruise(
         gather_four(|lane| routes[lane].corner_normal.extend(routes[lane].stop).into());
     let [look_again, best, stalled, _] =
         gather_four(|lane| [routes[lane].look_again, routes[lane].best_remaining, routes[lane].stalled, 0.0]);
-    let speed = gather(|lane| bodies[lane].speed());
+    let (speed, acceleration) =
+        (gather(|lane| bodies[lane].speed()), gather(|lane| bodies[lane].acceleration()));
 
     let (x, y, z) = (corner_x - foot_x, corner_y - foot_y, corner_z - foot_z);
     let distance = (x * x + z * z).sqrt();
@@ -49,14 +66,12 @@ pub(crate) fn cruise(
 
     let has_progressed =
         remaining.simd_lt(best - (radius * PROGRESS_RADII).fast_min(speed * PROGRESS_SECONDS));
-    let progress = f32x4::transpose([
-        (cruises & !is_last_leg).select(look_again - speed * dt, look_again),
-        (cruises & has_progressed).select(remaining, best),
-        cruises.select(has_progressed.select(zero, stalled + dt), stalled),
-        zero,
-    ]);
-    for (route, progress) in routes.iter_mut().zip(progress) {
-        [route.look_again, route.best_remaining, route.stalled, _] = progress.to_array();
+    let look_again = (cruises & !is_last_leg).select(look_again - speed * dt, look_again).to_array();
+    let best = (cruises & has_progressed).select(remaining, best).to_array();
+    let stalled = cruises.select(has_progressed.select(zero, stalled + dt), stalled).to_array();
+    for (lane, route) in routes[..4].iter_mut().enumerate() {
+        (route.look_again, route.best_remaining, route.stalled) =
+            (look_again[lane], best[lane], stalled[lane]);
     }
     [cruises, x / distance, z / distance]
 }

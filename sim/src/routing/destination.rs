@@ -107,22 +107,25 @@ impl Router<'_> {
 
     pub(super) fn move_route_end(&mut self, end: Vec3) {
         let before = self.remaining();
-        match self.corners.as_mut_slice() {
-            [] => return,
-            [only] => (only.position, self.route.corner) = (end, end),
+        let Some(last) = self.corners.end() else { return };
+        let bend = self.corners.iter().nth(1);
+        match bend {
+            None => {
+                self.corners.move_end(end);
+                self.route.corner = end;
+            }
             // The corner after a link's entry is its exit, and has to stay.
-            [_, entry, ..] if entry.link.is_some() => {
-                self.corners.insert(0, Corner { position: end, link: None });
+            Some(entry) if entry.link.is_some() => {
+                self.corners.edit(|corners| corners.insert(0, Corner { position: end, link: None }));
                 self.measure_route();
             }
-            [last, _] => {
-                last.position = end;
+            Some(_) if self.corners.len() == 2 => {
+                self.corners.move_end(end);
                 self.measure_route();
             }
-            [last, bend, ..] => {
-                self.route.after_corner +=
-                    bend.position.distance(end) - bend.position.distance(last.position);
-                last.position = end;
+            Some(bend) => {
+                self.route.after_corner += bend.position.distance(end) - bend.position.distance(last);
+                self.corners.move_end(end);
             }
         }
         // Chasing something that runs away is not being blocked.

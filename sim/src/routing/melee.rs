@@ -8,6 +8,7 @@ use super::route::{Mode, RouteFlags};
 use super::table::RouteTable;
 use crate::agents::{Agents, Control, Traits};
 use crate::base::math::{max, min};
+use crate::base::profiler::zone;
 use crate::model::AgentId;
 
 /// A pursuer stops this many times the summed radii from its target.
@@ -58,6 +59,7 @@ pub(super) fn posts(
     agents: &Agents,
     nav: &NavMesh,
 ) -> Vec<(usize, Vec3)> {
+    zone!("melee posts");
     let (mut posts, mut attackers) = (Vec::new(), Vec::new());
     let parties = attacks.chunk_by(|a, b| (a.target, a.range) == (b.target, b.range));
     for party in parties.filter(|party| party.len() > 1) {

@@ -1,6 +1,7 @@
 //! Routing: from an order to a search, to a route, and along that to its end.
 
 mod changes;
+mod corner_list;
 mod corners;
 mod cruise;
 mod destination;
@@ -22,7 +23,8 @@ mod table;
 mod walk;
 
 pub(crate) use changes::MeshChanges;
-pub(crate) use cruise::cruise;
+pub(crate) use corner_list::CornerList;
+pub(crate) use cruise::{can_coast, coast, cruise};
 pub(crate) use goal::{Goal, Leg, Request};
 pub(crate) use pursuit::{Target, pursue};
 pub(crate) use riding::waits_for_platform;

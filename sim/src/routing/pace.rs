@@ -27,7 +27,7 @@ impl Router<'_> {
         dt: f32,
     ) -> f32 {
         let (top_speed, settings) = (self.body.speed(), self.query.settings());
-        let (mut wanted, acceleration, left) = (top_speed, settings.acceleration, max(left, 1e-6));
+        let (mut wanted, acceleration, left) = (top_speed, self.body.acceleration(), max(left, 1e-6));
         if acceleration > 0.0 && top_speed * top_speed >= left * acceleration * FAR_FROM_BRAKING {
             let (squared, closing) = (velocity.length_squared(), max(velocity.dot(direction), 0.0));
             if settings.auto_brake {

@@ -35,7 +35,7 @@ impl Router<'_> {
             self.route.best_remaining = remaining;
         }
         if self.route.stalled > 1.0 {
-            let braking = self.query.settings().acceleration * self.body.radius();
+            let braking = self.body.acceleration() * self.body.radius();
             // A host's body may stand at a wall of the host's, whatever velocity it was given.
             let can_coast = braking > 0.0 && !self.body.is(Traits::HOST_MOVES);
             if can_coast && !is_giving_way && velocity.length_squared() > braking {

@@ -1,7 +1,6 @@
 //! Destinations that are other agents.
 
 use glam::Vec3;
-use prefetch_index::prefetch_index;
 use throng_nav::{Location, NavMesh, PolygonId};
 
 use super::goal::Request;
@@ -56,8 +55,7 @@ pub(crate) fn pursue(
         let Some(row) = agents.find(pursuer) else { return false };
         // Pursuers are near row order, and the end of each one's route is somewhere else in memory.
         if let Some(corners) = table.corner_lists.get(row + ROWS_AHEAD) {
-            prefetch_index(corners, 0);
-            prefetch_index(corners, 2);
+            corners.prefetch(2);
         }
         let mut router = table.router(row, agents, nav, outbox);
         let Some(target) = agents.find(router.goal.target) else {
@@ -133,8 +131,7 @@ impl Router<'_> {
         let range = if self.goal.range > 0.0 {
             // Braking for a target that moves away would leave it trailing, out of range.
             let fleeing = max(velocity.dot(offset.normalize_or_zero()), 0.0);
-            let lag =
-                if settings.acceleration > 0.0 { fleeing * fleeing / settings.acceleration } else { 0.0 };
+            let lag = if body.acceleration() > 0.0 { fleeing * fleeing / body.acceleration() } else { 0.0 };
             self.route.stop = max(max(self.goal.range - radius, beside) - lag, 0.0);
             max(self.goal.range, beside + 2.0 * body.tolerance())
         } else {

@@ -68,8 +68,8 @@ impl Recheck {
                 prefetch_index(&routes.goals, row);
                 prefetch_index(&routes.corner_lists, row);
             }
-            if let Some(corners) = ahead(SLOTS_AHEAD).map(|row| &routes.corner_lists[row][..]) {
-                (0..corners.len()).step_by(2).for_each(|corner| prefetch_index(corners, corner));
+            if let Some(corners) = ahead(SLOTS_AHEAD).map(|row| &routes.corner_lists[row]) {
+                corners.prefetch(usize::MAX);
             }
             let row =
                 agents.slots.row_in(self.next_slot).filter(|&row| agents.bodies[row].is(Traits::USES_MESH));

@@ -149,8 +149,7 @@ impl Router<'_> {
         if !(auto_repath && self.route.is(RouteFlags::PARTIAL)) {
             return;
         }
-        let (goal, end) =
-            (self.goal.location.position, self.corners.first().map_or(self.route.corner, |end| end.position));
+        let (goal, end) = (self.goal.location.position, self.corners.end().unwrap_or(self.route.corner));
         if changes.is_rewired
             || changes.changed.touch(goal, goal, goal.distance(end) + self.query.settings().height)
         {
@@ -167,7 +166,7 @@ impl Router<'_> {
         }
         let mut from = Corner { position: self.body.foot(), link: None };
         let mut location = Some(self.body.location());
-        for (passed, &corner) in self.corners.iter().rev().enumerate() {
+        for (passed, corner) in self.corners.ahead().enumerate() {
             let is_being_crossed = passed == 0 && self.body.is(Traits::ON_LINK);
             let start = location.take();
             if let Some(link) = from.link {
@@ -204,7 +203,7 @@ impl Router<'_> {
 
     fn stop_at(&mut self, passed: usize, end: Vec3) {
         let cut = self.corners.len() - passed;
-        self.corners.splice(..cut, [Corner { position: end, link: None }]);
+        self.corners.edit(|corners| _ = corners.splice(..cut, [Corner { position: end, link: None }]));
         self.route.flags.insert(RouteFlags::PARTIAL);
         self.measure_route();
         self.route.best_remaining = self.remaining();

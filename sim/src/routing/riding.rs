@@ -1,8 +1,10 @@
 //! Routes that lead over platforms, whose corners move with those.
 
+use glam::Vec3;
 use throng_nav::internal::{Carry, is_on_platform, platforms};
 use throng_nav::{Corner, Location, NavMesh, SurfaceId};
 
+use super::corner_list::CornerList;
 use super::goal::Request;
 use super::route::Mode;
 use super::router::Router;
@@ -21,19 +23,19 @@ fn is_aboard_after(nav: &NavMesh, corner: Corner, platform: SurfaceId, is_aboard
         })
 }
 
-/// `corners` come in the order of walking, and the first is on the platform if `is_aboard`.
-fn carry_corners<'a>(
-    corners: impl Iterator<Item = &'a mut Corner>,
+/// Says where each corner of a route goes, if asked in the order of walking. The first is on the platform if `is_aboard`.
+fn carrier(
     mut is_aboard: bool,
     nav: &NavMesh,
     platform: SurfaceId,
     carry: &Carry,
-) {
-    for corner in corners {
+) -> impl FnMut(Corner) -> Vec3 {
+    move |mut corner| {
         if is_aboard {
             corner.position = carry.point(corner.position);
         }
-        is_aboard = is_aboard_after(nav, *corner, platform, is_aboard);
+        is_aboard = is_aboard_after(nav, corner, platform, is_aboard);
+        corner.position
     }
 }
 
@@ -45,13 +47,8 @@ pub(super) fn catch_up(old: &NavMesh, nav: &NavMesh, ends: [&mut Location; 2], c
             continue;
         };
         let carry = Carry::new(then, now);
-        carry_corners(
-            corners.iter_mut(),
-            old.surface_of(from.polygon) == Some(platform),
-            old,
-            platform,
-            &carry,
-        );
+        let mut moved = carrier(old.surface_of(from.polygon) == Some(platform), old, platform, &carry);
+        corners.iter_mut().for_each(|corner| corner.position = moved(*corner));
         for end in
             [&mut *from, &mut *to].into_iter().filter(|end| old.surface_of(end.polygon) == Some(platform))
         {
@@ -64,7 +61,7 @@ impl Router<'_> {
     /// To be called when it has a new destination or other corners.
     pub(super) fn note_platforms(&mut self) {
         let nav = self.query.nav;
-        let mut links = self.corners.iter().filter_map(|corner| nav.link(corner.link?));
+        let mut links = self.corners.with_links().iter().filter_map(|corner| nav.link(corner.link?));
         // One who is on a link may be on its way to a platform, whatever its new route.
         self.goal.has_platform = links.any(|link| link.has_platform())
             || is_platform(nav, self.goal.surface)
@@ -107,7 +104,7 @@ impl Router<'_> {
         }
         if self.route.is_walking() {
             let (normal, look_again) = (self.route.corner_normal, self.route.look_again);
-            carry_corners(self.corners.iter_mut().rev(), is_aboard, nav, platform, carry);
+            self.corners.move_all(carrier(is_aboard, nav, platform, carry));
             self.measure_route();
             (self.route.corner_normal, self.route.look_again) =
                 (if is_aboard { carry.vector(normal) } else { normal }, look_again);
@@ -119,8 +116,8 @@ impl Router<'_> {
     }
 }
 
-/// Whether the next of `corners`, which is the last, is a link whose far end is away.
+/// Whether the next of `corners` is a link whose far end is away.
 #[inline]
-pub(crate) fn waits_for_platform(corners: &[Corner], nav: &NavMesh) -> bool {
-    corners.last().and_then(|corner| corner.link).is_some_and(|link| !nav.is_link_docked(link))
+pub(crate) fn waits_for_platform(corners: &CornerList, nav: &NavMesh) -> bool {
+    corners.with_links().last().and_then(|corner| corner.link).is_some_and(|link| !nav.is_link_docked(link))
 }

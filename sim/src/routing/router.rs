@@ -3,6 +3,7 @@
 
 use throng_nav::{Corner, NavMesh};
 
+use super::corner_list::CornerList;
 use super::goal::{Goal, Leg, Request};
 use super::route::{Mode, Route, RouteFlags};
 use super::table::{RouteRow, RouteTable};
@@ -18,7 +19,7 @@ pub(crate) struct Router<'a> {
     pub(super) body: &'a AgentBody,
     pub(super) query: NavQuery<'a>,
     pub(super) route: &'a mut Route,
-    pub(super) corners: &'a mut Vec<Corner>,
+    pub(super) corners: &'a mut CornerList,
     pub(super) goal: &'a mut Goal,
     pub(super) request: &'a mut Request,
     pub(super) outbox: &'a mut Outbox,
@@ -74,7 +75,7 @@ impl Router<'_> {
     /// Forgets the corners and all that belongs to following them.
     pub(super) fn drop_route(&mut self, mode: Mode) {
         self.unblock();
-        self.corners.clear();
+        self.corners.truncate(0);
         self.route.flags.remove(RouteFlags::OF_ROUTE);
         (self.route.mode, self.route.stalled, self.route.after_corner) = (mode, 0.0, 0.0);
         self.route.is_cut = false;
@@ -166,9 +167,7 @@ impl Router<'_> {
 
     /// Takes other corners to the same end, the first of them next.
     pub fn divert(&mut self, corners: &[Corner]) {
-        self.corners.clear();
-        self.corners.reserve_exact(corners.len());
-        self.corners.extend(corners.iter().rev().copied());
+        self.corners.assign(corners.iter().rev().copied());
         self.note_platforms();
         self.measure_route();
         self.route.best_remaining = self.remaining();
@@ -176,8 +175,7 @@ impl Router<'_> {
 
     /// Brings the route up to date after any change to the corners.
     pub(super) fn measure_route(&mut self) {
-        let legs = self.corners.windows(2).map(|leg| leg[0].position.distance(leg[1].position));
-        self.route.after_corner = legs.fold(0.0, |sum, leg| sum + leg);
+        self.route.after_corner = self.corners.length();
         self.face_corner();
     }
 
@@ -198,7 +196,7 @@ impl Router<'_> {
     }
 
     fn face_corner(&mut self) {
-        let mut coming = self.corners.iter().rev();
+        let mut coming = self.corners.ahead();
         let Some(corner) = coming.next() else { return };
         let after = coming.next();
         (self.route.corner, self.route.look_again) = (corner.position, 0.0);
@@ -250,8 +248,8 @@ impl Router<'_> {
             self.goal.leg = if is_partial { Leg::Missed } else { Leg::Passed };
             return self.drop_route(Mode::Pending);
         }
-        if let Some(end) = self.corners.first() {
-            self.route.corner = end.position;
+        if let Some(end) = self.corners.end() {
+            self.route.corner = end;
         }
         self.drop_route(Mode::Done);
         self.route.flags.set(RouteFlags::PARTIAL, is_partial);

@@ -1,7 +1,6 @@
 //! All that routing keeps from step to step.
 
-use throng_nav::Corner;
-
+use super::corner_list::CornerList;
 use super::recheck::Recheck;
 use super::route::RouteFlags;
 use super::search::SearchQueue;
@@ -50,8 +49,8 @@ impl Routing {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let corners: usize = self.corner_lists.iter().map(Vec::capacity).sum();
-        self.table.memory_bytes() + corners * size_of::<Corner>() + self.queue.memory_bytes()
+        let corners: usize = self.corner_lists.iter().map(CornerList::memory_bytes).sum();
+        self.table.memory_bytes() + corners + self.queue.memory_bytes()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {

@@ -1,7 +1,6 @@
 //! Routing's columns.
 
-use throng_nav::Corner;
-
+use super::corner_list::CornerList;
 use super::goal::{Goal, Request};
 use super::route::Route;
 use crate::base::columns::columns;
@@ -9,8 +8,7 @@ use crate::base::columns::columns;
 columns! {
     RouteTable, RouteRows, RouteRow {
         routes / route: Route = Route::IDLE,
-        /// The corners still to come, the next one last.
-        corner_lists / corners: Vec<Corner> = Vec::new(),
+        corner_lists / corners: CornerList = CornerList::default(),
         goals / goal: Goal = Goal::NONE,
         requests / request: Request = Request::Nothing,
     }

@@ -2,6 +2,7 @@
 
 use throng_nav::Corner;
 
+use crate::routing::CornerList;
 use crate::world::World;
 
 #[derive(Default)]
@@ -24,20 +25,20 @@ impl Packed {
         self.world.copy_all_but_corners_from(source);
         let routes = &source.routing.corner_lists;
         self.corners.clear();
-        self.corners.reserve(routes.iter().map(Vec::len).sum());
+        self.corners.reserve(routes.iter().map(CornerList::len).sum());
         self.ends.clear();
         self.ends.extend(routes.iter().map(|route| {
-            self.corners.extend_from_slice(route);
+            self.corners.extend(route.iter());
             self.corners.len()
         }));
     }
 
     pub fn unpack_into(&self, world: &mut World) {
         world.copy_all_but_corners_from(&self.world);
-        world.routing.table.corner_lists.resize_with(self.ends.len(), Vec::new);
+        world.routing.table.corner_lists.resize_with(self.ends.len(), CornerList::default);
         let mut start = 0;
         for (route, &end) in world.routing.table.corner_lists.iter_mut().zip(&self.ends) {
-            self.corners[std::mem::replace(&mut start, end)..end].clone_into(route);
+            route.assign(self.corners[std::mem::replace(&mut start, end)..end].iter().copied());
         }
     }
 }

@@ -11,6 +11,10 @@ bitflags! {
         const WALKS = yielding::NOT_WALKING_ON;
         /// It walks, and has got nowhere for long enough to give way.
         const STALLED = yielding::STALLED;
+        /// It has coasted, or is about to.
+        const SELDOM = 1 << 4;
+        /// It keeps the velocity that it has.
+        const COASTS = 1 << 5;
         const BACKS_OFF = 1 << 6;
         /// It takes its safe velocity as it comes.
         const PLAIN = 1 << 7;

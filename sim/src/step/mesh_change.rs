@@ -18,12 +18,12 @@ use crate::world::{Row, Rows, World};
 /// One who is put out of a hole finds room within this many radii of its rim, or else parts from the others there.
 const SPREAD: f32 = 12.0;
 
-/// Metres within which a change can alter an agent's walls, or those that hide its neighbours. It also has this many
-/// radii.
+/// The metres and further radii within which a new wall could hide an agent's neighbours.
 const NEARBY: [f32; 2] = [5.0, 4.0];
 
 /// Those near a change catch up at once. The routes of the others are checked over the next steps.
 pub(super) fn run(world: &mut World, nav: &NavMesh, scratch: &mut Scratch, step: Step) {
+    zone!("mesh change");
     let (revision, identity) = world.mesh_seen;
     let is_other_mesh = identity_at(nav, revision) != identity || nav.revision() < revision;
     if is_other_mesh {
@@ -49,10 +49,8 @@ pub(super) fn run(world: &mut World, nav: &NavMesh, scratch: &mut Scratch, step:
 #[inline]
 fn reach(rows: &Rows<'_>, index: usize) -> f32 {
     let (body, route) = (&rows.agents.bodies[index], &rows.routing.routes[index]);
-    let walls = max(
-        rows.agents.clearances[index].wall_distance(),
-        NEARBY[0] + body.radius() * NEARBY[1] + body.speed(),
-    );
+    let nearby = max(NEARBY[0] + body.radius() * NEARBY[1], body.speed());
+    let walls = max(rows.agents.clearances[index].wall_distance(), nearby);
     match route.mode() {
         _ if body.has_lost_ground() => MAX_MAGNITUDE,
         Mode::Done => walls + body.foot().distance(rows.routing.goals[index].location().position) * 2.0,
@@ -70,7 +68,7 @@ fn catch_up_near(
 ) -> bool {
     world.note_mesh(nav);
     let Scratch { solvers, outboxes, steered, .. } = scratch;
-    solvers.note_mesh_change(changes.changed.boxes());
+    solvers.note_mesh_change(nav, changes.changed.boxes());
     let (rows, profiles, _) = world.rows();
     let (len, mut found) = (rows.len(), Vec::<(Vec<usize>, bool)>::new());
     let tasks =

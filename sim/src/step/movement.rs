@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use prefetch_index::prefetch_index;
-use throng_nav::{Location, NavMesh};
+use throng_nav::NavMesh;
 
 use crate::agents::{AgentRow, Agents, NavQuery, Sleep, Traits};
 use crate::base::chunks::{self, ROWS_AHEAD, Shortlist, Split};
@@ -86,12 +86,11 @@ fn displacement(agent: &AgentRow<'_>, route: &Route, stance: Stance, dt: f32) ->
 /// Makes the move if it needs no query of the mesh.
 #[inline(always)]
 fn move_within_polygon(agent: &mut AgentRow<'_>, query: NavQuery<'_>, delta: Vec3, dt: f32) -> bool {
-    let from = agent.body.location();
-    let ahead = Vec3::new(from.position.x + delta.x, from.position.y, from.position.z + delta.z);
-    let left = agent.clearance.in_polygon()
-        - ((ahead.x - from.position.x).abs() + (ahead.z - from.position.z).abs());
+    let from = agent.body.foot();
+    let (x, z) = (from.x + delta.x, from.z + delta.z);
+    let left = agent.clearance.in_polygon() - ((x - from.x).abs() + (z - from.z).abs());
     if left > 0.0 {
-        agent.step_to(query, Location { position: ahead, ..from }, agent.body.speed() * dt, left);
+        agent.step_within_polygon(query, [x, z], agent.body.speed() * dt, left);
     }
     left > 0.0
 }

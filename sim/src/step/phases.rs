@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use throng_avoidance::{Simd, Solver};
+use throng_avoidance::Solver;
 use throng_nav::NavMesh;
 
 use super::scratch::Scratch;
@@ -28,7 +28,6 @@ pub(crate) struct Stepper<'a> {
     pub scratch: &'a mut Scratch,
     pub events: &'a mut Vec<Event>,
     pub settings: &'a CrowdSettings,
-    pub simd: Simd,
     pub step: Step,
 }
 
@@ -61,7 +60,7 @@ impl Stepper<'_> {
             phase!(timings, Move, "move", self.advance());
             phase!(timings, Plan, "plan", self.plan(part == 0, &mut timings.traffic));
             phase!(timings, Steer, "steer", self.steer(&mut timings.traffic));
-            phase!(timings, Neighbours, "neighbours", self.find_neighbours());
+            phase!(timings, Neighbours, "neighbours", self.find_neighbours(whole));
             phase!(timings, Avoid, "avoid", self.avoid());
             phase!(timings, Events, "events", self.conclude((part + 1 == parts as u32).then_some(whole)));
         }
@@ -79,7 +78,10 @@ impl Stepper<'_> {
         }
         if let Some(dt) = whole {
             world.follow_platforms(nav);
-            nav.update(dt);
+            {
+                zone!("carve");
+                nav.update(dt);
+            }
             mesh_change::run(world, nav, scratch, *step);
         }
         scratch.row_order.maintain(world, &mut scratch.solvers, *step);
@@ -126,11 +128,11 @@ impl Stepper<'_> {
         world.vehicles.steer(&mut world.agents, &world.routing, step.dt);
     }
 
-    fn find_neighbours(&mut self) {
-        let Self { world, nav, scratch, simd, step, .. } = self;
+    fn find_neighbours(&mut self, whole: f32) {
+        let Self { world, nav, scratch, step, .. } = self;
         let scene =
             Scene { agents: &world.agents, obstacles: &world.obstacles, surroundings: &scratch.surroundings };
-        scratch.solvers.find_neighbours(scene, nav, *simd, *step);
+        scratch.solvers.find_neighbours(scene, nav, *step, whole);
     }
 
     fn avoid(&mut self) {

@@ -18,15 +18,21 @@ const JUMP: f32 = 64.0;
 
 #[derive(Default)]
 pub(super) struct RowOrder {
-    keys: Vec<(u64, u32)>,
-    old_rows: Vec<u32>,
-    swaps: Vec<u32>,
+    entries: Vec<Entry>,
+    rows: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// First the halves of a place on the curve. Once those are sorted: where the agent that had this row is now, and which
+    /// row the agent had that is here now.
+    words: [u32; 2],
+    old_row: u32,
 }
 
 impl RowOrder {
     pub fn memory_bytes(&self) -> usize {
-        self.keys.capacity() * size_of::<(u64, u32)>()
-            + (self.old_rows.capacity() + self.swaps.capacity()) * size_of::<u32>()
+        self.entries.capacity() * size_of::<Entry>() + self.rows.capacity() * size_of::<u32>()
     }
 
     /// Sorts the rows if that is due.
@@ -42,25 +48,33 @@ impl RowOrder {
             return;
         }
         zone!("sort rows");
-        let Self { keys, old_rows, swaps } = self;
-        keys.clear();
-        keys.extend(agents.bodies.iter().zip(0..).map(|(body, row)| (morton(body), row)));
+        let Self { entries, rows: swaps } = self;
+        entries.clear();
+        entries.extend(
+            agents
+                .bodies
+                .iter()
+                .map(morton)
+                .zip(0..)
+                .map(|(key, old_row)| Entry { words: [(key >> 32) as u32, key as u32], old_row }),
+        );
+        let key = |&Entry { words: [high, low], old_row }: &Entry| {
+            u128::from(high) << 64 | u128::from(low) << 32 | u128::from(old_row)
+        };
         if step.parallel {
-            keys.par_sort_unstable();
+            entries.par_sort_unstable_by_key(key);
         } else {
-            keys.sort_unstable();
+            entries.sort_unstable_by_key(key);
         }
-        old_rows.clear();
-        old_rows.extend(keys.iter().map(|&(_, row)| row));
 
-        // One swap for each row in turn brings its agent in. The keys now track where each agent is, and who is in each row.
-        keys.iter_mut().zip(0..).for_each(|(entry, row)| *entry = (u64::from(row), row));
+        // One swap for each row in turn brings its agent in.
+        entries.iter_mut().zip(0..).for_each(|(entry, row)| entry.words = [row; 2]);
         swaps.clear();
-        for (row, &wanted) in old_rows.iter().enumerate() {
-            let (place, displaced) = (keys[wanted as usize].0, keys[row].1);
-            swaps.push(place as u32);
-            (keys[displaced as usize].0, keys[place as usize].1) = (place, displaced);
-        }
+        swaps.extend((0..entries.len()).map(|row| {
+            let (place, displaced) = (entries[entries[row].old_row as usize].words[0], entries[row].words[1]);
+            (entries[displaced as usize].words[0], entries[place as usize].words[1]) = (place, displaced);
+            place
+        }));
         let swaps = &*swaps;
         if step.parallel {
             rayon::scope(|scope| {
@@ -71,7 +85,7 @@ impl RowOrder {
         }
         world.agents.relink();
         world.jumps_when_sorted = jumps(&world.agents.bodies);
-        solvers.renumber(old_rows);
+        solvers.renumber(entries.iter().map(|entry| entry.old_row), &mut self.rows);
         // Walls are kept by chunk.
         world.agents.wake_all();
     }

@@ -5,7 +5,7 @@ use throng_nav::NavMesh;
 
 use super::hints::Hints;
 use super::steer::Steered;
-use crate::agents::{Agents, Expiry, Sleep, Traits};
+use crate::agents::{Agents, Beat, Expiry, Sleep, Traits};
 use crate::avoid::{IS_AGENT, Solvers};
 use crate::base::chunks::{self, CHUNK, PerChunk, ROWS_AHEAD, Shortlist};
 use crate::base::clock::Step;
@@ -102,6 +102,9 @@ fn take_velocities(
     let mut held_up = Shortlist::new();
     let rows = velocities.iter_mut().zip(expiries).zip(sleeps).zip(hints).zip(&contacts.ids[first..]);
     for (index, ((((velocity, expiry), sleep), &hints), id)) in rows.enumerate() {
+        if hints.contains(Hints::COASTS) {
+            continue;
+        }
         let row = first + index;
         let answer = match sole {
             Some((solver, first_row)) => {
@@ -130,7 +133,8 @@ fn take_velocities(
                 }
             }
         }
-        held_up.push_if(index, (hints.bits() & flags != 0) & step.is_turn_of(id.index(), period));
+        let beat = if hints.contains(Hints::SELDOM) { contacts.intents[row].beat } else { Beat::default() };
+        held_up.push_if(index, (hints.bits() & flags != 0) & beat.is_turn(step, id.index(), period));
     }
     held_up.retain(|index| {
         hints[index].intersects(Hints::STALLED | Hints::BACKS_OFF)
@@ -151,7 +155,7 @@ fn final_velocity(contacts: &Contacts<'_>, row: usize, current: Vec3, safe: Opti
     let template = &contacts.profiles.get(body.profile()).template;
     let velocity = match safe {
         Some(safe) if !template.immovable && !body.is_braced() => safe,
-        _ => accelerate(current, contacts.intents[row].velocity, template.acceleration * dt),
+        _ => accelerate(current, contacts.intents[row].velocity, body.acceleration() * dt),
     };
     // No step carries past the route's end.
     if route.is_walking()

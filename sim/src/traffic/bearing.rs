@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::flow_grid::FlowGrid;
+use super::flow_grid::{Entry, FlowGrid};
 use super::steering::Steering;
-use crate::agents::{AgentBody, Agents, Profiles, Traits};
+use crate::agents::{AgentBody, Agents, Profile, Profiles, Traits};
 use crate::base::archive::Archive;
-use crate::base::chunks;
+use crate::base::chunks::{self, PerChunk};
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
 use crate::base::math::{max, min};
@@ -58,35 +58,66 @@ pub(super) struct Bearings {
     lowest: f32,
 }
 
+/// The walkers of one chunk.
+#[derive(Default)]
+pub(super) struct Count {
+    entries: Vec<Entry>,
+    millimetres: u64,
+    lowest: f32,
+}
+
+impl Count {
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>() + self.entries.capacity() * size_of::<Entry>()
+    }
+}
+
 /// A walker as the grid sees it, in its own plane.
 struct Sample {
     position: Vec3,
     direction: Vec3,
     /// Metres to its corner.
     distance: f32,
-    /// Only agents that would avoid each other share cells.
     class: u64,
+}
+
+/// Only agents that would avoid each other share cells.
+#[inline(always)]
+pub(super) fn class_of(body: &AgentBody, profile: &Profile) -> Option<u64> {
+    let class = profile.stream_class?;
+    let with_axis = |class: u64, axis: f32| class.rotate_left(21) ^ u64::from(axis.to_bits());
+    Some(if body.is(Traits::TILTED) {
+        body.up().to_array().into_iter().fold(class, with_axis)
+    } else {
+        class
+    })
 }
 
 #[inline(always)]
 fn sample(body: &AgentBody, route: &Route, profiles: &Profiles) -> Option<Sample> {
     let counts = route.is_walking() && !body.is_overridden() && !body.is(Traits::FLIES | Traits::ON_LINK);
-    let mut class = profiles.get(body.profile()).stream_class.filter(|_| counts)?;
+    let class = class_of(body, profiles.get(body.profile())).filter(|_| counts)?;
     let (mut position, mut ahead) = (body.foot(), route.corner() - body.foot());
     if body.is(Traits::TILTED) {
         let frame = Frame::new(body.up());
         (position, ahead) = (frame.to_local(position), frame.to_local(ahead));
-        class = body
-            .up()
-            .to_array()
-            .iter()
-            .fold(class, |class, axis| class.rotate_left(21) ^ u64::from(axis.to_bits()));
     }
     let distance = (ahead.x * ahead.x + ahead.z * ahead.z).sqrt();
     Some(Sample { position, direction: ahead / max(distance, 1e-6), distance, class })
 }
 
+/// Ticks from one grid to the next. It is counted in the first half of them.
+fn period(step: Step) -> u32 {
+    step.turn_period() * 4
+}
+
 impl Bearings {
+    /// The grid and how many came before it, in the half of its life in which it is sure to be whole.
+    pub fn whole_grid(&self, step: Step) -> Option<(&FlowGrid, u32)> {
+        let (tick, period) = (step.tick as u32, period(step));
+        (tick % period >= period / 2 && self.grid.side() > 0.0).then_some((&self.grid, tick / period))
+    }
+
     pub fn copy_from(&mut self, source: &Self) {
         self.grid.copy_from(&source.grid);
         (self.count, self.millimetres, self.lowest) = (source.count, source.millimetres, source.lowest);
@@ -107,9 +138,16 @@ impl Bearings {
         self.grid.is_sound() && self.count < 1 << 56 && self.millimetres < 1 << 60
     }
 
-    pub fn advance(&mut self, steerings: &mut [Steering], agents: &Agents, routes: &[Route], step: Step) {
+    pub fn advance(
+        &mut self,
+        steerings: &mut [Steering],
+        agents: &Agents,
+        routes: &[Route],
+        counts: &mut Vec<Count>,
+        step: Step,
+    ) {
         zone!("bearings");
-        let period = step.turn_period() as usize * 4;
+        let period = period(step) as usize;
         let (place, shares) =
             (step.tick as usize % period, agents.len().div_ceil(LEAST_SHARE).clamp(1, period / 2));
         let share = |index: usize| agents.len() * index / shares..agents.len() * (index + 1) / shares;
@@ -119,7 +157,7 @@ impl Bearings {
             (self.count, self.millimetres) = (0, 0);
         }
         if place < shares {
-            self.count(share(place), steerings, agents, routes);
+            self.count(share(place), steerings, agents, routes, counts, step);
         }
         // Reading begins as soon as counting has ended, as the grid ages.
         let Some(rows) = (place + 1).checked_sub(shares).filter(|&index| index < shares).map(share) else {
@@ -140,30 +178,49 @@ impl Bearings {
         });
     }
 
-    fn count(&mut self, rows: Range<usize>, steerings: &[Steering], agents: &Agents, routes: &[Route]) {
+    fn count(
+        &mut self,
+        rows: Range<usize>,
+        steerings: &[Steering],
+        agents: &Agents,
+        routes: &[Route],
+        counts: &mut Vec<Count>,
+        step: Step,
+    ) {
         // Sleepers do not walk, and are quicker to tell.
-        for row in rows.filter(|&row| agents.sleeps[row].is_active()) {
-            let body = &agents.bodies[row];
-            let Some(walker) = sample(body, &routes[row], &agents.profiles) else { continue };
-            let height = agents.profiles.get(body.profile()).settings.height;
-            if self.grid.side() == 0.0 {
-                self.grid.clear(body.radius() * CELL, height);
+        let walker = |row: usize| {
+            agents.sleeps[row]
+                .is_active()
+                .then(|| sample(&agents.bodies[row], &routes[row], &agents.profiles))?
+        };
+        let height = |row: usize| agents.profiles.get(agents.bodies[row].profile()).settings.height;
+        if self.grid.side() == 0.0 {
+            let Some(first) = rows.clone().find(|&row| walker(row).is_some()) else { return };
+            self.grid.clear(agents.bodies[first].radius() * CELL, height(first));
+        }
+        let tasks = (&steerings[rows.clone()], PerChunk::at_least(counts, rows.len()));
+        chunks::for_each(rows.len(), tasks, step.parallel, |first, (steerings, count)| {
+            let count = count.own();
+            (count.millimetres, count.lowest) = (0, f32::INFINITY);
+            for (row, steering) in (rows.start + first..).zip(steerings) {
+                let Some(walker) = walker(row) else { continue };
+                let body = &agents.bodies[row];
+                count.millimetres += (body.radius() * 1e3) as u64;
+                count.lowest = min(count.lowest, height(row));
+                let (way, turned) =
+                    (steering.heading(walker.direction, Vec3::Y), steering.turn(walker.direction, Vec3::Y));
+                let progress = agents.velocities[row].dot(agents.intents[row].velocity);
+                let briskness = min(progress / max(body.speed() * body.speed(), 1e-6), 1.0);
+                let slow = if steering.waits() { 0.0 } else { (1.0 - briskness / BRISK).clamp(0.0, 1.0) };
+                let amounts = [turned.x, turned.z, slow, way.x * slow, way.z * slow];
+                count.entries.push(self.grid.entry(walker.position, walker.class, amounts));
             }
-            self.lowest = if self.count == 0 { height } else { min(self.lowest, height) };
+        });
+        for count in counts.iter_mut().filter(|count| !count.entries.is_empty()) {
+            self.lowest = if self.count == 0 { count.lowest } else { min(self.lowest, count.lowest) };
             (self.count, self.millimetres) =
-                (self.count + 1, self.millimetres + (body.radius() * 1e3) as u64);
-            let (way, turned) = (
-                steerings[row].heading(walker.direction, Vec3::Y),
-                steerings[row].turn(walker.direction, Vec3::Y),
-            );
-            let progress = agents.velocities[row].dot(agents.intents[row].velocity);
-            let briskness = min(progress / max(body.speed() * body.speed(), 1e-6), 1.0);
-            let slow = if steerings[row].waits() { 0.0 } else { (1.0 - briskness / BRISK).clamp(0.0, 1.0) };
-            self.grid.add(
-                walker.position,
-                walker.class,
-                [turned.x, turned.z, slow, way.x * slow, way.z * slow],
-            );
+                (self.count + count.entries.len() as u64, self.millimetres + count.millimetres);
+            count.entries.drain(..).for_each(|entry| self.grid.add(&entry));
         }
     }
 
@@ -187,11 +244,10 @@ impl Bearings {
         let side = self.grid.side();
         let along = |x: f32, z: f32| x * direction.x + z * direction.z;
         let (mut oncoming, mut gridlock) = (0.0, 0.0);
-        for metres in
-            SAMPLES.map(|cells| cells * side).into_iter().take_while(|&metres| metres < walker.distance)
+        for metres in SAMPLES.iter().map(|cells| cells * side).take_while(|&metres| metres < walker.distance)
         {
-            let cell = self.grid.shared(walker.position + direction * metres, walker.class);
-            let Some([flow_x, flow_z, held_up, x, z]) = cell else { continue };
+            let [flow_x, flow_z, held_up, x, z] =
+                self.grid.shared(walker.position + direction * metres, walker.class);
             oncoming += max(-along(flow_x, flow_z) - STRAGGLERS, 0.0);
             // A stream that all comes one way is no gridlock.
             let agreement = max(along(x, z), (x * x + z * z).sqrt() * 0.5);

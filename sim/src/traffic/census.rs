@@ -19,6 +19,9 @@ const AT_TURN: f32 = 4.0;
 /// A turn is worth a gate of its own from this many seconds before it is reached.
 const TURN_AHEAD: f32 = 32.0;
 
+/// But not within this many body widths: one who is pressed against a ragged wall turns at every tooth of it.
+const TURN_AT_HAND: f32 = 8.0;
+
 /// The front of a queue is within this many body widths of its passage.
 const FRONT: f32 = 6.0;
 
@@ -169,7 +172,7 @@ impl Findings {
         let is_bare = |distance: f32| {
             let is_near =
                 |crossing: &&Crossing| (crossing.distance - distance).abs() < walker.diameter() * AT_TURN;
-            distance < walker.speed() * TURN_AHEAD
+            (walker.diameter() * TURN_AT_HAND..walker.speed() * TURN_AHEAD).contains(&distance)
                 && !trace.crossings.iter().filter(is_near).any(is_beside_end)
         };
         if let Some(&(at, outward, _)) = trace.turns.iter().find(|turn| is_bare(turn.2))

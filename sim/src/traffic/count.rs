@@ -79,6 +79,7 @@ impl TrafficStep<'_> {
     /// Returns the work of finding them and of this.
     fn take_in(&mut self, findings: &mut Findings) -> u64 {
         let (known, mut work) = (&mut self.traffic.known, u64::from(findings.work) + 1);
+        known.ledger.prefetch(&findings.visits);
         findings.visits.drain(..).for_each(|visit| known.enter(Book::Counting, &visit, 1.0));
         known.census.note_seekers(findings.seekers.drain(..), self.agents.len());
         findings.standing.drain(..).for_each(|(slot, standing)| known.standers.note(slot, standing));

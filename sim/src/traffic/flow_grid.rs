@@ -13,6 +13,13 @@ const PARTS: f32 = 256.0;
 /// The sum of the walkers' directions, how many are held up, and the sum of their directions.
 type Cell = [i16; 5];
 
+/// What one walker adds, and where.
+pub(super) struct Entry {
+    key: u64,
+    within: u8,
+    parts: Cell,
+}
+
 const CELLS_IN_BLOCK: usize = 16;
 
 /// A square of four by four cells.
@@ -128,27 +135,40 @@ impl FlowGrid {
     fn key(&self, point: Vec3, class: u64) -> (u64, usize) {
         // Adding this leaves the nearest whole number in the low bits, which is quicker than a conversion.
         const WHOLE: f32 = (3 << 22) as f32;
-        let [across, up] = self.size.map(|metres| 1.0 / metres);
+        let [across, up] = [1.0 / self.size[0], 1.0 / self.size[1]];
         let cell = point * Vec3::new(across, up, across) - 0.499 + WHOLE;
-        let [x, y, z] = cell.to_array().map(|cell| u64::from(cell.to_bits()));
+        let [x, y, z] =
+            [u64::from(cell.x.to_bits()), u64::from(cell.y.to_bits()), u64::from(cell.z.to_bits())];
         (hash64((x >> 2) << 41 ^ (z >> 2) << 20 ^ y ^ class), ((x & 3) << 2 | z & 3) as usize)
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, point: Vec3, class: u64, amounts: [f32; 5]) -> Entry {
+        let ((key, within), mut parts) = (self.key(point, class), Cell::default());
+        parts.iter_mut().zip(amounts).for_each(|(parts, amount)| *parts = (amount * PARTS) as i16);
+        Entry { key, within: within as u8, parts }
     }
 
     /// Counts a walker.
     #[inline(always)]
-    pub fn add(&mut self, point: Vec3, class: u64, amounts: [f32; 5]) {
-        let (key, within) = self.key(point, class);
-        for (sum, amount) in self.blocks.enter(key, within).iter_mut().zip(amounts) {
-            *sum = sum.saturating_add((amount * PARTS) as i16);
+    pub fn add(&mut self, entry: &Entry) {
+        for (sum, parts) in self.blocks.enter(entry.key, entry.within.into()).iter_mut().zip(entry.parts) {
+            *sum = sum.saturating_add(parts);
         }
     }
 
-    /// The sums of the cell at `point`, if it has several walkers. One alone is left to ordinary avoidance.
+    /// The sums of the cell at `point` if it has several walkers, and else zeros. One alone is left to ordinary avoidance.
     #[inline(always)]
-    pub fn shared(&self, point: Vec3, class: u64) -> Option<[f32; 5]> {
+    pub fn shared(&self, point: Vec3, class: u64) -> [f32; 5] {
         let (key, within) = self.key(point, class);
-        let block = self.blocks.table.find(hash(key), |block| block.key == key)?;
-        (block.shared >> within & 1 == 1)
-            .then(|| self.blocks.cells[block.first_cell as usize + within].map(|sum| f32::from(sum) / PARTS))
+        let Some(block) = self.blocks.table.find(hash(key), |block| block.key == key) else {
+            return [0.0; 5];
+        };
+        let (cell, scale) = (
+            &self.blocks.cells[block.first_cell as usize + within],
+            f32::from(block.shared >> within & 1) / PARTS,
+        );
+        let sum = |index: usize| f32::from(cell[index]) * scale;
+        [sum(0), sum(1), sum(2), sum(3), sum(4)]
     }
 }

@@ -1,11 +1,16 @@
 //! The pass that gives each agent a course, about four times a second and for a share of the rows on each step.
 
+use super::approach::Approach;
+use super::flow_grid::FlowGrid;
 use super::scene::Scene;
 use super::signals::{Report, Signals};
 use super::steering::{Course, TrafficRows, TrafficTable, period};
 use super::turn::Turn;
+use crate::agents::Outbox;
 use crate::base::chunks::{self, CHUNK, PerChunk};
 use crate::base::clock::Step;
+use crate::base::profiler::zone;
+use crate::model::Preset;
 
 /// A course holds for one more turn for each so many leads to the gate, up to the second number.
 const LEADS_PER_TURN: f32 = 4.0;
@@ -13,6 +18,12 @@ const MOST_TURNS: u32 = 4;
 
 /// Within this many body widths of a busy doorway, an agent is in its queue.
 const QUEUE_REACH: f32 = 16.0;
+
+/// Within this many body widths of a gate, it keeps to its lane whatever heap is there.
+const LANE_REACH: f32 = 24.0;
+
+/// It looks for a bypass on one grid of flow in so many, which is about every two seconds.
+const GRIDS_PER_BYPASS: u32 = 4;
 
 /// Rows that take their turn together.
 const BLOCK: usize = 16;
@@ -25,19 +36,22 @@ pub(super) struct Turns {
     pub reports: Vec<Report>,
     /// The rows of those who walk away from their corners.
     pub past_corners: Vec<u32>,
+    pub outbox: Outbox,
 }
 
 pub(super) fn choose(
     table: &mut TrafficTable,
     scene: &Scene<'_>,
     signals: &Signals,
+    flow: Option<(&FlowGrid, u32)>,
     turns: &mut Vec<Turns>,
     step: Step,
 ) {
     let len = scene.agents.len();
     let tasks = (table.rows(), PerChunk::new(turns, len));
     chunks::for_each(len, tasks, step.parallel, |first, (rows, turns)| {
-        turns.own().take_all(rows, first, scene, signals, step);
+        zone!("lanes task");
+        turns.own().take_all(rows, first, scene, signals, flow, step);
     });
 }
 
@@ -48,12 +62,15 @@ impl Turns {
         first: usize,
         scene: &Scene<'_>,
         signals: &Signals,
+        flow: Option<(&FlowGrid, u32)>,
         step: Step,
     ) {
         let (end, period) = (scene.agents.len().min(first + CHUNK), period(step));
         let blocks = (first..end).step_by(BLOCK).filter(|&block| step.is_turn_of(block / BLOCK, period));
         self.is_heeded = false;
-        for row in blocks.flat_map(|block| block..end.min(block + BLOCK)) {
+        let due = blocks.flat_map(|block| block..end.min(block + BLOCK));
+        due.clone().for_each(|row| scene.prefetch(row));
+        for row in due {
             let own = rows.row(row - first);
             // Sleepers do not walk, and are quicker to tell.
             let walker = scene.agents.sleeps[row].is_active().then(|| scene.walker(row)).flatten();
@@ -63,20 +80,27 @@ impl Turns {
             };
             self.is_heeded = true;
             let turn = Turn { scene, signals, walker, row, lane: own.lane, reports: &mut self.reports, step };
-            let Some(course) = turn.take() else { continue };
-            if matches!(course, Course::Lane(way) if way.dot(walker.route.corner() - walker.body.foot()) < 0.0)
+            let is_due = |number: u32| {
+                number.wrapping_add(scene.agents.ids[row].0.slot).is_multiple_of(GRIDS_PER_BYPASS)
+            };
+            let course = turn.take(flow.filter(|&(_, number)| is_due(number)).map(|(grid, _)| grid));
+            course.into_iter().for_each(|course| own.steering.set_course(course, walker.body.up()));
+            let to_corner = walker.route.corner() - walker.body.foot();
+            if (matches!(course, Some(Course::Lane(_))) || own.lane.is_on_bypass())
+                && own.steering.heading(to_corner, walker.body.up()).dot(to_corner) < 0.0
             {
                 self.past_corners.push(row as u32);
             }
-            own.steering.set_course(course, walker.body.up());
         }
     }
 }
 
 impl Turn<'_> {
-    /// `None` keeps the course that it has.
+    /// `None` keeps the course that it has. It is given the `grid` when it is to look for a bypass.
     #[inline(always)]
-    fn take(mut self) -> Option<Course> {
+    fn take(mut self, grid: Option<&FlowGrid>) -> Option<Course> {
+        let was_on_bypass = self.lane.is_on_bypass();
+        self.lane.set_on_bypass(false);
         self.lane.until_change = self.lane.until_change.saturating_sub(1);
         self.lane.until_look = self.lane.until_look.saturating_sub(1);
         let mut approach = self.lane.gate().and_then(|gate| self.approach(gate));
@@ -88,6 +112,13 @@ impl Turn<'_> {
         if must_look {
             approach = self.look();
         }
+        if (grid.is_some() || was_on_bypass) && self.may_bypass(approach.as_ref()) {
+            let way = grid.map(|grid| self.bypass(grid));
+            if way != Some(None) {
+                self.lane.set_on_bypass(true);
+                return way.flatten().map(Course::Lane);
+            }
+        }
         let Some((gate, approach)) = self.lane.gate().zip(approach) else {
             return Some(self.way_to_link().map_or(Course::Route, Course::Lane));
         };
@@ -96,7 +127,7 @@ impl Turn<'_> {
         }
         // The further off the gate is, the longer a course holds.
         let turns = ((approach.distance() / (self.lead() * LEADS_PER_TURN)) as u32).clamp(1, MOST_TURNS);
-        if !must_look && u32::from(self.lane.until_look) % (1 << turns.ilog2()) != 0 {
+        if !must_look && !was_on_bypass && u32::from(self.lane.until_look) % (1 << turns.ilog2()) != 0 {
             return None;
         }
         let Some(band) = self.band(&approach) else { return Some(Course::Route) };
@@ -107,9 +138,18 @@ impl Turn<'_> {
             return Some(Course::Queue);
         }
         // In a turn a stream drifts inward, so its places are not renewed on the way unless it is hemmed in.
-        if must_look || band.opposed > 0.0 {
+        if must_look || was_on_bypass || band.opposed > 0.0 {
             self.take_place(&approach, &band, old != Some(gate));
         }
         Some(self.way_to(&approach, &band).map_or(Course::Route, Course::Lane))
+    }
+
+    /// The flows of the pedestrian preset are fitted without bypasses.
+    #[inline(always)]
+    fn may_bypass(&self, gate: Option<&Approach>) -> bool {
+        let body = self.walker.diameter();
+        gate.is_none_or(|gate| gate.width >= body && gate.distance() > body * LANE_REACH)
+            && self.walker.may_change_route()
+            && self.walker.profile.settings.preset != Preset::Pedestrian
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use prefetch_index::prefetch_index;
 use throng_avoidance::AvoidanceLayers;
 use throng_nav::LinkId;
 use throng_nav::internal::{GateMap, Passage};
@@ -94,6 +95,20 @@ impl Ledger {
         let tally = &mut tallies[place];
         &mut (if book == Book::Counted { &mut tally.counted } else { &mut tally.counting })
             [usize::from(is_forward)]
+    }
+
+    /// Asks for what entering these will write.
+    pub fn prefetch(&self, visits: &[Visit]) {
+        let gates = visits.iter().filter_map(|visit| match visit.passage {
+            Passage::Gate(number) => Some((number as usize, usize::from(visit.is_forward))),
+            Passage::Link(_) => None,
+        });
+        gates.clone().for_each(|(number, _)| prefetch_index(&self.gates, number));
+        for (tally, side) in gates.filter_map(|(number, side)| Some((self.gates.get(number)?.first()?, side)))
+        {
+            prefetch_index(std::slice::from_ref(&tally.layers), 0);
+            prefetch_index(&tally.counting[..], side);
+        }
     }
 
     /// Enters a visit, or with a `sign` of -1 takes it back.

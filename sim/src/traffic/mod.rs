@@ -1,10 +1,12 @@
 //! Traffic: which way an agent takes through a crowd, and which side of it.
 //!
 //! A census counts every route at the gates and links ahead of it, into a ledger. From that follow the prices of other
-//! ways, the lanes through each gate, and the turns at a passage for one.
+//! ways, the lanes through each gate, and the turns at a passage for one. Between the gates, a grid of flow leads
+//! walkers past streams and heaps.
 
 mod approach;
 mod bearing;
+mod bypass;
 mod census;
 mod count;
 mod decide;

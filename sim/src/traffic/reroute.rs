@@ -331,7 +331,7 @@ fn lead_to(
 /// Whether `corners` and the walker's own differ only where it stands and near their ends. Most seekers have no better
 /// way, and this tells so without pricing one.
 fn is_same_way(walker: &Walker<'_>, corners: &[Corner]) -> bool {
-    let Some((end, goal)) = corners.last().zip(walker.corners.first()) else { return false };
+    let Some((end, goal)) = corners.last().zip(walker.corners.iter().next()) else { return false };
     let (miss, near) = (end.position.distance(goal.position), walker.diameter() * 4.0);
     let counts = |corner: &Corner| {
         corner.link.is_some()

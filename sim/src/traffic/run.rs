@@ -1,11 +1,12 @@
 //! One step's share of traffic's work, under a budget that grows with the crowd and no faster.
 
-use super::lanes;
+use super::lanes::{self, Turns};
 use super::ledger::Ledger;
 use super::reroute::Batch;
 use super::steering::turn_seconds;
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Traffic;
+use crate::base::chunks::{self, PerChunk};
 use crate::base::math::{max, min};
 use crate::base::profiler::zone;
 
@@ -23,19 +24,34 @@ impl TrafficStep<'_> {
     /// Gives the agents whose turn it is their lanes.
     pub fn steer(self, scratch: &mut TrafficScratch) {
         let Traffic { table, bearings, known, .. } = self.traffic;
-        bearings.advance(&mut table.steerings, self.agents, &self.routes.routes, self.step);
+        bearings.advance(
+            &mut table.steerings,
+            self.agents,
+            &self.routes.routes,
+            &mut scratch.counts,
+            self.step,
+        );
         zone!("lanes");
         let mut signals = std::mem::take(&mut known.signals);
         let (scene, turn_seconds) =
             (known.scene(self.nav, self.agents, self.routes), turn_seconds(self.step));
-        lanes::choose(table, &scene, &signals, &mut scratch.turns, self.step);
+        lanes::choose(table, &scene, &signals, bearings.whole_grid(self.step), &mut scratch.turns, self.step);
         for report in scratch.turns.iter_mut().flat_map(|turns| turns.reports.drain(..)) {
             signals.note(&scene, report, self.step.hand);
         }
         signals.advance(self.step.dt, turn_seconds * 1.5);
         known.signals = signals;
-        for row in scratch.turns.iter_mut().flat_map(|turns| turns.past_corners.drain(..)) {
-            self.routes.router(row as usize, self.agents, self.nav, self.outbox).leave_corner_behind();
+        if scratch.turns.iter().any(|turns| !turns.past_corners.is_empty()) {
+            let (agents, len) = (self.agents, self.agents.len());
+            let tasks = (self.routes.rows(), PerChunk::new(&mut scratch.turns, len));
+            chunks::for_each(len, tasks, self.step.parallel, |first, (mut routes, turns)| {
+                let Turns { past_corners, outbox, .. } = turns.own();
+                for row in past_corners.drain(..).map(|row| row as usize) {
+                    let (mut route, query) = (routes.row(row - first), agents.query(self.nav, row));
+                    route.router(agents.ids[row], &agents.bodies[row], query, outbox).leave_corner_behind();
+                }
+            });
+            scratch.turns.iter_mut().for_each(|turns| self.outbox.take_from(&mut turns.outbox));
         }
         if scratch.turns.iter().any(|turns| turns.is_heeded) {
             known.awake = LINGER + turn_seconds * 2.0;

@@ -1,6 +1,7 @@
 //! The crowd as traffic sees it.
 
 use glam::Vec3;
+use prefetch_index::prefetch_index;
 use throng_nav::internal::{GateMap, Trace};
 use throng_nav::{Corner, NavMesh, NavMeshQueryFilter};
 
@@ -8,7 +9,7 @@ use super::ledger::Ledger;
 use super::standers::Standers;
 use crate::agents::{AgentBody, Agents, Profile, Traits};
 use crate::base::math::max;
-use crate::routing::{Mode, Route, RouteFlags, RouteTable};
+use crate::routing::{CornerList, Mode, Route, RouteFlags, RouteTable};
 
 /// Routes are looked at for this many seconds of walking.
 pub(super) const HORIZON: f32 = 200.0;
@@ -35,8 +36,7 @@ pub(super) struct Walker<'a> {
     pub body: &'a AgentBody,
     pub profile: &'a Profile,
     pub route: &'a Route,
-    /// The next one last.
-    pub corners: &'a [Corner],
+    pub corners: &'a CornerList,
 }
 
 impl<'a> Scene<'a> {
@@ -54,6 +54,13 @@ impl<'a> Scene<'a> {
             route,
             corners: &self.routes.corner_lists[row],
         })
+    }
+
+    /// Asks for what [`walker`](Self::walker) reads that steering does not.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        prefetch_index(&self.routes.goals, row);
+        prefetch_index(&self.routes.corner_lists, row);
     }
 
     #[inline]
@@ -96,7 +103,7 @@ impl<'a> Walker<'a> {
     /// The corners to come, the next one first.
     #[inline(always)]
     pub fn ahead(&self) -> impl Iterator<Item = Corner> + Clone + use<'a> {
-        self.corners.iter().rev().copied()
+        self.corners.ahead()
     }
 
     /// Whether traffic may give it other corners.

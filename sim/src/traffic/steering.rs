@@ -7,7 +7,7 @@ use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::columns;
 use crate::base::frame::Frame;
-use crate::base::simd::mask;
+use crate::base::simd::{gather, mask};
 use crate::base::stored::are_in_range;
 
 const HEADING_STEPS: f32 = (i16::MAX >> 1) as f32;
@@ -94,7 +94,8 @@ impl Steering {
         if self.heading[0] == 0 {
             return direction;
         }
-        let [x, z] = self.heading.map(|part| f32::from(part >> 1) * HEADING_UNIT);
+        let (x, z) =
+            (f32::from(self.heading[0] >> 1) * HEADING_UNIT, f32::from(self.heading[1] >> 1) * HEADING_UNIT);
         if up == Vec3::Y { Vec3::new(x, 0.0, z) } else { Frame::new(up).to_world(Vec3::new(x, 0.0, z)) }
     }
 
@@ -117,22 +118,24 @@ impl Steering {
     /// The same for the x and z of four directions on level ground.
     #[inline(always)]
     pub fn turn_four(four: &[Self], x: f32x4, z: f32x4) -> [f32x4; 2] {
-        let [own_x, own_z] = [0, 1].map(|axis| {
-            f32x4::from_array([0, 1, 2, 3].map(|lane| f32::from(four[lane].heading[axis] >> 1)))
-                * HEADING_UNIT
-        });
+        let own_x = gather(|lane| f32::from(four[lane].heading[0] >> 1)) * HEADING_UNIT;
+        let own_z = gather(|lane| f32::from(four[lane].heading[1] >> 1)) * HEADING_UNIT;
         let follows_route = mask(|lane| four[lane].heading[0] == 0);
         let (x, z) = (follows_route.select(x, own_x), follows_route.select(z, own_z));
-        let tangent = f32x4::from_array([0, 1, 2, 3].map(|lane| four[lane].bias));
+        let tangent = gather(|lane| four[lane].bias);
         let length = (tangent * tangent + 1.0).sqrt();
         [(x - z * tangent) / length, (z + x * tangent) / length]
     }
 }
 
+/// Its course leads past a heap, and not to its gate.
+const ON_BYPASS: u32 = 1 << 31;
+
 /// The gate that an agent is bound for, and its place in the stream there.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lane {
     /// One more than the gate's number, above a bit for whether it is a mouth and one for whether it crosses forward.
+    /// The top bit is [`ON_BYPASS`].
     gate: u32,
     /// Where its route crosses, in 255ths of the gate from the first end.
     pub(super) along: u8,
@@ -146,7 +149,23 @@ pub(crate) struct Lane {
 impl Lane {
     #[inline(always)]
     pub(super) fn gate(self) -> Option<(u32, bool)> {
-        Some(((self.gate >> 2).checked_sub(1)?, self.gate & 1 == 1))
+        Some((((self.gate & !ON_BYPASS) >> 2).checked_sub(1)?, self.gate & 1 == 1))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_on_bypass(self) -> bool {
+        self.gate & ON_BYPASS != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn set_on_bypass(&mut self, is_on: bool) {
+        self.gate = self.gate & !ON_BYPASS | if is_on { ON_BYPASS } else { 0 };
+    }
+
+    /// The agent has another place or another route.
+    pub(super) fn look_again(&mut self) {
+        self.until_look = 0;
+        self.set_on_bypass(false);
     }
 
     pub(super) fn note_change(&mut self, step: Step) {
@@ -181,7 +200,7 @@ columns! {
 impl TrafficRow<'_> {
     /// It has been moved, so another gate may be next.
     pub fn look_again(&mut self) {
-        self.lane.until_look = 0;
+        self.lane.look_again();
     }
 
     pub fn forget_route(&mut self) {

@@ -2,6 +2,7 @@
 
 use throng_nav::{Corner, NavMesh, Planner};
 
+use super::bearing::Count;
 use super::census::Findings;
 use super::lanes::Turns;
 use super::ledger::Visit;
@@ -13,6 +14,7 @@ use crate::routing::RouteTable;
 
 #[derive(Default)]
 pub(crate) struct TrafficScratch {
+    pub(super) counts: Vec<Count>,
     pub(super) turns: Vec<Turns>,
     pub(super) findings: Vec<Findings>,
     pub(super) batches: Vec<BatchScratch>,
@@ -21,7 +23,11 @@ pub(crate) struct TrafficScratch {
 
 impl TrafficScratch {
     pub fn memory_bytes(&self) -> usize {
-        self.findings.iter().map(Findings::memory_bytes).sum()
+        self.findings
+            .iter()
+            .map(Findings::memory_bytes)
+            .chain(self.counts.iter().map(Count::memory_bytes))
+            .sum()
     }
 }
 
@@ -38,6 +44,6 @@ pub(crate) struct TrafficStep<'a> {
 impl TrafficStep<'_> {
     pub(super) fn divert(&mut self, row: usize, corners: &[Corner]) {
         self.routes.router(row, self.agents, self.nav, self.outbox).divert(corners);
-        self.traffic.table.lanes[row].until_look = 0;
+        self.traffic.table.lanes[row].look_again();
     }
 }

@@ -34,7 +34,7 @@ impl Turn<'_> {
         if !self.walker.route.is(RouteFlags::LINK_AHEAD) || offset.length() > width * AT_LINK {
             return None;
         }
-        let &[.., exit, entry] = self.walker.corners else { return None };
+        let [entry, exit] = self.walker.corners.next_two()?;
         let (passage, mask) = (Passage::Link(entry.link?), self.walker.profile.template.mask);
         let (load, (share, _)) =
             self.scene.ledger.load(passage, true, mask).zip(self.scene.share(&self.walker, passage))?;

@@ -156,7 +156,7 @@ impl WayRound {
         self.corners.extend(corners);
         self.seen.clear();
         self.work = 0;
-        let Some(end) = walker.corners.first() else { return outcome };
+        let Some(end) = walker.corners.iter().next() else { return outcome };
         let sight = Sight { scene, walker, frame: Frame::new(walker.body.up()), goal: end.position };
         let (mut from, mut leg, mut walked, mut clusters) = (walker.body.foot(), 0, 0.0, 0);
         while let Some(&corner) = self.corners.get(leg)

@@ -8,6 +8,7 @@ use throng_nav::internal::Carry;
 use crate::agents::{Agents, Traits, angle_to};
 use crate::base::archive::Archive;
 use crate::base::math::{max, min};
+use crate::base::profiler::zone;
 use crate::base::stored::{is_in_range, stored_as_tuple};
 use crate::model::{AgentId, Facing};
 use crate::routing::{Mode, RouteTable};
@@ -66,6 +67,7 @@ impl Gazes {
 
     /// Fills `yaws` with the rows that face something, and their headings after `dt` seconds.
     pub fn turn(&self, agents: &Agents, routes: &RouteTable, dt: f32, yaws: &mut Vec<(usize, f32)>) {
+        zone!("facing");
         yaws.clear();
         yaws.extend(self.0.iter().filter_map(|(&agent, gaze)| {
             let row = agents.find(agent)?;

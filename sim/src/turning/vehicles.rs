@@ -10,6 +10,7 @@ use crate::agents::{Agents, Traits, angle_to};
 use crate::avoid::Solvers;
 use crate::base::archive::Archive;
 use crate::base::math::{max, min};
+use crate::base::profiler::zone;
 use crate::model::AgentId;
 use crate::routing::RouteTable;
 
@@ -43,6 +44,7 @@ pub(crate) struct Vehicles {
 impl Vehicles {
     /// Before avoidance: those with a turning circle ask for what they can drive.
     pub fn steer(&mut self, agents: &mut Agents, routes: &RouteTable, dt: f32) {
+        zone!("steer vehicles");
         self.wishes.clear();
         let backing = std::mem::take(&mut self.backing);
         for row in 0..if agents.profiles.has_vehicles() { agents.len() } else { 0 } {
@@ -94,6 +96,7 @@ impl Vehicles {
 
     /// After avoidance: turns them, and keeps their velocities to their headings.
     pub fn drive(&mut self, agents: &mut Agents, solvers: &Solvers, dt: f32) {
+        zone!("drive vehicles");
         let moves: Vec<_> = self
             .wishes
             .iter()
@@ -151,7 +154,7 @@ impl Vehicles {
         if settings.turning_radius == 0.0 {
             let off = max(left.abs() - most, 0.0);
             let share = ((OFF_COURSE[1] - off) / (OFF_COURSE[1] - OFF_COURSE[0])).clamp(0.0, 1.0);
-            let braked = if settings.acceleration > 0.0 { before - settings.acceleration * dt } else { 0.0 };
+            let braked = if body.acceleration() > 0.0 { before - body.acceleration() * dt } else { 0.0 };
             speed = min(body.flatten(safe).dot(forward), max(body.speed() * share, braked));
             speed = if way == Vec3::ZERO { speed } else { max(speed, 0.0) };
         }

@@ -96,6 +96,7 @@ impl Row<'_> {
     #[inline(always)]
     pub(super) fn forget_route(&mut self) {
         self.agent.sleep.wake();
+        self.agent.cadence.stop_coasting();
         self.traffic.forget_route();
         self.yielding.forget_route();
         self.resting.forget_route();

@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 use prefetch_index::prefetch_index;
-use throng_nav::{Corner, NavMesh};
+use throng_nav::NavMesh;
 
 use super::stance::{Maneuver, Retreat, Stance};
 use crate::agents::{AgentBody, Clearance, Intent, NavQuery, Profiles};
 use crate::avoid::Solvers;
 use crate::base::handle::Slots;
 use crate::model::AgentId;
-use crate::routing::{Goal, Route};
+use crate::routing::{CornerList, Goal, Route};
 use crate::traffic::Steering;
 
 /// An agent is held up below this share of its desired speed.
@@ -63,7 +63,7 @@ pub(crate) struct Contacts<'a> {
     pub clearances: &'a [Clearance],
     pub routes: &'a [Route],
     pub goals: &'a [Goal],
-    pub corner_lists: &'a [Vec<Corner>],
+    pub corner_lists: &'a [CornerList],
     pub steerings: &'a [Steering],
     pub stances: &'a [Stance],
     pub maneuvers: &'a [Maneuver],

@@ -70,7 +70,7 @@ impl Contacts<'_> {
         let contact = self.contact(row, leader);
         let (mut from, mut walked) = (self.bodies[leader].foot(), 0.0);
         let mut place = Place { along: 0.0, off: from.distance(point) / contact };
-        for corner in self.corner_lists[leader].iter().rev() {
+        for corner in self.corner_lists[leader].ahead() {
             let length = from.distance(corner.position) / contact;
             let (share, distance) = nearest(from, corner.position, point);
             if distance / contact < place.off && share > 0.0 {
@@ -146,7 +146,7 @@ impl Contacts<'_> {
         let jostles = waited > URGENT_AFTER && draw.is_multiple_of(3);
         let direction = if jostles { probe(draw as usize >> 28) * 0.5 } else { direction };
         // No faster than lets it turn into a side passage. An acceleration of 0 has no limit.
-        let turning_speed = (self.query(row).settings().acceleration * contact).sqrt();
+        let turning_speed = (body.acceleration() * contact).sqrt();
         let is_limited = turning_speed > 0.0 && turning_speed < body.speed();
         Some((retreat, direction * if is_limited { turning_speed / body.speed() } else { 1.0 }))
     }

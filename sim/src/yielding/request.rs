@@ -1,7 +1,6 @@
 //! Who asks whom to give way, and who goes first.
 
 use glam::Vec3;
-use throng_nav::Corner;
 
 use super::contacts::{
     Contacts, HOPELESS_AFTER, IN_THE_WAY, NOT_WALKING_ON, STAND_OFF_AFTER, URGENT_AFTER, neighbour_flags,
@@ -58,9 +57,8 @@ impl Contacts<'_> {
         if !is_stand_off && !self.stances[other].gives_way() && !self.stances[row].gives_way() {
             return None;
         }
-        let is_own_gathering =
-            |end: &Corner| end.position.distance(route.corner()) <= self.bodies[row].radius();
-        if route.mode() == Mode::Done && self.corner_lists[other].first().is_some_and(is_own_gathering) {
+        let is_own_gathering = |end: Vec3| end.distance(route.corner()) <= self.bodies[row].radius();
+        if route.mode() == Mode::Done && self.corner_lists[other].end().is_some_and(is_own_gathering) {
             return None;
         }
         let pressure = self.intents[other].velocity.normalize_or_zero().dot(away);

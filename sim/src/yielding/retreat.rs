@@ -16,12 +16,12 @@ impl Contacts<'_> {
             // Both want to go the same way, so it falls in behind.
             return (away - own_way).normalize_or(away);
         }
-        let is_in_view = |corner: &&Corner| {
-            body.is(Traits::USES_MESH) && self.query(row).is_in_view(body, corner.position)
-        };
-        let corners = &self.corner_lists[leader];
-        let onward = corners[corners.len().saturating_sub(3)..]
-            .iter()
+        let is_in_view =
+            |corner: &Corner| body.is(Traits::USES_MESH) && self.query(row).is_in_view(body, corner.position);
+        let onward = self.corner_lists[leader]
+            .ahead()
+            .take(3)
+            .rev()
             .find(is_in_view)
             .map(|corner| body.flatten(corner.position - body.foot()).normalize_or_zero());
         let onward = onward.filter(|onward| onward.dot(away) > -0.2).unwrap_or(away);

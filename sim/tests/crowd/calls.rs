@@ -205,7 +205,7 @@ fn give_order(crowd: &mut Crowd, random: &mut Random) -> Outcome {
         _ => {}
     }
     let mut agent = crowd.agent_mut(id)?;
-    match random.below(36) {
+    match random.below(38) {
         0 => agent.set_destination_strict(point, StrictRoute::default().with_max_corners(random.below(9)))?,
         1 => agent.set_destination_strict(point, StrictRoute::default().with_from_rest(true))?,
         2 => agent.follow(other)?,
@@ -230,6 +230,9 @@ fn give_order(crowd: &mut Crowd, random: &mut Random) -> Outcome {
         25 => agent.abort_link()?,
         26 | 27 => agent.set_destination(destination.unwrap_or(point) + nudge)?,
         28 => agent.follow_within(other, random.number(0.1, 6.0))?,
+        29 | 30 => {
+            agent.set_detail([Detail::Full, Detail::Half, Detail::Quarter, Detail::Eighth][random.below(4)])
+        }
         _ => agent.set_destination(point)?,
     }
     Ok(())

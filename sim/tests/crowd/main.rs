@@ -4,9 +4,11 @@ mod animation;
 mod avoidance;
 mod bad_input;
 mod bodies_apart;
+mod bypasses;
 mod calls;
 mod conformance;
 mod density;
+mod detail;
 #[cfg(feature = "hecs")]
 mod ecs;
 mod edit_costs;

@@ -179,3 +179,19 @@ fn a_rollback_brings_a_removed_surface_back() {
     trial.crowd.restore(&snapshot).unwrap();
     trial.assert_arrives_by(agent, 3.5);
 }
+
+#[test]
+fn searches_from_before_a_restore_leave_no_trace_in_later_saves() {
+    let mut trial = Trial::new(open_floor());
+    let agents = trial.block(at(0.0, 0.0), 64, &walker());
+    for (index, &agent) in agents.iter().enumerate() {
+        trial.order(agent).set_destination(at(15.0, index as f32 * 0.5 - 16.0)).unwrap();
+    }
+    trial.run_for(0.5);
+    let mut loaded = Crowd::from_snapshot(open_floor(), &trial.crowd.snapshot()).unwrap();
+    for crowd in [&mut trial.crowd, &mut loaded] {
+        crowd.agent_mut(agents[0]).unwrap().set_destination(at(-15.0, 0.0)).unwrap();
+        crowd.step(1.0 / 30.0).unwrap();
+    }
+    assert!(loaded.snapshot().to_bytes() == trial.crowd.snapshot().to_bytes());
+}

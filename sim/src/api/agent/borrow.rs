@@ -109,6 +109,7 @@ impl<'a> NavMeshAgentMut<'a> {
     pub(super) fn edit(&mut self) -> Row<'_> {
         let row = self.crowd.world.row(self.row, &self.crowd.nav);
         row.agent.sleep.wake();
+        row.agent.cadence.stop_coasting();
         row
     }
 

@@ -85,8 +85,9 @@ impl NavMeshAgent<'_> {
             ],
         );
         let differs = |a: Vec3, b: Vec3| a.distance(b) > 1e-4 * (1.0 + body.speed());
-        let unhindered =
-            accelerate(watch.velocity_before(), desired, self.query().settings().acceleration * watch.dt());
+        let (beat, before) = (self.crowd.world.agents.intents[self.row].beat, watch.velocity_before());
+        let most = body.acceleration() * watch.dt() * beat.steps_behind();
+        let unhindered = if beat.coasts() { before } else { accelerate(before, desired, most) };
         let is_changed = differs(self.velocity(), desired);
         let is_last_stride = by_route(route.mode() == Mode::Walking)
             && self.speed() * watch.dt() >= route.remaining(body.foot()) * 0.999;

@@ -5,7 +5,7 @@ use throng_nav::{PathStatus, PolygonId, SurfaceId};
 
 use super::borrow::NavMeshAgent;
 use crate::agents::Traits;
-use crate::model::{AgentId, AgentSettings, AgentStatus, LinkCrossing};
+use crate::model::{AgentId, AgentSettings, AgentStatus, Detail, LinkCrossing};
 use crate::routing::{Mode, RouteFlags};
 
 /// The corners that Unity's agents hold at a time.
@@ -73,7 +73,17 @@ impl<'a> NavMeshAgent<'a> {
     /// A copy of its settings.
     pub fn settings(&self) -> AgentSettings {
         let speed = self.crowd.world.area_speeds.own_speed(self.id(), self.body());
-        self.query().settings().clone().with_radius(self.radius()).with_speed(speed)
+        self.query()
+            .settings()
+            .clone()
+            .with_radius(self.radius())
+            .with_speed(speed)
+            .with_acceleration(self.body().acceleration())
+    }
+
+    /// Its [level of detail](crate::NavMeshAgentMut::set_detail).
+    pub fn detail(&self) -> Detail {
+        self.crowd.world.agents.cadences[self.row].detail()
     }
 
     /// What it is doing, in one word.
@@ -118,7 +128,7 @@ impl<'a> NavMeshAgent<'a> {
 
     /// The corners still to come, the route's end last.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + use<'a> {
-        self.crowd.world.routing.corner_lists[self.row].iter().rev().map(|corner| corner.position)
+        self.crowd.world.routing.corner_lists[self.row].ahead().map(|corner| corner.position)
     }
 
     /// The point that it is heading for.
@@ -220,8 +230,8 @@ impl<'a> NavMeshAgent<'a> {
         self.crowd.world.links.way_of(self.id())
     }
 
-    /// The agents that it avoided in the last step, nearest first. That includes those behind a thin wall, whom it ignores, and those of less
-    /// priority that it could touch. Empty from a restore to the next step.
+    /// The agents that it avoided in the last step, nearest first. That includes those of less priority that it could touch, and those
+    /// behind a thin wall only while both stand still. Empty from a restore to the next step, and after a step in which its [detail](Self::detail) left it unsteered.
     pub fn neighbours(&self) -> impl Iterator<Item = AgentId> + use<'a> {
         let ids = self.crowd.ids();
         self.crowd.scratch.solvers.neighbours(self.body(), self.row).filter_map(|row| ids.get(row).copied())

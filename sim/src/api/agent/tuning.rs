@@ -1,9 +1,9 @@
 //! Changing an agent's settings.
 
 use super::borrow::NavMeshAgentMut;
-use crate::agents::Traits;
+use crate::agents::{Beat, Cadence, Traits};
 use crate::base::math::limited;
-use crate::model::{AgentSettings, CrowdError, EventKind};
+use crate::model::{AgentSettings, CrowdError, Detail, EventKind};
 use crate::routing::Mode;
 
 impl NavMeshAgentMut<'_> {
@@ -50,6 +50,29 @@ impl NavMeshAgentMut<'_> {
             self.warn_if_wider_than_mesh();
         }
         Ok(())
+    }
+
+    /// Has it steered less often, which suits those who are far from the camera. It is cheap to call on every frame.
+    ///
+    /// It still moves on every step and stays off walls, but dodges later and may overlap others for a moment. While it
+    /// keeps its velocity, others go round it whatever their priority. It is steered at least every 0.3 s, after any
+    /// order, and on every step near a corner or its goal, while it is held up, and if it is a vehicle or the host moves it.
+    ///
+    /// ```
+    /// use throng::Detail;
+    /// # let (mut crowd, camera) = (throng::Crowd::without_mesh(), throng::Vec3::X * 100.0);
+    /// # let agent = crowd.spawn([0.0, 0.0, 0.0], &Default::default())?;
+    /// let is_far = crowd.agent(agent)?.position().distance(camera) > 60.0;
+    /// crowd.agent_mut(agent)?.set_detail(if is_far { Detail::Quarter } else { Detail::Full });
+    /// assert_eq!(crowd.agent(agent)?.detail(), Detail::Quarter);
+    /// # Ok::<(), throng::CrowdError>(())
+    /// ```
+    #[doc(alias = "lod", alias = "level_of_detail")]
+    pub fn set_detail(&mut self, detail: Detail) {
+        let agent = self.crowd.world.agents.table.row(self.row);
+        if agent.cadence.detail() != detail {
+            (*agent.cadence, agent.intent.beat) = (Cadence::new(detail), Beat::default());
+        }
     }
 
     pub(crate) fn warn_if_wider_than_mesh(&mut self) {

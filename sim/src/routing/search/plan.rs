@@ -9,7 +9,7 @@ use super::job::Job;
 use super::queue::{FIRST_GUESS, SearchQueue, WORKERS};
 use super::worker::{Outcome, Worker};
 use crate::agents::{Agents, Outbox, Traits};
-use crate::base::math::hash64;
+use crate::base::math::{hash64, z_order};
 use crate::base::profiler::zone;
 use crate::model::CrowdSettings;
 use crate::routing::changes::MeshChanges;
@@ -21,7 +21,17 @@ use crate::routing::table::RouteTable;
 const LEAST_BUDGET: u64 = 10_000;
 const STEPS_TO_CLEAR: u64 = 20;
 
-/// While goal fields are in use, it is at most this much for each agent, which is about two ordinary steps.
+/// Beyond the first, which takes about a frame, it is at most the second for each agent, which takes two or three ordinary
+/// steps. It is always enough to clear the queue in the third number of steps.
+const LARGE_BUDGET: u64 = 200_000;
+const LARGE_WORK_PER_AGENT: u64 = 5;
+const MOST_STEPS_TO_CLEAR: u64 = 140;
+
+/// So many requests in one step are a flood, for which no room is kept afterwards. They are sorted by squares of these metres.
+const FLOOD: usize = 1 << 15;
+const PLACE: f32 = 8.0;
+
+/// While goal fields are in use, the budget is at most this much for each agent, which is about two ordinary steps.
 const MOST_WORK_PER_AGENT: u64 = 4;
 
 /// The most jobs that are taken off the queue at a time.
@@ -36,7 +46,10 @@ const JOBS_AHEAD: usize = 6;
 /// The fewest agents that get a goal field.
 const SMALLEST_GROUP: usize = 16;
 
-/// About the work of one goal field.
+/// A field keeps all that it finds, so each step of its search takes longer than one of a route's.
+const FIELD_STEP_WORK: u64 = 2;
+
+/// About the steps of one goal field.
 fn field_work(nav: &NavMesh) -> u64 {
     nav.polygon_count() as u64 * 2
 }
@@ -45,7 +58,7 @@ fn field_work(nav: &NavMesh) -> u64 {
 #[derive(Default)]
 pub(crate) struct Workers {
     all: Vec<Worker>,
-    /// The new requests of one step: a hash of the destination, and the row.
+    /// The new requests of one step: a key to sort them by, and the row.
     goals: Vec<(u64, u32)>,
 }
 
@@ -74,9 +87,13 @@ impl Planning<'_> {
         zone!("searches");
         let (queue, nav, newcomers) = (&mut *self.queue, self.nav, self.outbox.searches.len());
         queue.waiting.extend(self.outbox.searches.drain(..));
+        self.outbox.searches.shrink_to(FLOOD);
         queue.restart_if(|old, revision| old.at(revision, nav).is_none());
         queue.backlog = queue.backlog.max(queue.len() as u64);
         self.find_shared_goals(newcomers, &mut workers.goals);
+        self.sort_by_place(newcomers, &mut workers.goals);
+        workers.goals.clear();
+        workers.goals.shrink_to(FLOOD);
 
         let queue = &mut *self.queue;
         let of_fields =
@@ -86,8 +103,13 @@ impl Planning<'_> {
             of_routes = of_routes.min(self.agents.len() as u64 * MOST_WORK_PER_AGENT * STEPS_TO_CLEAR);
         }
         let expected = of_routes.max(of_fields);
-        queue.last_budget =
-            self.settings.search_budget.map_or(LEAST_BUDGET.max(expected / STEPS_TO_CLEAR), u64::from);
+        let most = LARGE_BUDGET
+            .max(self.agents.len() as u64 * LARGE_WORK_PER_AGENT)
+            .max(expected / MOST_STEPS_TO_CLEAR);
+        queue.last_budget = self
+            .settings
+            .search_budget
+            .map_or((expected / STEPS_TO_CLEAR).clamp(LEAST_BUDGET, most), u64::from);
         queue.last_work =
             (newcomers as u64 * ORDER_WORK).min(queue.last_budget - queue.last_budget.div_ceil(4));
         // Those who share no goal are not kept waiting by those who do.
@@ -97,8 +119,9 @@ impl Planning<'_> {
         } else {
             left / 2
         };
-        queue.last_work +=
-            queue.fields.advance((nav, &queue.old_meshes), share, self.parallel, &mut queue.waiting);
+        let steps = share.div_ceil(FIELD_STEP_WORK);
+        let done = queue.fields.advance((nav, &queue.old_meshes), steps, self.parallel, &mut queue.waiting);
+        queue.last_work += share.min(done * FIELD_STEP_WORK);
         if queue.len() > 0 {
             workers.all.resize_with(WORKERS, Worker::default);
             self.search(&mut workers.all);
@@ -107,6 +130,7 @@ impl Planning<'_> {
         let queue = &mut *self.queue;
         if queue.len() == 0 {
             queue.backlog = 0;
+            queue.waiting.shrink_to(FLOOD);
             let is_over = self.more_to_come == 1;
             queue.fields.drop_if(|revision| is_over || revision != nav.revision(), &mut queue.waiting);
         }
@@ -124,7 +148,6 @@ impl Planning<'_> {
             return;
         }
         let (agents, routes, queue) = (self.agents, &*self.routes, &mut *self.queue);
-        goals.clear();
         for row in queue.waiting.iter().rev().take(newcomers).filter_map(|&agent| agents.find(agent)) {
             let body = &agents.bodies[row];
             if body.is(Traits::USES_MESH) && !routes.routes[row].is(RouteFlags::GOAL_GONE) {
@@ -142,6 +165,25 @@ impl Planning<'_> {
                 queue.fields.add(routes.goals[row].location, agents.query(self.nav, row).filter(), self.nav);
             }
         }
+    }
+
+    /// Puts a flood of `newcomers` in an order in which each search finds the ground of the last in the cache.
+    fn sort_by_place(&mut self, newcomers: usize, places: &mut Vec<(u64, u32)>) {
+        if newcomers < FLOOD {
+            return;
+        }
+        let (agents, waiting) = (self.agents, &mut self.queue.waiting);
+        let first = waiting.len() - newcomers;
+        let place = |row: usize| {
+            let [from, to] = [agents.bodies[row].foot(), self.routes.goals[row].location.position];
+            let cells =
+                [from.x, from.z, to.x, to.z].map(|metres| ((metres / PLACE) as i32 + (1 << 15)) as u16);
+            (z_order(cells), row as u32)
+        };
+        places.clear();
+        places.extend(waiting.drain(first..).filter_map(|agent| agents.find(agent)).map(place));
+        places.sort_unstable();
+        waiting.extend(places.iter().map(|&(_, row)| agents.ids[row as usize]));
     }
 
     fn search(&mut self, workers: &mut [Worker]) {
@@ -251,8 +293,9 @@ impl Planning<'_> {
                     }
                 }
             }
-            queue.revisions[index] = worker.revision;
             queue.unfinished[index] = worker.finish_round(|job| queue.waiting.push_front(job.agent));
+            // An idle worker's is left from some earlier search, which a restored crowd has not seen.
+            queue.revisions[index] = queue.unfinished[index].map_or(0, |_| worker.revision);
         }
         if queue.recent_searches > LARGEST_ROUND as u64 / 4 {
             (queue.recent_work, queue.recent_searches) = (queue.recent_work / 2, queue.recent_searches / 2);

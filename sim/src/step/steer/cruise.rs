@@ -3,7 +3,7 @@
 use glam::Vec3;
 use wide::f32x4;
 
-use crate::agents::{Intent, Profiles, Traits};
+use crate::agents::{Profiles, Traits};
 use crate::base::simd::{gather, mask};
 use crate::routing;
 use crate::traffic::Steering;
@@ -17,33 +17,36 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
     let four = first..first + 4;
     let (bodies, sleeps) = (&rows.agents.bodies[four.clone()], &rows.agents.sleeps[four.clone()]);
     let (stances, clearances) = (&rows.yielding.stances[four.clone()], &rows.agents.clearances[four.clone()]);
-    if !sleeps.iter().any(|sleep| sleep.is_active()) {
+    let intents = &mut rows.agents.intents[four.clone()];
+    let is_steered = mask(|lane| sleeps[lane].is_active() & !intents[lane].beat.coasts());
+    if !is_steered.any() {
         return 0;
     }
-    let settings = [0, 1, 2, 3].map(|lane| &profiles.get(bodies[lane].profile()).settings);
+    let settings = |lane: usize| &profiles.get(bodies[lane].profile()).settings;
     let is_free = mask(|lane| {
         Traits::USES_MESH.contains(bodies[lane].traits())
             & !bodies[lane].is_overridden()
             & stances[lane].is_normal()
-            & !settings[lane].immovable
-            & sleeps[lane].is_active()
+            & !settings(lane).immovable
     });
-    let (speed, dt) = (gather(|lane| bodies[lane].speed()), f32x4::splat(dt));
-    let reach = speed * gather(|lane| settings[lane].wall_time_horizon).fast_max(dt);
+    let speed = gather(|lane| bodies[lane].speed());
+    let reach = speed
+        * gather(|lane| settings(lane).wall_time_horizon)
+            .fast_max(gather(|lane| intents[lane].beat.seconds(dt)));
     let is_clear = mask(|lane| !bodies[lane].is(Traits::USES_MESH))
         | gather(|lane| clearances[lane].wall_distance()).simd_gt(reach);
 
-    let (routes, acceleration) =
-        (&mut rows.routing.routes[four.clone()], gather(|lane| settings[lane].acceleration));
+    let (routes, steerings) = (&mut rows.routing.routes[four.clone()], &rows.traffic.steerings[four]);
     let [cruises, x, z] =
-        routing::cruise(routes, bodies, acceleration, is_free & is_clear, STAND_OFF_AFTER, dt);
-    let [x, z] = Steering::turn_four(&rows.traffic.steerings[four.clone()], x, z)
-        .map(|axis| (axis * speed).to_array());
-    let intents = &mut rows.agents.intents[four.clone()];
-    for lane in (0..4).filter(|&lane| sleeps[lane].is_active()) {
-        let (velocity, is_queueing) =
-            (Vec3::new(x[lane], 0.0, z[lane]), rows.traffic.steerings[four.start + lane].is_queueing());
-        intents[lane] = Intent { velocity, is_queueing, ..Intent::default() };
+        routing::cruise(routes, bodies, is_steered & is_free & is_clear, STAND_OFF_AFTER, f32x4::splat(dt));
+    let [x, z] = Steering::turn_four(steerings, x, z);
+    let (x, z, is_steered) = ((x * speed).to_array(), (z * speed).to_array(), is_steered.to_bitmask());
+    for (lane, intent) in intents.iter_mut().enumerate() {
+        if is_steered >> lane & 1 == 1 {
+            (intent.velocity, intent.is_queueing) =
+                (Vec3::new(x[lane], 0.0, z[lane]), steerings[lane].is_queueing());
+            (intent.wall_count, intent.neighbour_flags) = (0, 0);
+        }
     }
     cruises.to_bitmask()
 }

@@ -4,11 +4,12 @@ use glam::Vec3;
 use prefetch_index::prefetch_index;
 use throng_nav::NavMesh;
 
+use super::coast;
 use super::cruise::cruise;
 use super::desire::desired_velocity;
-use crate::agents::{Courses, Outbox, Profiles, Sleep, Traits, course_in_company};
+use crate::agents::{Cadence, Courses, Outbox, Profiles, Sleep, Traits};
 use crate::avoid::{Course, Surroundings};
-use crate::base::chunks::{self, PerChunk, ROWS_AHEAD, Shortlist, Split};
+use crate::base::chunks::{self, CHUNK, PerChunk, ROWS_AHEAD, Shortlist, Split};
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
 use crate::model::AgentId;
@@ -64,7 +65,10 @@ pub(in crate::step) fn run(
     chunks::for_each(len, tasks, step.parallel, |_, (rows, outbox, surroundings, steered)| {
         // The walls of sleepers stay as they are, as long as the whole chunk sleeps.
         if !Sleep::are_all_asleep(rows.agents.sleeps) {
-            pass.steer_chunk(rows, outbox.own(), surroundings.own(), steered.own());
+            step.simd.run(
+                #[inline(always)]
+                || pass.steer_chunk(rows, outbox.own(), surroundings.own(), steered.own()),
+            );
         }
     });
     outboxes.iter_mut().for_each(|outbox| world.outbox.take_from(outbox));
@@ -72,6 +76,7 @@ pub(in crate::step) fn run(
 }
 
 impl Pass<'_> {
+    #[inline(always)]
     fn steer_chunk(
         &self,
         rows: Rows<'_>,
@@ -82,23 +87,31 @@ impl Pass<'_> {
         zone!("steer task");
         let (len, dt) = (rows.len(), self.step.dt);
         let (mut rows, mut courses) = (rows.take(len), Courses::new());
-        surroundings.begin(rows.agents.bodies, self.profiles, self.obstacles, dt);
+        let has_coasters = !Cadence::are_all_full(rows.agents.cadences);
+        if has_coasters {
+            coast::choose(&mut rows, self.profiles, self.step);
+        }
+        surroundings.begin(&rows.agents, self.profiles, self.obstacles, dt);
         steered.surveyed = None;
         steered.hints.clear();
         // Those who cruise keep these hints, and those of sleepers are not read.
         steered.hints.resize(len, Hints::PLAIN | Hints::WALKS);
-        let (mut traits, mut others) = (Traits::empty(), Shortlist::new());
+        let (mut traits, mut others, mut cruisers) = (Traits::empty(), Shortlist::new(), [0; CHUNK / 4]);
         for first in (0..len).step_by(4) {
-            let is_open = !surroundings.has_outlines() && first + 4 <= len;
-            let cruised = if is_open { cruise(&mut rows, first, self.profiles, dt) } else { 0 };
+            let cruised = if first + 4 <= len { cruise(&mut rows, first, self.profiles, dt) } else { 0 };
+            cruisers[first / 4] = cruised;
             let agents = &rows.agents;
             for index in first..len.min(first + 4) {
                 prefetch_index(&rows.routing.routes, index + ROWS_AHEAD);
                 prefetch_index(&agents.bodies, index + ROWS_AHEAD);
                 traits |= agents.bodies[index].traits();
-                courses.set(index, course(&rows, index), &agents.bodies[index]);
+                let (body, is_in_company) = (&agents.bodies[index], agents.in_company[index]);
+                courses.set(index, body, agents.velocities[index], is_in_company, way(&rows, index));
                 let sleeps = agents.sleeps[index].is_asleep() & (agents.intents[index].wall_count == 0);
-                others.push_if(index, (cruised >> (index - first) & 1 == 0) & !sleeps);
+                others.push_if(
+                    index,
+                    (cruised >> (index - first) & 1 == 0) & !sleeps & !agents.intents[index].beat.coasts(),
+                );
             }
         }
         others.iter().for_each(|index| prefetch_index(&rows.yielding.maneuvers, index));
@@ -106,6 +119,23 @@ impl Pass<'_> {
         for index in others.iter() {
             let row = &mut rows.row(index, self.nav, self.profiles, outbox);
             steered.hints[index] = self.steer_row(row, surroundings, &mut steered.at_links);
+        }
+        if surroundings.has_outlines() {
+            for index in (0..len).filter(|index| cruisers[index / 4] >> (index % 4) & 1 == 1) {
+                let (agent, corner) = (&mut rows.agents.row(index), rows.routing.routes[index].corner());
+                let (query, seconds) =
+                    (self.profiles.query(self.nav, agent.body), agent.intent.beat.seconds(dt));
+                surroundings.add_walls(
+                    agent,
+                    query,
+                    Course { corner, follows_route: true },
+                    self.obstacles,
+                    seconds,
+                );
+            }
+        }
+        if has_coasters {
+            coast::add_hints(rows.agents.intents, &mut steered.hints);
         }
         courses.turn(rows.agents.headings, dt);
         surroundings.finish(traits);
@@ -123,6 +153,7 @@ impl Pass<'_> {
         let is_at_rest = desired == Vec3::ZERO
             && *row.agent.velocity == Vec3::ZERO
             && stance.is_normal()
+            && row.agent.intent.beat.is_plain()
             && (!route.is_walking() || body.is_stopped())
             && !body.is(Traits::ON_LINK)
             && !row.resting.is_returning()
@@ -133,28 +164,23 @@ impl Pass<'_> {
         row.agent.intent.is_queueing = row.traffic.steering.is_queueing();
         let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
         let course = Course { corner: route.corner(), follows_route };
-        if surroundings.add_walls(&mut row.agent, row.query, course, self.obstacles, self.step.dt) {
+        let seconds = row.agent.intent.beat.seconds(self.step.dt);
+        if surroundings.add_walls(&mut row.agent, row.query, course, self.obstacles, seconds) {
             row.routing.route.note_wall_ahead();
         }
         hints(row, self.step.dt)
     }
 }
 
-/// What an agent turns towards.
+/// Where an agent wants to go, and whether it wants to go anywhere.
 #[inline(always)]
-fn course(rows: &Rows<'_>, index: usize) -> Vec3 {
-    let (body, velocity) = (&rows.agents.bodies[index], rows.agents.velocities[index]);
-    if !rows.agents.in_company[index] {
-        return velocity;
+fn way(rows: &Rows<'_>, index: usize) -> (Vec3, bool) {
+    let (body, route) = (&rows.agents.bodies[index], &rows.routing.routes[index]);
+    if body.is_driven() {
+        (rows.agents.drives[index], rows.agents.drives[index] != Vec3::ZERO)
+    } else {
+        (route.corner() - body.foot(), route.is_walking() & !body.is_stopped())
     }
-    course_in_company(velocity, body, || {
-        let route = &rows.routing.routes[index];
-        if body.is_driven() {
-            Some(rows.agents.drives[index]).filter(|&drive| drive != Vec3::ZERO)
-        } else {
-            (route.is_walking() && !body.is_stopped()).then(|| route.corner() - body.foot())
-        }
-    })
 }
 
 #[inline(always)]

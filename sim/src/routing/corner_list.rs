@@ -1,0 +1,179 @@
+//! The corners that an agent has yet to pass.
+
+use glam::Vec3;
+use prefetch_index::prefetch_index;
+use throng_nav::Corner;
+
+use crate::base::stored::{DecodeError, Stored};
+
+/// The next one last, and the route's end first. Routes are most of a large crowd's memory, and few have links.
+#[derive(Clone)]
+pub(crate) struct CornerList(Form);
+
+#[derive(Clone)]
+enum Form {
+    Straight(Vec3),
+    Points(Vec<Vec3>),
+    #[allow(clippy::box_collection, reason = "a second `Vec` would make every list a third larger")]
+    Linked(Box<Vec<Corner>>),
+}
+
+impl Default for CornerList {
+    fn default() -> Self {
+        Self(Form::Points(Vec::new()))
+    }
+}
+
+impl CornerList {
+    #[inline(always)]
+    fn points(&self) -> &[Vec3] {
+        match &self.0 {
+            Form::Straight(end) => std::slice::from_ref(end),
+            Form::Points(points) => points,
+            Form::Linked(_) => &[],
+        }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        if let Form::Linked(corners) = &self.0 { corners.len() } else { self.points().len() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// All of them if any is a link's entry, and perhaps none if not.
+    #[inline(always)]
+    pub fn with_links(&self) -> &[Corner] {
+        if let Form::Linked(corners) = &self.0 { corners } else { &[] }
+    }
+
+    /// From the route's end to the next corner.
+    #[inline(always)]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Corner> + ExactSizeIterator + Clone + use<'_> {
+        let (points, linked) = (self.points(), self.with_links());
+        (0..self.len()).map(move |index| {
+            points.get(index).map_or_else(|| linked[index], |&position| Corner { position, link: None })
+        })
+    }
+
+    /// The next one first.
+    #[inline(always)]
+    pub fn ahead(&self) -> impl DoubleEndedIterator<Item = Corner> + ExactSizeIterator + Clone + use<'_> {
+        self.iter().rev()
+    }
+
+    /// The next corner and the one after it.
+    #[inline(always)]
+    pub fn next_two(&self) -> Option<[Corner; 2]> {
+        let mut ahead = self.ahead();
+        Some([ahead.next()?, ahead.next()?])
+    }
+
+    #[inline(always)]
+    pub fn end(&self) -> Option<Vec3> {
+        self.iter().next().map(|end| end.position)
+    }
+
+    /// Metres from the next corner to the end.
+    pub(super) fn length(&self) -> f32 {
+        let linked = self.with_links().windows(2).map(|leg| leg[0].position.distance(leg[1].position));
+        self.points()
+            .windows(2)
+            .map(|leg| leg[0].distance(leg[1]))
+            .chain(linked)
+            .fold(0.0, |sum, leg| sum + leg)
+    }
+
+    pub(super) fn move_end(&mut self, position: Vec3) {
+        let end = match &mut self.0 {
+            Form::Straight(end) => Some(end),
+            Form::Points(points) => points.first_mut(),
+            Form::Linked(corners) => corners.first_mut().map(|end| &mut end.position),
+        };
+        end.into_iter().for_each(|end| *end = position);
+    }
+
+    /// Gives each corner, the next one first, the position that `moved` says.
+    pub(super) fn move_all(&mut self, mut moved: impl FnMut(Corner) -> Vec3) {
+        let mut move_point =
+            |position: &mut Vec3| *position = moved(Corner { position: *position, link: None });
+        match &mut self.0 {
+            Form::Straight(end) => move_point(end),
+            Form::Points(points) => points.iter_mut().rev().for_each(move_point),
+            Form::Linked(corners) => {
+                corners.iter_mut().rev().for_each(|corner| corner.position = moved(*corner))
+            }
+        }
+    }
+
+    /// Keeps so many, from the route's end.
+    pub(super) fn truncate(&mut self, len: usize) {
+        match &mut self.0 {
+            Form::Straight(_) if len == 0 => *self = Self::default(),
+            Form::Straight(_) => {}
+            Form::Points(points) => points.truncate(len),
+            Form::Linked(corners) => corners.truncate(len),
+        }
+    }
+
+    /// Drops the next one.
+    pub(super) fn pop(&mut self) {
+        self.truncate(self.len().saturating_sub(1));
+    }
+
+    /// Takes these in place of its own, the route's end first. It keeps its memory where it can.
+    pub fn assign(&mut self, mut corners: impl ExactSizeIterator<Item = Corner> + Clone) {
+        let has_links = corners.clone().any(|corner| corner.link.is_some());
+        match &mut self.0 {
+            Form::Linked(own) if has_links => refill(own, corners),
+            _ if has_links => self.0 = Form::Linked(Box::new(corners.collect())),
+            Form::Points(own) if own.capacity() > 0 => refill(own, corners.map(|corner| corner.position)),
+            _ if corners.len() == 1 => self.0 = Form::Straight(corners.next().unwrap_or_default().position),
+            _ => self.0 = Form::Points(corners.map(|corner| corner.position).collect()),
+        }
+    }
+
+    /// For a change that is rare.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Vec<Corner>)) {
+        let mut corners = self.iter().collect();
+        change(&mut corners);
+        self.assign(corners.iter().copied());
+    }
+
+    /// Asks for so many corners, from the route's end.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, count: usize) {
+        let points = self.points();
+        (0..count.min(points.len())).step_by(5).for_each(|corner| prefetch_index(points, corner));
+    }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        match &self.0 {
+            Form::Straight(_) => 0,
+            Form::Points(points) => points.capacity() * size_of::<Vec3>(),
+            Form::Linked(corners) => size_of::<Vec<Corner>>() + corners.capacity() * size_of::<Corner>(),
+        }
+    }
+}
+
+fn refill<T>(list: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) {
+    list.clear();
+    list.reserve_exact(items.len());
+    list.extend(items);
+}
+
+impl Stored for CornerList {
+    type Wire = Vec<<Corner as Stored>::Wire>;
+
+    fn to_wire(&self) -> Self::Wire {
+        self.iter().map(|corner| corner.to_wire()).collect()
+    }
+
+    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
+        let mut list = Self::default();
+        list.assign(Vec::<Corner>::from_wire(wire)?.into_iter());
+        Ok(list)
+    }
+}
