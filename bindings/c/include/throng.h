@@ -41,6 +41,18 @@
 // The host moves it by its velocity and writes its position back.
 #define THRONG_BODY_HOST 1
 
+// It is steered on every step.
+#define THRONG_DETAIL_FULL 0
+
+// On one step in two.
+#define THRONG_DETAIL_HALF 1
+
+// On one in four.
+#define THRONG_DETAIL_QUARTER 2
+
+// On one in eight.
+#define THRONG_DETAIL_EIGHTH 3
+
 // It has no destination and no velocity from the host.
 #define THRONG_STATUS_IDLE 0
 
@@ -1076,6 +1088,15 @@ ThrongResult throng_agent_get_settings(struct ThrongCrowd crowd,
 ThrongResult throng_agent_set_settings(struct ThrongCrowd crowd,
                                        struct ThrongAgentId agent,
                                        const struct ThrongAgentSettings *settings);
+
+// Has an agent steered less often, which suits those who are far from the camera. It still moves on every step and stays
+// off walls. `detail` is a `THRONG_DETAIL_` constant.
+ThrongResult throng_agent_set_detail(struct ThrongCrowd crowd,
+                                     struct ThrongAgentId agent,
+                                     uint32_t detail);
+
+// Reads what `throng_agent_set_detail` has set.
+ThrongResult throng_agent_get_detail(struct ThrongCrowd crowd, struct ThrongAgentId agent, uint32_t *detail);
 
 // Sets whether an agent moves only along its heading. `turning_radius` is that of its tightest circle in metres, or 0 to
 // turn on the spot.

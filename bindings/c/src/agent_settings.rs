@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use throng::{AgentSettings, AvoidanceLayers, Body, Movement, NavMeshQueryFilter, Preset};
+use throng::{AgentSettings, AvoidanceLayers, Body, Detail, Movement, NavMeshQueryFilter, Preset};
 
 use crate::crowd::{order, read_agent};
 use crate::error::{Outcome, ThrongResult, guard};
@@ -27,7 +27,21 @@ pub const THRONG_MOVEMENT_FLY: u32 = 2;
 pub const THRONG_BODY_CROWD: u32 = 0;
 /// The host moves it by its velocity and writes its position back.
 pub const THRONG_BODY_HOST: u32 = 1;
+/// It is steered on every step.
+pub const THRONG_DETAIL_FULL: u32 = 0;
+/// On one step in two.
+pub const THRONG_DETAIL_HALF: u32 = 1;
+/// On one in four.
+pub const THRONG_DETAIL_QUARTER: u32 = 2;
+/// On one in eight.
+pub const THRONG_DETAIL_EIGHTH: u32 = 3;
 
+const DETAILS: [(u32, Detail); 4] = [
+    (THRONG_DETAIL_FULL, Detail::Full),
+    (THRONG_DETAIL_HALF, Detail::Half),
+    (THRONG_DETAIL_QUARTER, Detail::Quarter),
+    (THRONG_DETAIL_EIGHTH, Detail::Eighth),
+];
 const PRESETS: [(u32, Preset); 3] = [
     (THRONG_PRESET_DEFAULT, Preset::Default),
     (THRONG_PRESET_PEDESTRIAN, Preset::Pedestrian),
@@ -187,6 +201,32 @@ pub unsafe extern "C" fn throng_agent_set_settings(
         let mut new = settings.to_rust(old.filter)?;
         (new.vehicle, new.turning_radius) = (old.vehicle, old.turning_radius);
         Ok(agent.set_settings(&new)?)
+    })
+}
+
+/// Has an agent steered less often, which suits those who are far from the camera. It still moves on every step and stays
+/// off walls. `detail` is a `THRONG_DETAIL_` constant.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_set_detail(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    detail: u32,
+) -> ThrongResult {
+    order(crowd, agent, |agent| {
+        agent.set_detail(choose("detail", detail, &DETAILS)?);
+        Ok(())
+    })
+}
+
+/// Reads what `throng_agent_set_detail` has set.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_agent_get_detail(
+    crowd: ThrongCrowd,
+    agent: ThrongAgentId,
+    detail: Option<&mut MaybeUninit<u32>>,
+) -> ThrongResult {
+    guard(|| {
+        read_agent(crowd, agent, |agent| give("detail", detail, || Ok(constant(agent.detail(), &DETAILS))))
     })
 }
 

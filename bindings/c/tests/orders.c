@@ -469,6 +469,14 @@ static void drive_as_a_vehicle(void) {
   CHECK(vehicle == 1 && turning_radius == 2);
 }
 
+static void lower_the_detail(void) {
+  uint32_t detail;
+  OK(throng_agent_set_detail(crowd, agent, THRONG_DETAIL_QUARTER));
+  FAILS(INVALID_ARGUMENT, throng_agent_set_detail(crowd, agent, 4));
+  OK(throng_agent_get_detail(crowd, agent, &detail));
+  CHECK(detail == THRONG_DETAIL_QUARTER);
+}
+
 int main(void) {
   measure_traffic();
   keep_to_a_side(0);
@@ -489,6 +497,7 @@ int main(void) {
   on_the_islands(move_the_body_from_the_host);
   on_the_islands(turn);
   on_the_islands(drive_as_a_vehicle);
+  on_the_islands(lower_the_detail);
   on_the_islands(disable_and_enable);
   on_the_islands(keep_out_of_the_water);
   on_the_islands(abort_and_complete_a_link);

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use godot::prelude::*;
-use throng::{AgentId, CrowdError, Facing, Movement, NavMeshAgentMut, Vec3};
+use throng::{AgentId, CrowdError, Detail, Facing, Movement, NavMeshAgentMut, Vec3};
 
 use crate::server::ThrongServer;
 use crate::settings;
@@ -172,6 +172,22 @@ impl ThrongServer {
         self.plain_order("set_labels", id, |agent| {
             agent.set_tags(tags);
             agent.set_user_data(owner as u64);
+        })
+    }
+
+    /// Has them steered on every step, or with `detail` 1, 2 or 3 on one step in two, four or eight. That suits those who are
+    /// far from the camera. They still move on every step and stay off walls.
+    #[func]
+    fn set_detail(&mut self, ids: PackedInt64Array, detail: i64) -> bool {
+        done("set_detail", || {
+            let all = [Detail::Full, Detail::Half, Detail::Quarter, Detail::Eighth];
+            let chosen = usize::try_from(detail).ok().and_then(|index| all.get(index));
+            let &detail = chosen.with_context(|| format!("`detail` is {detail}, and not 0 to 3"))?;
+            agents(&ids).try_for_each(|id| self.crowd.agent(id).map(drop))?;
+            for id in agents(&ids) {
+                self.crowd.agent_mut(id)?.set_detail(detail);
+            }
+            Ok(())
         })
     }
 

@@ -27,6 +27,21 @@ func test_a_target_off_the_mesh_is_approached_and_not_reached() -> void:
 	check(place(agent).x > 14.0 and not agent.is_target_reached(), place(agent))
 
 
+func test_at_a_lower_detail_it_is_steered_less_often() -> void:
+	yard()
+	# Slow enough to be far from braking, for which it is steered on every step.
+	var properties: Dictionary = {
+		target_position = Vector3(14, 0, 9), detail = 2, acceleration = 2.0, max_speed = 2.0
+	}
+	var agent: ThrongAgent3D = walker(Vector3(5, 0, 9), properties)
+	await wait(0.5)
+	var speeds: Dictionary = {}
+	for frame: int in 16:
+		await get_tree().physics_frame
+		speeds[agent.world.server.get_velocities([agent.id])[0]] = true
+	check(speeds.size() in range(4, 7), speeds)
+
+
 func test_a_character_body_owns_its_place_and_is_answered_after_arrival() -> void:
 	yard()
 	var agent: ThrongAgent3D = character(Vector3(-8, 0, 0))

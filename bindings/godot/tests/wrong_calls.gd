@@ -16,6 +16,7 @@ func test_the_server_names_the_cause_and_goes_on() -> void:
 		"not in this crowd": server.get_positions.bind([-7]),
 		"step": server.step.bind(-1.0),
 		"restore": server.restore.bind(PackedByteArray([1, 2, 3])),
+		"`detail`": server.set_detail.bind([id], 4),
 		"not watched": server.get_hand_off.bind(id),
 		"`kind`": server.give_order.bind(id, {}),
 		"null": server.set_surface.bind(0, null, {}),

@@ -11,6 +11,7 @@ ENUMS = {
     "MOVEMENT": "Movement",
     "BODY": "Body",
     "STATUS": "AgentStatus",
+    "DETAIL": "Detail",
     "CARVER": "CarverShape",
     "SIMD": "Simd",
     "EVENT": "EventKind",
@@ -38,6 +39,7 @@ OWNED = {
 # What the parameters of these names mean, though C gives them as `uint32_t`.
 FLAGS = "enabled flip in_range is_platform is_same join keep_in loaded vehicle watched would_cut_off z_up"
 PARAMETERS = dict.fromkeys(FLAGS.split(), "bool") | {
+    "detail": "Detail",
     "facing": "Facing",
     "last_limit": "PlannerLimit",
     "limit": "PlannerLimit",

@@ -77,6 +77,12 @@ signal blocked
 	set(value):
 		avoidance_priority = value
 		_change()
+## The share of the steps in which it is steered. Lower it for those far from the camera.
+@export_enum("Full", "Half", "Quarter", "Eighth") var detail: int = 0:
+	set(value):
+		if detail != value:
+			detail = value
+			_change()
 @export_group("Debug")
 ## Draws its route.
 @export var debug_enabled: bool = false
@@ -205,6 +211,7 @@ func join() -> bool:
 	_is_changed = false
 	world.server.set_labels(id, 0, get_instance_id())
 	world.server.set_watched(id, watched)
+	world.server.set_detail([id], detail)
 	world.server.set_heading(id, _read_heading())
 	var wish: Variant = _velocity
 	_take_up_orders()
@@ -228,6 +235,7 @@ func read_body() -> bool:
 		_is_changed = false
 		world.server.set_settings(id, _settings())
 		world.server.set_watched(id, watched)
+		world.server.set_detail([id], detail)
 	if is_instance_valid(_prey) and _prey.id not in [0, _prey_id] and _prey.world == world:
 		follow(_prey, _prey_distance)
 	var last: Vector3 = body_position

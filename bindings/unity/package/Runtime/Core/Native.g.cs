@@ -115,6 +115,12 @@ namespace Throng
         internal static extern Result throng_agent_set_settings(Handle crowd, AgentId agent, AgentSettings* settings);
 
         [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]
+        internal static extern Result throng_agent_set_detail(Handle crowd, AgentId agent, Detail detail);
+
+        [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]
+        internal static extern Result throng_agent_get_detail(Handle crowd, AgentId agent, Detail* detail);
+
+        [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]
         internal static extern Result throng_agent_set_vehicle(Handle crowd, AgentId agent, uint vehicle, float turningRadius);
 
         [DllImport("throng_c", CallingConvention = CallingConvention.Cdecl)]

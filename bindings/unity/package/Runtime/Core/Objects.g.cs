@@ -268,6 +268,22 @@ namespace Throng
             GC.KeepAlive(this);
         }
 
+        /// <summary>Has an agent steered less often, which suits those who are far from the camera. It still moves on every step and stays off walls. <c>detail</c> is a <c>THRONG_DETAIL_</c> constant.</summary>
+        public void SetDetail(AgentId agent, Detail detail)
+        {
+            Interop.Check(Native.throng_agent_set_detail(Handle, agent, detail));
+            GC.KeepAlive(this);
+        }
+
+        /// <summary>Reads what <c>throng_agent_set_detail</c> has set.</summary>
+        public Detail GetDetail(AgentId agent)
+        {
+            Detail detailOut = default;
+            Interop.Check(Native.throng_agent_get_detail(Handle, agent, &detailOut));
+            GC.KeepAlive(this);
+            return detailOut;
+        }
+
         /// <summary>Sets whether an agent moves only along its heading. <c>turning_radius</c> is that of its tightest circle in metres, or 0 to turn on the spot.</summary>
         public void SetVehicle(AgentId agent, bool vehicle, float turningRadius)
         {

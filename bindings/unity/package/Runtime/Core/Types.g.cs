@@ -111,6 +111,22 @@ namespace Throng
         Partial = 7,
     }
 
+    /// <summary>The <c>THRONG_DETAIL_</c> constants.</summary>
+    public enum Detail : uint
+    {
+        /// <summary>It is steered on every step.</summary>
+        Full = 0,
+
+        /// <summary>On one step in two.</summary>
+        Half = 1,
+
+        /// <summary>On one in four.</summary>
+        Quarter = 2,
+
+        /// <summary>On one in eight.</summary>
+        Eighth = 3,
+    }
+
     /// <summary>The <c>THRONG_CARVER_</c> constants.</summary>
     public enum CarverShape : uint
     {
