@@ -1,4 +1,4 @@
-// Runs DetourCrowd for `throng bench --peers`, at the quality named by the argument: medium or high.
+// Runs DetourCrowd for `throng bench --peers`, with two arguments: its quality, medium or high, and its query range in radii.
 #include <algorithm>
 #include <cstring>
 #include <string>
@@ -52,7 +52,8 @@ static void route(dtCrowd& crowd, const dtNavMeshQuery& query, int index, const 
 }
 
 int main(int count, char** arguments) {
-    const bool isHigh = count > 1 && std::string(arguments[1]) == "high";
+    require(count == 3, "it needs a quality and a range");
+    const bool isHigh = std::string(arguments[1]) == "high";
     Scene scene;
     dtNavMesh mesh;
     loadTileSet(mesh, scene.tileSet);
@@ -62,7 +63,7 @@ int main(int count, char** arguments) {
     dtCrowd crowd;
     require(dtStatusSucceed(query.init(&mesh, MOST_NODES)) && crowd.init(scene.agents.size(), widest, &mesh), "out of memory");
 
-    // The presets, ranges and flags are those of Recast's demo.
+    // The presets and flags are those of Recast's demo.
     dtObstacleAvoidanceParams sampling = *crowd.getObstacleAvoidanceParams(0);
     sampling.velBias = 0.5f;
     sampling.adaptiveDivs = isHigh ? 7 : 5;
@@ -75,7 +76,7 @@ int main(int count, char** arguments) {
         params.height = agent.height;
         params.maxSpeed = agent.speed;
         params.maxAcceleration = agent.acceleration > 0 ? agent.acceleration : 1e6f;
-        params.collisionQueryRange = 12 * agent.radius;
+        params.collisionQueryRange = std::stof(arguments[2]) * agent.radius;
         params.pathOptimizationRange = 30 * agent.radius;
         params.updateFlags = DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OBSTACLE_AVOIDANCE | DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO;
         const int index = crowd.addAgent(agent.position, &params);

@@ -2,8 +2,33 @@
 
 use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use throng::{Crowd, Phase};
+
+/// How long some ticks took, in milliseconds.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Spread {
+    /// Half took no longer.
+    pub median: f64,
+    /// 99 in a hundred took no longer.
+    pub p99: f64,
+    /// The longest.
+    pub worst: f64,
+}
+
+impl Spread {
+    /// All are 0 without any `ticks`.
+    pub fn of(ticks: impl IntoIterator<Item = Duration>) -> Self {
+        let mut ticks: Vec<_> = ticks.into_iter().collect();
+        ticks.sort_unstable();
+        let [median, p99, worst] = [50, 99, 100].map(|percent| {
+            let rank = (ticks.len() * percent).div_ceil(100).saturating_sub(1);
+            ticks.get(rank).map_or(0.0, |tick| tick.as_secs_f64() * 1e3)
+        });
+        Self { median, p99, worst }
+    }
+}
 
 /// Time spent in `Crowd::step`, whole and by phase.
 #[derive(Clone, Default)]
@@ -48,15 +73,9 @@ impl StepTimes {
         Phase::ALL.iter().map(|&phase| (phase.name().to_owned(), self.of(&[phase]).into())).collect()
     }
 
-    /// The median, the 99th percentile and the worst of the steps, in milliseconds.
-    pub fn tick_ms(&self) -> Value {
-        let mut ticks = self.ticks.clone();
-        ticks.sort_unstable();
-        let [median, p99, worst] = [50, 99, 100].map(|percent| {
-            let rank = (ticks.len() * percent).div_ceil(100).saturating_sub(1);
-            ticks.get(rank).map_or(0.0, |tick| tick.as_secs_f64() * 1e3)
-        });
-        json!({"median": median, "p99": p99, "worst": worst})
+    /// The time of each step.
+    pub fn ticks(&self) -> &[Duration] {
+        &self.ticks
     }
 
     fn per_agent_tick(&self, time: Duration) -> f64 {

@@ -1,5 +1,6 @@
 //! What `throng bench` measures.
 
+pub mod builds;
 pub mod quality;
 pub mod speed;
 pub mod targets;

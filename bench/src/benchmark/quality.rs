@@ -27,7 +27,7 @@ impl QualityRow {
     fn new(
         contender: &str,
         setup: &Setup,
-        arrivals: &[Option<u64>],
+        arrivals: impl Iterator<Item = Option<u64>> + Clone,
         bodies: &[Body],
         meter: &QualityMeter,
     ) -> Self {
@@ -35,7 +35,7 @@ impl QualityRow {
             scene: setup.scene.name.clone(),
             contender: contender.to_owned(),
             agents: setup.agents.len(),
-            outcome: Outcome::new(setup, arrivals, bodies),
+            outcome: Outcome::new(setup, arrivals, bodies.iter().copied()),
             quality: meter.quality(),
         }
     }
@@ -53,7 +53,7 @@ pub fn measure(setup: &Setup, engine: &CrowdSettings, peers: &[Peer]) -> Result<
             meter.observe(&crowd.bodies);
             bar.inc(1);
         }
-        rows.push(QualityRow::new(peer.name(), setup, &crowd.arrivals, &crowd.bodies, &meter));
+        rows.push(QualityRow::new(peer.name(), setup, crowd.arrivals.iter().copied(), &crowd.bodies, &meter));
     }
     Ok(rows)
 }
@@ -65,7 +65,7 @@ fn ours(setup: &Setup, engine: &CrowdSettings) -> Result<QualityRow> {
         simulation.read_bodies(&mut bodies);
         meter.observe(&bodies);
         if simulation.tick() == setup.ticks() || simulation.is_over() {
-            return Ok(QualityRow::new("throng", setup, &simulation.arrivals(), &bodies, &meter));
+            return Ok(QualityRow::new("throng", setup, simulation.arrivals(), &bodies, &meter));
         }
         simulation.advance()?;
         bar.inc(1);

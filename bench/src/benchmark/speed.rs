@@ -8,7 +8,7 @@ use throng::{CrowdSettings, Phase};
 use crate::peers::{Peer, PeerCrowd};
 use crate::setup::Setup;
 use crate::simulation::Simulation;
-use crate::timing::StepTimes;
+use crate::timing::{Spread, StepTimes};
 use crate::{progress, table};
 
 /// Untimed ticks at the start; more follow while over 1% of the routes are pending.
@@ -36,6 +36,9 @@ pub struct SpeedRow {
     pub ns_per_agent_tick: f64,
     /// `neighbours` and `avoid` together, which is all that an ORCA peer does.
     pub avoidance: Option<f64>,
+    /// The median, 99th-percentile and worst tick of all turns, in milliseconds.
+    #[serde(default)]
+    pub tick_ms: Spread,
     /// By phase name.
     pub phases: Map<String, Value>,
     /// The crowd's own count of its memory; absent for a peer.
@@ -85,17 +88,20 @@ pub fn measure(
     for peer in &mut theirs {
         (0..simulations[0].tick()).try_for_each(|_| peer.advance().map(drop))?;
     }
+    let mut their_ticks = vec![Vec::new(); peers.len()];
     let (mut our_turns, mut their_best) = (vec![Vec::new(); ours.len()], vec![f64::INFINITY; peers.len()]);
     for _ in 0..TURNS {
         for (simulation, turns) in simulations.iter_mut().zip(&mut our_turns) {
             ensure!(!simulation.crowd.is_empty(), "{}: no agents are left to time", shared.scene.source);
             turns.push(time_turn(simulation, turn_ticks)?);
         }
-        for (peer, best) in theirs.iter_mut().zip(&mut their_best) {
+        for ((peer, best), ticks) in theirs.iter_mut().zip(&mut their_best).zip(&mut their_ticks) {
             let (mut agent_ticks, mut nanoseconds) = (0, 0);
             for _ in 0..turn_ticks {
                 agent_ticks += peer.bodies.len();
-                nanoseconds += peer.advance()?.as_nanos();
+                let elapsed = peer.advance()?;
+                nanoseconds += elapsed.as_nanos();
+                ticks.push(elapsed);
             }
             *best = best.min(nanoseconds as f64 / agent_ticks as f64);
         }
@@ -110,18 +116,21 @@ pub fn measure(
     };
     let our_rows =
         ours.iter().zip(simulations).zip(our_turns).map(|((&(name, setup, _), simulation), turns)| {
+            let tick_ms = Spread::of(turns.iter().flat_map(StepTimes::ticks).copied());
             let best = turns.into_iter().min_by(|a, b| a.whole().total_cmp(&b.whole())).unwrap_or_default();
             SpeedRow {
                 threads: simulation.crowd.threads(),
                 simd: Some(simulation.crowd.simd().to_string()),
                 avoidance: Some(best.of(&[Phase::Neighbours, Phase::Avoid])),
+                tick_ms,
                 phases: best.by_name(),
                 memory_bytes: Some(simulation.crowd.stats().memory_bytes),
                 hash: Some(format!("{:016x}", simulation.crowd.state_hash())),
                 ..row(name, setup, best.whole())
             }
         });
-    let their_rows = peers.iter().zip(their_best).map(|(peer, best)| SpeedRow {
+    let their_rows = peers.iter().zip(their_best).zip(their_ticks).map(|((peer, best), ticks)| SpeedRow {
+        tick_ms: Spread::of(ticks),
         avoidance: (!peer.navigates()).then_some(best),
         ..row(peer.name(), shared, best)
     });
@@ -134,7 +143,7 @@ pub fn render(rows: &[SpeedRow]) -> String {
     let header: Vec<&str> = ["scene", "contender", "agents", "threads", "simd"]
         .into_iter()
         .chain(phases())
-        .chain(["tick", "hash"])
+        .chain(["tick", "median ms", "p99 ms", "worst ms", "hash"])
         .collect();
     let cells = |row: &SpeedRow| {
         let dash = |text: &Option<String>| text.clone().unwrap_or("-".to_owned());
@@ -145,10 +154,17 @@ pub fn render(rows: &[SpeedRow]) -> String {
             row.threads.to_string(),
             dash(&row.simd),
         ];
+        let Spread { median, p99, worst } = row.tick_ms;
+        let spread = [median, p99, worst].map(|time| format!("{time:.2}"));
         let times = phases()
             .map(|name| row.phases.get(name).and_then(Value::as_f64))
             .chain([Some(row.ns_per_agent_tick)]);
-        names.into_iter().chain(times.map(|time| table::figure(time, 1))).chain([dash(&row.hash)]).collect()
+        names
+            .into_iter()
+            .chain(times.map(|time| table::figure(time, 1)))
+            .chain(spread)
+            .chain([dash(&row.hash)])
+            .collect()
     };
     let mut text = format!(
         "Nanoseconds per agent-tick\n{}",

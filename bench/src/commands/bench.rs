@@ -9,11 +9,12 @@ use serde::Serialize;
 use throng::CrowdSettings;
 
 use super::engine::EngineArguments;
+use crate::benchmark::builds::{self, BuildRow};
 use crate::benchmark::quality::{self, QualityRow};
 use crate::benchmark::speed::{self, SpeedRow};
 use crate::benchmark::targets::{self, Conditions, TargetRow};
 use crate::output::{self, OutputFile};
-use crate::peers::Peer;
+use crate::peers::{Peer, Sampling};
 use crate::scene::{NonNegative, PresetName, Scene};
 use crate::setup::Setup;
 
@@ -35,9 +36,12 @@ pub struct Arguments {
     /// The size of the scenes
     #[arg(long, value_name = "N")]
     agents: Option<usize>,
-    /// Ticks in each of the three timed turns
-    #[arg(long, value_name = "N", default_value = "32")]
-    ticks: NonZeroU64,
+    /// Ticks in each of the three timed turns (default: 32, or 600 with --against)
+    #[arg(long, value_name = "N")]
+    ticks: Option<NonZeroU64>,
+    /// Take turns with another build of this command, over whole runs from the first tick
+    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["peers", "quality", "compare", "targets"])]
+    against: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineArguments,
     /// Only the speed table
@@ -67,6 +71,12 @@ pub struct Arguments {
     shrink: Option<NonZeroUsize>,
 }
 
+impl Arguments {
+    fn scenes_or(&self, named: &[&str]) -> Vec<PathBuf> {
+        if self.scenes.is_empty() { named.iter().map(PathBuf::from).collect() } else { self.scenes.clone() }
+    }
+}
+
 #[derive(Default, Serialize)]
 struct Results {
     processor: String,
@@ -74,6 +84,7 @@ struct Results {
     speed: Vec<SpeedRow>,
     quality: Vec<QualityRow>,
     targets: Vec<TargetRow>,
+    builds: Vec<BuildRow>,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
@@ -87,13 +98,25 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let file = arguments.save.as_deref().map(OutputFile::create).transpose()?;
     let build = if cfg!(debug_assertions) { "debug" } else { "release" };
     let mut results = Results { processor: crate::benchmark::processor(), build, ..Results::default() };
-    match &arguments.targets {
-        Some(chosen) => {
+    match (&arguments.targets, &arguments.against) {
+        (Some(chosen), _) => {
             let shrink = arguments.shrink.map_or(1, NonZeroUsize::get);
             results.targets =
                 targets::measure(&Conditions { engine, level: arguments.level.as_deref(), shrink }, chosen)?;
         }
-        None => measure_scenes(arguments, &engine, &mut results)?,
+        (None, Some(other)) => {
+            let run = builds::Run {
+                agents: arguments.agents,
+                ticks: arguments.ticks.map_or(builds::TICKS, NonZeroU64::get),
+                engine: &engine,
+            };
+            results.builds = arguments
+                .scenes_or(&SPEED_SCENES)
+                .iter()
+                .map(|scene| builds::measure(scene, other, &run))
+                .collect::<Result<_>>()?;
+        }
+        (None, None) => measure_scenes(arguments, &engine, &mut results)?,
     }
 
     let json = serde_json::to_string_pretty(&results)? + "\n";
@@ -120,26 +143,32 @@ fn read_saved(path: &Path) -> Result<Vec<SpeedRow>> {
 }
 
 fn measure_scenes(arguments: &Arguments, engine: &CrowdSettings, results: &mut Results) -> Result<()> {
-    let peers = |detour| if arguments.peers { vec![Peer::Rvo2, Peer::Dodgy, detour] } else { Vec::new() };
-    let open = |named: &[&str]| {
-        let inputs = if arguments.scenes.is_empty() {
-            named.iter().map(PathBuf::from).collect()
+    let peers = |sampling| {
+        if arguments.peers {
+            [[Peer::Rvo2, Peer::Dodgy], Peer::detours(sampling)].concat()
         } else {
-            arguments.scenes.clone()
-        };
+            Vec::new()
+        }
+    };
+    let open = |named: &[&str]| {
+        let inputs = arguments.scenes_or(named);
         inputs.iter().map(|input| Scene::open(input, arguments.agents, None)).collect::<Result<Vec<_>>>()
     };
     for scene in open(&SPEED_SCENES)?.into_iter().filter(|_| !arguments.quality) {
         let (plain, setup) = (Setup::new(scene.clone().with_preset(PresetName::Orca))?, Setup::new(scene)?);
         let ours = [("throng", &setup, engine), ("throng, orca preset", &plain, engine)];
-        results.speed.extend(speed::measure(&ours, &peers(Peer::DetourMedium), arguments.ticks.get())?);
+        results.speed.extend(speed::measure(
+            &ours,
+            &peers(Sampling::Medium),
+            arguments.ticks.map_or(speed::TURN_TICKS, NonZeroU64::get),
+        )?);
     }
     for scene in open(&QUALITY_SCENES)?
         .into_iter()
         .filter(|_| arguments.quality || (arguments.peers && !arguments.speed))
     {
         if arguments.quality || scene.agent_count() <= LARGEST_QUALITY_SCENE {
-            results.quality.extend(quality::measure(&Setup::new(scene)?, engine, &peers(Peer::DetourHigh))?);
+            results.quality.extend(quality::measure(&Setup::new(scene)?, engine, &peers(Sampling::High))?);
         } else {
             output::remark(&format!(
                 "{} is too large for the quality table unless --quality asks for it",
@@ -157,6 +186,7 @@ impl Results {
             (!self.speed.is_empty()).then(|| speed::render(&self.speed)),
             (!self.quality.is_empty()).then(|| quality::render(&self.quality)),
             (!self.targets.is_empty()).then(|| targets::render(&self.targets)),
+            (!self.builds.is_empty()).then(|| builds::render(&self.builds)),
         ];
         sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }

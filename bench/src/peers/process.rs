@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use glam::Vec3;
 
-use super::{Peer, build};
+use super::{Peer, Range, Sampling, build};
 use crate::setup::{AgentSetup, Setup};
 
 /// What one agent is told before a step.
@@ -31,7 +31,12 @@ pub struct Driver {
 impl Driver {
     pub fn start(peer: Peer, setup: &Setup, walls: &[Vec<[f32; 2]>], tile_set: &[u8]) -> Result<Self> {
         let mut command = Command::new(build::driver(peer)?);
-        command.args((peer == Peer::DetourHigh).then_some("high"));
+        if let Peer::Detour(sampling, range) = peer {
+            command.args([
+                if sampling == Sampling::High { "high" } else { "medium" },
+                if range == Range::Demo { "12" } else { "5" },
+            ]);
+        }
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut driver =
             Self { peer, child: child.with_context(|| format!("cannot start {}", peer.name()))? };

@@ -25,19 +25,24 @@ pub struct Outcome {
 
 impl Outcome {
     /// From each agent's tick of arrival and the agents that are left at the end.
-    pub fn new(setup: &Setup, arrivals: &[Option<u64>], remaining: &[Body]) -> Self {
+    pub fn new(
+        setup: &Setup,
+        arrivals: impl Iterator<Item = Option<u64>> + Clone,
+        remaining: impl Iterator<Item = Body> + Clone,
+    ) -> Self {
         let with_goal = arrivals
-            .iter()
+            .clone()
             .zip(&setup.agents)
             .filter(|(_, agent)| agent.goal.is_some() || !setup.group_of(agent).exits.is_empty());
-        let mut ticks: Vec<Option<u64>> = with_goal.map(|(&tick, _)| tick).collect();
-        ticks.sort_unstable_by_key(|tick| tick.unwrap_or(u64::MAX));
+        let (count, mut ticks) =
+            (with_goal.clone().count(), with_goal.filter_map(|(tick, _)| tick).collect::<Vec<_>>());
+        ticks.sort_unstable();
         let time_to = |percent: usize| {
-            let tick = ticks[(ticks.len() * percent).div_ceil(100).checked_sub(1)?]?;
+            let tick = *ticks.get((count * percent).div_ceil(100).checked_sub(1)?)?;
             Some(tick as f64 * f64::from(setup.dt()))
         };
-        let speeds = || remaining.iter().map(|body| f64::from(body.velocity.length()));
-        let distances = remaining.iter().filter_map(|body| {
+        let speeds = || remaining.clone().map(|body| f64::from(body.velocity.length()));
+        let distances = remaining.clone().filter_map(|body| {
             let agent = &setup.agents[body.id as usize];
             let goal = agent.goal.filter(|_| {
                 !matches!(setup.group_of(agent).on_arrival, OnArrival::Wander | OnArrival::Patrol)
@@ -45,10 +50,10 @@ impl Outcome {
             Some(f64::from(goal.distance(body.position)))
         });
         Self {
-            arrived: arrivals.iter().flatten().count(),
+            arrived: arrivals.flatten().count(),
             time_to_clear: time_to(100),
             time_to_95_percent: time_to(95),
-            final_mean_speed: speeds().reduce(|a, b| a + b).map(|sum| sum / remaining.len() as f64),
+            final_mean_speed: speeds().reduce(|a, b| a + b).map(|sum| sum / remaining.clone().count() as f64),
             final_top_speed: speeds().reduce(f64::max),
             farthest_from_goal: distances.reduce(f64::max),
         }

@@ -8,7 +8,8 @@
 use anyhow::{Context, Result, ensure};
 use throng::{AgentId, CarverId, ObstacleId, Snapshot};
 
-use super::{Member, Simulation, Standing};
+use super::member::{Member, Word};
+use super::{Simulation, Standing};
 use crate::scene::Goals;
 use crate::setup::{Barrier, Setup};
 
@@ -16,21 +17,18 @@ use crate::setup::{Barrier, Setup};
 /// the first has 0 for the trips, and in that the first two have only three words for an agent.
 const MAGIC: &[u8] = b"THRONG-RUN-";
 const VERSION: u8 = b'3';
-const ABSENT: u64 = u64::MAX;
 
 impl Simulation<'_> {
     /// Everything needed to go on from this tick.
     pub fn save(&self) -> Vec<u8> {
         let members = self.members.iter().flat_map(|member| {
             let counts = u64::from(member.trips) << 32 | u64::from(member.draws);
-            let (handle, exit) = (member.handle.map(AgentId::to_bits), member.exit.map(|exit| exit as u64));
-            [handle, Some(counts), member.arrival, member.appeared, member.left, exit]
-                .map(|word| word.unwrap_or(ABSENT))
+            [member.handle.0, counts, member.arrival.0, member.appeared.0, member.left.0, member.exit.0]
         });
         let obstacles = self.obstacles.iter().map(|standing| match standing {
             Some(Standing::Carved(id)) => id.to_bits(),
             Some(Standing::Avoided(id)) => id.to_bits(),
-            None => ABSENT,
+            None => Word::default().0,
         });
         let words = [fingerprint(self.setup), self.tick].into_iter().chain(members).chain(obstacles);
         let mut bytes = [MAGIC, &[VERSION]].concat();
@@ -68,7 +66,7 @@ impl Simulation<'_> {
             "it was saved from another scene, which had `keep_left = {keep_left}`"
         );
 
-        let present = |word: u64| (word != ABSENT).then_some(word);
+        let present = |word: u64| Word(word).get();
         let (members, obstacles) = words[2..].split_at(stride * self.members.len());
         self.tick = words[1];
         self.standing.clear();
@@ -78,16 +76,16 @@ impl Simulation<'_> {
             let (draws, mut trips, arrival) = (counts as u32, (counts >> 32) as u32, present(arrival));
             if trips == 0 && arrival.is_some() {
                 // They were not counted. Only a wanderer draws, after each trip but one that ends in an exit.
-                trips = draws.saturating_add((handle == ABSENT).into()).max(1);
+                trips = draws.saturating_add(present(handle).is_none().into()).max(1);
             }
             let [appeared, left, exit] = match *words {
                 [_, _, _, appeared, left, exit] => [appeared, left, exit].map(present),
                 _ => [Some(planned.due).filter(|&due| due <= self.tick), None, None],
             };
             ensure!(exit.is_none_or(|exit| exit < self.setup.exits.len() as u64), OTHER_SCENE);
-            let exit = exit.map(|exit| exit as usize);
-            self.members[id] = Member { draws, trips, arrival, appeared, left, exit, ..Member::default() };
             let until = appeared.map(|tick| tick.saturating_add(planned.delay));
+            let [arrival, appeared, left, exit] = [arrival, appeared, left, exit].map(Word::new);
+            self.members[id] = Member { draws, trips, arrival, appeared, left, exit, ..Member::default() };
             self.standing.extend(until.filter(|&until| until > self.tick).map(|until| (until, id)));
             if let Some(handle) = present(handle).map(AgentId::from_bits) {
                 ensure!(self.crowd.contains(handle), DAMAGED);
@@ -97,9 +95,9 @@ impl Simulation<'_> {
         for (waiting, group) in self.waiting.iter_mut().zip(&self.setup.groups) {
             let members = &self.members[group.agents.clone()];
             waiting.start =
-                group.agents.start + members.iter().filter(|member| member.appeared.is_some()).count();
+                group.agents.start + members.iter().filter(|member| member.appeared.get().is_some()).count();
         }
-        ensure!(self.members.iter().flat_map(|member| member.handle).count() == self.crowd.len(), DAMAGED);
+        ensure!(self.members.iter().flat_map(Member::handle).count() == self.crowd.len(), DAMAGED);
         for ((standing, obstacle), &word) in
             self.obstacles.iter_mut().zip(&self.setup.obstacles).zip(obstacles)
         {

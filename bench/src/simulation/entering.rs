@@ -7,6 +7,7 @@ use glam::Vec3;
 use throng::AgentId;
 
 use super::Simulation;
+use super::member::Word;
 use super::places::Places;
 use crate::scene::{Goals, Group, OnArrival};
 use crate::setup::AgentSetup;
@@ -67,7 +68,7 @@ impl Simulation<'_> {
     fn spawn(&mut self, id: usize, start: Vec3) -> Result<()> {
         let handle = self.crowd.spawn(start, &self.setup.settings_of(id))?;
         self.enrol(id, handle);
-        self.members[id].appeared = Some(self.tick);
+        self.members[id].appeared = Word(self.tick);
         match self.setup.agents[id].delay {
             0 => self.set_off(id, handle, start),
             delay => {
@@ -81,7 +82,7 @@ impl Simulation<'_> {
     pub(super) fn end_delays(&mut self) -> Result<()> {
         while let Some(&(_, id)) = self.standing.first().filter(|&&(until, _)| until <= self.tick) {
             self.standing.pop_first();
-            if let Some(handle) = self.members[id].handle {
+            if let Some(handle) = self.members[id].handle() {
                 let (start, number) = (self.crowd.agent(handle)?.position(), self.setup.agents[id].group + 1);
                 self.set_off(id, handle, start)
                     .with_context(|| format!("[[group]] number {number}, agent {id}"))?;

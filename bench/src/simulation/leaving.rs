@@ -5,6 +5,7 @@ use glam::Vec3;
 use throng::{AgentId, CrowdError, EventKind};
 
 use super::Simulation;
+use super::member::Word;
 
 /// Metres in plan within which a destination is an exit's point.
 const AT_EXIT: f32 = 0.05;
@@ -62,7 +63,7 @@ impl Simulation<'_> {
         for id in
             setup.groups.iter().filter(|group| !group.exits.is_empty()).flat_map(|group| group.agents.clone())
         {
-            let (Some(handle), Some(since)) = (self.members[id].handle, self.journey(id).set_off) else {
+            let (Some(handle), Some(since)) = (self.members[id].handle(), self.journey(id).set_off) else {
                 continue;
             };
             let agent = self.crowd.agent(handle)?;
@@ -97,7 +98,7 @@ impl Simulation<'_> {
     pub(super) fn leave(&mut self, id: usize, exit: usize) -> Result<()> {
         let on_arrival = self.on_arrival(id);
         self.members[id].end_trip(self.tick, on_arrival);
-        self.members[id].exit = Some(exit);
+        self.members[id].exit = Word(exit as u64);
         self.remove(id)
     }
 }

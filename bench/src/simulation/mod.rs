@@ -3,6 +3,7 @@
 mod checkpoint;
 mod entering;
 mod leaving;
+mod member;
 mod places;
 mod room;
 
@@ -17,6 +18,7 @@ use crate::body::{Body, STATUS_NAMES};
 use crate::random::Random;
 use crate::scene::OnArrival;
 use crate::setup::{Barrier, Setup};
+use member::{Member, Word};
 
 /// A scene in progress.
 pub struct Simulation<'a> {
@@ -50,34 +52,6 @@ pub struct Journey {
     pub left: Option<u64>,
     /// The exit that it took, by its place in the scene.
     pub exit: Option<usize>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Member {
-    /// Absent before it appears and after it is removed.
-    handle: Option<AgentId>,
-    /// The ticks on which it did those, and the exit that it took.
-    appeared: Option<u64>,
-    left: Option<u64>,
-    exit: Option<usize>,
-    /// Goals drawn while wandering.
-    draws: u32,
-    /// Those that ended at a goal or an exit. Only a wanderer makes more than one.
-    trips: u32,
-    /// The tick of its first arrival or of its exit.
-    arrival: Option<u64>,
-    /// The tick on which its last trip ended. It matters only within that tick, so it is not saved.
-    last_arrival: Option<u64>,
-}
-
-impl Member {
-    /// It is at its goal or in an exit. Both on one tick are the end of one trip.
-    fn end_trip(&mut self, tick: u64, on_arrival: OnArrival) {
-        let has_set_off_again = on_arrival == OnArrival::Wander && self.last_arrival != Some(tick);
-        self.trips += u32::from(self.arrival.is_none() || has_set_off_again);
-        self.arrival.get_or_insert(tick);
-        self.last_arrival = Some(tick);
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -163,7 +137,7 @@ impl<'a> Simulation<'a> {
         let Some((start, goal)) = planned.peek().map(|(agent, _)| (agent.start, agent.goal)) else {
             return Ok(());
         };
-        let handle = self.crowd.add_group(planned.filter_map(|(_, member)| member.handle), formation)?;
+        let handle = self.crowd.add_group(planned.filter_map(|(_, member)| member.handle()), formation)?;
         let (mut squad, place) =
             (self.crowd.group_mut(handle)?, |point| setup.place_at(point, &group.settings, tick));
         let orders = group.march.orders(place(start), goal.map(place), place);
@@ -171,7 +145,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn enrol(&mut self, id: usize, handle: AgentId) {
-        self.members[id].handle = Some(handle);
+        self.members[id].handle = Word(handle.to_bits());
         self.scene_ids.resize(self.scene_ids.len().max(handle.index() + 1), 0);
         self.scene_ids[handle.index()] = id as u32;
     }
@@ -203,7 +177,7 @@ impl<'a> Simulation<'a> {
             .collect();
         endings.sort_unstable();
         for (id, has_arrived) in endings {
-            let Some(handle) = self.members[id].handle else { continue };
+            let Some(handle) = self.members[id].handle() else { continue };
             if !self.setup.group_of(&self.setup.agents[id]).exits.is_empty() {
                 if has_arrived {
                     self.end_leg(id, handle)?;
@@ -256,8 +230,9 @@ impl<'a> Simulation<'a> {
     }
 
     fn remove(&mut self, id: usize) -> Result<()> {
-        self.members[id].left = Some(self.tick);
-        Ok(self.members[id].handle.take().map_or(Ok(()), |handle| self.crowd.remove(handle))?)
+        let handle = self.members[id].handle();
+        (self.members[id].handle, self.members[id].left) = (Word::default(), Word(self.tick));
+        Ok(handle.map_or(Ok(()), |handle| self.crowd.remove(handle))?)
     }
 
     /// What it plays.
@@ -285,19 +260,20 @@ impl<'a> Simulation<'a> {
 
     /// The handle of the agent with scene id `id`, while it is in the crowd.
     pub fn handle(&self, id: u32) -> Option<AgentId> {
-        self.members.get(id as usize)?.handle
+        self.members.get(id as usize)?.handle()
     }
 
     /// What has happened to the agent with scene id `id`.
     pub fn journey(&self, id: usize) -> Journey {
         let Member { appeared, arrival, left, exit, .. } = self.members[id];
+        let [appeared, arrival, left, exit] = [appeared, arrival, left, exit].map(Word::get);
         let set_off = appeared.map(|tick| tick.saturating_add(self.setup.agents[id].delay));
         Journey {
             appeared,
             set_off: set_off.filter(|&tick| tick <= left.unwrap_or(self.tick)),
             arrival,
             left,
-            exit,
+            exit: exit.map(|exit| exit as usize),
         }
     }
 
@@ -312,8 +288,8 @@ impl<'a> Simulation<'a> {
     }
 
     /// For each agent, the tick of its first arrival or of its exit.
-    pub fn arrivals(&self) -> Vec<Option<u64>> {
-        self.members.iter().map(|member| member.arrival).collect()
+    pub fn arrivals(&self) -> impl Iterator<Item = Option<u64>> + Clone {
+        self.members.iter().map(|member| member.arrival.get())
     }
 
     /// Arrivals and exits since the scene began: one for each trip of a wanderer, and at most one for any other agent.
@@ -324,12 +300,15 @@ impl<'a> Simulation<'a> {
     /// Fills `bodies` with the agents that are in the crowd, in order of id.
     pub fn read_bodies(&self, bodies: &mut Vec<Body>) {
         bodies.clear();
-        for (id, (member, planned)) in (0..).zip(self.members.iter().zip(&self.setup.agents)) {
-            let Some(agent) = member.handle.and_then(|handle| self.crowd.agent(handle).ok()) else {
-                continue;
-            };
+        bodies.extend(self.bodies());
+    }
+
+    /// The same agents, one by one.
+    pub fn bodies(&self) -> impl Iterator<Item = Body> + Clone {
+        (0..).zip(self.members.iter().zip(&self.setup.agents)).filter_map(|(id, (member, planned))| {
+            let agent = self.crowd.agent(member.handle()?).ok()?;
             let (settings, status) = (&self.setup.group_of(planned).settings, agent.status().name());
-            bodies.push(Body {
+            Some(Body {
                 id,
                 group: planned.group,
                 position: agent.position(),
@@ -338,23 +317,14 @@ impl<'a> Simulation<'a> {
                 height: planned.height,
                 flies: settings.movement == Movement::Fly,
                 status: STATUS_NAMES.iter().position(|&name| name == status).unwrap_or(0) as u8,
-            });
-        }
+            })
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_wanderer_that_arrives_in_an_exit_has_made_one_trip() {
-        let mut member = Member::default();
-        for (tick, trips) in [(5, 1), (9, 2), (9, 2)] {
-            member.end_trip(tick, OnArrival::Wander);
-            assert_eq!((member.trips, member.arrival), (trips, Some(5)));
-        }
-    }
 
     #[test]
     fn a_save_without_trips_has_them_from_the_goals_drawn() {

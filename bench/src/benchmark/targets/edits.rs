@@ -52,15 +52,26 @@ fn copy(crowd: &Crowd, conditions: &Conditions) -> Result<Crowd> {
 fn against_quiet(
     crowd: &Crowd,
     conditions: &Conditions,
-    mut edit: impl FnMut(&mut Crowd, usize) -> Result<()>,
+    edit: impl Fn(&mut Crowd, usize) -> Result<()>,
 ) -> Result<f64> {
-    let ([mut edited, mut quiet], mut sums) =
-        ([copy(crowd, conditions)?, copy(crowd, conditions)?], [0.0; 2]);
+    Ok(each_against_quiet([copy(crowd, conditions)?], copy(crowd, conditions)?, edit)?[0])
+}
+
+/// The same for several crowds, which all take turns.
+fn each_against_quiet<const N: usize>(
+    mut edited: [Crowd; N],
+    mut quiet: Crowd,
+    edit: impl Fn(&mut Crowd, usize) -> Result<()>,
+) -> Result<[f64; N]> {
+    let (mut sums, mut quiet_sum) = ([0.0; N], 0.0);
     for number in 0..TICKS + 10 {
-        let times = [tick(&mut edited, |crowd| edit(crowd, number))?, quiet_tick(&mut quiet)?];
-        sums = if number < 10 { sums } else { [sums[0] + times[0], sums[1] + times[1]] };
+        let weight = f64::from(number >= 10);
+        for (crowd, sum) in edited.iter_mut().zip(&mut sums) {
+            *sum += tick(crowd, |crowd| edit(crowd, number))? * weight;
+            quiet_sum += quiet_tick(&mut quiet)? * weight / N as f64;
+        }
     }
-    Ok(sums[0] / sums[1])
+    Ok(sums.map(|sum| sum / quiet_sum))
 }
 
 /// A box of 1 m that moves to and fro.
@@ -213,17 +224,19 @@ pub fn moving_things(conditions: &Conditions) -> Result<Vec<TargetRow>> {
         )?;
         let mut bare = Crowd::new(crowd.nav_mesh().clone());
         let carves = (0..TICKS).map(|number| tick(&mut bare, |crowd| box_.shift(crowd, number)));
-        let carve = median(carves.collect::<Result<_>>()?) / usual_tick(&mut crowd)?;
-        anyhow::Ok(
-            (against_quiet(&crowd, conditions, |crowd, number| box_.shift(crowd, number))? - carve).max(0.0),
-        )
+        let warm = median(carves.collect::<Result<_>>()?) / usual_tick(&mut crowd)?;
+        let crowds = [copy(&crowd, conditions)?, bare];
+        let [whole, carve] =
+            each_against_quiet(crowds, copy(&crowd, conditions)?, |crowd, number| box_.shift(crowd, number))?;
+        anyhow::Ok([carve, warm].map(|carve| (whole - carve).max(0.0)))
     };
-    let (among, apart) = (at_rest(5.0)?, at_rest(tile * 2_f32.sqrt())?);
+    let ([among, among_warm], [apart, _]) = (at_rest(5.0)?, at_rest(tile * 2_f32.sqrt())?);
     let row = |what, setup, measured| TargetRow::new(what, setup, measured, AtMost(1.25), None);
     Ok(vec![
         row("a crate moves on every tick", &setup, walking),
         row("an empty ferry moves off the map", &setup, sailing),
         row("the crate among those at rest, less the bare carve", &idle, among),
+        row("the same less the bare carve timed alone", &idle, among_warm),
         row("the same with nobody on its tile, less the bare carve", &idle, apart),
     ])
 }

@@ -4,6 +4,7 @@ mod edits;
 mod queries;
 mod routing;
 mod scaling;
+mod ticks;
 mod traffic;
 mod worlds;
 
@@ -20,11 +21,16 @@ use crate::{output, table};
 type Measure = fn(&Conditions) -> Result<Vec<TargetRow>>;
 
 /// Name, whether it needs a level, and how it is measured.
-const TARGETS: [(&str, bool, Measure); 19] = [
+const TARGETS: [(&str, bool, Measure); 24] = [
     ("rvo2", false, scaling::against_rvo2),
     ("detour", true, routing::against_detour),
     ("threads", false, scaling::two_threads),
     ("growth", false, scaling::growth),
+    ("spread", false, ticks::spread),
+    ("level-spread", true, ticks::spread_on_level),
+    ("own-settings", false, ticks::own_settings),
+    ("detail", false, ticks::detail),
+    ("million", false, ticks::million),
     ("resting", false, scaling::resting),
     ("paths", true, routing::separate_goals),
     ("army", true, routing::army),

@@ -2,30 +2,36 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use throng::nav::{DetourBaseline, RouteSearch};
 use throng::{AgentId, Crowd, PathStatus, Vec3};
 
 use super::Bound::{AtLeast, AtMost};
 use super::{Conditions, TargetRow};
-use crate::benchmark::speed::{self, TURN_TICKS, TURNS};
-use crate::peers::Peer;
+use crate::benchmark::speed::{self, SpeedRow, TURN_TICKS, TURNS};
+use crate::peers::{Peer, Sampling};
 use crate::scene::OnArrival;
 use crate::setup::Setup;
 use crate::simulation::Simulation;
 
 pub fn against_detour(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let setup = conditions.on_level(10_000)?;
-    let rows = speed::measure(&[("", &setup, &conditions.engine)], &[Peer::DetourMedium], TURN_TICKS)?;
-    let ratio =
-        rows.get(1).context("DetourCrowd cannot run here")?.ns_per_agent_tick / rows[0].ns_per_agent_tick;
-    Ok(vec![TargetRow::new(
-        "whole tick, times DetourCrowd medium",
-        &setup,
-        ratio,
-        AtLeast(15.0),
-        rows[0].hash.as_ref(),
-    )])
+    let rows =
+        speed::measure(&[("", &setup, &conditions.engine)], &Peer::detours(Sampling::Medium), TURN_TICKS)?;
+    let [ours, demo, short] = &rows[..] else { bail!("DetourCrowd cannot run here") };
+    let row = |what, theirs: &SpeedRow| {
+        TargetRow::new(
+            what,
+            &setup,
+            theirs.ns_per_agent_tick / ours.ns_per_agent_tick,
+            AtLeast(15.0),
+            ours.hash.as_ref(),
+        )
+    };
+    Ok(vec![
+        row("whole tick, times DetourCrowd medium", demo),
+        row("the same with its range at 5 radii", short),
+    ])
 }
 
 pub fn separate_goals(conditions: &Conditions) -> Result<Vec<TargetRow>> {

@@ -8,6 +8,7 @@ use super::{Conditions, TargetRow};
 use crate::benchmark::speed::{self, SpeedRow, TURN_TICKS, TURNS, WARM_UP_TICKS};
 use crate::peers::Peer;
 use crate::random::Random;
+use crate::scene::PresetName;
 use crate::setup::Setup;
 use crate::simulation::Simulation;
 
@@ -26,8 +27,10 @@ pub fn against_rvo2(conditions: &Conditions) -> Result<Vec<TargetRow>> {
         [("plaza", 10_000), ("plaza-dense", 10_000), ("plaza", 100_000), ("plaza-dense", 100_000)]
     {
         let setup = conditions.built_in(name, agents)?;
-        let rows = speed::measure(&[("", &setup, &conditions.engine)], &[Peer::Rvo2], TURN_TICKS)?;
-        let (ours, theirs) = (&rows[0], rows[1].ns_per_agent_tick);
+        let plain = Setup::new(conditions.scene(name, agents)?.with_preset(PresetName::Orca))?;
+        let both = [("", &setup, &conditions.engine), ("", &plain, &conditions.engine)];
+        let rows = speed::measure(&both, &[Peer::Rvo2], TURN_TICKS)?;
+        let (ours, orca, theirs) = (&rows[0], &rows[1], rows[2].ns_per_agent_tick);
         let avoidance = theirs / ours.avoidance.unwrap_or(f64::NAN);
         targets.extend([
             TargetRow::new(
@@ -43,6 +46,13 @@ pub fn against_rvo2(conditions: &Conditions) -> Result<Vec<TargetRow>> {
                 theirs / ours.ns_per_agent_tick,
                 AtLeast(7.0),
                 ours.hash.as_ref(),
+            ),
+            TargetRow::new(
+                "the same with the ORCA preset",
+                &setup,
+                theirs / orca.ns_per_agent_tick,
+                AtLeast(7.0),
+                orca.hash.as_ref(),
             ),
         ]);
     }

@@ -150,7 +150,7 @@ fn play(
     let bar = progress::bar("stepping", last - first);
     loop {
         let is_last = simulation.tick() == last || simulation.is_over();
-        if is_last || density.is_some() || outputs.need_bodies() {
+        if density.is_some() || outputs.need_bodies() {
             simulation.read_bodies(&mut bodies);
         }
         if let Some(meter) = &mut meter {
@@ -177,7 +177,7 @@ fn play(
     tables.add(&simulation)?;
     let files = outputs.finish(&simulation, density.as_ref())?;
     let (quality, peak) = (meter.map(|meter| meter.quality()), density.map(|density| density.peak));
-    let report = Report::new(&setup, &simulation, simulation.tick() - first, &bodies, times, quality, peak);
+    let report = Report::new(&setup, &simulation, simulation.tick() - first, times, quality, peak);
     Ok((report, files))
 }
 

@@ -6,13 +6,13 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use throng::Phase;
 
-use crate::body::{Body, STATUS_NAMES};
+use crate::body::STATUS_NAMES;
 use crate::quality::{Outcome, Quality};
 use crate::setup::Setup;
 use crate::simulation::Simulation;
 use crate::study::{ExitFlow, PeakDensity};
 use crate::table;
-use crate::timing::StepTimes;
+use crate::timing::{Spread, StepTimes};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -41,7 +41,7 @@ pub struct Report {
     memory_bytes: usize,
     ns_per_agent_tick: f64,
     traffic_ns_per_agent_tick: f64,
-    tick_ms: Value,
+    tick_ms: Spread,
     phases: Map<String, Value>,
     #[serde(skip)]
     flows: Vec<(String, ExitFlow)>,
@@ -54,15 +54,14 @@ impl Report {
         setup: &Setup,
         simulation: &Simulation,
         ticks: u64,
-        bodies: &[Body],
         times: StepTimes,
         quality: Option<Quality>,
         density: Option<PeakDensity>,
     ) -> Self {
         let crowd = &simulation.crowd;
-        let count = |status: u8| bodies.iter().filter(|body| body.status == status).count();
-        let statuses: BTreeMap<_, _> =
-            (0..).zip(STATUS_NAMES).map(|(status, name)| (name, count(status))).collect();
+        let mut counts = [0; STATUS_NAMES.len()];
+        simulation.bodies().for_each(|body| counts[usize::from(body.status)] += 1);
+        let statuses: BTreeMap<_, _> = STATUS_NAMES.into_iter().zip(counts).collect();
         let flows: Vec<_> =
             setup.exits.iter().map(|exit| exit.name.clone()).zip(ExitFlow::all(simulation)).collect();
         Self {
@@ -71,7 +70,7 @@ impl Report {
             exit_flows: flows.iter().map(|(name, flow)| (name.clone(), json!(flow))).collect(),
             flows,
             density,
-            tick_ms: times.tick_ms(),
+            tick_ms: Spread::of(times.ticks().iter().copied()),
             scene: setup.scene.name.clone(),
             agents: setup.agents.len(),
             remaining: crowd.len(),
@@ -81,7 +80,7 @@ impl Report {
             simd: crowd.simd().to_string(),
             planner: crowd.settings().planner.name(),
             hash: format!("{:016x}", crowd.state_hash()),
-            outcome: Outcome::new(setup, &simulation.arrivals(), bodies),
+            outcome: Outcome::new(setup, simulation.arrivals(), simulation.bodies()),
             trips: simulation.trips(),
             reroutes: crowd.stats().reroutes,
             blocked: statuses["blocked"],
@@ -97,7 +96,7 @@ impl Report {
 
     pub fn text(&self) -> String {
         let Self { agents, ticks, threads, simd, hash, outcome, trips, blocked, .. } = self;
-        let name = table::plain(&self.scene);
+        let (name, Spread { median, p99, worst }) = (table::plain(&self.scene), self.tick_ms);
         let row = |name: &str, ns: f64| {
             let share = 100.0 * ns / self.ns_per_agent_tick.max(f64::MIN_POSITIVE);
             vec![name.to_owned(), format!("{ns:.1}"), format!("{share:.0}%")]
@@ -109,6 +108,9 @@ impl Report {
         let mut lines = vec![
             format!("{name}: agents {agents}, ticks {ticks}, threads {threads}, SIMD {simd}\n"),
             table::render(&["phase", "ns per agent-tick", "share"], &rows, 1),
+            format!(
+                "tick           {median:.2} ms (median), {p99:.2} (99th percentile), {worst:.2} at worst"
+            ),
             format!("arrived        {} of {agents}", outcome.arrived),
         ];
         if *trips != outcome.arrived as u64 {

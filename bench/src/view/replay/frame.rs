@@ -14,7 +14,7 @@ pub fn extras(setup: &Setup, simulation: &Simulation, watched: &[u32], held_up: 
     let phases =
         Value::from_iter(Phase::ALL.iter().map(|&phase| crowd.timings().get(phase).as_micros() as u64));
     let started = setup.agents.len() - simulation.still_to_come();
-    let arrived = simulation.arrivals().iter().flatten().count();
+    let arrived = simulation.arrivals().flatten().count();
     let totals =
         json!([crowd.len(), held_up, arrived, started.saturating_sub(crowd.len()), crowd.stats().reroutes]);
     let seconds = tick as f64 * f64::from(setup.dt());
