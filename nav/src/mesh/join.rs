@@ -25,12 +25,9 @@ impl Joined {
         landmarks: &crate::route::Landmarks,
         old: Option<&Tile>,
     ) {
-        let edges = |polygon: &Polygon| {
-            polygon.first_edge as usize..polygon.first_edge as usize + polygon.edge_count as usize
-        };
         for (index, polygon) in (0..).zip(&self.polygons) {
-            let known = old.and_then(|old| Some(&old.edges[edges(old.polygons.get(index as usize)?)]));
-            for (number, edge) in self.edges[edges(polygon)].iter_mut().enumerate() {
+            let known = old.and_then(|old| Some(&old.edges[old.polygons.get(index as usize)?.edges()]));
+            for (number, edge) in self.edges[polygon.edges()].iter_mut().enumerate() {
                 edge.landmark_row = match known.and_then(|known| known.get(number)) {
                     Some(known) if known.a == edge.a => known.landmark_row,
                     _ => landmarks.row(shape, index, edge.a),
@@ -50,17 +47,17 @@ pub(super) struct Beside<'a> {
     pub is_foreign: bool,
 }
 
-/// Joins the tile in `slot` to itself and to the tiles beside it.
-pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joined {
-    let mut contacts: Vec<(Contact, u32, &TileShape)> =
-        shape.contacts.iter().map(|&inner| (inner, slot, shape)).collect();
+/// A contact, and the slot and shape of the tile that it leads to.
+type Way<'a> = (Contact, u32, &'a TileShape);
+
+/// The contacts of a tile with those beside it, in the [order](TileShape::contact_order) of its own.
+fn ways_out<'a>(shape: &TileShape, neighbours: &[Beside<'a>]) -> Vec<Way<'a>> {
+    let (mut contacts, mut own) =
+        (Vec::with_capacity(shape.rim.len() * 2), Vec::with_capacity(shape.rim.len()));
     for &Beside { slot: tile, shape: other, step, is_foreign } in neighbours {
-        let [own, others] = [(shape, other), (other, shape)].map(|(shape, other)| {
-            let reach = other.bounds.grown(glam::Vec3::new(0.1, f32::INFINITY, 0.1));
-            let sides = shape.outer.as_ref().filter(|_| is_foreign).unwrap_or(&shape.rim).iter();
-            sides.filter(|side| reach.intersects(&crate::Bounds::of([side.a, side.b]))).collect::<Vec<_>>()
-        });
-        for two in others {
+        own.clear();
+        own.extend(shape.sides_towards(other, is_foreign));
+        for two in other.sides_towards(shape, is_foreign) {
             for &one in &own {
                 if let Some(ends) = touching((shape, one), (other, two), step) {
                     contacts.push((
@@ -72,24 +69,37 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joine
             }
         }
     }
-    let along = |contact: &Contact, end: usize| {
-        let corners = &shape.faces[contact.face as usize].corners;
-        let (a, b) =
-            (corners[usize::from(contact.edge)], corners[(usize::from(contact.edge) + 1) % corners.len()]);
-        flat(b - a).normalize_or_zero().dot(contact.ends[end] - flat(a))
-    };
-    contacts.sort_by(|(p, ..), (q, ..)| {
-        (p.face, p.edge).cmp(&(q.face, q.edge)).then_with(|| along(p, 0).total_cmp(&along(q, 0)))
-    });
+    contacts.sort_by(|p, q| shape.contact_order(&p.0, &q.0));
+    contacts
+}
 
-    let mut joined =
-        Joined { polygons: Vec::new(), edges: Vec::new(), borders: Vec::new(), behind: Vec::new() };
-    let mut rest = contacts.iter().peekable();
+/// Joins the tile in `slot` to itself and to the tiles beside it.
+pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joined {
+    let ways_out = ways_out(shape, neighbours);
+    let (mut inner, mut outer) = (&shape.contacts[..], &ways_out[..]);
+    let mut next_on = |side: (u32, u8)| -> Option<Way> {
+        let is_on_side = |contact: &Contact| (contact.face, contact.edge) == side;
+        let own = inner.first().filter(|own| is_on_side(own));
+        let is_first =
+            |way: &&Way| is_on_side(&way.0) && own.is_none_or(|own| shape.contact_order(&way.0, own).is_lt());
+        match outer.first().filter(is_first) {
+            Some(_) => outer.split_off_first().copied(),
+            None => own.and_then(|_| inner.split_off_first()).map(|&own| (own, slot, shape)),
+        }
+    };
+    let corners: usize = shape.faces.iter().map(|face| face.corners.len()).sum();
+    let mut joined = Joined {
+        polygons: Vec::with_capacity(shape.faces.len()),
+        edges: Vec::with_capacity(corners + ways_out.len()),
+        borders: Vec::with_capacity(ways_out.len()),
+        behind: Vec::new(),
+    };
     for (index, face) in (0..).zip(&shape.faces) {
         let first_edge = joined.edges.len();
         for (edge, (&a, &b)) in (0..).zip(ring(&face.corners)) {
             let (a, b) = (flat(a), flat(b));
             let (length, weld) = (a.distance(b), weld_distance(max(magnitude(a), magnitude(b))));
+            let axis = (b - a).normalize_or_zero();
             let wall = Edge {
                 a,
                 normal: outward(a, b),
@@ -102,28 +112,28 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joine
             };
             // Where the next piece of this edge starts, and how far along that is.
             let (mut start, mut covered, pieces) = (a, 0.0, joined.edges.len());
-            while let Some((contact, tile, other)) = rest.next_if(|(c, ..)| (c.face, c.edge) == (index, edge))
-            {
-                if along(contact, 1) <= covered {
+            while let Some((contact, tile, other)) = next_on((index, edge)) {
+                let [from, until] = contact.ends.map(|end| axis.dot(end - a));
+                if until <= covered {
                     continue;
                 }
-                if along(contact, 0) - covered > 2.0 * weld {
+                if from - covered > 2.0 * weld {
                     joined.edges.push(Edge { a: start, ..wall });
                     start = contact.ends[0];
                 }
-                let to = Place { tile: *tile, polygon: contact.other };
+                let to = Place { tile, polygon: contact.other };
                 joined.edges.push(Edge {
                     a: start,
                     to,
                     to_area: other.faces[contact.other as usize].area,
                     ..wall
                 });
-                joined.borders.push((
-                    shape.patch_of[index as usize],
-                    *tile,
-                    other.patch_of[contact.other as usize],
-                ));
-                (start, covered) = (contact.ends[1], along(contact, 1));
+                let (patch, theirs) =
+                    (shape.patch_of[index as usize], other.patch_of[contact.other as usize]);
+                if (tile, theirs) != (slot, patch) {
+                    joined.borders.push((patch, tile, theirs));
+                }
+                (start, covered) = (contact.ends[1], until);
             }
             if length - covered > 2.0 * weld || joined.edges.len() == pieces {
                 joined.edges.push(Edge { a: start, ..wall });
@@ -140,7 +150,6 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joine
             uneven: matches!(face.floor, Floor::Patch(_)) || !shape.baked.heights.ground.is_empty(),
         });
     }
-    joined.borders.retain(|&(patch, tile, other)| (tile, other) != (slot, patch));
     joined.borders.sort_unstable();
     joined.borders.dedup();
     mark_wall_corners(slot, &mut joined);
@@ -151,10 +160,7 @@ pub(super) fn join(slot: u32, shape: &TileShape, neighbours: &[Beside]) -> Joine
 /// Peels off the polygons that have one neighbour left, again and again.
 fn mark_dead_ends(slot: u32, Joined { polygons, edges, behind, .. }: &mut Joined) {
     behind.extend((0..polygons.len() as u32).map(polygon_bit));
-    let range = |index: usize| {
-        polygons[index].first_edge as usize
-            ..(polygons[index].first_edge + polygons[index].edge_count) as usize
-    };
+    let range = |index: usize| polygons[index].edges();
     let count = |index| edges[range(index)].iter().filter(|edge| edge.to != Place::NONE).count();
     let ways: Vec<usize> = (0..polygons.len()).map(count).collect();
     let mut ways_left = ways.clone();
@@ -176,7 +182,7 @@ fn mark_dead_ends(slot: u32, Joined { polygons, edges, behind, .. }: &mut Joined
         }
     }
     for polygon in polygons.iter_mut().filter(|polygon| polygon.edge_count <= u16::BITS) {
-        let own = &edges[polygon.first_edge as usize..][..polygon.edge_count as usize];
+        let own = &edges[polygon.edges()];
         let bit = |edge: &Edge| u16::from(edge.to != Place::NONE && !edge.to_dead_end);
         polygon.through_edges = own.iter().rev().fold(0, |bits, edge| bits << 1 | bit(edge));
     }
@@ -184,19 +190,17 @@ fn mark_dead_ends(slot: u32, Joined { polygons, edges, behind, .. }: &mut Joined
 
 /// Starts at each wall's ends and turns round them, polygon by polygon, within the tile.
 fn mark_wall_corners(slot: u32, Joined { polygons, edges, .. }: &mut Joined) {
-    let range =
-        |polygon: &Polygon| polygon.first_edge as usize..(polygon.first_edge + polygon.edge_count) as usize;
     for polygon in polygons.iter() {
-        for wall in range(polygon) {
+        for wall in polygon.edges() {
             if edges[wall].to != Place::NONE {
                 continue;
             }
             edges[wall].at_wall = true;
-            let mut at = if wall + 1 == range(polygon).end { range(polygon).start } else { wall + 1 };
+            let mut at = if wall + 1 == polygon.edges().end { polygon.edges().start } else { wall + 1 };
             let corner = edges[at].a;
             while !std::mem::replace(&mut edges[at].at_wall, true) && edges[at].to.tile == slot {
                 let next =
-                    range(&polygons[edges[at].to.polygon as usize]).find(|&edge| edges[edge].a == corner);
+                    polygons[edges[at].to.polygon as usize].edges().find(|&edge| edges[edge].a == corner);
                 at = next.unwrap_or(at);
             }
         }

@@ -3,6 +3,7 @@
 //! Edges are matched by overlap rather than by shared corners, since cuts and tile seams leave
 //! corners in the middle of a neighbour's edge.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -55,6 +56,7 @@ pub(crate) struct TileShape {
     pub boxes: Vec<Bounds>,
     pub bounds: Bounds,
     pub cells: Cells,
+    /// In [order](Self::contact_order).
     pub contacts: Vec<Contact>,
     /// The sides on the tile's edge.
     pub rim: Vec<Side>,
@@ -88,20 +90,45 @@ impl TileShape {
         shape.outer = is_joined.then(|| loose.clone());
         shape.join_overlapping_sides(loose, grid, step);
         shape.find_patches();
-        shape
+        let mut contacts = std::mem::take(&mut shape.contacts);
+        contacts.sort_by(|p, q| shape.contact_order(p, q));
+        contacts.shrink_to_fit();
+        Self { contacts, ..shape }
+    }
+
+    /// Face by face, side by side, and then along the side.
+    #[inline]
+    pub fn contact_order(&self, p: &Contact, q: &Contact) -> Ordering {
+        (p.face, p.edge).cmp(&(q.face, q.edge)).then_with(|| {
+            let (corners, edge) = (&self.faces[p.face as usize].corners, usize::from(p.edge));
+            let (a, b) = (flat(corners[edge]), flat(corners[(edge + 1) % corners.len()]));
+            let along = |contact: &Contact| (b - a).normalize_or_zero().dot(contact.ends[0] - a);
+            along(p).total_cmp(&along(q))
+        })
+    }
+
+    /// The sides that could touch another tile, which `is_foreign` if it is of another surface.
+    pub fn sides_towards(&self, other: &Self, is_foreign: bool) -> impl Iterator<Item = &Side> {
+        let (low, high) = (flat(other.bounds.min) - 0.1, flat(other.bounds.max) + 0.1);
+        let sides = self.outer.as_ref().filter(|_| is_foreign).unwrap_or(&self.rim).iter();
+        sides.filter(move |side| {
+            let (a, b) = (flat(side.a), flat(side.b));
+            (a.min(b).cmple(high) & a.max(b).cmpge(low)).all()
+        })
     }
 
     /// Joins the sides that share both corners, and returns the others.
     fn join_equal_sides(&mut self) -> Vec<Side> {
         let bits = |point: Vec3| point.to_array().map(f32::to_bits);
-        let mut sides = Vec::new();
+        let mut sides = Vec::with_capacity(self.faces.iter().map(|face| face.corners.len()).sum());
         for (face, polygon) in (0..).zip(&self.faces) {
             for (edge, (&a, &b)) in (0..).zip(ring(&polygon.corners)) {
                 sides.push(((bits(a).min(bits(b)), bits(a).max(bits(b))), Side { a, b, face, edge }));
             }
         }
         sides.sort_unstable_by_key(|(key, side)| (*key, side.face, side.edge));
-        let mut loose = Vec::new();
+        let mut loose = Vec::with_capacity(sides.len());
+        self.contacts.reserve(sides.len());
         for group in sides.chunk_by(|a, b| a.0 == b.0) {
             match *group {
                 [(_, one), (_, two)] if one.a == two.b && one.face != two.face => {

@@ -1,5 +1,6 @@
 //! A tile as queries see it: polygons whose every edge is either a wall or a way to one neighbour.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec4};
@@ -21,6 +22,14 @@ pub(crate) struct Polygon {
     pub uneven: bool,
     /// A bit for each edge that is neither a wall nor the way into a dead end; 0 if there are over 16.
     pub through_edges: u16,
+}
+
+impl Polygon {
+    /// Among those of its tile.
+    #[inline]
+    pub fn edges(&self) -> Range<usize> {
+        self.first_edge as usize..self.first_edge as usize + self.edge_count as usize
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -115,7 +124,7 @@ impl Tile {
 
     #[inline]
     pub fn edges_of(&self, polygon: &Polygon) -> &[Edge] {
-        &self.edges[polygon.first_edge as usize..][..polygon.edge_count as usize]
+        &self.edges[polygon.edges()]
     }
 
     #[inline]

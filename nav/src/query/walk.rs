@@ -277,18 +277,22 @@ fn edges_on_line(
     })
 }
 
+/// The walk to the point above or below `to`, and where that is in the surface's plane, if no wall stops it.
+#[inline]
+fn open_walk(nav: &NavMesh, from: Location, to: Vec3, filter: &NavMeshQueryFilter) -> Option<(Walk, Vec2)> {
+    let (tile, at) = nav.resolve(from.polygon)?;
+    let [start, end] = [from.position, to].map(|point| nav.frame(tile).plan(point));
+    let walk = nav.walk(at, start, end, filter, true);
+    (!matches!(walk.end, End::Wall(..))).then_some((walk, end))
+}
+
 /// Whether a straight walk gets to the point above or below `to`.
 pub fn is_walkable(nav: &NavMesh, from: Location, to: Vec3, filter: &NavMeshQueryFilter) -> bool {
-    nav.resolve(from.polygon).is_some_and(|(tile, at)| {
-        let [start, end] = [from.position, to].map(|point| nav.frame(tile).plan(point));
-        !matches!(nav.walk(at, start, end, filter, true).end, End::Wall(..))
-    })
+    open_walk(nav, from, to, filter).is_some()
 }
 
 /// [`NavMesh::sight`], to whichever floor the walk leads to.
 pub fn walk_straight(nav: &NavMesh, from: Location, to: Vec3, filter: &NavMeshQueryFilter) -> Option<Sight> {
-    let (tile, at) = nav.resolve(from.polygon)?;
-    let [start, end] = [from.position, to].map(|point| nav.frame(tile).plan(point));
-    let walk = nav.walk(at, start, end, filter, true);
-    (!matches!(walk.end, End::Wall(..))).then(|| Sight { cost: walk.cost, end: nav.location(walk.at, end) })
+    open_walk(nav, from, to, filter)
+        .map(|(walk, end)| Sight { cost: walk.cost, end: nav.location(walk.at, end) })
 }
