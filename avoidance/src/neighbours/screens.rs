@@ -8,10 +8,10 @@ use wide::f32x4;
 
 use super::probe::ORDINARY_SIZE;
 use super::{LEAF, Layout, Neighbours};
-use crate::Wall;
 use crate::lanes::{Column, set_bits};
 use crate::records::{BESIDE, Body, CONFINED, PLAIN_ORCA};
 use crate::tasks::{Workers, zone};
+use crate::{MAX_NEIGHBOURS, Wall};
 
 /// A neighbour is behind a wall from this share of its thickness on, which leaves room for rounding.
 const BEHIND: f32 = 0.9;
@@ -135,7 +135,7 @@ impl Neighbours {
         let furthest = ranks[if are_alike { ranks.len().saturating_sub(1) } else { 0 }..]
             .iter()
             .fold(0.0, |most: f32, column| most.max(offset(column).length_squared()));
-        let mut hidden = 0;
+        let (mut hidden, mut offsets) = (0, None);
         for four in &screens.0 {
             let ([x, y], [along_x, along_y]) = ([four.from[0] - body.x, four.from[1] - body.y], four.along);
             let (before, start, depth) =
@@ -149,15 +149,28 @@ impl Neighbours {
                 let of_wall = |[x, y]: [f32x4; 2]| Vec2::new(x.as_array()[wall % 4], y.as_array()[wall % 4]);
                 let (from, to) = (of_wall([x, y]), of_wall(four.to) - Vec2::new(body.x, body.y));
                 let (along, beyond) = (of_wall(four.along), beyond.as_array()[wall % 4]);
-                for (rank, column) in ranks.iter().enumerate() {
-                    let offset = offset(column);
-                    let is_behind = (offset.perp_dot(along) > beyond)
-                        & (offset.perp_dot(from) * offset.perp_dot(to) <= 0.0);
-                    hidden |= u64::from(is_behind & (other(column).rank_and_flags & CONFINED != 0)) << rank;
+                let offsets = offsets.get_or_insert_with(|| {
+                    let mut offsets = [[[0.0; 4]; 2]; MAX_NEIGHBOURS as usize / 4];
+                    for (rank, offset) in ranks.iter().map(offset).enumerate() {
+                        let [x, y] = &mut offsets[rank / 4];
+                        (x[rank % 4], y[rank % 4]) = (offset.x, offset.y);
+                    }
+                    offsets
+                });
+                for (four, first) in offsets.iter().zip((0..ranks.len()).step_by(4)) {
+                    let [x, y] = four.map(f32x4::from);
+                    let cross = |other: Vec2| x * other.y - y * other.x;
+                    let is_behind = cross(along).simd_gt(f32x4::splat(beyond))
+                        & (cross(from) * cross(to)).simd_le(f32x4::ZERO);
+                    hidden |= u64::from(is_behind.to_bitmask()) << first;
                 }
             }
         }
-        hidden
+        if hidden == 0 {
+            return 0;
+        }
+        let is_confined = |column| u64::from(other(column).rank_and_flags & CONFINED != 0);
+        hidden & ranks.iter().rev().fold(0, |confined, column| confined << 1 | is_confined(column))
     }
 
     #[inline]
