@@ -48,14 +48,14 @@ pub struct Trace {
 }
 
 impl GateMap {
-    /// Follows a route from `from` through `corners` for at most `reach` metres. After each crossing, `enough` may
-    /// name a nearer place at which to give up; then only the crossings are of use.
+    /// Follows a route from `from` through `corners` for at most `reach` metres, and no further than the corner after
+    /// `most_crossings`. After each crossing, `enough` may name a nearer place at which to give up; then only the crossings are of use.
     pub fn trace(
         &self,
         nav: &NavMesh,
         filter: &NavMeshQueryFilter,
         (from, corners): (Location, impl Iterator<Item = Corner>),
-        reach: f32,
+        (reach, most_crossings): (f32, usize),
         enough: impl Fn(&[Crossing]) -> Option<f32>,
         trace: &mut Trace,
     ) {
@@ -64,7 +64,8 @@ impl GateMap {
         trace.unsurveyed.clear();
         (trace.length, trace.cost, trace.end, trace.corners, trace.work) = (0.0, 0.0, from, 0, 1);
         let (mut corners, mut start_nudge, mut limit) = (corners.peekable(), Vec2::ZERO, f32::INFINITY);
-        while let Some(corner) = corners.next()
+        while trace.crossings.len() < most_crossings
+            && let Some(corner) = corners.next()
             && let Some((tile, at)) = nav.resolve(trace.end.polygon)
         {
             let frame = nav.frame(tile);

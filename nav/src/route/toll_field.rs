@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 
 use glam::{Vec2, Vec3};
 use hashbrown::HashTable;
@@ -125,9 +126,22 @@ impl TollField {
         nodes.filter(move |(_, node)| node.polygon == polygon)
     }
 
-    /// Whether the search has ended.
-    pub fn is_done(&self) -> bool {
-        !self.queue.iter().any(|&Reverse((rank, index))| self.nodes[index as usize].rank.to_bits() == rank)
+    /// Whether searching on would find no better way from `from`.
+    pub fn is_done_with<F: Fn(Passage, bool) -> f32>(
+        &mut self,
+        ground: &TollGround<F>,
+        from: Location,
+    ) -> bool {
+        let is_stale =
+            |top: &mut PeekMut<Reverse<(u32, u32)>>| self.nodes[top.0.1 as usize].rank.to_bits() != top.0.0;
+        while self.queue.peek_mut().take_if(is_stale).map(PeekMut::pop).is_some() {}
+        let (Some(&Reverse((least, _))), Some((_, at))) =
+            (self.queue.peek(), ground.nav.resolve(from.polygon))
+        else {
+            return true;
+        };
+        self.way_from(ground, from)
+            .map_or_else(|| is_notch(ground.nav, at), |(_, cost)| cost <= f32::from_bits(least))
     }
 
     /// Searches until it has ended or has done `budget` units of work, and returns how many it did. It ends early at
@@ -176,14 +190,16 @@ impl TollField {
         let (low, high) = (Vec2::new(starts.min.x, starts.min.z), Vec2::new(starts.max.x, starts.max.z));
         let nearest_start =
             |point: Vec2| Vec2::new(min(max(point.x, low.x), high.x), min(max(point.y, low.y), high.y));
-        // Whoever is in a notch of a wall will be out of it by the next search.
-        let notch = if nav.topology().connections.is_empty() { notch_width(nav, at) } else { 0.0 };
-        let is_notch = |edge: &Edge, following: &Edge| {
+        let notch = widest_notch(nav, at);
+        let leads_to_notch = |edge: &Edge, following: &Edge| {
             edge.to_leaf && edge.a.distance_squared(following.a) < notch * notch
         };
         let mut work = 0;
         for (via, (edge, following)) in (0..).zip(ring(nav.edges(at))) {
-            if !edge.is_open(filter.area_mask) || Some(edge.to) == came_from || is_notch(edge, following) {
+            if !edge.is_open(filter.area_mask)
+                || Some(edge.to) == came_from
+                || leads_to_notch(edge, following)
+            {
                 continue;
             }
             let polygon = PolygonId::new(edge.to, nav.tile(edge.to).salt);
@@ -337,6 +353,18 @@ impl TollField {
         }
         input.finish().map(|()| field)
     }
+}
+
+/// Notches of a wall up to these metres are not searched: whoever is in one will be out of it by the next search.
+#[inline]
+fn widest_notch(nav: &NavMesh, at: Place) -> f32 {
+    if nav.topology().connections.is_empty() { notch_width(nav, at) } else { 0.0 }
+}
+
+fn is_notch(nav: &NavMesh, at: Place) -> bool {
+    let mut ways = ring(nav.edges(at)).filter(|(edge, _)| edge.is_open(u32::MAX));
+    ways.next().is_some_and(|(edge, following)| edge.a.distance(following.a) < widest_notch(nav, at))
+        && ways.next().is_none()
 }
 
 /// The next corner from a point of a node's polygon, and the cost from there with the tolls on the way. Only the

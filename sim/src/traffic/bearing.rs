@@ -40,10 +40,8 @@ const FADE: f32 = 10.0;
 /// Walkers count as held up below this share of their top speed.
 const BRISK: f32 = 0.6;
 
-/// A cell's gridlock is its held-up walkers, less those who go the reader's way. This is the weight of one who
-/// crosses, and the sum that is left to ordinary avoidance.
+/// A cell's gridlock is its held-up walkers, less those who go the reader's way. This is the weight of one who crosses.
 const CROSSING: f32 = 0.3;
-const SLIGHT_GRIDLOCK: f32 = 0.2;
 
 /// The bias round a gridlock for each walker in it, and at most. Everyone circling one way unwinds it.
 const CIRCLING: f32 = 1.2;
@@ -251,8 +249,7 @@ impl Bearings {
             oncoming += max(-along(flow_x, flow_z) - STRAGGLERS, 0.0);
             // A stream that all comes one way is no gridlock.
             let agreement = max(along(x, z), (x * x + z * z).sqrt() * 0.5);
-            let locked = max(held_up * CROSSING - agreement * 0.5 - SLIGHT_GRIDLOCK, 0.0);
-            gridlock += locked * f32::from(metres < walker.distance - side * 0.5);
+            gridlock += max(held_up * CROSSING - agreement * 0.5, 0.0);
         }
         (oncoming, gridlock)
     }

@@ -52,7 +52,7 @@ impl Turn<'_> {
             let (route, horizon) = ((walker.body.location(), walker.ahead()), walker.speed() * LOOK_AHEAD);
             let enough =
                 |crossings: &[Crossing]| next(crossings).map(|(first, width)| first.distance + reach(width));
-            scene.gates.trace(scene.nav, walker.filter(), route, horizon, enough, trace);
+            scene.gates.trace(scene.nav, walker.filter(), route, (horizon, usize::MAX), enough, trace);
             next(&trace.crossings)
         });
         let gate = found.and_then(|(crossing, _)| match crossing.passage {

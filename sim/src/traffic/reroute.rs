@@ -5,7 +5,7 @@ use glam::Vec3;
 use throng_nav::internal::{Crossing, Passage, TollField, TollGround, Trace};
 use throng_nav::{Bounds, Corner, Location, PathStatus, Planner, RouteSearch};
 
-use super::scene::{HORIZON, Scene, Walker};
+use super::scene::{Scene, Walker};
 use super::steering::Lane;
 use super::way_round::WayRound;
 use crate::base::archive::Archive;
@@ -21,6 +21,9 @@ const ZONE: f32 = 0.7;
 /// The most agents that one search serves, and the most ways that it holds.
 const LARGEST_BATCH: usize = 2048;
 const MOST_NODES: usize = 1 << 16;
+
+/// The work of a search between two looks at whether it has reached the agent who is next.
+const SLICE: u32 = 64;
 
 /// How many of a batch have their routes followed to tell where all are bound.
 const SAMPLED: usize = 16;
@@ -169,8 +172,8 @@ impl Batch {
             if !std::mem::replace(&mut self.is_begun, true) {
                 work += self.goals.len() as u32;
                 self.field.begin(scene.nav, self.goals.drain(..), Bounds::new(low, high), self.limit);
-            } else if !self.field.is_done() {
-                work += self.field.advance(&ground, (budget - work) * 2, MOST_NODES).div_ceil(2);
+            } else if !self.field.is_done_with(&ground, walker.body.location()) {
+                work += 1 + self.field.advance(&ground, ((budget - work) * 2).min(SLICE), MOST_NODES) / 2;
             } else {
                 self.waiting.pop();
                 work += 4;
@@ -180,6 +183,11 @@ impl Batch {
             }
         }
         work
+    }
+
+    /// Whether the search sets out from about `end`, for one who stands at `foot`.
+    fn is_in_zone(&self, end: Vec3, foot: Vec3) -> bool {
+        self.goals.first().is_some_and(|goal| goal.position.distance(end) < foot.distance(end) * ZONE * 1.5)
     }
 
     fn enrol(&mut self, scene: &Scene<'_>, slot: u32, walker: &Walker<'_>, trace: &mut Trace) -> u32 {
@@ -206,7 +214,7 @@ impl Batch {
                 trace.cost + blocked.fold(tolls, |sum, seconds| sum + seconds) * walker.speed(),
             );
             self.goals.push(trace.end);
-        } else if remaining < walker.speed() * HORIZON {
+        } else if walker.corners.end().is_some_and(|end| self.is_in_zone(end, foot)) {
             self.limit = max(self.limit, remaining * 1.5);
         }
         self.starts = [self.starts[0].min(foot), self.starts[1].max(foot)];
@@ -267,7 +275,7 @@ impl BatchScratch {
             return work;
         }
         let (route, speed) = ((from, corners[..traced].iter().copied()), walker.speed());
-        scene.gates.trace(scene.nav, walker.filter(), route, f32::INFINITY, |_| None, new);
+        scene.gates.trace(scene.nav, walker.filter(), route, (f32::INFINITY, usize::MAX), |_| None, new);
         work += new.work + new.crossings.len() as u32;
         let margin = walker.margin(old.cost / speed);
         let least_gain = walker.detour(old.cost, new.cost) + blocked + margin;

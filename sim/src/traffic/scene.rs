@@ -12,7 +12,11 @@ use crate::base::math::max;
 use crate::routing::{CornerList, Mode, Route, RouteFlags, RouteTable};
 
 /// Routes are looked at for this many seconds of walking.
-pub(super) const HORIZON: f32 = 200.0;
+const HORIZON: f32 = 200.0;
+
+/// And for this many gates and links. Where those are close together so are the other ways, and looking further would
+/// spend the budget on few agents.
+const MOST_CROSSINGS: usize = 16;
 
 /// The slowest that an agent is taken to walk, in metres per second.
 const CRAWL: f32 = 0.01;
@@ -79,7 +83,7 @@ impl<'a> Scene<'a> {
 
     /// Follows `corners`, the next one first, as far as traffic looks.
     pub fn trace(&self, walker: &Walker<'_>, corners: impl Iterator<Item = Corner>, trace: &mut Trace) {
-        let (from, reach) = (walker.body.location(), walker.speed() * HORIZON);
+        let (from, reach) = (walker.body.location(), (walker.speed() * HORIZON, MOST_CROSSINGS));
         self.gates.trace(self.nav, walker.filter(), (from, corners), reach, |_| None, trace);
     }
 }

@@ -138,7 +138,14 @@ impl Signals {
     /// alone, and keeps it clear for those who come out.
     fn put_up(&mut self, scene: &Scene<'_>, walker: &Walker<'_>, first: (u32, bool), hand: f32) {
         let (mut trace, route) = (Trace::default(), (walker.body.location(), walker.ahead()));
-        scene.gates.trace(scene.nav, walker.filter(), route, walker.speed() * LONGEST, |_| None, &mut trace);
+        scene.gates.trace(
+            scene.nav,
+            walker.filter(),
+            route,
+            (walker.speed() * LONGEST, usize::MAX),
+            |_| None,
+            &mut trace,
+        );
         let (mut gates, mut is_whole) = (Vec::new(), false);
         for crossing in
             trace.crossings.iter().skip_while(|crossing| crossing.passage != Passage::Gate(first.0))

@@ -88,13 +88,6 @@ impl Contacts<'_> {
         self.place(row, leader, self.bodies[row].foot()).along == 0.0
     }
 
-    /// Whether `other`, which clears the way for the same leader, needs this agent to move on. In the lane, that goes
-    /// one way only, so that two who make for one side passage do not both give it up.
-    pub(super) fn is_ahead_of(&self, row: usize, other: usize, leader: usize) -> bool {
-        let [own, theirs] = [row, other].map(|row| self.place(row, leader, self.bodies[row].foot()));
-        own.is_beside() || !theirs.is_beside() && own.depth() > theirs.depth()
-    }
-
     /// Returns a velocity as a share of the top speed. `None` if the agent is in the lane, reaches no place beside it and
     /// is not hemmed in: there the two can pass by sharing the width.
     pub(super) fn way_out(
@@ -107,9 +100,7 @@ impl Contacts<'_> {
         let (body, contact) = (&self.bodies[row], self.contact(row, leader));
         let here = self.place(row, leader, body.foot());
         if here.is_beside() && pusher.is_none_or(|pusher| pusher == leader) {
-            // A side passage that was full stays so, or the next in the lane would try it again.
-            let is_full = self.retreat(row) == Some(Retreat::Cornered);
-            return Some((if is_full { Retreat::Cornered } else { Retreat::Clearing }, Vec3::ZERO));
+            return Some((Retreat::Clearing, Vec3::ZERO));
         }
         let (up, pusher) = (body.up() * self.hand, pusher.unwrap_or(leader));
         let away = body.flatten(body.foot() - self.bodies[pusher].foot()).normalize_or_zero();
@@ -144,11 +135,7 @@ impl Contacts<'_> {
         let waited = self.routes[leader].stalled();
         let draw = hash32((waited / JOSTLE) as u32 ^ self.ids[row].0.slot << 16);
         let jostles = waited > URGENT_AFTER && draw.is_multiple_of(3);
-        let direction = if jostles { probe(draw as usize >> 28) * 0.5 } else { direction };
-        // No faster than lets it turn into a side passage. An acceleration of 0 has no limit.
-        let turning_speed = (body.acceleration() * contact).sqrt();
-        let is_limited = turning_speed > 0.0 && turning_speed < body.speed();
-        Some((retreat, direction * if is_limited { turning_speed / body.speed() } else { 1.0 }))
+        Some((retreat, if jostles { probe(draw as usize >> 28) * 0.5 } else { direction }))
     }
 
     /// Whether the way to `end` runs into someone who will make no room.

@@ -65,12 +65,8 @@ impl Contacts<'_> {
         let resistance = || if is_walking { -self.way(row).dot(away) } else { 0.0 };
         if self.stances[other].gives_way() {
             let leader = (pressure > 0.1).then(|| self.leader_of(other))?.filter(|&leader| leader != row)?;
-            if self.clears_way(other) && (self.clears_way(row) || self.is_in_single_file(row)) {
-                let is_rival = self.clears_way(row) && self.maneuvers[row].leader == self.ids[leader];
-                return (!is_rival || self.is_ahead_of(row, other, leader)).then_some(leader);
-            }
-            let is_urgent = self.routes[leader].stalled() > URGENT_AFTER;
-            return (is_urgent || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
+            let is_in_file = self.clears_way(other) && (self.clears_way(row) || self.is_in_single_file(row));
+            return (is_in_file || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
         }
         // The longer a stand-off lasts, the less it takes to be part of it: two can wedge a door while walking nearly abreast.
         let is_urgent = theirs.stalled() > URGENT_AFTER;

@@ -1,13 +1,11 @@
 //! Which way an agent backs off where there is room to step aside.
 
 use glam::Vec3;
-use throng_nav::Corner;
 
 use super::contacts::Contacts;
-use crate::agents::Traits;
 
 impl Contacts<'_> {
-    /// Away from whoever pushes, and along the leader's route, which leads through any door.
+    /// Away from whoever pushes, and off its line.
     pub(super) fn way_back(&self, row: usize, leader: usize, pusher: usize) -> Vec3 {
         let body = &self.bodies[row];
         let away = body.flatten(body.foot() - self.bodies[pusher].foot()).normalize_or_zero();
@@ -16,19 +14,10 @@ impl Contacts<'_> {
             // Both want to go the same way, so it falls in behind.
             return (away - own_way).normalize_or(away);
         }
-        let is_in_view =
-            |corner: &Corner| body.is(Traits::USES_MESH) && self.query(row).is_in_view(body, corner.position);
-        let onward = self.corner_lists[leader]
-            .ahead()
-            .take(3)
-            .rev()
-            .find(is_in_view)
-            .map(|corner| body.flatten(corner.position - body.foot()).normalize_or_zero());
-        let onward = onward.filter(|onward| onward.dot(away) > -0.2).unwrap_or(away);
         // Stepping off the line lets the leader by as soon as there is room.
         let pressure = self.intents[pusher].velocity.normalize_or_zero();
         let kept_side = pressure.cross(body.up()) * self.hand;
         let aside = if away.dot(kept_side) > 0.05 { kept_side } else { -kept_side };
-        (onward + away * 0.5 + aside * 0.7).normalize_or(away)
+        (away * 1.5 + aside * 0.7).normalize_or(away)
     }
 }

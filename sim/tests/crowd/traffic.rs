@@ -6,7 +6,7 @@ use throng::{
 };
 
 use crate::getting_there::two_rooms;
-use crate::trial::{Trial, at, flat_distance, floor, open_floor, rectangle, walker};
+use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle, walker};
 
 /// A wall at x = 0, with doors 1.6 m wide at z = 0 and z = 8.
 fn two_doors() -> [String; 4] {
@@ -48,6 +48,32 @@ fn jammed_door(settings: &AgentSettings) -> Trial {
 
 const BEHIND: Vec3 = Vec3::new(-16.0, 0.0, 0.0);
 const BEYOND: Vec3 = Vec3::new(10.0, 0.0, 0.0);
+
+/// Each route passes dozens of doors, and a search of its whole length would cover the map.
+#[test]
+fn among_thousands_of_rooms_the_budget_still_serves_those_who_queue() {
+    const ROOMS: usize = 48;
+    let (side, mut random) = (ROOMS * 8, Random(1));
+    let cell = |x: usize, z: usize| if x.is_multiple_of(8) || z.is_multiple_of(8) { '@' } else { '.' };
+    let mut rows: Vec<Vec<_>> = (0..side).map(|z| (0..side).map(|x| cell(x, z)).collect()).collect();
+    for (wall, room) in (1..ROOMS).flat_map(|wall| (0..ROOMS).map(move |room| (wall * 8, room * 8 + 1))) {
+        rows[wall][room + random.below(7)] = '.';
+        rows[room + random.below(7)][wall] = '.';
+    }
+    let rows: Vec<_> = rows.into_iter().map(String::from_iter).collect();
+    let map = format!("type octile\nheight {side}\nwidth {side}\nmap\n{}\n", rows.join("\n"));
+    let settings = NavMeshBuildSettings::default().with_radius(0.3);
+    let mut crowd = Crowd::new(NavMesh::bake(&Level::from_grid_map(&map).unwrap(), &settings).unwrap());
+    let middle = |x: usize, z: usize| at(x as f32 * 8.0 + 4.5, z as f32 * 8.0 + 4.5);
+    for (room, place) in (0..16).flat_map(|room| (0..36).map(move |place| (room, place))) {
+        let from =
+            middle(22 + room % 4, 22 + room / 4) + at((place % 6) as f32 - 2.5, (place / 6) as f32 - 2.5);
+        let (agent, edge) = (crowd.spawn(from, &person()).unwrap(), random.pick(&[0, ROOMS - 1]));
+        crowd.agent_mut(agent).unwrap().set_destination(middle(edge, random.below(ROOMS))).unwrap();
+    }
+    (0..1200).for_each(|_| crowd.step(0.05).unwrap());
+    assert!(crowd.stats().reroutes >= 250, "{}", crowd.stats().reroutes);
+}
 
 #[test]
 fn a_queue_shares_the_doors_and_does_not_dither() {
