@@ -13,6 +13,10 @@ use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
 /// How many walls one move may slide along in turn.
 const MAX_SLIDES: usize = 8;
 
+/// A move may end half the tolerance outside the mesh. One that strays further is put back to these metres inside that
+/// margin, or onto the mesh. Far from the origin the margin is centimetres, and a jump across it would land in a neighbour.
+const PULL: f32 = 0.002;
+
 impl NavMesh {
     /// Moves by the part of `delta` that lies in the surface's plane, sliding on walls and on the
     /// edges of forbidden areas, and takes the height from the surface. A move that meets no wall
@@ -106,8 +110,9 @@ impl NavMesh {
                 End::Inside => return (at, target),
                 End::OnEdge => {
                     let near = tile.nearest(at.polygon, target);
-                    let strays = near.distance(target) > tile.tolerance * 0.5;
-                    return (at, if strays { near } else { target });
+                    let (stray, most) = (near.distance(target), tile.tolerance * 0.5);
+                    let kept = max(most - PULL, 0.0);
+                    return (at, if stray > most { near + (target - near) * (kept / stray) } else { target });
                 }
                 End::Wall(along, normal) => {
                     let share = if along > 0.0 { crate::math::min(along / step.length(), 1.0) } else { 0.0 };
