@@ -154,6 +154,21 @@ fn a_free_move_adds_exactly_its_delta_across_tiles() {
 }
 
 #[test]
+fn far_from_the_origin_pressing_on_a_wall_makes_no_jump() {
+    let offset = Vec3::new(30_000.0, 0.0, 30_000.0);
+    let nav = bake(&floor(20.0).placed(Pose::at(offset)));
+    let mut at = nav.locate(offset + Vec3::new(9.0, 0.0, -5.0), &any()).unwrap();
+    // Positions are 2 mm apart here.
+    let step = Vec3::new(0.002, 0.0, 0.004);
+    for _ in 0..1000 {
+        let next = nav.slide(at, step, &any()).unwrap();
+        assert!(next.position.distance(at.position) < step.length() + 0.002, "{at:?} to {next:?}");
+        at = next;
+    }
+    assert_at(at.position - offset, [9.5, LIFT, -1.0], 0.15);
+}
+
+#[test]
 fn random_moves_stay_on_the_mesh_and_see_every_wall_in_range() {
     for offset in [0.0, 10_000.0] {
         let nav = bake(&pillars(7).placed(Pose::at([offset, 0.0, offset])));
