@@ -3,18 +3,20 @@
 //! A walker prices the next stretch of its route by the grid of flow, and a few bows to each side of it. If one is
 //! clearly cheaper and open, the walker sets off along that. It is only steering: the route stays as it is.
 
+use std::array::from_fn;
+
 use glam::Vec3;
 use throng_nav::internal::{is_walkable, walk_straight};
 
 use super::bearing::class_of;
 use super::flow_grid::FlowGrid;
+use super::stretch::Stretch;
 use super::turn::Turn;
 use crate::base::frame::Frame;
 use crate::base::math::{hash32, max, min};
 
-/// In cells of the grid: the stretch that is looked at, and from one sample to the next.
+/// The cells of the grid that are looked ahead.
 const STRETCH: f32 = 18.0;
-const SPACING: f32 = 1.5;
 
 /// The places at which a bow bends: a share of the stretch, and a share of the bow's depth.
 const BENDS: [[f32; 2]; 3] = [[0.2, 0.7], [0.45, 1.0], [0.7, 0.7]];
@@ -28,12 +30,6 @@ const DEPTHS: [f32; 6] = [0.08, 0.18, 0.38, -0.08, -0.18, -0.38];
 /// Each walker varies them by up to this share, so that a stream fans out.
 const SCATTER: f32 = 0.3;
 
-/// What each walker in a cell adds to the price of a metre there: any, one who crosses squarely, and one who is held up.
-/// One who comes the other way counts as two who cross.
-const CROWDING: f32 = 0.5;
-const CROSSING: f32 = 2.0;
-const HOLDING: f32 = 0.1;
-
 /// There is a heap on a stretch whose cells have this many who cross it, on average. Those who go the walker's way do
 /// not count, however slowly, or a marching block would try to get past itself.
 const HEAP: f32 = 0.4;
@@ -42,7 +38,8 @@ const HEAP: f32 = 0.4;
 const DEAREST: [f32; 2] = [0.95, 0.9];
 
 /// The bends of a bow, and where it joins the route again.
-type Bow = [Vec3; BENDS.len() + 1];
+type Bow = [Vec3; LEGS];
+const LEGS: usize = BENDS.len() + 1;
 
 impl Turn<'_> {
     /// The direction in which it sets off, if there is a heap ahead and a better way past.
@@ -50,11 +47,12 @@ impl Turn<'_> {
     pub(super) fn bypass(&self, grid: &FlowGrid) -> Option<Vec3> {
         let (body, reach) = (self.walker.body, grid.side() * STRETCH);
         let (class, frame) = (class_of(body, self.walker.profile)?, Frame::new(body.up()));
-        let price = |from, to| price(grid, class, [frame.to_local(from), frame.to_local(to)]);
+        let local = |from, to| [frame.to_local(from), frame.to_local(to)];
         let (mut length, mut cost, mut in_the_way, mut end) = (0.0, 0.0, 0.0, body.foot());
         for (from, to, metres) in self.legs(reach) {
-            let (own, others) = price(from, to);
-            (length, cost, in_the_way, end) = (length + metres, cost + own, in_the_way + others, to);
+            let [leg] = Stretch::price_all(grid, class, [local(from, to)]);
+            (length, cost, in_the_way, end) =
+                (length + metres, cost + leg.cost(), in_the_way + leg.in_the_way(), to);
         }
         // A heap at its goal or its link is what it has come for.
         if length < reach - grid.side() || in_the_way < length * HEAP || !self.is_in_the_open(end, reach) {
@@ -67,13 +65,17 @@ impl Turn<'_> {
             let ahead = at(share + ROUNDING) - at(share - ROUNDING);
             (at(share), ahead.cross(body.up()).normalize_or_zero() * (depth * scale))
         });
-        let mut bows = DEPTHS.map(|depth| {
-            let bow: Bow =
-                std::array::from_fn(|index| bends.get(index).map_or(end, |&(on, aside)| on + aside * depth));
-            let legs = [body.foot()].into_iter().chain(bow).zip(bow);
-            let own: f32 = legs.map(|(from, to)| price(from, to).0).sum();
-            (cost * DEAREST[usize::from(depth < 0.0)] - own, bow)
+        let mut bows: [(f32, Bow); _] = DEPTHS.map(|depth| {
+            let bow = from_fn(|index| bends.get(index).map_or(end, |&(on, aside)| on + aside * depth));
+            (cost * DEAREST[usize::from(depth < 0.0)], bow)
         });
+        let legs: [_; DEPTHS.len() * LEGS] = from_fn(|index| {
+            let (bow, leg) = (&bows[index / LEGS].1, index % LEGS);
+            local(leg.checked_sub(1).map_or(body.foot(), |last| bow[last]), bow[leg])
+        });
+        for ((gain, _), legs) in bows.iter_mut().zip(Stretch::price_all(grid, class, legs).chunks(LEGS)) {
+            *gain -= legs.iter().map(Stretch::cost).sum::<f32>();
+        }
         bows.sort_by(|a, b| b.0.total_cmp(&a.0));
         let is_open = |(gain, bow): &&(f32, Bow)| self.ground_cost(bow).is_some_and(|more| more < *gain);
         let (_, bow) = bows.iter().take_while(|(gain, _)| *gain > 0.0).find(is_open)?;
@@ -119,21 +121,4 @@ impl Turn<'_> {
         }
         Some(more)
     }
-}
-
-/// The metres of empty ground that are as bad as the walk between two points of the grid, and those who cross it,
-/// summed over its metres.
-#[inline]
-fn price(grid: &FlowGrid, class: u64, [from, to]: [Vec3; 2]) -> (f32, f32) {
-    let (direction, length) = (to - from).normalize_and_length();
-    let samples = min(length / (grid.side() * SPACING), STRETCH) as u32 + 1;
-    let (step, mut crowd, mut in_the_way) = (length / samples as f32, 0.0, 0.0);
-    for sample in 0..samples {
-        let [x, z, held_up, ..] = grid.shared(from + direction * (step * (sample as f32 + 0.5)), class);
-        let walkers = max((x * x + z * z).sqrt(), held_up);
-        let crossing = walkers - (x * direction.x + z * direction.z);
-        crowd += walkers * CROWDING + crossing * CROSSING + held_up * HOLDING;
-        in_the_way += crossing;
-    }
-    (length + crowd * step, in_the_way * step)
 }

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use hashbrown::HashTable;
+use wide::{f32x4, i32x4};
 
 use crate::base::archive::Archive;
 use crate::base::math::hash64;
@@ -45,7 +46,26 @@ fn hash(key: u64) -> u64 {
     key ^ key >> 32
 }
 
+/// Adding the second to a coordinate less the first leaves its floor in the low bits, which is quicker than a conversion.
+const ALMOST_HALF: f32 = 0.499;
+const WHOLE: f32 = (3 << 22) as f32;
+
+/// The key of a cell's block, and its number in that. Its coordinates are in the [low bits](WHOLE).
+#[inline(always)]
+fn key([x, y, z]: [f32; 3], class: u64) -> (u64, usize) {
+    let [x, y, z] = [u64::from(x.to_bits()), u64::from(y.to_bits()), u64::from(z.to_bits())];
+    (hash64((x >> 2) << 41 ^ (z >> 2) << 20 ^ y ^ class), ((x & 3) << 2 | z & 3) as usize)
+}
+
 impl Blocks {
+    /// The cell if it has several walkers, and else zeros. One alone is left to ordinary avoidance.
+    #[inline(always)]
+    fn shared(&self, (key, within): (u64, usize)) -> &Cell {
+        let Some(block) = self.table.find(hash(key), |block| block.key == key) else { return &[0; 5] };
+        let cell = &self.cells[block.first_cell as usize + within];
+        std::hint::select_unpredictable(block.shared >> within & 1 == 1, cell, &[0; 5])
+    }
+
     /// The cell of one more walker.
     #[inline(always)]
     fn enter(&mut self, key: u64, within: usize) -> &mut Cell {
@@ -130,16 +150,15 @@ impl FlowGrid {
         are_in_range(self.size)
     }
 
-    /// The key of a point's block, and its cell in that.
+    /// Cells in a metre, along each axis.
+    #[inline(always)]
+    fn scale(&self) -> Vec3 {
+        Vec3::new(1.0 / self.size[0], 1.0 / self.size[1], 1.0 / self.size[0])
+    }
+
     #[inline(always)]
     fn key(&self, point: Vec3, class: u64) -> (u64, usize) {
-        // Adding this leaves the nearest whole number in the low bits, which is quicker than a conversion.
-        const WHOLE: f32 = (3 << 22) as f32;
-        let [across, up] = [1.0 / self.size[0], 1.0 / self.size[1]];
-        let cell = point * Vec3::new(across, up, across) - 0.499 + WHOLE;
-        let [x, y, z] =
-            [u64::from(cell.x.to_bits()), u64::from(cell.y.to_bits()), u64::from(cell.z.to_bits())];
-        (hash64((x >> 2) << 41 ^ (z >> 2) << 20 ^ y ^ class), ((x & 3) << 2 | z & 3) as usize)
+        key((point * self.scale() - ALMOST_HALF + WHOLE).to_array(), class)
     }
 
     #[inline(always)]
@@ -157,18 +176,26 @@ impl FlowGrid {
         }
     }
 
-    /// The sums of the cell at `point` if it has several walkers, and else zeros. One alone is left to ordinary avoidance.
+    /// The sums of the cell at `point`, if it has several walkers.
     #[inline(always)]
     pub fn shared(&self, point: Vec3, class: u64) -> [f32; 5] {
-        let (key, within) = self.key(point, class);
-        let Some(block) = self.blocks.table.find(hash(key), |block| block.key == key) else {
-            return [0.0; 5];
-        };
-        let (cell, scale) = (
-            &self.blocks.cells[block.first_cell as usize + within],
-            f32::from(block.shared >> within & 1) / PARTS,
-        );
-        let sum = |index: usize| f32::from(cell[index]) * scale;
+        let cell = self.blocks.shared(self.key(point, class));
+        let sum = |index: usize| f32::from(cell[index]) / PARTS;
         [sum(0), sum(1), sum(2), sum(3), sum(4)]
+    }
+
+    /// The first three of those at four points, which are given by axis.
+    #[inline(always)]
+    pub fn shared_at_four(&self, points: [f32x4; 3], class: u64) -> [f32x4; 3] {
+        let place = |axis: usize| (points[axis] * self.scale()[axis] - ALMOST_HALF + WHOLE).to_array();
+        let [x, y, z] = [place(0), place(1), place(2)];
+        let key = |lane: usize| key([x[lane], y[lane], z[lane]], class);
+        let blocks = &self.blocks;
+        let cells =
+            [blocks.shared(key(0)), blocks.shared(key(1)), blocks.shared(key(2)), blocks.shared(key(3))];
+        let sum = |index: usize| {
+            i32x4::from(cells.map(|cell| i32::from(cell[index]))).round_float() * (1.0 / PARTS)
+        };
+        [sum(0), sum(1), sum(2)]
     }
 }

@@ -113,10 +113,11 @@ impl Turn<'_> {
             approach = self.look();
         }
         if (grid.is_some() || was_on_bypass) && self.may_bypass(approach.as_ref()) {
-            let way = grid.map(|grid| self.bypass(grid));
-            if way != Some(None) {
+            // Between two looks at the grid, it keeps to its bypass.
+            let way = grid.and_then(|grid| self.bypass(grid));
+            if way.is_some() || grid.is_none() {
                 self.lane.set_on_bypass(true);
-                return way.flatten().map(Course::Lane);
+                return way.map(Course::Lane);
             }
         }
         let Some((gate, approach)) = self.lane.gate().zip(approach) else {

@@ -26,6 +26,7 @@ mod steering;
 mod step;
 mod store;
 mod streams;
+mod stretch;
 mod turn;
 mod waiting;
 mod way_round;
