@@ -49,7 +49,8 @@ pub struct Trace {
 
 impl GateMap {
     /// Follows a route from `from` through `corners` for at most `reach` metres, and no further than the corner after
-    /// `most_crossings`. After each crossing, `enough` may name a nearer place at which to give up; then only the crossings are of use.
+    /// `most_crossings`. After each crossing, `enough` may name a nearer place at which to give up; then only the
+    /// crossings are of use.
     pub fn trace(
         &self,
         nav: &NavMesh,

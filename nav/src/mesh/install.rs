@@ -11,6 +11,13 @@ use super::{NavMesh, Tile, TileShape};
 use crate::ids::MAX_SALT;
 use crate::math::min;
 
+/// Whether the rows that a tile's edges have are still those of its surface's landmarks.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LandmarkRows {
+    Kept,
+    Outdated,
+}
+
 impl NavMesh {
     /// Gives tile slots of one surface new polygons, or none, and makes their old ids stale. Returns whether that may
     /// have changed what can be reached from where, outside those tiles.
@@ -43,16 +50,16 @@ impl NavMesh {
                 ..Tile::default()
             };
         }
-        self.join_tiles(touched, false)
+        self.join_tiles(touched, LandmarkRows::Kept)
             | was_mixed
             | changed.iter().any(|slot| self.mixed_tiles.contains(slot))
     }
 
     /// Works out the polygons and edges of these slots from their shapes and their neighbours'. Returns whether zones
     /// have been split or joined.
-    pub(super) fn join_tiles(&mut self, slots: BTreeSet<u32>, has_new_landmarks: bool) -> bool {
+    pub(super) fn join_tiles(&mut self, slots: BTreeSet<u32>, rows: LandmarkRows) -> bool {
         for &slot in &slots {
-            let Some((joined, tolerance)) = self.joined(slot, has_new_landmarks) else { continue };
+            let Some((joined, tolerance)) = self.joined(slot, rows) else { continue };
             let tile = &mut Arc::make_mut(&mut self.tiles)[slot as usize];
             let Some(surface) = self.surfaces.at(tile.surface) else { continue };
             self.census.remove(tile);
@@ -85,7 +92,7 @@ impl NavMesh {
     }
 
     /// Also returns the tile's tolerance.
-    fn joined(&self, slot: u32, has_new_landmarks: bool) -> Option<(Joined, f32)> {
+    fn joined(&self, slot: u32, rows: LandmarkRows) -> Option<(Joined, f32)> {
         let tile = &self.tiles[slot as usize];
         let (shape, surface) = (tile.shape.as_ref()?, self.surfaces.at(tile.surface)?);
         let foreign = surface.joint.iter().flat_map(|_| self.joined_tiles_near(tile.surface, shape.bounds));
@@ -105,7 +112,11 @@ impl NavMesh {
             surface.slots_beside(shape.baked.cell).chain(foreign).filter_map(beside).collect();
         let mut joined = join(slot, shape, &neighbours);
         if self.has_landmarks {
-            joined.look_up_landmarks(shape, surface.data.landmarks(), (!has_new_landmarks).then_some(tile));
+            joined.look_up_landmarks(
+                shape,
+                surface.data.landmarks(),
+                (rows == LandmarkRows::Kept).then_some(tile),
+            );
         }
         Some((joined, surface.tolerance(shape.baked.cell)))
     }

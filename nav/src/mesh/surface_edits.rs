@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::install::LandmarkRows;
 use super::surface::{TileEntry, valid_placing};
 use super::{Cutter, Edit, NavMesh, NavMeshSurface, Surface, Tile, TileShape};
 use crate::limits::MAX_TILES;
@@ -219,7 +220,7 @@ impl NavMesh {
                 vec![Edit::anywhere_in(before), Edit { bounds: self.surface_bounds(&surface), closed: None }];
         } else if !surface.public.join {
             // The tiles that were kept, and their links, still point into the landmarks of the old data.
-            self.join_tiles(surface.entries.iter().map(|entry| entry.slot).collect(), true);
+            self.join_tiles(surface.entries.iter().map(|entry| entry.slot).collect(), LandmarkRows::Outdated);
             self.derive_again(self.links_near(surface.reach).collect());
         }
         // One that has no link and is not joined leads nowhere, before or after.

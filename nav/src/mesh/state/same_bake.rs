@@ -7,6 +7,7 @@ use super::saved::{SavedState, SavedSurface};
 use crate::DataError;
 use crate::ids::Slots;
 use crate::mesh::census::Census;
+use crate::mesh::install::LandmarkRows;
 use crate::mesh::seams::Joint;
 use crate::mesh::surface::TileEntry;
 use crate::mesh::{NavMesh, Surface, Tile, TileShape};
@@ -138,7 +139,7 @@ impl NavMesh {
         let is_kept = |slot: &u32| tiles.get(*slot as usize).is_some_and(|tile| !tile.polygons.is_empty());
         self.mixed_tiles = Arc::new(old.mixed_tiles.iter().copied().filter(is_kept).collect());
         (self.census, self.tiles) = (Census::of(&mut tiles), Arc::new(tiles));
-        self.join_tiles(stale, true);
+        self.join_tiles(stale, LandmarkRows::Outdated);
         false
     }
 }
