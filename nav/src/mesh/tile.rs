@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec4};
+use prefetch_index::prefetch_index;
 
 use super::{TileShape, Zone};
 use crate::detour::TileCache;
@@ -120,6 +121,15 @@ impl Tile {
 
     pub fn patch_area(&self, patch: u32) -> u8 {
         self.shape.as_ref().map_or(0, |shape| shape.patches[patch as usize].area)
+    }
+
+    #[inline(always)]
+    pub fn prefetch_edges(&self, polygon: u32) {
+        let Polygon { first_edge, edge_count, .. } = self.polygons[polygon as usize];
+        // Two edges to a cache line. A fixed count costs less than a loop that cannot be foretold.
+        for edge in [0, 2, 4, 6, 8] {
+            prefetch_index(&self.edges, (first_edge + edge.min(edge_count - 1)) as usize);
+        }
     }
 
     #[inline]

@@ -7,7 +7,6 @@ use super::Location;
 use super::walk::End;
 use crate::ids::Place;
 use crate::math::{flat, max, raised};
-use crate::mesh::Polygon;
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// How many walls one move may slide along in turn.
@@ -67,11 +66,7 @@ impl NavMesh {
             prefetch_index(&tile.polygons, at.polygon as usize);
         }
         for (tile, at) in polygons.filter_map(|polygon| self.resolve(polygon)) {
-            let Polygon { first_edge, edge_count, .. } = tile.polygons[at.polygon as usize];
-            // Two edges to a cache line. A fixed count costs less than a loop that cannot be foretold.
-            for edge in [0, 2, 4, 6, 8] {
-                prefetch_index(&tile.edges, (first_edge + edge.min(edge_count - 1)) as usize);
-            }
+            tile.prefetch_edges(at.polygon);
         }
     }
 

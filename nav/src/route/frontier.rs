@@ -302,6 +302,7 @@ impl Frontier {
                 continue;
             }
             let (from, normal, at, via) = (node.at, edge.normal, edge.to, Via::Edge(in_tile));
+            nav.tile(at).prefetch_edges(at.polygon);
             let rows = [edge.landmark_row, edges[following].landmark_row];
             let next_rate = if edge.to_area == polygon.area { rate } else { nav.cost(filter, edge.to_area) };
             let is_bent = next_rate != rate;

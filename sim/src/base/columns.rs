@@ -1,5 +1,10 @@
 //! Tables with one row for each agent. Every system has its own, and all keep their rows in the same order.
 
+use prefetch_index::prefetch_index;
+
+/// How far ahead of a swap its row is asked into the cache. A first sort reaches all over a column.
+const SWAPS_AHEAD: usize = 32;
+
 /// What adding, removing and sorting agents does to a column of any type.
 pub(crate) trait Column: Send {
     fn swap_remove(&mut self, row: usize);
@@ -14,7 +19,14 @@ impl<T: Send> Column for Vec<T> {
     }
 
     fn swap_rows(&mut self, swaps: &[u32]) {
-        swaps.iter().enumerate().for_each(|(row, &other)| self.swap(row, other as usize));
+        for (row, &other) in swaps.iter().enumerate() {
+            if let Some(&later) = swaps.get(row + SWAPS_AHEAD) {
+                // A row can lie across two cache lines.
+                prefetch_index(&self[..], later as usize);
+                prefetch_index(&self[..], later as usize + 1);
+            }
+            self.swap(row, other as usize);
+        }
     }
 }
 
