@@ -1,5 +1,6 @@
 //! One step's share of the searches: the budget, and rounds of dispatching jobs and collecting routes.
 
+use glam::Vec3;
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 use throng_nav::internal::is_on_platform;
@@ -7,32 +8,30 @@ use throng_nav::{NavMesh, Planner};
 
 use super::job::Job;
 use super::queue::{FIRST_GUESS, SearchQueue, WORKERS};
-use super::worker::{Outcome, Worker};
-use crate::agents::{Agents, Outbox, Traits};
+use super::worker::{Outcome, Spares, Worker};
+use crate::agents::{AgentBody, Agents, Outbox, Traits};
 use crate::base::math::{hash64, z_order};
 use crate::base::profiler::zone;
 use crate::model::CrowdSettings;
 use crate::routing::changes::MeshChanges;
 use crate::routing::riding;
-use crate::routing::route::RouteFlags;
+use crate::routing::route::{Route, RouteFlags};
 use crate::routing::table::RouteTable;
 
 /// The automatic budget: at least this much work, and enough to clear the queue in this many steps.
 const LEAST_BUDGET: u64 = 10_000;
 const STEPS_TO_CLEAR: u64 = 20;
 
-/// Beyond the first, which takes about a frame, it is at most the second for each agent, which takes two or three ordinary
-/// steps. It is always enough to clear the queue in the third number of steps.
+/// Beyond the first, which takes about a frame, it is at most the second for each agent, which takes about two ordinary
+/// steps. While goal fields are in use, the second holds for a small crowd too. It is always enough to clear the queue
+/// in the third number of steps.
 const LARGE_BUDGET: u64 = 200_000;
-const LARGE_WORK_PER_AGENT: u64 = 5;
+const MOST_WORK_PER_AGENT: u64 = 4;
 const MOST_STEPS_TO_CLEAR: u64 = 140;
 
 /// So many requests in one step are a flood, for which no room is kept afterwards. They are sorted by squares of these metres.
 const FLOOD: usize = 1 << 15;
 const PLACE: f32 = 8.0;
-
-/// While goal fields are in use, the budget is at most this much for each agent, which is about two ordinary steps.
-const MOST_WORK_PER_AGENT: u64 = 4;
 
 /// The most jobs that are taken off the queue at a time.
 const LARGEST_ROUND: usize = 4096;
@@ -58,6 +57,7 @@ fn field_work(nav: &NavMesh) -> u64 {
 #[derive(Default)]
 pub(crate) struct Workers {
     all: Vec<Worker>,
+    spares: Spares,
     /// The new requests of one step: a key to sort them by, and the row.
     goals: Vec<(u64, u32)>,
 }
@@ -104,7 +104,7 @@ impl Planning<'_> {
         }
         let expected = of_routes.max(of_fields);
         let most = LARGE_BUDGET
-            .max(self.agents.len() as u64 * LARGE_WORK_PER_AGENT)
+            .max(self.agents.len() as u64 * MOST_WORK_PER_AGENT)
             .max(expected / MOST_STEPS_TO_CLEAR);
         queue.last_budget = self
             .settings
@@ -124,7 +124,7 @@ impl Planning<'_> {
         queue.last_work += share.min(done * FIELD_STEP_WORK);
         if queue.len() > 0 {
             workers.all.resize_with(WORKERS, Worker::default);
-            self.search(&mut workers.all);
+            self.search(&mut workers.all, &workers.spares);
         }
 
         let queue = &mut *self.queue;
@@ -147,16 +147,12 @@ impl Planning<'_> {
         if newcomers < SMALLEST_GROUP || self.settings.planner != Planner::Throng {
             return;
         }
+        self.sort_newcomers(newcomers, goals, |body, route, goal| {
+            let [x, y, z] = goal.to_array().map(|axis| u64::from(axis.to_bits()));
+            (body.is(Traits::USES_MESH) && !route.is(RouteFlags::GOAL_GONE))
+                .then(|| (x << 32 | z) ^ hash64(y << 32 | u64::from(body.profile())))
+        });
         let (agents, routes, queue) = (self.agents, &*self.routes, &mut *self.queue);
-        for row in queue.waiting.iter().rev().take(newcomers).filter_map(|&agent| agents.find(agent)) {
-            let body = &agents.bodies[row];
-            if body.is(Traits::USES_MESH) && !routes.routes[row].is(RouteFlags::GOAL_GONE) {
-                let [x, y, z] =
-                    routes.goals[row].location.position.to_array().map(|axis| u64::from(axis.to_bits()));
-                goals.push(((x << 32 | z) ^ hash64(y << 32 | u64::from(body.profile())), row as u32));
-            }
-        }
-        goals.sort_unstable();
         for group in goals.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() >= SMALLEST_GROUP) {
             let (row, agents_in_all) = (group[0].1 as usize, group.len() as u64 * self.more_to_come);
             let pays = agents_in_all * queue.mean_work().max(FIRST_GUESS) * 2 >= field_work(self.nav);
@@ -172,21 +168,41 @@ impl Planning<'_> {
         if newcomers < FLOOD {
             return;
         }
-        let (agents, waiting) = (self.agents, &mut self.queue.waiting);
-        let first = waiting.len() - newcomers;
-        let place = |row: usize| {
-            let [from, to] = [agents.bodies[row].foot(), self.routes.goals[row].location.position];
-            let cells =
-                [from.x, from.z, to.x, to.z].map(|metres| ((metres / PLACE) as i32 + (1 << 15)) as u16);
-            (z_order(cells), row as u32)
-        };
-        places.clear();
-        places.extend(waiting.drain(first..).filter_map(|agent| agents.find(agent)).map(place));
-        places.sort_unstable();
-        waiting.extend(places.iter().map(|&(_, row)| agents.ids[row as usize]));
+        self.sort_newcomers(newcomers, places, |body, _, to| {
+            let from = body.foot();
+            Some(z_order(
+                [from.x, from.z, to.x, to.z].map(|metres| ((metres / PLACE) as i32 + (1 << 15)) as u16),
+            ))
+        });
+        let waiting = &mut self.queue.waiting;
+        waiting.truncate(waiting.len() - newcomers);
+        waiting.extend(places.iter().map(|&(_, row)| self.agents.ids[row as usize]));
     }
 
-    fn search(&mut self, workers: &mut [Worker]) {
+    /// Lists the rows of the last `newcomers` of the queue by their `key`, which is given the destination too.
+    fn sort_newcomers(
+        &self,
+        newcomers: usize,
+        list: &mut Vec<(u64, u32)>,
+        key: impl Fn(&AgentBody, &Route, Vec3) -> Option<u64>,
+    ) {
+        let rows =
+            self.queue.waiting.iter().rev().take(newcomers).filter_map(|&agent| self.agents.find(agent));
+        list.clear();
+        list.extend(rows.map(|row| (0, row as u32)));
+        // The columns are then read from front to back.
+        list.sort_unstable_by_key(|&(_, row)| row);
+        let RouteTable { routes, goals, .. } = &*self.routes;
+        list.retain_mut(|(own, row)| {
+            let row = *row as usize;
+            key(&self.agents.bodies[row], &routes[row], goals[row].location.position)
+                .map(|key| *own = key)
+                .is_some()
+        });
+        list.sort_unstable();
+    }
+
+    fn search(&mut self, workers: &mut [Worker], spares: &Spares) {
         self.queue.unfinished.resize(WORKERS, None);
         self.queue.revisions.resize(WORKERS, 0);
         // Searches can turn out far cheaper than those before them, and then this step's share is still enough.
@@ -201,7 +217,7 @@ impl Planning<'_> {
                 break;
             }
             self.dispatch(workers, (jobs as usize).min(LARGEST_ROUND));
-            self.work(workers);
+            self.work(workers, spares);
             self.collect(workers);
         }
     }
@@ -247,7 +263,7 @@ impl Planning<'_> {
         }
     }
 
-    fn work(&self, workers: &mut [Worker]) {
+    fn work(&self, workers: &mut [Worker], spares: &Spares) {
         let left = self.queue.last_budget - self.queue.last_work;
         let busy = workers.iter().filter(|worker| !worker.jobs.is_empty()).count() as u64;
         // With less work left than there are workers, the first get a unit each.
@@ -265,6 +281,7 @@ impl Planning<'_> {
                 &self.agents.profiles,
                 &self.queue.fields,
                 self.settings.planner,
+                spares,
             )
         });
     }

@@ -1,5 +1,7 @@
 //! One share of a round of searches.
 
+use std::sync::{Mutex, PoisonError};
+
 use throng_nav::internal::is_on_platform;
 use throng_nav::{Corner, NavMesh, PathStatus, Planner, PlannerLimit, RouteSearch, SearchProgress};
 
@@ -17,6 +19,16 @@ pub(super) struct Outcome {
     pub revision: u64,
 }
 
+/// Scratch space that holds no search. Each grows with the mesh, so there are only as many as were ever in use at once.
+#[derive(Default)]
+pub(super) struct Spares(Mutex<Vec<RouteSearch>>);
+
+impl Spares {
+    fn with<T>(&self, change: impl FnOnce(&mut Vec<RouteSearch>) -> T) -> T {
+        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Worker {
     pub jobs: Vec<Job>,
@@ -24,7 +36,8 @@ pub(super) struct Worker {
     pub spent: u64,
     /// Of the mesh on which the job that is under way began.
     pub revision: u64,
-    search: RouteSearch,
+    /// Kept from a round that ended in the middle of a search.
+    search: Option<RouteSearch>,
     /// Whether `search` holds the first unfinished job, as far as it has got.
     is_loaded: bool,
     /// For each finished job, with where its corners end.
@@ -43,13 +56,15 @@ impl Worker {
         profiles: &Profiles,
         fields: &GoalFields,
         planner: Planner,
+        spares: &Spares,
     ) {
         self.spent = 0;
         if self.allowance == 0 {
             return;
         }
         zone!("plan task");
-        self.search.set_planner(planner);
+        let mut search = self.search.take().or_else(|| spares.with(Vec::pop)).unwrap_or_default();
+        search.set_planner(planner);
         let (current, old) = meshes;
         for job in &mut self.jobs {
             let Some(left) = self.allowance.checked_sub(self.spent).filter(|&left| left > 0) else { break };
@@ -78,25 +93,29 @@ impl Worker {
                 });
             let (work, status) = if let Some((field, nav, from)) = field {
                 // A field gives a route in one go. It is handed over once the budget has paid for it.
-                let route = field.route(nav, from, &mut self.search);
+                let route = field.route(nav, from, &mut search);
                 let owed = route.work.saturating_sub(job.done);
                 (owed.min(left), route.status.filter(|_| owed <= left))
             } else {
                 if !self.is_loaded || job.done == 0 {
-                    self.search.begin(own, job.from, job.to, filter, job.jam.as_slice());
-                    self.search.advance(own, job.done);
+                    search.begin(own, job.from, job.to, filter, job.jam.as_slice());
+                    search.advance(own, job.done);
                 }
-                let SearchProgress { work, status } = self.search.advance(own, left);
+                let SearchProgress { work, status } = search.advance(own, left);
                 (work, status)
             };
             self.spent += u64::from(work.max(1));
             self.is_loaded = status.is_none() && field.is_none();
             job.done = job.done.saturating_add(work);
             let Some(status) = status else { break };
-            self.corners.extend_from_slice(self.search.corners());
+            self.corners.extend_from_slice(search.corners());
             let revision = field.map_or(own, |(_, nav, _)| nav).revision();
-            self.outcomes
-                .push((Outcome { status, limit: self.search.limit(), revision }, self.corners.len()));
+            self.outcomes.push((Outcome { status, limit: search.limit(), revision }, self.corners.len()));
+        }
+        if self.is_loaded {
+            self.search = Some(search);
+        } else {
+            spares.with(|spares| spares.push(search));
         }
     }
 
