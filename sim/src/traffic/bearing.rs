@@ -105,7 +105,7 @@ fn sample(body: &AgentBody, route: &Route, profiles: &Profiles) -> Option<Sample
 }
 
 /// Ticks from one grid to the next. It is counted in the first half of them.
-fn period(step: Step) -> u32 {
+pub(super) fn period(step: Step) -> u32 {
     step.turn_period() * 4
 }
 

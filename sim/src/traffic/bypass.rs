@@ -8,10 +8,11 @@ use std::array::from_fn;
 use glam::Vec3;
 use throng_nav::internal::{is_walkable, walk_straight};
 
-use super::bearing::class_of;
+use super::bearing::{self, class_of};
 use super::flow_grid::FlowGrid;
 use super::stretch::Stretch;
 use super::turn::Turn;
+use crate::base::clock::Step;
 use crate::base::frame::Frame;
 use crate::base::math::{hash32, max, min};
 
@@ -41,10 +42,22 @@ const DEAREST: [f32; 2] = [0.95, 0.9];
 type Bow = [Vec3; LEGS];
 const LEGS: usize = BENDS.len() + 1;
 
+/// The grids from one look for a bypass to the next, which is about two seconds unless the walker is quick.
+const GRIDS_PER_LOOK: [u32; 3] = [4, 2, 1];
+
+/// It keeps its direction until it looks again, and must not pass the first bend by then. `None` if it always would.
+#[inline(always)]
+pub(super) fn grids_per_look(grid: &FlowGrid, speed: f32, step: Step) -> Option<u32> {
+    let (first_leg, walk) =
+        (grid.side() * STRETCH * BENDS[0][0], speed * step.dt * bearing::period(step) as f32);
+    GRIDS_PER_LOOK.into_iter().find(|&grids| walk * grids as f32 <= first_leg)
+}
+
 impl Turn<'_> {
     /// The direction in which it sets off, if there is a heap ahead and a better way past.
     #[inline(never)]
     pub(super) fn bypass(&self, grid: &FlowGrid) -> Option<Vec3> {
+        grids_per_look(grid, self.walker.speed(), self.step)?;
         let (body, reach) = (self.walker.body, grid.side() * STRETCH);
         let (class, frame) = (class_of(body, self.walker.profile)?, Frame::new(body.up()));
         let local = |from, to| [frame.to_local(from), frame.to_local(to)];

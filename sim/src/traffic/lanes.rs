@@ -1,6 +1,7 @@
 //! The pass that gives each agent a course, about four times a second and for a share of the rows on each step.
 
 use super::approach::Approach;
+use super::bypass::grids_per_look;
 use super::flow_grid::FlowGrid;
 use super::scene::Scene;
 use super::signals::{Report, Signals};
@@ -21,9 +22,6 @@ const QUEUE_REACH: f32 = 16.0;
 
 /// Within this many body widths of a gate, it keeps to its lane whatever heap is there.
 const LANE_REACH: f32 = 24.0;
-
-/// It looks for a bypass on one grid of flow in so many, which is about every two seconds.
-const GRIDS_PER_BYPASS: u32 = 4;
 
 /// Rows that take their turn together.
 const BLOCK: usize = 16;
@@ -80,10 +78,12 @@ impl Turns {
             };
             self.is_heeded = true;
             let turn = Turn { scene, signals, walker, row, lane: own.lane, reports: &mut self.reports, step };
-            let is_due = |number: u32| {
-                number.wrapping_add(scene.agents.ids[row].0.slot).is_multiple_of(GRIDS_PER_BYPASS)
+            let is_due = |&(grid, number): &(&FlowGrid, u32)| {
+                // The counts are powers of two.
+                let grids = grids_per_look(grid, walker.speed(), step).unwrap_or(1);
+                number.wrapping_add(scene.agents.ids[row].0.slot) & (grids - 1) == 0
             };
-            let course = turn.take(flow.filter(|&(_, number)| is_due(number)).map(|(grid, _)| grid));
+            let course = turn.take(flow.filter(is_due).map(|(grid, _)| grid));
             course.into_iter().for_each(|course| own.steering.set_course(course, walker.body.up()));
             let to_corner = walker.route.corner() - walker.body.foot();
             if (matches!(course, Some(Course::Lane(_))) || own.lane.is_on_bypass())
