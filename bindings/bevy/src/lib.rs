@@ -4,6 +4,7 @@
 //! [`Destination`], over each [`NavMeshLink`] and round each [`NavMeshObstacle`]. Units are metres and seconds.
 
 mod agent;
+mod detail;
 mod following;
 mod interpolation;
 mod messages;
@@ -23,6 +24,7 @@ use bevy_time::{Fixed, Time};
 use throng::{Crowd, NavMesh};
 
 pub use agent::{AgentEntities, AgentState, DesiredVelocity, Destination, NavMeshAgent};
+pub use detail::LevelOfDetail;
 pub use following::Follow;
 pub use interpolation::Interpolated;
 pub use messages::{AgentEvent, BakeWarning, GroupEvent, Refusal, ThrongError};
@@ -78,7 +80,13 @@ impl Plugin for ThrongPlugin {
     fn build(&self, app: &mut App) {
         let read =
             (surface::bake, prop::follow::<NavMeshLink>, prop::follow::<NavMeshObstacle>, agent::follow);
-        let squads = (following::follow, squad::follow_groups, squad::follow_looks, squad::pass_on_orders);
+        let squads = (
+            following::follow,
+            squad::follow_groups,
+            squad::follow_looks,
+            detail::follow,
+            squad::pass_on_orders,
+        );
         app.init_resource::<ThrongCrowd>()
             .init_resource::<agent::AgentEntities>()
             .init_resource::<surface::SurfaceEntities>()
@@ -91,6 +99,7 @@ impl Plugin for ThrongPlugin {
             .add_message::<BakeWarning>()
             .add_observer(agent::remove)
             .add_observer(agent::disable)
+            .add_observer(detail::remove)
             .add_observer(following::remove)
             .add_observer(squad::remove_group)
             .add_observer(squad::remove_member)

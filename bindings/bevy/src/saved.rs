@@ -7,14 +7,15 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_transform::components::Transform;
 use throng::{
-    AgentId, CarverId, Crowd, CrowdError, Facing, GroupId, LinkId, ObstacleId, Snapshot, SurfaceId,
+    AgentId, CarverId, Crowd, CrowdError, Detail, Facing, GroupId, LinkId, ObstacleId, Snapshot, SurfaceId,
 };
 
 use crate::prop::{Handle, Props};
 use crate::space::to_bevy;
 use crate::{
     AgentEntities, AgentState, DesiredVelocity, Destination, Face, Follow, GroupMember, GroupState,
-    NavMeshAgent, NavMeshGroup, NavMeshLink, NavMeshObstacle, SurfaceEntities, Tags, ThrongCrowd,
+    LevelOfDetail, NavMeshAgent, NavMeshGroup, NavMeshLink, NavMeshObstacle, SurfaceEntities, Tags,
+    ThrongCrowd,
 };
 
 /// The kinds of handle. Games store these numbers.
@@ -174,6 +175,7 @@ fn adopt_agent(world: &mut World, entity: Entity, agent: throng::NavMeshAgent<'_
     put(world, entity, follow);
     put(world, entity, Some(agent.facing()).filter(|&facing| facing != Facing::Travel).map(Face));
     put(world, entity, Some(agent.tags()).filter(|&tags| tags != 0).map(Tags));
+    put(world, entity, Some(agent.detail()).filter(|&detail| detail != Detail::Full).map(LevelOfDetail));
     world.entity_mut(entity).insert((transform, state));
     if agent.is_enabled() {
         world.entity_mut(entity).remove::<Disabled>();

@@ -11,7 +11,7 @@ use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use bevy_transform::components::Transform;
 use throng::nav::Volume;
-use throng::{AgentStatus, EventKind, Obstacle};
+use throng::{AgentStatus, Detail, EventKind, Obstacle};
 use throng_bevy::*;
 
 const STEP: Duration = Duration::from_millis(50);
@@ -284,6 +284,23 @@ fn it_steps_by_the_fixed_clock() {
 }
 
 #[test]
+fn the_level_of_detail_lasts_as_long_as_its_component() {
+    let mut game = Game::new();
+    game.floor(Transform::IDENTITY);
+    let walker = game.walker(-4.0, 4.0);
+    let detail = |game: &mut Game| {
+        game.run(2);
+        game.crowd().agents().next().unwrap().detail()
+    };
+    for wanted in [Detail::Eighth, Detail::Half] {
+        game.entity(walker).insert(LevelOfDetail(wanted));
+        assert_eq!(detail(&mut game), wanted);
+    }
+    game.entity(walker).remove::<LevelOfDetail>();
+    assert_eq!(detail(&mut game), Detail::Full);
+}
+
+#[test]
 fn a_group_takes_orders_and_its_members_face_and_carry_tags() {
     use throng::{AgentQuery, Facing, Formation, GroupEventKind, GroupSettings, GroupStatus, Order};
 
@@ -438,6 +455,7 @@ fn a_save_goes_on_bit_for_bit_in_the_same_world_and_in_a_new_one() {
         Transform::from_xyz(-8.0, 0.0, 5.0),
         Follow::new(leader),
         Tags(4),
+        LevelOfDetail(Detail::Half),
     ));
     let squad = game.spawn((NavMeshGroup::default(), Orders::from(throng::Order::move_to([6.0, 0.0, -6.0]))));
     game.spawn((NavMeshAgent::default(), Transform::from_xyz(-8.0, 0.0, -6.0), GroupMember(squad)));
@@ -456,6 +474,7 @@ fn a_save_goes_on_bit_for_bit_in_the_same_world_and_in_a_new_one() {
     let back = saved.restore(game.0.world_mut(), Some).unwrap();
     assert!(back.len() == 1 && back[0].0 == dog && game.transform(leader).translation.x < 0.0);
     assert_eq!(game.entity(back[0].1).get::<Tags>(), Some(&Tags(4)));
+    assert_eq!(game.entity(back[0].1).get::<LevelOfDetail>(), Some(&LevelOfDetail(Detail::Half)));
     assert_eq!(play(&mut game), hash);
 
     let (mut other, own_wall) = level();

@@ -58,8 +58,8 @@ impl Agents {
     /// Gives an entity the components of an agent that the crowd has already.
     pub fn adopt(&mut self, world: &mut World, entity: Entity, agent: AgentView<'_>) {
         let mut component = NavMeshAgent::new(agent.settings());
-        (component.enabled, component.facing, component.tags) =
-            (agent.is_enabled(), agent.facing(), agent.tags());
+        (component.enabled, component.facing, component.tags, component.detail) =
+            (agent.is_enabled(), agent.facing(), agent.tags(), agent.detail());
         component.destination = agent.destination().filter(|_| agent.target().is_none());
         component.desired_velocity = agent.given_velocity();
         let pose = Pose::at(agent.position()).with_rotation(space::facing(agent.forward(), agent.up()));
@@ -140,6 +140,9 @@ fn take_over_body(
     }
     if component.tags != known.component.tags {
         agent.set_tags(component.tags);
+    }
+    if component.detail != known.component.detail {
+        agent.set_detail(component.detail);
     }
 }
 

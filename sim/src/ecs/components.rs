@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use throng_nav::{AgentType, Carver, NavMeshBuildSettings, NavMeshBuildSource, Volume};
 
-use crate::model::{AgentSettings, AgentStatus, Facing, Obstacle};
+use crate::model::{AgentSettings, AgentStatus, Detail, Facing, Obstacle};
 
 /// Makes an entity with a [`Pose`](super::Pose) an agent. Writing the pose moves the agent and keeps its
 /// destination. A field whose change is refused goes back to what it was.
@@ -25,6 +25,8 @@ pub struct NavMeshAgent {
     pub facing: Facing,
     /// The flags by which [queries](crate::AgentQuery) choose it.
     pub tags: u32,
+    /// How often it is steered.
+    pub detail: Detail,
     /// As of the last update, and the destination that it was about.
     pub(super) status: (AgentStatus, Option<Vec3>),
     pub(super) velocity: Vec3,
@@ -46,6 +48,7 @@ impl NavMeshAgent {
             enabled: true,
             facing: Facing::Travel,
             tags: 0,
+            detail: Detail::Full,
             status: (AgentStatus::Idle, None),
             velocity: Vec3::ZERO,
         }

@@ -2,7 +2,7 @@
 
 use throng::ecs::hecs::{Entity, World};
 use throng::ecs::*;
-use throng::{AgentStatus, Body, EventKind, Obstacle, ObstacleShape, Quat, Vec3, Volume};
+use throng::{AgentStatus, Body, Detail, EventKind, Obstacle, ObstacleShape, Quat, Vec3, Volume};
 
 use crate::levels::{assert_at, on};
 use crate::trial::{at, walker};
@@ -324,7 +324,7 @@ fn groups_and_orders_follow_their_components() {
     world.insert_one(members[0], orders).unwrap();
     world.remove_one::<GroupMember>(members[1]).unwrap();
     let mut sentry = world.get::<&mut NavMeshAgent>(members[0]).unwrap();
-    (sentry.tags, sentry.facing) = (4, Facing::Direction(Vec3::NEG_Z));
+    (sentry.tags, sentry.facing, sentry.detail) = (4, Facing::Direction(Vec3::NEG_Z), Detail::Half);
     drop(sentry);
     play(&mut world, &mut navigation);
     let sentry =
@@ -332,6 +332,7 @@ fn groups_and_orders_follow_their_components() {
     assert!(
         navigation.entity_of(sentry.id()) == Some(members[0])
             && sentry.is_holding()
+            && sentry.detail() == Detail::Half
             && sentry.forward().z < -0.99
     );
     assert_eq!((navigation.group(squad).unwrap().members().len(), navigation.problems()), (3, &[][..]));
