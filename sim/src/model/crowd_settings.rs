@@ -12,8 +12,9 @@ pub struct CrowdSettings {
     pub threads: Option<usize>,
     /// `None` takes the widest that the CPU has. It never changes a result.
     pub simd: Option<Simd>,
-    /// The most search work in one step, in node expansions. Goal fields and taking orders count too. With `None` it grows with the queue, so that
-    /// orders are routed within 20 steps, or within 140 where that would take over a frame and over a few ordinary steps each. It changes results, so a snapshot holds it.
+    /// The most search work in one step, in node expansions. Goal fields and taking orders count too. With `None` it
+    /// grows with the queue, so that orders are routed in about 20 steps, and very large ones over more. It changes
+    /// results, so a snapshot holds it.
     pub search_budget: Option<u32>,
     /// Who searches for routes. It changes results, so a snapshot holds it. [`Stats`](crate::Stats) counts the
     /// searches that run into one of its limits.

@@ -19,7 +19,7 @@ pub(super) const SETBACK_RADII: f32 = 4.0;
 const BLOCKED_AFTER: f32 = 3.0;
 
 /// Time counts by this share for one that is too fast to stop within its radius. It has run wide, or it circles.
-const COASTING: f32 = 0.15;
+const RUNNING_WIDE: f32 = 0.15;
 
 impl Router<'_> {
     #[inline(always)]
@@ -37,9 +37,9 @@ impl Router<'_> {
         if self.route.stalled > 1.0 {
             let braking = self.body.acceleration() * self.body.radius();
             // A host's body may stand at a wall of the host's, whatever velocity it was given.
-            let can_coast = braking > 0.0 && !self.body.is(Traits::HOST_MOVES);
-            if can_coast && !is_giving_way && velocity.length_squared() > braking {
-                self.route.stalled = before + dt * COASTING;
+            let can_run_wide = braking > 0.0 && !self.body.is(Traits::HOST_MOVES);
+            if can_run_wide && !is_giving_way && velocity.length_squared() > braking {
+                self.route.stalled = before + dt * RUNNING_WIDE;
             }
             self.note_stall(before);
         }

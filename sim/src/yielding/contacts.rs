@@ -23,7 +23,7 @@ pub(super) const IN_THE_WAY: f32 = 2.0;
 /// Seconds without progress before an agent gives way.
 pub(crate) const STAND_OFF_AFTER: f32 = 0.7;
 
-/// Seconds without progress after which a request moves everyone that it touches.
+/// Seconds without progress after which an agent asks way of everyone that it touches.
 pub(crate) const URGENT_AFTER: f32 = 2.0;
 
 /// Seconds without progress after which whoever a request has not moved is hemmed in, if only by others.

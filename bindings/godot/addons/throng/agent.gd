@@ -78,6 +78,7 @@ signal blocked
 		avoidance_priority = value
 		_change()
 ## The share of the steps in which it is steered. Lower it for those far from the camera.
+## It needs [member moves_parent]: a body that your script moves is steered in every step.
 @export_enum("Full", "Half", "Quarter", "Eighth") var detail: int = 0:
 	set(value):
 		if detail != value:

@@ -56,7 +56,9 @@ impl NavMeshAgentMut<'_> {
     ///
     /// It still moves on every step and stays off walls, but dodges later and may overlap others for a moment. While it
     /// keeps its velocity, others go round it whatever their priority. It is steered at least every 0.3 s, after any
-    /// order, and on every step near a corner or its goal, while it is held up, and if it is a vehicle or the host moves it.
+    /// order, and on every step near a corner or its goal, on its way to a link and while it is held up. The detail
+    /// has no effect if the host moves or drives it, on a tilted surface, or if it is a vehicle, immovable or without
+    /// avoidance.
     ///
     /// ```
     /// use throng::Detail;

@@ -23,8 +23,8 @@ const LEAST_BUDGET: u64 = 10_000;
 const STEPS_TO_CLEAR: u64 = 20;
 
 /// Beyond the first, which takes about a frame, it is at most the second for each agent, which takes about two ordinary
-/// steps. While goal fields are in use, the second holds for a small crowd too. It is always enough to clear the queue
-/// in the third number of steps.
+/// steps. That gives way to clearing the queue in the third number of steps. While goal fields are in use, the second
+/// holds whatever the crowd and the queue.
 const LARGE_BUDGET: u64 = 200_000;
 const MOST_WORK_PER_AGENT: u64 = 4;
 const MOST_STEPS_TO_CLEAR: u64 = 140;
