@@ -105,8 +105,12 @@ fn sample(body: &AgentBody, route: &Route, profiles: &Profiles) -> Option<Sample
 }
 
 /// Ticks from one grid to the next. It is counted in the first half of them.
-pub(super) fn period(step: Step) -> u32 {
+fn period(step: Step) -> u32 {
     step.turn_period() * 4
+}
+
+pub(super) fn grid_seconds(step: Step) -> f32 {
+    period(step) as f32 * step.dt
 }
 
 impl Bearings {

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use glam::Vec3;
 use throng_nav::internal::{is_walkable, walk_straight};
 
-use super::bearing::{self, class_of};
+use super::bearing::{class_of, grid_seconds};
 use super::flow_grid::FlowGrid;
 use super::stretch::Stretch;
 use super::turn::Turn;
@@ -42,23 +42,23 @@ const DEAREST: [f32; 2] = [0.95, 0.9];
 type Bow = [Vec3; LEGS];
 const LEGS: usize = BENDS.len() + 1;
 
-/// The grids from one look for a bypass to the next, which is about two seconds unless the walker is quick.
-const GRIDS_PER_LOOK: [u32; 3] = [4, 2, 1];
-
-/// It keeps its direction until it looks again, and must not pass the first bend by then. `None` if it always would.
+/// The grids from one look for a bypass to the next: about two seconds, or fewer if the walker would pass the first bend
+/// by then, as it keeps its direction meanwhile. It is a power of two.
 #[inline(always)]
-pub(super) fn grids_per_look(grid: &FlowGrid, speed: f32, step: Step) -> Option<u32> {
-    let (first_leg, walk) =
-        (grid.side() * STRETCH * BENDS[0][0], speed * step.dt * bearing::period(step) as f32);
-    GRIDS_PER_LOOK.into_iter().find(|&grids| walk * grids as f32 <= first_leg)
+pub(super) fn grids_per_look(grid: &FlowGrid, speed: f32, step: Step) -> u32 {
+    let (first_leg, walk) = (grid.side() * STRETCH * BENDS[0][0], speed * grid_seconds(step));
+    [4, 2].into_iter().find(|&grids| walk * grids as f32 <= first_leg).unwrap_or(1)
 }
 
 impl Turn<'_> {
     /// The direction in which it sets off, if there is a heap ahead and a better way past.
     #[inline(never)]
     pub(super) fn bypass(&self, grid: &FlowGrid) -> Option<Vec3> {
-        grids_per_look(grid, self.walker.speed(), self.step)?;
         let (body, reach) = (self.walker.body, grid.side() * STRETCH);
+        // It would be past the whole stretch before it could look again.
+        if self.walker.speed() * grid_seconds(self.step) > reach {
+            return None;
+        }
         let (class, frame) = (class_of(body, self.walker.profile)?, Frame::new(body.up()));
         let local = |from, to| [frame.to_local(from), frame.to_local(to)];
         let (mut length, mut cost, mut in_the_way, mut end) = (0.0, 0.0, 0.0, body.foot());

@@ -79,8 +79,7 @@ impl Turns {
             self.is_heeded = true;
             let turn = Turn { scene, signals, walker, row, lane: own.lane, reports: &mut self.reports, step };
             let is_due = |&(grid, number): &(&FlowGrid, u32)| {
-                // The counts are powers of two.
-                let grids = grids_per_look(grid, walker.speed(), step).unwrap_or(1);
+                let grids = grids_per_look(grid, walker.speed(), step);
                 number.wrapping_add(scene.agents.ids[row].0.slot) & (grids - 1) == 0
             };
             let course = turn.take(flow.filter(is_due).map(|(grid, _)| grid));

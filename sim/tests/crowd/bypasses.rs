@@ -57,15 +57,15 @@ fn a_walker_goes_round_a_heap_at_full_speed_and_keeps_its_route() {
 }
 
 #[test]
-fn a_quick_walker_swings_no_wider_than_the_deepest_bow() {
+fn a_quick_walker_gets_round_and_swings_no_wider_than_the_deepest_bow() {
     for (speed, wait) in
         [14.0, 30.0].into_iter().flat_map(|speed| [1.0, 1.5, 2.0, 2.5].map(|wait| (speed, wait)))
     {
         let mut trial = heap();
         trial.run_for(wait);
         let settings = walker().with_speed(speed).with_acceleration(200.0);
-        let (agent, mut furthest) = (trial.send(START, GOAL, &settings), 0.0_f32);
-        assert!(trial.reaches(60.0, |trial| {
+        let (agent, mut furthest) = (trial.send(START.with_x(-58.0), GOAL, &settings), 0.0_f32);
+        assert!(trial.reaches(20.0, |trial| {
             furthest = furthest.max(-trial.agent(agent).position().z);
             trial.agent(agent).has_arrived()
         }));
