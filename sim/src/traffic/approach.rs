@@ -100,6 +100,13 @@ pub(super) struct Band {
 }
 
 impl Band {
+    /// Where one crosses who has this `share` of the stream on the side that agents keep to: as near to its `shortest`
+    /// way as leaves room for the others.
+    #[inline(always)]
+    pub fn place(&self, shortest: f32, share: f32) -> f32 {
+        min(max(shortest, self.needed * share), self.limit - self.needed * (1.0 - share))
+    }
+
     /// `None` if there is so little traffic that avoidance can deal with it.
     #[inline(always)]
     pub fn of(load: &Load, approach: &Approach, walker: &Walker<'_>) -> Option<Self> {
@@ -109,7 +116,8 @@ impl Band {
         let [own, other] = usages.map(|usage| usage * (width + body) * ROOM);
         let near = load.along.near + load.against.near;
         let queue = || {
-            let waiting = load.longest_wait() * min(load.along.near / max(near, 1e-6), 1.0) / share.seconds;
+            let waiting = load.longest_wait(share.abreast) * min(load.along.near / max(near, 1e-6), 1.0)
+                / share.seconds;
             (waiting * 1.5).sqrt() * body
         };
         if width < body && other > 0.0 {

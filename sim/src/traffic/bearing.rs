@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::flow_grid::{Entry, FlowGrid};
-use super::steering::Steering;
+use super::steering::{Lane, Steering, TrafficTable};
 use crate::agents::{AgentBody, Agents, Profile, Profiles, Traits};
 use crate::base::archive::Archive;
 use crate::base::chunks::{self, PerChunk};
@@ -142,7 +142,7 @@ impl Bearings {
 
     pub fn advance(
         &mut self,
-        steerings: &mut [Steering],
+        TrafficTable { steerings, lanes }: &mut TrafficTable,
         agents: &Agents,
         routes: &[Route],
         counts: &mut Vec<Count>,
@@ -166,13 +166,15 @@ impl Bearings {
             return;
         };
         let (len, sleeps) = (rows.len(), &agents.sleeps[rows.clone()]);
+        let lanes = &lanes[rows.clone()];
         let rows = (sleeps, &agents.bodies[rows.clone()], &routes[rows.clone()], &mut steerings[rows]);
-        chunks::for_each(len, rows, step.parallel, |_, (sleeps, bodies, routes, steerings)| {
-            for (((sleep, body), route), steering) in sleeps.iter().zip(bodies).zip(routes).zip(steerings) {
+        chunks::for_each(len, rows, step.parallel, |first, (sleeps, bodies, routes, steerings)| {
+            let rows = sleeps.iter().zip(bodies).zip(routes).zip(steerings).zip(&lanes[first..]);
+            for ((((sleep, body), route), steering), &lane) in rows {
                 if sleep.is_active() || !steering.is_blank() {
                     // Some of the old bias stays, so that it does not flick.
                     let blend = sample(body, route, &agents.profiles).map_or(0.0, |walker| {
-                        (steering.bias + self.wanted_bias(*steering, route, &walker) * step.hand) * 0.5
+                        (steering.bias + self.wanted_bias(*steering, lane, route, &walker) * step.hand) * 0.5
                     });
                     steering.bias = if blend.abs() > 0.02 { blend } else { 0.0 };
                 }
@@ -227,12 +229,14 @@ impl Bearings {
     }
 
     #[inline(always)]
-    fn wanted_bias(&self, steering: Steering, route: &Route, walker: &Sample) -> f32 {
+    fn wanted_bias(&self, steering: Steering, lane: Lane, route: &Route, walker: &Sample) -> f32 {
         if !steering.bears_away() {
             return 0.0;
         }
         let direction = steering.heading(walker.direction, Vec3::Y);
         let (oncoming, gridlock) = self.look_ahead(walker, direction);
+        // Bearing away from a stream that keeps to the other side would only leave a strip of the gate empty.
+        let oncoming = if lane.is_on_own_side() { 0.0 } else { oncoming };
         let eagerness = max(1.0 - route.stalled() / FADE, 0.0);
         max(
             min(oncoming * PASSING, SHARPEST_PASSING * eagerness),

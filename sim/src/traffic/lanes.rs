@@ -23,6 +23,9 @@ const QUEUE_REACH: f32 = 16.0;
 /// Within this many body widths of a gate, it keeps to its lane whatever heap is there.
 const LANE_REACH: f32 = 24.0;
 
+/// A stream that needs this many body widths is broad: the cells of the grid of flow tell its sides apart.
+const BROAD: f32 = 5.0;
+
 /// Rows that take their turn together.
 const BLOCK: usize = 16;
 
@@ -77,12 +80,8 @@ impl Turns {
                 continue;
             };
             self.is_heeded = true;
-            let turn = Turn { scene, signals, walker, row, lane: own.lane, reports: &mut self.reports, step };
-            let is_due = |&(grid, number): &(&FlowGrid, u32)| {
-                let grids = grids_per_look(grid, walker.speed(), step);
-                number.wrapping_add(scene.agents.ids[row].0.slot) & (grids - 1) == 0
-            };
-            let course = turn.take(flow.filter(is_due).map(|(grid, _)| grid));
+            let (lane, steering, reports) = (&mut *own.lane, *own.steering, &mut self.reports);
+            let course = Turn { scene, signals, walker, row, lane, steering, reports, step }.take(flow);
             course.into_iter().for_each(|course| own.steering.set_course(course, walker.body.up()));
             let to_corner = walker.route.corner() - walker.body.foot();
             if (matches!(course, Some(Course::Lane(_))) || own.lane.is_on_bypass())
@@ -95,9 +94,11 @@ impl Turns {
 }
 
 impl Turn<'_> {
-    /// `None` keeps the course that it has. It is given the `grid` when it is to look for a bypass.
+    /// `None` keeps the course that it has. On every second turn it has the `flow` and that grid's number.
     #[inline(always)]
-    fn take(mut self, grid: Option<&FlowGrid>) -> Option<Course> {
+    fn take(mut self, flow: Option<(&FlowGrid, u32)>) -> Option<Course> {
+        let slot = self.scene.agents.ids[self.row].0.slot;
+        let every = |grids: u32| flow.filter(|(_, number)| number.wrapping_add(slot) & (grids - 1) == 0);
         let was_on_bypass = self.lane.is_on_bypass();
         self.lane.set_on_bypass(false);
         self.lane.until_change = self.lane.until_change.saturating_sub(1);
@@ -111,9 +112,10 @@ impl Turn<'_> {
         if must_look {
             approach = self.look();
         }
+        let grid = flow.and_then(|(grid, _)| every(grids_per_look(grid, self.walker.speed(), self.step)));
         if (grid.is_some() || was_on_bypass) && self.may_bypass(approach.as_ref()) {
             // Between two looks at the grid, it keeps to its bypass.
-            let way = grid.and_then(|grid| self.bypass(grid));
+            let way = grid.and_then(|(grid, _)| self.bypass(grid));
             if way.is_some() || grid.is_none() {
                 self.lane.set_on_bypass(true);
                 return way.map(Course::Lane);
@@ -127,9 +129,10 @@ impl Turn<'_> {
         }
         // The further off the gate is, the longer a course holds.
         let turns = ((approach.distance() / (self.lead() * LEADS_PER_TURN)) as u32).clamp(1, MOST_TURNS);
-        if !must_look && !was_on_bypass && u32::from(self.lane.until_look) % (1 << turns.ilog2()) != 0 {
+        if !must_look && !was_on_bypass && turns > 1 && every(turns / 2).is_none() {
             return None;
         }
+        self.lane.set_on_own_side(false);
         let Some(band) = self.band(&approach) else { return Some(Course::Route) };
         if band.needed == 0.0
             && band.opposed == 0.0
@@ -137,9 +140,15 @@ impl Turn<'_> {
         {
             return Some(Course::Queue);
         }
-        // In a turn a stream drifts inward, so its places are not renewed on the way unless it is hemmed in.
-        if must_look || was_on_bypass || band.opposed > 0.0 {
+        // In a turn a narrow stream drifts inward, so its places are not renewed on the way unless it is hemmed in.
+        let is_broad = band.needed > self.walker.diameter() * BROAD;
+        if if is_broad { self.lane.across == 0 } else { must_look || was_on_bypass || band.opposed > 0.0 } {
             self.take_place(&approach, &band, old != Some(gate));
+        }
+        if is_broad {
+            flow.into_iter().for_each(|(grid, _)| self.follow_rank(&approach, &band, grid));
+            let is_within = approach.aside < band.limit && approach.distance() < approach.width;
+            self.lane.set_on_own_side(band.opposed > 0.0 && is_within);
         }
         Some(self.way_to(&approach, &band).map_or(Course::Route, Course::Lane))
     }

@@ -23,6 +23,9 @@ const OPPOSING: f32 = 2.0;
 /// And more again where only one fits, which falls with the square of how many do.
 const OPPOSING_IN_FILE: f32 = 20.0;
 
+/// Two streams that share a passage get in each other's way over a strip for this many abreast.
+const SHARED_STRIP: f32 = 10.0;
+
 /// Each second for which nobody has got through costs this many.
 const HELD_WEIGHT: f32 = 2.0;
 
@@ -143,16 +146,16 @@ pub(super) struct Delay {
 }
 
 impl Load {
-    /// Two streams that share a passage lose as much time as the weaker needs.
+    /// Two streams lose as much time as the weaker needs, in the part of a passage that they share.
     #[inline(always)]
-    fn demand(&self, span: usize) -> f32 {
+    fn demand(&self, span: usize, abreast: f32) -> f32 {
         let (along, against) = (max(self.along.seconds[span], 0.0), max(self.against.seconds[span], 0.0));
-        along + against + min(along, against)
+        along + against + min(along, against) * min(SHARED_STRIP / abreast, 1.0)
     }
 
     #[inline(always)]
     fn friction(&self, span: usize, own: f32, abreast: f32) -> f32 {
-        let usage = min(max(self.demand(span) - own, 0.0) / SPAN_LENGTHS[span], 1.0);
+        let usage = min(max(self.demand(span, abreast) - own, 0.0) / SPAN_LENGTHS[span], 1.0);
         let against = min(max(self.against.seconds[span], 0.0) / SPAN_LENGTHS[span], 1.0);
         usage * usage * CROWDING
             + against * (OPPOSING_IN_FILE / (abreast * abreast) + OPPOSING)
@@ -166,10 +169,10 @@ impl Load {
         if span == SPANS {
             return Delay::default();
         }
-        let queue =
-            (0..span).fold(0.0, |queue, span| max(queue + self.demand(span) - SPAN_LENGTHS[span], 0.0));
+        let queue = (0..span)
+            .fold(0.0, |queue, span| max(queue + self.demand(span, share.abreast) - SPAN_LENGTHS[span], 0.0));
         let part = 1.0 - (SPAN_ENDS[span] - due) / SPAN_LENGTHS[span];
-        let wait = max(queue + (self.demand(span) - SPAN_LENGTHS[span]) * part - own, 0.0);
+        let wait = max(queue + (self.demand(span, share.abreast) - SPAN_LENGTHS[span]) * part - own, 0.0);
         Delay {
             wait,
             impatience: impatience(due),
@@ -180,10 +183,10 @@ impl Load {
 
     /// The most that anyone who arrives within half a minute will wait.
     #[inline]
-    pub fn longest_wait(&self) -> f32 {
+    pub fn longest_wait(&self, abreast: f32) -> f32 {
         let (mut queue, mut longest) = (0.0, 0.0);
         for (span, length) in SPAN_LENGTHS.iter().enumerate().take(5) {
-            queue = max(queue + self.demand(span) - length, 0.0);
+            queue = max(queue + self.demand(span, abreast) - length, 0.0);
             longest = max(longest, queue);
         }
         longest
@@ -194,7 +197,7 @@ impl Load {
     pub fn mean_toll(&self, [first, last]: [f32; 2], share: Share) -> f32 {
         let (mut queue, mut total, mut weights) = (0.0, 0.0, 1e-6);
         for span in 0..=span_of(last).min(SPANS - 1) {
-            let demand = self.demand(span);
+            let demand = self.demand(span, share.abreast);
             let before = std::mem::replace(&mut queue, 0.0);
             queue = max(before + demand - SPAN_LENGTHS[span], 0.0);
             if SPAN_ENDS[span] > first {

@@ -16,6 +16,7 @@ mod ledger;
 mod load;
 mod next_gate;
 mod price;
+mod rank;
 mod reroute;
 mod rivals;
 mod run;

@@ -24,13 +24,7 @@ impl TrafficStep<'_> {
     /// Gives the agents whose turn it is their lanes.
     pub fn steer(self, scratch: &mut TrafficScratch) {
         let Traffic { table, bearings, known, .. } = self.traffic;
-        bearings.advance(
-            &mut table.steerings,
-            self.agents,
-            &self.routes.routes,
-            &mut scratch.counts,
-            self.step,
-        );
+        bearings.advance(table, self.agents, &self.routes.routes, &mut scratch.counts, self.step);
         zone!("lanes");
         let mut signals = std::mem::take(&mut known.signals);
         let (scene, turn_seconds) =

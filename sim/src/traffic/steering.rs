@@ -131,11 +131,14 @@ impl Steering {
 /// Its course leads past a heap, and not to its gate.
 const ON_BYPASS: u32 = 1 << 31;
 
+/// It is close to its gate and on its own side, in a broad stream that has another against it.
+const ON_OWN_SIDE: u32 = 1 << 30;
+
 /// The gate that an agent is bound for, and its place in the stream there.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lane {
     /// One more than the gate's number, above a bit for whether it is a mouth and one for whether it crosses forward.
-    /// The top bit is [`ON_BYPASS`].
+    /// The top bits are [`ON_BYPASS`] and [`ON_OWN_SIDE`].
     gate: u32,
     /// Where its route crosses, in 255ths of the gate from the first end.
     pub(super) along: u8,
@@ -149,7 +152,7 @@ pub(crate) struct Lane {
 impl Lane {
     #[inline(always)]
     pub(super) fn gate(self) -> Option<(u32, bool)> {
-        Some((((self.gate & !ON_BYPASS) >> 2).checked_sub(1)?, self.gate & 1 == 1))
+        Some((((self.gate & !(ON_BYPASS | ON_OWN_SIDE)) >> 2).checked_sub(1)?, self.gate & 1 == 1))
     }
 
     #[inline(always)]
@@ -160,6 +163,16 @@ impl Lane {
     #[inline(always)]
     pub(super) fn set_on_bypass(&mut self, is_on: bool) {
         self.gate = self.gate & !ON_BYPASS | if is_on { ON_BYPASS } else { 0 };
+    }
+
+    #[inline(always)]
+    pub(super) fn is_on_own_side(self) -> bool {
+        self.gate & ON_OWN_SIDE != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn set_on_own_side(&mut self, is_on: bool) {
+        self.gate = self.gate & !ON_OWN_SIDE | if is_on { ON_OWN_SIDE } else { 0 };
     }
 
     /// The agent has another place or another route.

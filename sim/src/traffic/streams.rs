@@ -6,11 +6,15 @@
 use glam::{Vec2, Vec3};
 
 use super::approach::{Approach, Band};
+use super::flow_grid::FlowGrid;
 use super::turn::Turn;
 use crate::base::math::{hash32, max, min};
 
 /// Within this many of its widths from a gate, an agent keeps the place that it had at the last.
 const CARRY: f32 = 2.0;
+
+/// Within this many widths of its stream from the gate, an agent's rank is settled.
+const SETTLED: f32 = 0.5;
 
 /// The way out is kept clear for a width of the gate and this share of the queue.
 const QUEUE_KEPT_CLEAR: f32 = 0.7;
@@ -24,6 +28,26 @@ const MERGING_SLOPE: f32 = 3.0;
 const RUN_OUT: f32 = 0.5;
 
 impl Turn<'_> {
+    /// In a broad stream, its place follows its rank.
+    #[inline(always)]
+    pub(super) fn follow_rank(&mut self, approach: &Approach, band: &Band, grid: &FlowGrid) {
+        let middle = band.place(self.shortest(approach), 0.5);
+        let (ahead, distance) = Vec2::new(middle - approach.aside, approach.before).normalize_and_length();
+        let way = self.steering.heading(approach.to_world(ahead), self.walker.body.up());
+        if distance > band.needed * SETTLED
+            && let Some(rank) = self.rank(grid, way, band.needed)
+        {
+            // Half of the old place stays, as the cells are coarse.
+            self.lane.across = ((rank * 255.0 + f32::from(self.lane.across)) * 0.5) as u8 | 1;
+        }
+    }
+
+    /// The place at which its route crosses the gate.
+    #[inline(always)]
+    fn shortest(&self, approach: &Approach) -> f32 {
+        approach.place(f32::from(self.lane.along) / 255.0 * approach.width)
+    }
+
     /// One who is in a full stream keeps its place in it, so that files do not cross.
     pub(super) fn take_place(&mut self, approach: &Approach, band: &Band, is_new: bool) {
         let Approach { aside, before, width, .. } = *approach;
@@ -49,8 +73,8 @@ impl Turn<'_> {
     pub(super) fn way_to(&self, approach: &Approach, band: &Band) -> Option<Vec3> {
         let (Approach { aside, before, width, .. }, body) = (*approach, self.walker.diameter());
         let share = f32::from(self.lane.across.max(1)) / 255.0;
-        let shortest = approach.place(f32::from(self.lane.along) / 255.0 * width);
-        let place = min(max(shortest, band.needed * share), band.limit - band.needed * (1.0 - share));
+        let shortest = self.shortest(approach);
+        let place = band.place(shortest, share);
         let is_in_the_way = band.opposed > 0.0 && aside > band.limit;
         if (place - shortest).abs() < body * 0.125 && !is_in_the_way {
             return None;

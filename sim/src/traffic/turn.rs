@@ -6,7 +6,7 @@ use throng_nav::internal::{Passage, is_walkable};
 use super::approach::{Approach, Band};
 use super::scene::{Scene, Walker};
 use super::signals::{Report, Signals};
-use super::steering::{Lane, turn_seconds};
+use super::steering::{Lane, Steering, turn_seconds};
 use crate::base::clock::Step;
 use crate::base::math::limited;
 
@@ -22,6 +22,8 @@ pub(super) struct Turn<'a> {
     pub walker: Walker<'a>,
     pub row: usize,
     pub lane: &'a mut Lane,
+    /// From its last turn.
+    pub steering: Steering,
     pub reports: &'a mut Vec<Report>,
     pub step: Step,
 }

@@ -6,7 +6,7 @@ use throng::{
 };
 
 use crate::getting_there::two_rooms;
-use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle, walker};
+use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle, ring, walker};
 
 /// A wall at x = 0, with doors 1.6 m wide at z = 0 and z = 8.
 fn two_doors() -> [String; 4] {
@@ -257,6 +257,32 @@ fn a_door_that_an_obstacle_plugs_is_given_up() {
     let agent = trial.send(at(-5.0, 0.0), at(5.0, 0.0), &person());
     trial.assert_arrives_by(agent, 40.0);
     assert_eq!([EventKind::Blocked, EventKind::Unblocked].map(|kind| trial.count(agent, kind)), [1, 1]);
+}
+
+#[test]
+fn a_queue_from_one_side_fills_the_width_of_a_street() {
+    for (side, keeps_left) in [(1.0, false), (-1.0, false), (1.0, true)] {
+        // A street of 10 m leaves a square along its edge.
+        let outline = [(-30.0, 0.0), (40.0, 0.0), (40.0, 10.0), (0.0, 10.0), (0.0, 50.0), (-30.0, 50.0)];
+        let mut trial = Trial::new(floor(&[ring(&outline.map(|(x, z)| (x, z * side)))], 0.5));
+        trial.crowd.configure(&CrowdSettings::default().with_keep_left(keeps_left)).unwrap();
+        trial.exit = Some(Box::new(|position| position.x > 8.0));
+        for index in 0..450 {
+            let from = at(-1.0 - (index % 18) as f32 * 1.2, (16.0 + (index / 18) as f32 * 1.2) * side);
+            trial.send(from, at(38.0, 5.0 * side), &AgentSettings::default());
+        }
+        let mut halves = [0, 0];
+        assert!(trial.reaches(45.0, |trial| {
+            for position in trial.crowd.positions().iter().filter(|position| (0.0..2.0).contains(&position.x))
+            {
+                halves[usize::from(position.z * side < 5.0)] += 1;
+            }
+            trial.is_through()
+        }));
+        let [inner, outer] = halves;
+        assert!(outer * 4 > inner * 3, "{halves:?} on side {side}");
+        trial.assert_overlap_as_stated();
+    }
 }
 
 /// `count` each way through a passage from x = -3 to 3.
