@@ -15,6 +15,7 @@ use super::turn::Turn;
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
 use crate::base::math::{hash32, max, min};
+use crate::base::profiler::zone;
 
 /// The cells of the grid that are looked ahead.
 const STRETCH: f32 = 18.0;
@@ -71,6 +72,7 @@ impl Turn<'_> {
         if length < reach - grid.side() || in_the_way < length * HEAP || !self.is_in_the_open(end, reach) {
             return None;
         }
+        zone!("bypass");
         let at = |share: f32| self.legs(length * share).last().map_or(end, |(_, to, _)| to);
         let draw = hash32(self.scene.agents.ids[self.row].0.slot ^ hash32(self.step.tick as u32)) >> 24;
         let scale = length * self.step.hand * (1.0 + SCATTER * (draw as f32 / 128.0 - 1.0));

@@ -98,7 +98,6 @@ impl Turn<'_> {
     #[inline(always)]
     fn take(mut self, flow: Option<(&FlowGrid, u32)>) -> Option<Course> {
         let slot = self.scene.agents.ids[self.row].0.slot;
-        let every = |grids: u32| flow.filter(|(_, number)| number.wrapping_add(slot) & (grids - 1) == 0);
         let was_on_bypass = self.lane.is_on_bypass();
         self.lane.set_on_bypass(false);
         self.lane.until_change = self.lane.until_change.saturating_sub(1);
@@ -112,7 +111,10 @@ impl Turn<'_> {
         if must_look {
             approach = self.look();
         }
-        let grid = flow.and_then(|(grid, _)| every(grids_per_look(grid, self.walker.speed(), self.step)));
+        let is_due = |&(grid, number): &(&FlowGrid, u32)| {
+            number.wrapping_add(slot) & (grids_per_look(grid, self.walker.speed(), self.step) - 1) == 0
+        };
+        let grid = flow.filter(is_due);
         if (grid.is_some() || was_on_bypass) && self.may_bypass(approach.as_ref()) {
             // Between two looks at the grid, it keeps to its bypass.
             let way = grid.and_then(|(grid, _)| self.bypass(grid));
@@ -129,7 +131,9 @@ impl Turn<'_> {
         }
         // The further off the gate is, the longer a course holds.
         let turns = ((approach.distance() / (self.lead() * LEADS_PER_TURN)) as u32).clamp(1, MOST_TURNS);
-        if !must_look && !was_on_bypass && turns > 1 && every(turns / 2).is_none() {
+        // The odd turns are those with a grid.
+        let turn = (self.step.tick as u32 / period(self.step)).wrapping_add(slot << 1).wrapping_sub(1);
+        if !must_look && !was_on_bypass && turn % (1 << turns.ilog2()) != 0 {
             return None;
         }
         self.lane.set_on_own_side(false);
@@ -140,9 +144,11 @@ impl Turn<'_> {
         {
             return Some(Course::Queue);
         }
-        // In a turn a narrow stream drifts inward, so its places are not renewed on the way unless it is hemmed in.
         let is_broad = band.needed > self.walker.diameter() * BROAD;
-        if if is_broad { self.lane.across == 0 } else { must_look || was_on_bypass || band.opposed > 0.0 } {
+        // In a turn a narrow stream drifts inward, so its places are not renewed on the way unless it is hemmed in.
+        let needs_place =
+            if is_broad { self.lane.across == 0 } else { must_look || was_on_bypass || band.opposed > 0.0 };
+        if needs_place {
             self.take_place(&approach, &band, old != Some(gate));
         }
         if is_broad {

@@ -2,6 +2,7 @@
 
 use crate::agents::{Intent, Profiles, Traits};
 use crate::base::clock::Step;
+use crate::base::profiler::zone;
 use crate::model::Detail;
 use crate::routing;
 use crate::step::hints::Hints;
@@ -11,6 +12,7 @@ use crate::yielding::STAND_OFF_AFTER;
 /// Says so in their intents.
 #[inline(always)]
 pub(super) fn choose(rows: &mut Rows<'_>, profiles: &Profiles, step: Step) {
+    zone!("level of detail");
     for index in 0..rows.len() {
         let (agent, route) = (rows.agents.row(index), &mut rows.routing.routes[index]);
         if agent.cadence.detail() == Detail::Full {
