@@ -145,14 +145,12 @@ impl Turn<'_> {
             return Some(Course::Queue);
         }
         let is_broad = band.needed > self.walker.diameter() * BROAD;
-        // In a turn a narrow stream drifts inward, so its places are not renewed on the way unless it is hemmed in.
-        let needs_place =
-            if is_broad { self.lane.across == 0 } else { must_look || was_on_bypass || band.opposed > 0.0 };
-        if needs_place {
+        let is_placed = is_broad && self.follow_rank(&approach, &band, flow.map(|(grid, _)| grid));
+        // In a turn a stream drifts inward, so other places are not renewed on the way unless it is hemmed in.
+        if !is_placed && (must_look || was_on_bypass || band.opposed > 0.0) {
             self.take_place(&approach, &band, old != Some(gate));
         }
         if is_broad {
-            flow.into_iter().for_each(|(grid, _)| self.follow_rank(&approach, &band, grid));
             let is_within = approach.aside < band.limit && approach.distance() < approach.width;
             self.lane.set_on_own_side(band.opposed > 0.0 && is_within);
         }

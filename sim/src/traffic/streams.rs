@@ -28,18 +28,19 @@ const MERGING_SLOPE: f32 = 3.0;
 const RUN_OUT: f32 = 0.5;
 
 impl Turn<'_> {
-    /// In a broad stream, its place follows its rank.
+    /// In a broad stream, its place follows its rank. False if it has yet to take one, as too few are abreast of it.
     #[inline(always)]
-    pub(super) fn follow_rank(&mut self, approach: &Approach, band: &Band, grid: &FlowGrid) {
+    pub(super) fn follow_rank(&mut self, approach: &Approach, band: &Band, grid: Option<&FlowGrid>) -> bool {
         let middle = band.place(self.shortest(approach), 0.5);
         let (ahead, distance) = Vec2::new(middle - approach.aside, approach.before).normalize_and_length();
+        let Some(grid) = grid.filter(|_| distance > band.needed * SETTLED) else {
+            return self.lane.across != 0;
+        };
         let way = self.steering.heading(approach.to_world(ahead), self.walker.body.up());
-        if distance > band.needed * SETTLED
-            && let Some(rank) = self.rank(grid, way, band.needed)
-        {
-            // Half of the old place stays, as the cells are coarse.
-            self.lane.across = ((rank * 255.0 + f32::from(self.lane.across)) * 0.5) as u8 | 1;
-        }
+        let Some(rank) = self.rank(grid, way, band.needed) else { return false };
+        // Half of the old place stays, as the cells are coarse.
+        self.lane.across = ((rank * 255.0 + f32::from(self.lane.across)) * 0.5) as u8 | 1;
+        true
     }
 
     /// The place at which its route crosses the gate.
