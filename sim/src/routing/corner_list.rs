@@ -4,7 +4,11 @@ use glam::Vec3;
 use prefetch_index::prefetch_index;
 use throng_nav::Corner;
 
+use super::corner_pool::{CornerPool, PooledCorners};
 use crate::base::stored::{DecodeError, Stored};
+
+/// Fewer corners than these would take about as much memory in a pool.
+const FEWEST_POOLED: usize = 12;
 
 /// The next one last, and the route's end first. Routes are most of a large crowd's memory, and few have links.
 #[derive(Clone)]
@@ -14,6 +18,7 @@ pub(crate) struct CornerList(Form);
 enum Form {
     Straight(Vec3),
     Points(Vec<Vec3>),
+    Pooled(Box<PooledCorners>),
     #[allow(clippy::box_collection, reason = "a second `Vec` would make every list a third larger")]
     Linked(Box<Vec<Corner>>),
 }
@@ -30,13 +35,17 @@ impl CornerList {
         match &self.0 {
             Form::Straight(end) => std::slice::from_ref(end),
             Form::Points(points) => points,
-            Form::Linked(_) => &[],
+            Form::Pooled(_) | Form::Linked(_) => &[],
         }
     }
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        if let Form::Linked(corners) = &self.0 { corners.len() } else { self.points().len() }
+        match &self.0 {
+            Form::Pooled(corners) => corners.len(),
+            Form::Linked(corners) => corners.len(),
+            _ => self.points().len(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -52,9 +61,11 @@ impl CornerList {
     /// From the route's end to the next corner.
     #[inline(always)]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Corner> + ExactSizeIterator + Clone + use<'_> {
-        let (points, linked) = (self.points(), self.with_links());
-        (0..self.len()).map(move |index| {
-            points.get(index).map_or_else(|| linked[index], |&position| Corner { position, link: None })
+        let points = self.points();
+        (0..self.len()).map(move |index| match (points.get(index), &self.0) {
+            (Some(&position), _) => Corner { position, link: None },
+            (None, Form::Pooled(corners)) => Corner { position: corners.get(index), link: None },
+            (None, _) => self.with_links()[index],
         })
     }
 
@@ -78,18 +89,16 @@ impl CornerList {
 
     /// Metres from the next corner to the end.
     pub(super) fn length(&self) -> f32 {
-        let linked = self.with_links().windows(2).map(|leg| leg[0].position.distance(leg[1].position));
-        self.points()
-            .windows(2)
-            .map(|leg| leg[0].distance(leg[1]))
-            .chain(linked)
-            .fold(0.0, |sum, leg| sum + leg)
+        let mut points = self.iter().map(|corner| corner.position);
+        let Some(end) = points.next() else { return 0.0 };
+        points.fold((0.0, end), |(metres, from), to| (metres + from.distance(to), to)).0
     }
 
     pub(super) fn move_end(&mut self, position: Vec3) {
         let end = match &mut self.0 {
             Form::Straight(end) => Some(end),
             Form::Points(points) => points.first_mut(),
+            Form::Pooled(corners) => Some(&mut corners.end),
             Form::Linked(corners) => corners.first_mut().map(|end| &mut end.position),
         };
         end.into_iter().for_each(|end| *end = position);
@@ -102,6 +111,8 @@ impl CornerList {
         match &mut self.0 {
             Form::Straight(end) => move_point(end),
             Form::Points(points) => points.iter_mut().rev().for_each(move_point),
+            Form::Pooled(_) => self
+                .edit(|corners| corners.iter_mut().rev().for_each(|corner| move_point(&mut corner.position))),
             Form::Linked(corners) => {
                 corners.iter_mut().rev().for_each(|corner| corner.position = moved(*corner))
             }
@@ -111,9 +122,10 @@ impl CornerList {
     /// Keeps so many, from the route's end.
     pub(super) fn truncate(&mut self, len: usize) {
         match &mut self.0 {
-            Form::Straight(_) if len == 0 => *self = Self::default(),
+            Form::Straight(_) | Form::Pooled(_) if len == 0 => *self = Self::default(),
             Form::Straight(_) => {}
             Form::Points(points) => points.truncate(len),
+            Form::Pooled(corners) => corners.truncate(len),
             Form::Linked(corners) => corners.truncate(len),
         }
     }
@@ -142,9 +154,28 @@ impl CornerList {
         self.assign(corners.iter().copied());
     }
 
+    pub(super) fn is_in(&self, pool: &CornerPool) -> bool {
+        matches!(&self.0, Form::Pooled(corners) if pool.holds(corners))
+    }
+
+    /// If that saves memory or lets go of another pool. False if `pool` has no room.
+    pub(super) fn move_into(&mut self, pool: &mut CornerPool) -> bool {
+        let is_due = match &self.0 {
+            Form::Points(points) => (FEWEST_POOLED..=PooledCorners::LONGEST).contains(&points.len()),
+            Form::Pooled(_) => !self.is_in(pool),
+            Form::Straight(_) | Form::Linked(_) => false,
+        };
+        let Some(end) = is_due.then(|| self.end()).flatten() else { return true };
+        let pooled = pool.add(end, self.iter().skip(1).map(|bend| bend.position));
+        pooled.map(|corners| self.0 = Form::Pooled(Box::new(corners))).is_some()
+    }
+
     /// Asks for so many corners, from the route's end.
     #[inline(always)]
     pub(super) fn prefetch(&self, count: usize) {
+        if let Form::Pooled(corners) = &self.0 {
+            prefetch_index(std::slice::from_ref(&**corners), 0);
+        }
         let points = self.points();
         (0..count.min(points.len())).step_by(5).for_each(|corner| prefetch_index(points, corner));
     }
@@ -153,6 +184,7 @@ impl CornerList {
         match &self.0 {
             Form::Straight(_) => 0,
             Form::Points(points) => points.capacity() * size_of::<Vec3>(),
+            Form::Pooled(corners) => corners.memory_bytes(),
             Form::Linked(corners) => size_of::<Vec<Corner>>() + corners.capacity() * size_of::<Corner>(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod corner_list;
+mod corner_pool;
 mod corners;
 mod cruise;
 mod destination;
@@ -9,6 +10,7 @@ mod goal;
 mod legs;
 mod melee;
 mod pace;
+mod pooling;
 mod progress;
 mod pursuit;
 mod recheck;

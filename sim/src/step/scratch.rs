@@ -29,6 +29,7 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub fn memory_bytes(&self) -> usize {
         self.solvers.memory_bytes()
+            + self.workers.memory_bytes()
             + self.traffic.memory_bytes()
             + self.row_order.memory_bytes()
             + self.event_order.capacity() * size_of::<u64>()

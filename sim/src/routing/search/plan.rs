@@ -14,6 +14,7 @@ use crate::base::math::{hash64, z_order};
 use crate::base::profiler::zone;
 use crate::model::CrowdSettings;
 use crate::routing::changes::MeshChanges;
+use crate::routing::pooling::Pooling;
 use crate::routing::riding;
 use crate::routing::route::{Route, RouteFlags};
 use crate::routing::table::RouteTable;
@@ -58,6 +59,7 @@ fn field_work(nav: &NavMesh) -> u64 {
 pub(crate) struct Workers {
     all: Vec<Worker>,
     spares: Spares,
+    pooling: Pooling,
     /// The new requests of one step: a key to sort them by, and the row.
     goals: Vec<(u64, u32)>,
 }
@@ -66,6 +68,11 @@ impl Workers {
     /// The searches in the scratch space no longer belong to the queue.
     pub fn unload(&mut self) {
         self.all.iter_mut().for_each(Worker::unload);
+    }
+
+    /// Only what the routes hold on to.
+    pub fn memory_bytes(&self) -> usize {
+        self.pooling.memory_bytes()
     }
 }
 
@@ -85,6 +92,7 @@ pub(crate) struct Planning<'a> {
 impl Planning<'_> {
     pub fn run(mut self, workers: &mut Workers) {
         zone!("searches");
+        workers.pooling.sweep(&mut self.routes.corner_lists);
         let (queue, nav, newcomers) = (&mut *self.queue, self.nav, self.outbox.searches.len());
         queue.waiting.extend(self.outbox.searches.drain(..));
         self.outbox.searches.shrink_to(FLOOD);
@@ -124,7 +132,7 @@ impl Planning<'_> {
         queue.last_work += share.min(done * FIELD_STEP_WORK);
         if queue.len() > 0 {
             workers.all.resize_with(WORKERS, Worker::default);
-            self.search(&mut workers.all, &workers.spares);
+            self.search(workers);
         }
 
         let queue = &mut *self.queue;
@@ -202,7 +210,7 @@ impl Planning<'_> {
         list.sort_unstable();
     }
 
-    fn search(&mut self, workers: &mut [Worker], spares: &Spares) {
+    fn search(&mut self, Workers { all: workers, spares, pooling, .. }: &mut Workers) {
         self.queue.unfinished.resize(WORKERS, None);
         self.queue.revisions.resize(WORKERS, 0);
         // Searches can turn out far cheaper than those before them, and then this step's share is still enough.
@@ -218,7 +226,7 @@ impl Planning<'_> {
             }
             self.dispatch(workers, (jobs as usize).min(LARGEST_ROUND));
             self.work(workers, spares);
-            self.collect(workers);
+            self.collect(workers, pooling);
         }
     }
 
@@ -286,7 +294,7 @@ impl Planning<'_> {
         });
     }
 
-    fn collect(&mut self, workers: &mut [Worker]) {
+    fn collect(&mut self, workers: &mut [Worker], pooling: &mut Pooling) {
         let Self { queue, routes, outbox, agents, nav, .. } = self;
         for (index, worker) in workers.iter_mut().enumerate() {
             queue.last_work = queue.last_budget.min(queue.last_work + worker.spent);
@@ -309,6 +317,7 @@ impl Planning<'_> {
                         queue.fields.renew(router.goal.location, router.query.filter(), revision, nav);
                     }
                 }
+                pooling.take(router.corners);
             }
             queue.unfinished[index] = worker.finish_round(|job| queue.waiting.push_front(job.agent));
             // An idle worker's is left from some earlier search, which a restored crowd has not seen.
