@@ -67,8 +67,8 @@ pub mod internal {
         is_unloaded, joined_surface_of, platforms,
     };
     pub use crate::query::{
-        TileSurroundings, floor_space, is_walkable, polygon_place, thin_walls_near, tile_slots,
-        tile_surroundings, walk_straight,
+        TileSurroundings, floor_space, is_walkable, polygon_place, prefetch_heights, thin_walls_near,
+        tile_slots, tile_surroundings, walk_straight, walls_from_above,
     };
     pub use crate::route::{FieldSearch, TollField, TollGround};
 }

@@ -52,11 +52,18 @@ impl Cells {
         grid
     }
 
+    /// The column and the row.
+    #[inline(always)]
+    fn cell(&self, point: Vec2) -> [usize; 2] {
+        let at = (point - self.origin) * self.per_metre;
+        let along = |at: f32| (at as u32 as usize).min(self.side.saturating_sub(1));
+        [along(at.x), along(at.y)]
+    }
+
     #[inline]
     fn span(&self, low: Vec2, high: Vec2) -> (RangeInclusive<usize>, RangeInclusive<usize>) {
-        let [low, high] = [low, high].map(|point| (point - self.origin) * self.per_metre);
-        let cell = |at: f32| (at as usize).min(self.side.saturating_sub(1));
-        (cell(low.x)..=cell(high.x), cell(low.y)..=cell(high.y))
+        let (low, high) = (self.cell(low), self.cell(high));
+        (low[0]..=high[0], low[1]..=high[1])
     }
 
     /// The items that may touch a rectangle, some of them more than once.
@@ -73,8 +80,8 @@ impl Cells {
 
     #[inline]
     pub fn at(&self, point: Vec2) -> &[u32] {
-        let (columns, rows) = self.span(point, point);
-        let cell = rows.start() * self.side + columns.start();
+        let [column, row] = self.cell(point);
+        let cell = row * self.side + column;
         self.starts.get(cell..cell + 2).map_or(&[], |ends| &self.items[ends[0] as usize..ends[1] as usize])
     }
 }

@@ -1,6 +1,7 @@
 //! Polygons before they are joined, and the heights inside them.
 
 use glam::{Vec2, Vec3};
+use prefetch_index::prefetch_index;
 use smallvec::SmallVec;
 
 use super::cells::Cells;
@@ -124,9 +125,42 @@ impl Heights {
         self.detail[start..].iter().take_while(move |entry| entry.1 == patch).map(|entry| entry.0)
     }
 
+    /// The triangles that a look-up at `point` may read, of the detail and of the ground.
+    #[inline]
+    pub fn near(&self, point: Vec2) -> [&[u32]; 2] {
+        [self.detail_cells.at(point), if self.ground.is_empty() { &[] } else { self.ground_cells.at(point) }]
+    }
+
+    #[inline]
+    pub fn prefetch(&self, [detail, ground]: [&[u32]; 2]) {
+        for &index in detail {
+            // A triangle can lie across two cache lines.
+            prefetch_index(&self.detail, index as usize);
+            prefetch_index(&self.detail, index as usize + 1);
+        }
+        ground.iter().for_each(|&index| prefetch_index(&self.ground, index as usize));
+    }
+
+    /// On the first triangle that holds `point`, or else the one that it is least outside of.
     pub fn in_patch(&self, patch: u32, point: Vec2) -> Option<f32> {
+        let near = self.detail_cells.at(point);
+        // Which triangle it is cannot be foretold, so they are marked without a branch.
+        let marks = near.iter().take(u64::BITS as usize).rev().fold(0, |marks, &index| {
+            let (triangle, owner) = &self.detail[index as usize];
+            marks << 1 | u64::from((*owner == patch) & may_hold(triangle, point))
+        });
+        let marked = near.get(marks.trailing_zeros() as usize).filter(|_| marks != 0);
+        match marked.and_then(|&index| interpolate(&self.detail[index as usize].0, point)) {
+            Some((depth, y)) if depth >= 0.0 => Some(y),
+            _ => self.by_patch(near, patch, point),
+        }
+    }
+
+    /// The same, by trying each of those that are `near`.
+    #[inline(never)]
+    fn by_patch(&self, near: &[u32], patch: u32, point: Vec2) -> Option<f32> {
         let mut best: Option<(f32, f32)> = None;
-        for &index in self.detail_cells.at(point) {
+        for &index in near {
             let (triangle, owner) = &self.detail[index as usize];
             let Some((depth, y)) = (*owner == patch).then(|| interpolate(triangle, point)).flatten() else {
                 continue;
@@ -165,7 +199,16 @@ fn nearest_on_outline(corners: &[Vec3], point: Vec3) -> Vec3 {
         .fold(first, |a, b| if b.distance_squared(point) < a.distance_squared(point) { b } else { a })
 }
 
+/// False only if [`interpolate`] would find the point outside.
+#[inline(always)]
+fn may_hold(&[a, b, c]: &[Vec3; 3], point: Vec2) -> bool {
+    let (to_b, to_c, offset) = (flat(b) - flat(a), flat(c) - flat(a), point - flat(a));
+    let (area, at_b, at_c) = (cross(to_b, to_c), cross(offset, to_c), cross(to_b, offset));
+    min(min(at_b * area, at_c * area), (area * 1.0001 - at_b - at_c) * area) >= 0.0
+}
+
 /// The least barycentric weight, negative outside, and the height at or near the point.
+#[inline(always)]
 fn interpolate(&[a, b, c]: &[Vec3; 3], point: Vec2) -> Option<(f32, f32)> {
     let (to_b, to_c, offset) = (flat(b - a), flat(c - a), point - flat(a));
     let area = cross(to_b, to_c);
@@ -177,4 +220,35 @@ fn interpolate(&[a, b, c]: &[Vec3; 3], point: Vec2) -> Option<(f32, f32)> {
     let depth = min(at_a, min(at_b, at_c));
     let [at_a, at_b, at_c] = [at_a, at_b, at_c].map(|weight| max(weight, 0.0));
     Some((depth, a.y + (at_b * (b.y - a.y) + at_c * (c.y - a.y)) / (at_a + at_b + at_c)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marked_triangle_gives_the_height_that_trying_each_does() {
+        let point = |x: u32, z: u32| Vec3::new(x as f32 * 0.7, ((x * 7 + z * 13) % 5) as f32, z as f32 * 0.3);
+        let squares = (0..64).map(|square| (square % 8, square / 8));
+        // The two halves of a square wind opposite ways.
+        let halves =
+            |(x, z)| [point(x + 1, z), point(x, z + 1)].map(|c| [point(x, z), point(x + 1, z + 1), c]);
+        let ground: Vec<_> = squares.flat_map(halves).collect();
+        let above: Vec<_> =
+            ground.iter().map(|triangle| triangle.map(|corner| corner + Vec3::Y * 9.0)).collect();
+        let outline = Corners::from_slice(&[point(0, 0), point(8, 0), point(8, 8), point(0, 8)]);
+        let mut heights = Heights::default();
+        let faces = [&ground, &above].map(|detail| heights.face(outline.clone(), 0, detail));
+        heights.index(&faces, 0.4);
+        // On corners and edges, inside, and a little outside.
+        for (x, z) in (-1..42).flat_map(|x| (-1..42).map(move |z| (x, z))) {
+            let at = Vec2::new(x as f32 * 0.14, z as f32 * 0.06);
+            let found = [0, 1].map(|patch| heights.in_patch(patch, at).unwrap());
+            assert_eq!(
+                found,
+                [0, 1].map(|patch| heights.by_patch(heights.detail_cells.at(at), patch, at).unwrap())
+            );
+            assert!((found[1] - found[0] - 9.0).abs() < 1e-4);
+        }
+    }
 }

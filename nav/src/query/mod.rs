@@ -14,9 +14,11 @@ use glam::Vec3;
 pub use self::floor_space::floor_space;
 pub(crate) use self::locate::Spot;
 pub use self::random::RegionSampler;
+pub use self::slide::prefetch_heights;
 pub use self::thin_walls::{TileSurroundings, polygon_place, thin_walls_near, tile_slots, tile_surroundings};
 pub(crate) use self::walk::End;
 pub use self::walk::{is_walkable, walk_straight};
+pub use self::walls::walls_from_above;
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// A point on the mesh, with the polygon that it is in.

@@ -2,9 +2,11 @@
 
 use glam::{Vec2, Vec3};
 use prefetch_index::prefetch_index;
+use smallvec::SmallVec;
 
 use super::Location;
 use super::walk::End;
+use crate::data::Heights;
 use crate::ids::Place;
 use crate::math::{flat, max, raised};
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
@@ -125,4 +127,26 @@ impl NavMesh {
         }
         (at, start)
     }
+}
+
+/// Starts to bring the heights at these places into the cache, for a batch of slides that end there.
+#[inline]
+pub fn prefetch_heights(nav: &NavMesh, ends: impl Iterator<Item = Location>) {
+    // The lists have to come in before their triangles can be asked for.
+    let mut batch = SmallVec::<[(&Heights, [&[u32]; 2]); 32]>::new();
+    for end in ends {
+        let Some((tile, at)) = nav.resolve(end.polygon) else { continue };
+        let Some(shape) = tile.shape.as_ref().filter(|_| tile.polygons[at.polygon as usize].uneven) else {
+            continue;
+        };
+        prefetch_index(&shape.faces, at.polygon as usize);
+        let point = if tile.in_world_space { flat(end.position) } else { nav.frame(tile).plan(end.position) };
+        let lists = shape.baked.heights.near(point);
+        prefetch_index(lists[0], 0);
+        if batch.len() == batch.inline_size() {
+            batch.drain(..).for_each(|(heights, lists)| heights.prefetch(lists));
+        }
+        batch.push((&shape.baked.heights, lists));
+    }
+    batch.iter().for_each(|&(heights, lists)| heights.prefetch(lists));
 }

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Location, NavMeshHit};
 use crate::ids::Place;
-use crate::math::{flat, max, min, nearest_on_segment, ring, segment_distance_squared};
+use crate::math::{flat, max, min, nearest_on_segment, raised, ring, segment_distance_squared};
 use crate::mesh::{Surface, mark_edges};
 use crate::{Bounds, NavMesh, NavMeshQueryFilter, QueryError};
 
@@ -25,6 +25,20 @@ impl NavMesh {
         range: f32,
         filter: &NavMeshQueryFilter,
         mut visit: impl FnMut(Vec3, Vec3),
+    ) -> f32 {
+        self.for_walls_near(at, range, filter, |place, from, to| {
+            visit(self.location(place, from).position, self.location(place, to).position)
+        })
+    }
+
+    /// The same with each wall's polygon, and its ends in the surface's plane.
+    #[inline(always)]
+    fn for_walls_near(
+        &self,
+        at: Location,
+        range: f32,
+        filter: &NavMeshQueryFilter,
+        mut visit: impl FnMut(Place, Vec2, Vec2),
     ) -> f32 {
         let Some((tile, start)) = self.resolve(at.polygon) else { return 0.0 };
         let point = if tile.in_world_space { flat(at.position) } else { self.frame(tile).plan(at.position) };
@@ -64,7 +78,7 @@ impl NavMesh {
                     let is_wall = edge.a.distance_squared(end) > tolerance * tolerance;
                     nearest = min(nearest, if is_wall { distance } else { nearest });
                     if is_wall & (distance <= within) & (edge.normal.dot(point - edge.a) <= tolerance) {
-                        visit(self.location(place, edge.a).position, self.location(place, end).position);
+                        visit(place, edge.a, end);
                     }
                 }
                 for (edge, end) in set_bits(near & open).map(ends) {
@@ -139,6 +153,24 @@ impl NavMesh {
         }
         Ok(self.hit(from.position, best.1, best.2, best.3))
     }
+}
+
+/// [`NavMesh::walls_near`] for a caller who looks along the up axis. The ends may have any height, as that is slow to find.
+#[inline(never)]
+pub fn walls_from_above(
+    nav: &NavMesh,
+    at: Location,
+    range: f32,
+    filter: &NavMeshQueryFilter,
+    mut visit: impl FnMut(Vec3, Vec3),
+) -> f32 {
+    nav.for_walls_near(at, range, filter, |place, from, to| {
+        if nav.tile(place).in_world_space {
+            visit(raised(from, 0.0), raised(to, 0.0));
+        } else {
+            visit(nav.location(place, from).position, nav.location(place, to).position);
+        }
+    })
 }
 
 pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {

@@ -1,7 +1,7 @@
 //! Every way in which an agent's body can change.
 
 use glam::Vec3;
-use throng_nav::internal::{Carry, joined_surface_of};
+use throng_nav::internal::{Carry, joined_surface_of, walls_from_above};
 use throng_nav::{Location, PolygonId};
 
 use super::body::{Clearance, Control, Traits};
@@ -107,11 +107,11 @@ impl AgentRow<'_> {
         self.sleep.wake();
     }
 
-    /// Calls `visit` with the ends of each wall of the mesh within `reach` metres.
+    /// Calls `visit` with the ends of each wall of the mesh within `reach` metres, at any height.
     #[inline]
     pub fn find_walls(&mut self, query: NavQuery<'_>, reach: f32, visit: impl FnMut(Vec3, Vec3)) {
         self.clearance.wall_distance =
-            query.nav.walls_near(self.body.location(), reach, query.filter(), visit);
+            walls_from_above(query.nav, self.body.location(), reach, query.filter(), visit);
     }
 
     pub fn set_on_link(&mut self, is_on_link: bool) {

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use prefetch_index::prefetch_index;
-use throng_nav::NavMesh;
+use throng_nav::internal::prefetch_heights;
+use throng_nav::{Location, NavMesh};
 
 use crate::agents::{AgentRow, Agents, NavQuery, Sleep, Traits};
 use crate::base::chunks::{self, ROWS_AHEAD, Shortlist, Split};
@@ -37,6 +38,16 @@ pub(super) fn run(agents: &mut Agents, routes: &[Route], stances: &[Stance], nav
             }
         }
         nav.prefetch(others.iter().map(|index| agents.bodies[index].polygon()));
+        prefetch_heights(
+            nav,
+            others.iter().map(
+                #[inline(always)]
+                |index| {
+                    let (body, velocity) = (&agents.bodies[index], agents.velocities[index]);
+                    Location { position: body.foot() + velocity * step.dt, polygon: body.polygon() }
+                },
+            ),
+        );
         for index in others.iter() {
             let mut agent = agents.row(index);
             let delta = displacement(&agent, &routes[index], stances[index], agent.expiry.seconds_of(step));
