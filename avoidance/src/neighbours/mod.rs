@@ -27,7 +27,7 @@ pub use screens::Screens;
 use vicinity::Vicinity;
 
 /// Slots in a leaf, and children of a node.
-pub(crate) const LEAF: usize = MAX_WIDTH;
+pub const LEAF: usize = MAX_WIDTH;
 
 /// Slots in a task: one node of leaves.
 pub(crate) const GROUP: usize = LEAF * LEAF;

@@ -81,7 +81,7 @@ impl Neighbours {
             for (leaf, hidden) in (group * LEAF..).zip(hidden).filter(|(leaf, _)| self.found[*leaf].is_awake)
             {
                 let (counts, mut bits, mut any) = (self.found[leaf].count.bits(), [0_u64; LEAF], 0);
-                if *counts != [0; LEAF] {
+                if counts.iter().fold(0, |any, count| any | count) != 0 {
                     screens(&layout.members[leaf], &self.ranges(layout, leaf), &mut |lane, screens| {
                         bits[lane] = self.hidden_from(layout, leaf, lane, screens);
                         any |= bits[lane];
@@ -105,19 +105,18 @@ impl Neighbours {
     #[inline(always)]
     fn ranges(&self, layout: &Layout, leaf: usize) -> [f32; LEAF] {
         let is_still = |body: &Body| body.wish == [0.0; 2] && body.velocity == [0.0; 2];
-        let (bodies, counts) = (&layout.bodies[leaf * LEAF..][..LEAF], self.found[leaf].count.bits());
-        std::array::from_fn(|lane| {
-            let body = &bodies[lane];
-            if !is_still(body) {
-                return f32::INFINITY;
-            }
-            self.of_leaf(leaf)[..counts[lane] as usize].iter().fold(0.0, |range: f32, column| {
-                let other = &layout.bodies[column.bits()[lane] as usize];
-                let distance = Vec2::new(other.x - body.x, other.y - body.y).length();
-                let is_apart = distance > (body.radius + other.radius) * BESIDE;
-                if is_apart && is_still(other) { range } else { range.max(distance) }
-            })
-        })
+        let (bodies, found) = (&layout.bodies[leaf * LEAF..][..LEAF], &self.found[leaf]);
+        let (counts, mut ranges) = (found.count.bits(), [f32::INFINITY; LEAF]);
+        for (lane, body) in bodies.iter().enumerate().filter(|(_, body)| is_still(body)) {
+            ranges[lane] =
+                self.of_leaf(leaf)[..counts[lane] as usize].iter().fold(0.0, |range: f32, column| {
+                    let other = &layout.bodies[column.bits()[lane] as usize];
+                    let distance = Vec2::new(other.x - body.x, other.y - body.y).length();
+                    let is_apart = distance > (body.radius + other.radius) * BESIDE;
+                    if is_apart && is_still(other) { range } else { range.max(distance) }
+                });
+        }
+        ranges
     }
 
     fn hidden_from(&self, layout: &Layout, leaf: usize, lane: usize, screens: &Screens) -> u64 {

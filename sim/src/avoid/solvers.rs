@@ -1,6 +1,7 @@
 //! A solver for each kind of space that has agents in it.
 
 use glam::Vec3;
+use throng_avoidance::internal::LEAF;
 use throng_avoidance::{Solver, Space};
 use throng_nav::{Bounds, NavMesh, PolygonId};
 
@@ -122,17 +123,17 @@ impl Solvers {
         {
             level.solver.screen(|indices, ranges, give| {
                 // Who is by a wall cannot be foretold, so they are listed without a branch.
-                let (mut by_wall, mut count) = (indices.map(|_| (0, PolygonId::NONE)), 0);
+                let (mut by_wall, mut count) = ([(0, PolygonId::NONE); LEAF], 0);
                 for (place, row) in
                     indices.iter().map(|&index| (index as usize).wrapping_sub(first_row)).enumerate()
                 {
                     let Some((body, room)) = bodies.get(row).zip(clearances.get(row)) else { continue };
-                    by_wall[count % indices.len()] = (place, body.polygon());
+                    by_wall[count % LEAF] = (place, body.polygon());
                     count += usize::from(
                         (room.wall_distance() < min(ranges[place], FAR_FROM_WALLS)) & is_confined(body),
                     );
                 }
-                let (mut last, mut found) = ((PolygonId::NONE, None), indices.map(|_| None));
+                let (mut last, mut found) = ((PolygonId::NONE, None), [None; LEAF]);
                 for (found, &(_, polygon)) in found.iter_mut().zip(&by_wall[..count]) {
                     if polygon != last.0 {
                         last = (polygon, screens.near(nav, polygon).inspect(|screens| screens.prefetch()));

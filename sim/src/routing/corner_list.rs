@@ -62,11 +62,14 @@ impl CornerList {
     #[inline(always)]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Corner> + ExactSizeIterator + Clone + use<'_> {
         let points = self.points();
-        (0..self.len()).map(move |index| match (points.get(index), &self.0) {
-            (Some(&position), _) => Corner { position, link: None },
-            (None, Form::Pooled(corners)) => Corner { position: corners.get(index), link: None },
-            (None, _) => self.with_links()[index],
-        })
+        (0..self.len()).map(
+            #[inline(always)]
+            move |index| match (points.get(index), &self.0) {
+                (Some(&position), _) => Corner { position, link: None },
+                (None, Form::Pooled(corners)) => Corner { position: corners.get(index), link: None },
+                (None, _) => self.with_links()[index],
+            },
+        )
     }
 
     /// The next one first.

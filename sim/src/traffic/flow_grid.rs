@@ -194,7 +194,8 @@ impl FlowGrid {
         let cells =
             [blocks.shared(key(0)), blocks.shared(key(1)), blocks.shared(key(2)), blocks.shared(key(3))];
         let sum = |index: usize| {
-            i32x4::from(cells.map(|cell| i32::from(cell[index]))).round_float() * (1.0 / PARTS)
+            let part = |lane: usize| i32::from(cells[lane][index]);
+            i32x4::from([part(0), part(1), part(2), part(3)]).round_float() * (1.0 / PARTS)
         };
         [sum(0), sum(1), sum(2)]
     }

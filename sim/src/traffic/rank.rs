@@ -26,13 +26,14 @@ impl Turn<'_> {
         let (class, frame) = (class_of(body, self.walker.profile)?, Frame::new(body.up()));
         let (foot, way) = (frame.to_local(body.foot()), frame.to_local(way));
         let across = Vec3::Y.cross(way) * (self.step.hand * max(grid.side(), width * SPACING));
-        let [kept, other] = [-1.0, 1.0].map(|side| {
+        let abreast = |side: f32| {
             let steps = f32x4::from([0.5, 1.5, 2.5, 3.5]) * side;
-            let [x, z, _] =
-                grid.shared_at_four([0, 1, 2].map(|axis| steps * across[axis] + foot[axis]), class);
+            let along = |axis: usize| steps * across[axis] + foot[axis];
+            let [x, z, _] = grid.shared_at_four([along(0), along(1), along(2)], class);
             // One after the other, as the order of a sum across lanes depends on the processor.
             (x * way.x + z * way.z).fast_max(f32x4::ZERO).to_array().into_iter().sum::<f32>()
-        });
+        };
+        let (kept, other) = (abreast(-1.0), abreast(1.0));
         (kept + other > FEW).then(|| kept / (kept + other))
     }
 }

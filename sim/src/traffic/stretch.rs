@@ -16,6 +16,7 @@ const CROWDING: f32 = 0.5;
 const CROSSING: f32 = 2.0;
 const HOLDING: f32 = 0.1;
 
+#[derive(Clone, Copy, Default)]
 pub(super) struct Stretch {
     from: Vec3,
     direction: Vec3,
@@ -33,7 +34,8 @@ impl Stretch {
     /// work on several stretches at once.
     #[inline(always)]
     pub fn price_all<const N: usize>(grid: &FlowGrid, class: u64, ends: [[Vec3; 2]; N]) -> [Self; N] {
-        let (mut all, mut cells) = (ends.map(|ends| Self::new(grid, ends)), [[f32x4::ZERO; 3]; N]);
+        let (mut all, mut cells) = ([Self::default(); N], [[f32x4::ZERO; 3]; N]);
+        all.iter_mut().zip(ends).for_each(|(stretch, ends)| *stretch = Self::new(grid, ends));
         for first in (0..all.iter().fold(0, |most, stretch| stretch.samples.max(most))).step_by(4) {
             let middles = f32x4::from([0.5, 1.5, 2.5, 3.5]) + first as f32;
             for (stretch, cells) in all.iter().zip(&mut cells).filter(|(stretch, _)| first < stretch.samples)
