@@ -2,7 +2,7 @@
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use throng::{AgentSettings, AreaSpeed, CrowdSettings, NavMeshQueryFilter, Preset, Snapshot};
+use throng::{AgentSettings, AreaSpeed, CrowdSettings, Detail, NavMeshQueryFilter, Preset, Snapshot};
 
 use crate::arrays::{self, Floats, Handles, Points};
 use crate::error::refused;
@@ -73,6 +73,26 @@ impl Crowd {
             let mut agent = self.crowd.agent_mut(agent).map_err(refused)?;
             agent.set_quickest_destination(choices.iter().copied()).map_err(refused)?;
             points.py().check_signals()?;
+        }
+        Ok(())
+    }
+
+    fn set_detail(&mut self, ids: Handles<'_>, detail: &str) -> PyResult<()> {
+        let detail = match detail {
+            "full" => Detail::Full,
+            "half" => Detail::Half,
+            "quarter" => Detail::Quarter,
+            "eighth" => Detail::Eighth,
+            _ => {
+                return Err(refused(format_args!(
+                    "`detail` must be full, half, quarter or eighth, not {detail:?}"
+                )));
+            }
+        };
+        let agents = arrays::agents(&ids);
+        agents.iter().try_for_each(|&agent| self.crowd.agent(agent).map(drop)).map_err(refused)?;
+        for agent in agents {
+            self.crowd.agent_mut(agent).map_err(refused)?.set_detail(detail);
         }
         Ok(())
     }

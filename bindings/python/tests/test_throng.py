@@ -64,6 +64,21 @@ def test_a_crowd_takes_orders_in_bulk_and_goes_on_from_a_snapshot() -> None:
     assert len(crowd) == 1 and crowd.velocities()[0] == pytest.approx([0, 0, 1], abs=0.01)
 
 
+def test_at_a_lower_detail_an_agent_is_steered_less_often() -> None:
+    crowd = throng.Crowd()
+    near, far = ids = crowd.spawn([[0, 0, 0], [0, 0, 30]], speed=8)
+    crowd.set_destinations(ids, [[200, 0, 0], [200, 0, 30]])
+    crowd.set_detail(far, "quarter")
+    with pytest.raises(throng.ThrongError, match="not in this crowd"):
+        crowd.set_detail([near, 5], "eighth")
+    speeds = []
+    for _ in range(20):
+        crowd.step(1 / 30)
+        speeds.append(crowd.velocities()[np.argsort(crowd.ids()), 0])
+    of_near, of_far = (len(set(each[4:])) for each in np.transpose(speeds))
+    assert of_near == 16 and of_far in (4, 5)
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -71,6 +86,7 @@ def test_a_crowd_takes_orders_in_bulk_and_goes_on_from_a_snapshot() -> None:
         (lambda crowd: crowd.spawn([90, 0, 0]), "mesh"),
         (lambda crowd: crowd.spawn([5, 0, 0], radius=-1), "radius"),
         (lambda crowd: crowd.spawn([5, 0, 0], preset="walker"), "pedestrian"),
+        (lambda crowd: crowd.set_detail([], "low"), "quarter"),
         (lambda crowd: crowd.remove([5]), "not in this crowd"),
         (lambda crowd: crowd.set_destinations([1, 2, 3], np.zeros((2, 3))), "2 rows for 3 agents"),
         (lambda crowd: crowd.step(float("nan")), "dt"),

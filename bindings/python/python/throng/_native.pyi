@@ -74,6 +74,8 @@ class Crowd:
         """The same for the velocities that they want."""
     def set_quickest_destination(self, ids: ArrayLike, points: ArrayLike) -> None:
         """Each takes the quickest of all the points, queues included. Those before one that is refused keep the order."""
+    def set_detail(self, ids: ArrayLike, detail: Literal["full", "half", "quarter", "eighth"]) -> None:
+        """The share of the steps in which they are steered. It sets all of them or none."""
     def set_area_speed(self, area: int, up: float, down: float | None = None) -> None:
         """Shares of the top speed in an area. Without `down`, both are `up`."""
     def step(self, dt: float, steps: int = 1) -> None:

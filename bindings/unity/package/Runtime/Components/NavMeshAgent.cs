@@ -34,7 +34,11 @@ namespace Throng.AI
         /// <summary>A bit for each area that it may use.</summary>
         public int areaMask = -1;
 
+        /// <summary>How often it is steered. Lower it for those who are far from the camera.</summary>
+        public Detail detail;
+
         private AgentSettings applied;
+        private Detail appliedDetail;
         private (int, int) appliedFilter;
 
         // As they were last written, relative to the parent, whose own moves are no order.
@@ -140,12 +144,15 @@ namespace Throng.AI
                 Id = World.Crowd.SpawnAgent(transform.position.ToThrong(), settings, NavMesh.FilterOf(areaMask, agentTypeID));
                 World.Agents[Id] = this;
                 (applied, appliedFilter, shown, shownRotation) = (settings, (agentTypeID, areaMask), transform.localPosition, default);
+                appliedDetail = Detail.Full;
             }
             // Each is marked only as its turn comes, so one that is refused holds the others up by a step at the most.
             if (Conversions.Changed(ref applied, settings))
                 World.Crowd.SetSettings(Id, settings);
             if (Conversions.Changed(ref appliedFilter, (agentTypeID, areaMask)))
                 World.Crowd.SetFilter(Id, NavMesh.FilterOf(areaMask, agentTypeID));
+            if (Conversions.Changed(ref appliedDetail, detail))
+                World.Crowd.SetDetail(Id, detail);
             if (Conversions.Changed(ref shownRotation, transform.localRotation))
                 World.Crowd.SetHeading(Id, transform.eulerAngles.y * Mathf.Deg2Rad);
             if (Conversions.Changed(ref shown, transform.localPosition) && updatePosition)
