@@ -64,6 +64,39 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
+fn a_large_crowd_shares_the_corners_of_its_routes() {
+    let _turn = TURN.lock();
+    let mut level = Level::new();
+    level.add_box([0.0, -1.0, 0.0], [200.0, 0.0, 12.0]);
+    for wall in 0..30 {
+        let (x, z) = (10.0 + wall as f32 * 6.0, (wall % 2) as f32 * 4.0);
+        level.add_box([x, 0.0, z], [x + 1.0, 3.0, z + 8.0]);
+    }
+    let (mut crowd, mut copy) = (crowd_on(&level, 2), crowd_on(&level, 1));
+    let starts =
+        (0..17_000).map(|index| [1.0 + (index / 130) as f32 * 0.06, 0.0, 1.0 + (index % 130) as f32 * 0.07]);
+    let agents = crowd.spawn_many(starts, &AgentSettings::default().with_avoidance(false)).unwrap();
+    crowd.step(1.0 / 30.0).unwrap();
+    let before = LIVE_BYTES.load(Relaxed);
+    crowd.set_destinations(agents.iter().map(|&agent| (agent, [197.0, 0.0, 6.0]))).unwrap();
+    (0..100).for_each(|_| crowd.step(1.0 / 30.0).unwrap());
+    assert!(crowd.agents().all(|agent| agent.corners().len() > 50));
+    let corners: usize = crowd.agents().map(|agent| agent.corners().len()).sum();
+    let bytes = LIVE_BYTES.load(Relaxed) - before;
+    assert!(bytes < corners * size_of::<Vec3>() / 2, "{bytes} bytes for {corners} corners");
+
+    // A restored crowd starts with corners of its own.
+    copy.restore(&crowd.snapshot()).unwrap();
+    for crowd in [&mut crowd, &mut copy] {
+        crowd.nav_mesh_mut().add_carver(Volume::cuboid([70.5, 0.0, 8.0], [2.0; 3])).unwrap();
+        crowd.set_destinations(agents.iter().step_by(7).map(|&agent| (agent, [197.0, 0.0, 6.2]))).unwrap();
+        (0..20).for_each(|_| crowd.step(1.0 / 30.0).unwrap());
+    }
+    assert_eq!(crowd.state_hash(), copy.state_hash());
+    assert!(crowd.agents().zip(copy.agents()).all(|(one, other)| one.corners().eq(other.corners())));
+}
+
+#[test]
 #[ignore = "long"]
 fn memory_stays_flat_over_a_million_ticks_of_coming_and_going() {
     let _turn = TURN.lock();

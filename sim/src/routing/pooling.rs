@@ -14,7 +14,7 @@ const STEPS_IN_SWEEP: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Pooling {
-    /// None while the crowd is small.
+    /// None until the crowd has been large.
     pool: Option<CornerPool>,
     /// How many corners that had after its first sweep. Later ones may be left from old meshes and old routes.
     needed: Option<usize>,
@@ -25,8 +25,7 @@ pub(crate) struct Pooling {
 impl Pooling {
     /// One step's share.
     pub fn sweep(&mut self, lists: &mut [CornerList]) {
-        if lists.len() < SMALLEST_CROWD {
-            *self = Self::default();
+        if self.pool.is_none() && lists.len() < SMALLEST_CROWD {
             return;
         }
         self.pool.get_or_insert_with(|| CornerPool::with_capacity(SMALLEST_POOL));
