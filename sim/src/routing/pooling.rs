@@ -63,7 +63,7 @@ mod tests {
 
     /// Forty of 6,000 corners, which all move from one `mesh` to the next.
     fn route(row: usize, mesh: usize) -> impl ExactSizeIterator<Item = Corner> + Clone {
-        let position = move |index| Vec3::new(((row + index * 7) % 6000) as f32, 0.0, mesh as f32);
+        let position = move |index: usize| Vec3::new(((row + index * 7) % 6000) as f32, 0.0, mesh as f32);
         (0..40).map(move |index| Corner { position: position(index), link: None })
     }
 
