@@ -131,7 +131,9 @@ impl PooledCorners {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use glam::Vec3;
+
+    use crate::routing::corner_pool::CornerPool;
 
     fn bits(points: impl Iterator<Item = Vec3>) -> Vec<[u32; 3]> {
         points.map(|point| point.to_array().map(f32::to_bits)).collect()

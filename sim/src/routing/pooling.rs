@@ -59,7 +59,8 @@ mod tests {
     use glam::Vec3;
     use throng_nav::Corner;
 
-    use super::*;
+    use crate::routing::corner_list::CornerList;
+    use crate::routing::pooling::{Pooling, SMALLEST_CROWD, STEPS_IN_SWEEP};
 
     /// Forty of 6,000 corners, which all move from one `mesh` to the next.
     fn route(row: usize, mesh: usize) -> impl ExactSizeIterator<Item = Corner> + Clone {
