@@ -133,7 +133,7 @@ impl Turn<'_> {
         let turns = ((approach.distance() / (self.lead() * LEADS_PER_TURN)) as u32).clamp(1, MOST_TURNS);
         // The odd turns are those with a grid.
         let turn = (self.step.tick as u32 / period(self.step)).wrapping_add(slot << 1).wrapping_sub(1);
-        if !must_look && !was_on_bypass && turn % (1 << turns.ilog2()) != 0 {
+        if !must_look && !was_on_bypass && !turn.is_multiple_of(1 << turns.ilog2()) {
             return None;
         }
         self.lane.set_on_own_side(false);
