@@ -28,6 +28,12 @@ pub(crate) fn accelerate(velocity: Vec3, desired: Vec3, most: f32) -> Vec3 {
     if most > 0.0 && length > most { velocity + change * (most / length) } else { desired }
 }
 
+/// Metres from `start` through `points`, summed in that order.
+#[inline]
+pub(crate) fn length_through(start: Vec3, points: impl Iterator<Item = Vec3>) -> f32 {
+    points.fold((0.0, start), |(metres, from), to| (metres + from.distance(to), to)).0
+}
+
 /// 2⁶⁴ divided by the golden ratio.
 const FIBONACCI: u64 = 0x9e37_79b9_7f4a_7c15;
 

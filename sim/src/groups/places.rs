@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use throng_nav::{Location, PathStatus, Planner};
 
 use crate::agents::{AgentBody, NavQuery};
-use crate::base::math::max;
+use crate::base::math::{length_through, max};
 use crate::routing::with_search;
 
 /// A slot that is out of view counts as cut off if the way there takes more search work than this, or is longer than
@@ -72,8 +72,7 @@ impl Site<'_> {
             search.begin(query.nav, self.middle, ground, query.filter(), &[]);
             (search.advance(query.nav, WAY_ROUND.0).status == Some(PathStatus::Complete)).then_some(())?;
             let ends = search.corners().iter().map(|corner| corner.position);
-            let length =
-                ends.fold((0.0, self.middle.position), |(sum, from), to| (sum + from.distance(to), to)).0;
+            let length = length_through(self.middle.position, ends);
             (length <= slot.length() * WAY_ROUND.1 + self.pitch * WAY_ROUND.2).then_some(ground.position)
         })
     }

@@ -5,6 +5,7 @@ use prefetch_index::prefetch_index;
 use throng_nav::Corner;
 
 use super::corner_pool::{CornerPool, PooledCorners};
+use crate::base::math::length_through;
 use crate::base::stored::{DecodeError, Stored};
 
 /// Fewer corners than these would take about as much memory in a pool.
@@ -93,8 +94,7 @@ impl CornerList {
     /// Metres from the next corner to the end.
     pub(super) fn length(&self) -> f32 {
         let mut points = self.iter().map(|corner| corner.position);
-        let Some(end) = points.next() else { return 0.0 };
-        points.fold((0.0, end), |(metres, from), to| (metres + from.distance(to), to)).0
+        points.next().map_or(0.0, |end| length_through(end, points))
     }
 
     pub(super) fn move_end(&mut self, position: Vec3) {

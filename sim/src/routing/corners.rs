@@ -7,7 +7,7 @@ use super::route::RouteFlags;
 use super::router::Router;
 use super::search::with_search;
 use crate::agents::Traits;
-use crate::base::math::max;
+use crate::base::math::{length_through, max};
 use crate::model::EventKind;
 
 /// A way back to the route that takes more search work than this goes through the queue.
@@ -112,7 +112,7 @@ impl Router<'_> {
     /// Metres from the agent by way of `corners` to `end`.
     pub(super) fn length_of(&self, corners: &[Corner], end: Vec3) -> f32 {
         let points = corners.iter().map(|corner| corner.position).chain([end]);
-        points.fold((0.0, self.body.foot()), |(metres, from), to| (metres + from.distance(to), to)).0
+        length_through(self.body.foot(), points)
     }
 
     /// It has run past its corner to where `after` is out of view. If the way from here does not lead back by that
