@@ -81,6 +81,7 @@ impl Neighbours {
             for (leaf, hidden) in (group * LEAF..).zip(hidden).filter(|(leaf, _)| self.found[*leaf].is_awake)
             {
                 let (counts, mut bits, mut any) = (self.found[leaf].count.bits(), [0_u64; LEAF], 0);
+                // Comparing the arrays would call `memcmp`.
                 if counts.iter().fold(0, |any, count| any | count) != 0 {
                     screens(&layout.members[leaf], &self.ranges(layout, leaf), &mut |lane, screens| {
                         bits[lane] = self.hidden_from(layout, leaf, lane, screens);

@@ -107,7 +107,7 @@ impl AgentRow<'_> {
         self.sleep.wake();
     }
 
-    /// Calls `visit` with the ends of each wall of the mesh within `reach` metres, at any height.
+    /// Calls `visit` with the ends of each wall of the mesh within `reach` metres. Their heights mean nothing.
     #[inline]
     pub fn find_walls(&mut self, query: NavQuery<'_>, reach: f32, visit: impl FnMut(Vec3, Vec3)) {
         self.clearance.wall_distance =

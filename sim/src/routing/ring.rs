@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
+use throng_nav::internal::walls_from_above;
 
 use crate::agents::{AgentBody, Agents, NavQuery, Traits};
 use crate::base::frame::Frame;
@@ -106,9 +107,9 @@ impl Ring<'_> {
 
     fn open_arcs(&self, radius: f32) -> Vec<Arc> {
         let (step, mut has_walls) = (TAU / RAYS as f32, self.target.profile() != self.attacker.profile());
-        self.query
-            .nav
-            .walls_near(self.target.location(), radius, self.query.filter(), |_, _| has_walls = true);
+        walls_from_above(self.query.nav, self.target.location(), radius, self.query.filter(), |_, _| {
+            has_walls = true
+        });
         let is_open: [bool; RAYS] = std::array::from_fn(|ray| {
             let room = || {
                 self.query.room_along(

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use throng_nav::internal::{Passage, Trace, is_walkable};
+use throng_nav::internal::{Passage, Trace, is_walkable, walls_from_above};
 
 use super::approach::Approach;
 use super::scene::{Scene, Walker};
@@ -91,7 +91,7 @@ pub(super) fn has_mouth(scene: &Scene<'_>, walker: &Walker<'_>, approach: &Appro
     // A short passage has one gate, which may be at either end.
     [1.4, 2.4, 3.4].into_iter().any(|rooms| {
         nav.locate(approach.middle() + approach.forward * (side * room * rooms), filter).is_ok_and(|ground| {
-            nav.walls_near(ground, room, filter, |_, _| {}) >= room
+            walls_from_above(nav, ground, room, filter, |_, _| {}) >= room
                 && is_walkable(nav, ground, approach.middle(), filter)
         })
     })

@@ -35,6 +35,7 @@ impl Stretch {
     #[inline(always)]
     pub fn price_all<const N: usize>(grid: &FlowGrid, class: u64, ends: [[Vec3; 2]; N]) -> [Self; N] {
         let (mut all, mut cells) = ([Self::default(); N], [[f32x4::ZERO; 3]; N]);
+        // `array::map` is not inlined here.
         all.iter_mut().zip(ends).for_each(|(stretch, ends)| *stretch = Self::new(grid, ends));
         for first in (0..all.iter().fold(0, |most, stretch| stretch.samples.max(most))).step_by(4) {
             let middles = f32x4::from([0.5, 1.5, 2.5, 3.5]) + first as f32;

@@ -2,6 +2,7 @@
 //! place beside it, and waits there.
 
 use glam::Vec3;
+use throng_nav::internal::walls_from_above;
 
 use super::contacts::{Contacts, IN_THE_WAY, URGENT_AFTER};
 use super::stance::Retreat;
@@ -55,7 +56,7 @@ impl Contacts<'_> {
             return false;
         }
         let (mut sides, mut count, mut is_narrow) = ([(Vec3::ZERO, 0.0); 8], 0, false);
-        self.nav.walls_near(body.location(), room, self.query(row).filter(), |from, to| {
+        walls_from_above(self.nav, body.location(), room, self.query(row).filter(), |from, to| {
             let inward = (to - from).cross(body.up()).normalize_or_zero();
             let distance = inward.dot(body.foot() - from);
             is_narrow |= sides.iter().any(|&(other, gap)| inward.dot(other) < -0.7 && distance + gap < room);
