@@ -3,6 +3,8 @@
 //! A point of the plane is `(x, z)` of its surface's space. Outlines have positive signed area, so
 //! their inside is to the left of each edge.
 
+use std::hint::select_unpredictable;
+
 use glam::{Vec2, Vec3};
 
 /// Unlike `f32::min`, this treats -0 and NaN alike on every CPU.
@@ -54,13 +56,9 @@ pub(crate) fn nearest_on_segment(point: Vec2, a: Vec2, b: Vec2) -> Vec2 {
     let span = b - a;
     let along = (point - a).dot(span);
     let length_squared = span.length_squared();
-    if along <= 0.0 {
-        a
-    } else if along >= length_squared {
-        b
-    } else {
-        a + span * (along / length_squared)
-    }
+    // Which it is cannot be foretold.
+    let between = a + span * (along / length_squared);
+    select_unpredictable(along <= 0.0, a, select_unpredictable(along >= length_squared, b, between))
 }
 
 #[inline]

@@ -1,6 +1,7 @@
 //! Questions about points, straight walks and walls.
 
 mod floor_space;
+mod line;
 mod locate;
 mod pick;
 mod random;

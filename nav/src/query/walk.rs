@@ -3,13 +3,13 @@
 //! Routes touch wall corners and run along walls, where an exact test would go either way. So the
 //! line has a width, the tile's tolerance: it may pass through every open edge that it touches.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
+use super::line::{Line, Meeting};
 use super::{Location, NavMeshHit, Sight};
 use crate::ids::Place;
-use crate::math::{cross, flat, max, min};
-use crate::mesh::{Edge, mark_edges};
+use crate::math::{flat, max, min};
 use crate::{NavMesh, NavMeshQueryFilter, QueryError};
 
 /// How a straight walk ended.
@@ -163,30 +163,40 @@ impl NavMesh {
             let polygon = &tile.polygons[entry.at.polygon as usize];
             let edges = tile.edges_of(polygon);
             let mut rate = self.cost(filter, polygon.area);
+            let line = Line { start, direction, tolerance };
+            // Most polygons are crossed cleanly or hold the end, which needs none of the care below.
+            if let Some([back, onward]) = line.clean_cut(edges) {
+                let (way_in, way_out) = (line.meet(back), line.meet(onward));
+                let (behind, before_end) = (entry.along - 2.0 * tolerance, length - tolerance);
+                let is_way_back = back.0.is_open(filter.area_mask) & (back.0.to == entry.came_from);
+                let is_past = ((way_in.last < behind) | is_way_back) & (way_in.last < before_end);
+                let cost_at = |along: f32| entry.cost + (along - entry.along) * rate;
+                if is_past & (way_out.first > length + tolerance) {
+                    return Walk { at: entry.at, end: End::Inside, cost: cost_at(length), ..result };
+                }
+                let leads_on = onward.0.is_open(filter.area_mask) & (onward.0.to != entry.came_from);
+                if is_past & leads_on & (way_out.last >= behind) & (way_out.last < before_end) {
+                    let along = min(max(entry.along, way_out.crossing), length);
+                    next = Some(Entry { at: onward.0.to, came_from: entry.at, along, cost: cost_at(along) });
+                    continue;
+                }
+            }
             let (mut enters, mut leaves, mut grazes_end) = (f32::INFINITY, f32::NEG_INFINITY, false);
             let waiting = others.len();
-            let side = |edge: &Edge| cross(direction, edge.a - start);
-            for (this, following) in edges_on_line(edges, start, direction, tolerance) {
-                let (side_a, side_b) = (side(this), side(following));
-                let (at_a, at_b) = (direction.dot(this.a - start), direction.dot(following.a - start));
-                let spread = side_b - side_a;
-                let per_side = if spread.abs() > 1e-9 { 1.0 / spread } else { 1e9 };
-                let along = |side: f32| at_a + (at_b - at_a) * ((side - side_a) * per_side).clamp(0.0, 1.0);
-                let crossing = along(0.0);
+            for (this, following) in line.edges_on(edges) {
+                let Meeting { sides: [side_a, side_b], crossing, first, last } = line.meet((this, following));
                 if side_a <= 0.0 && side_b > 0.0 {
                     leaves = max(leaves, crossing);
                 } else if side_a > 0.0 && side_b <= 0.0 {
                     enters = min(enters, crossing);
                 }
-                let (one, other) = (along(-tolerance), along(tolerance));
-                let (first, last) = (min(one, other), max(one, other));
                 if last < entry.along - 2.0 * tolerance || first > length + tolerance {
                     continue;
                 }
                 grazes_end |= last >= length - tolerance;
                 let alongside = max(side_a.abs(), side_b.abs()) <= tolerance;
                 if !this.is_open(filter.area_mask) {
-                    let faces_line = !alongside && spread > 0.0;
+                    let faces_line = !alongside && side_b > side_a;
                     if faces_line && crossing > farthest_wall && result.end != End::OnEdge {
                         farthest_wall = crossing;
                         result = Walk {
@@ -237,44 +247,6 @@ impl NavMesh {
         }
         result
     }
-}
-
-/// The edges, each with the next, that do not lie wholly to one side of a line. The last edge comes first.
-#[inline(always)]
-fn edges_on_line(
-    edges: &[Edge],
-    start: Vec2,
-    direction: Vec2,
-    tolerance: f32,
-) -> impl Iterator<Item = (&Edge, &Edge)> {
-    let before = move |index: usize| &edges[index.checked_sub(1).unwrap_or(edges.len() - 1)];
-    let (mut first, mut end, mut marks) = (0, 0, 0_u64);
-    std::iter::from_fn(move || {
-        while marks == 0 {
-            (first, end) = (end, edges.len().min(end + 63));
-            if first == end {
-                return None;
-            }
-            let [above, below] = mark_edges(
-                &edges[first..end],
-                #[inline(always)]
-                |[x, y, ..]| {
-                    let side = (y - start.y) * direction.x - (x - start.x) * direction.y;
-                    [
-                        side.cmpgt(Vec4::splat(tolerance)).bitmask(),
-                        side.cmplt(Vec4::splat(-tolerance)).bitmask(),
-                    ]
-                },
-            );
-            let side = cross(direction, before(first).a - start);
-            let (above, below) =
-                (above << 1 | u64::from(side > tolerance), below << 1 | u64::from(side < -tolerance));
-            marks = !(above & above >> 1 | below & below >> 1) & ((1 << (end - first)) - 1);
-        }
-        let index = first + marks.trailing_zeros() as usize;
-        marks &= marks - 1;
-        Some((before(index), &edges[index]))
-    })
 }
 
 /// The walk to the point above or below `to`, and where that is in the surface's plane, if no wall stops it.
