@@ -5,6 +5,7 @@ use hashbrown::HashTable;
 use wide::{f32x4, i32x4};
 
 use crate::base::archive::Archive;
+use crate::base::columns::make_room;
 use crate::base::math::hash64;
 use crate::base::stored::{DecodeError, Stored, are_in_range};
 
@@ -71,8 +72,10 @@ impl Blocks {
     fn enter(&mut self, key: u64, within: usize) -> &mut Cell {
         let entry = self.table.entry(hash(key), |block| block.key == key, |block| hash(block.key));
         let new = || {
+            let first_cell = self.cells.len();
+            make_room(&mut self.cells, first_cell + CELLS_IN_BLOCK);
             self.cells.extend([Cell::default(); CELLS_IN_BLOCK]);
-            Block { key, first_cell: (self.cells.len() - CELLS_IN_BLOCK) as u32, entered: 0, shared: 0 }
+            Block { key, first_cell: first_cell as u32, entered: 0, shared: 0 }
         };
         let block = entry.or_insert_with(new).into_mut();
         block.shared |= block.entered & 1 << within;
