@@ -65,12 +65,24 @@ impl CornerList {
         let points = self.points();
         (0..self.len()).map(
             #[inline(always)]
-            move |index| match (points.get(index), &self.0) {
-                (Some(&position), _) => Corner { position, link: None },
-                (None, Form::Pooled(corners)) => Corner { position: corners.get(index), link: None },
-                (None, _) => self.with_links()[index],
+            move |index| match points.get(index) {
+                Some(&position) => Corner { position, link: None },
+                None => Corner {
+                    position: self.other_position(index),
+                    link: self.with_links().get(index).and_then(|corner| corner.link),
+                },
             },
         )
+    }
+
+    /// Of a list that is not plain points. Apart from the rest, so that the usual case is small enough to be inlined.
+    #[inline(never)]
+    fn other_position(&self, index: usize) -> Vec3 {
+        if let Form::Pooled(corners) = &self.0 {
+            corners.get(index)
+        } else {
+            self.with_links()[index].position
+        }
     }
 
     /// The next one first.
@@ -181,6 +193,14 @@ impl CornerList {
         }
         let points = self.points();
         (0..count.min(points.len())).step_by(5).for_each(|corner| prefetch_index(points, corner));
+    }
+
+    /// Asks for the next few corners.
+    #[inline(always)]
+    pub fn prefetch_ahead(&self) {
+        let points = self.points();
+        self.prefetch(0);
+        [1, 6].into_iter().for_each(|ahead| prefetch_index(points, points.len().saturating_sub(ahead)));
     }
 
     pub(super) fn memory_bytes(&self) -> usize {

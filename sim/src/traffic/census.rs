@@ -2,6 +2,7 @@
 //! in for a wait are noted.
 
 use glam::Vec3;
+use prefetch_index::prefetch_index;
 use throng_nav::internal::{Crossing, Passage, Trace};
 use throng_nav::{Corner, Location};
 
@@ -126,6 +127,16 @@ impl Findings {
 
     pub fn count(&mut self, scene: &Scene<'_>, slots: std::ops::Range<u32>, round: u64, may_reroute: bool) {
         self.work = 0;
+        // Slots lie all over the rows. Each of these loops asks for what the next one reads.
+        let rows = slots.clone().filter_map(|slot| scene.agents.slots.row_in(slot));
+        for row in rows.clone() {
+            prefetch_index(&scene.agents.bodies, row);
+            prefetch_index(&scene.routes.routes, row);
+            prefetch_index(&scene.agents.velocities, row);
+            scene.prefetch(row);
+        }
+        rows.clone().for_each(|row| scene.routes.corner_lists[row].prefetch_ahead());
+        scene.nav.prefetch(rows.map(|row| scene.agents.bodies[row].polygon()));
         for slot in slots {
             let row = scene.agents.slots.row_in(slot);
             let standing =
