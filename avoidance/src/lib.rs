@@ -47,5 +47,5 @@ pub use source::{AgentSource, Motion};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::grid::PointGrid;
-    pub use crate::neighbours::{LEAF, Screens};
+    pub use crate::neighbours::{Cover, Screens};
 }

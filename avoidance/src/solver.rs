@@ -3,8 +3,8 @@
 use glam::Vec3;
 use prefetch_index::prefetch_index;
 
-use crate::neighbours::{LEAF, Layout, NO_AGENT, Neighbours, Screens};
-use crate::solve::{self, Answer, LeafWalls, Step};
+use crate::neighbours::{Cover, LEAF, Layout, NO_AGENT, Neighbours, Screens};
+use crate::solve::{self, Answer, Step};
 use crate::source::Slices;
 use crate::tasks::Workers;
 use crate::{Agent, AgentSource, AvoidanceError, Outline, Simd};
@@ -155,28 +155,22 @@ impl Solver {
         Ok(())
     }
 
-    /// Between the halves of every step: agents do not dodge those who are behind their screens. `screens` is given
-    /// some indices, which may be past the end, and for each the metres within which a screen matters. It names the
-    /// place among them of each that has any.
+    /// Between the halves of every step: agents do not dodge those who are behind their screens. `covers` is asked about
+    /// [patches](crate::Motion::patch). Where they leave it open, `screens` is given an agent's index and the metres within
+    /// which a screen matters.
     #[doc(hidden)]
     pub fn screen<'a>(
         &mut self,
-        screens: impl Fn(&[u32; LEAF], &[f32; LEAF], &mut dyn FnMut(usize, &'a Screens)) + Sync,
+        covers: impl Fn(u32) -> Option<&'a Cover> + Sync,
+        screens: impl Fn(usize, f32) -> Option<&'a Screens> + Sync,
     ) {
         let workers = Workers::new(self.simd, self.parallel, self.layout.slot_of.len());
-        self.neighbours.screen(&self.layout, &screens, workers);
+        self.neighbours.screen(&self.layout, &covers, &screens, workers);
     }
 
     /// The second half, on the same source: reads the walls and chooses the safe velocities.
     pub fn avoid(&mut self, source: &impl AgentSource) {
-        let load_walls = |members: &[u32; LEAF], walls: &mut LeafWalls| {
-            for (lane, &member) in members.iter().enumerate() {
-                walls.set(
-                    lane,
-                    if (member as usize) < source.count() { source.walls(member as usize) } else { &[] },
-                );
-            }
-        };
+        let load_walls = |index| if index < source.count() { source.walls(index) } else { &[] };
         let workers = Workers::new(self.simd, self.parallel, source.count());
         solve::solve(&self.layout, &self.neighbours, &load_walls, self.step, &mut self.answers, workers);
         self.is_midway = false;

@@ -29,9 +29,9 @@ pub struct Motion {
     pub has_walls: bool,
     /// Bits that the `throng` crate passes between agents that touch. They change no velocity.
     pub flags: u8,
-    /// Whether it stays on its side of every [screen](crate::Solver::screen).
+    /// The number of the patch of ground that it is on, if it stays on its side of every [screen](crate::Solver::screen).
     #[doc(hidden)]
-    pub is_confined: bool,
+    pub patch: Option<u32>,
     /// Whether it is in the queue of a doorway, where it would rather stand than shuffle.
     #[doc(hidden)]
     pub is_queueing: bool,
@@ -58,7 +58,7 @@ impl Motion {
             key,
             has_walls: false,
             flags: 0,
-            is_confined: false,
+            patch: None,
             is_queueing: false,
             acceleration: None,
             extra_steps: 0,

@@ -13,6 +13,8 @@ const WORST_GROWTH: f32 = 16.0;
 /// The kind of an empty slot. The source's kinds come after it.
 pub(super) const NO_KIND: u32 = 0;
 
+pub(super) const NO_PATCH: u32 = u32::MAX;
+
 /// The columns that are not in a [`Body`], or that the search scans.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -26,6 +28,7 @@ pub(crate) struct Leaf {
     pub acceleration: Column,
     pub kinds: [u32; LEAF],
     pub keys: [u32; LEAF],
+    pub patches: [u32; LEAF],
 }
 
 impl Leaf {
@@ -39,13 +42,15 @@ impl Leaf {
         acceleration: Column::ZERO,
         kinds: [NO_KIND; LEAF],
         keys: [0; LEAF],
+        patches: [NO_PATCH; LEAF],
     };
 }
 
 /// What holds for a leaf as a whole.
 #[derive(Clone, Copy)]
 pub(crate) struct LeafHeader {
-    pub has_walls: bool,
+    /// A bit for each slot.
+    pub with_walls: u32,
     /// Whether every slot is of one kind.
     pub is_uniform: bool,
     /// Its members changed, whatever the source promises about them.
@@ -60,7 +65,7 @@ pub(crate) struct LeafHeader {
 
 impl LeafHeader {
     pub const EMPTY: Self = Self {
-        has_walls: false,
+        with_walls: 0,
         is_uniform: true,
         is_stale: true,
         bounds: Bounds::EMPTY,
@@ -86,7 +91,7 @@ pub(super) fn load_leaf(
     source: &impl AgentSource,
     kinds: &[Kind],
 ) -> bool {
-    let (mut has_left, mut has_walls, mut extra_steps, count) = (false, false, 0, source.count());
+    let (mut has_left, mut with_walls, mut extra_steps, count) = (false, 0, 0, source.count());
     for (lane, (&member, body)) in members.iter().zip(bodies).enumerate() {
         let motion = if (member as usize) < count { source.motion(member as usize) } else { None };
         let known = motion.and_then(|motion| Some((motion, kinds.get(motion.kind as usize + 1)?)));
@@ -100,7 +105,7 @@ pub(super) fn load_leaf(
         let rank_and_flags = kind.rank
             | u32::from(motion.flags)
             | (kind.is_orca * PLAIN_ORCA)
-            | (u32::from(motion.is_confined) * CONFINED)
+            | (u32::from(motion.patch.is_some()) * CONFINED)
             | (u32::from(motion.is_queueing) * QUEUEING)
             | (u32::from(motion.extra_steps) * EXTRA_STEP);
         *body =
@@ -114,10 +119,11 @@ pub(super) fn load_leaf(
         if let Some(vertical) = verticals.get_mut(lane) {
             vertical[0] = [bottom, velocity.y, wish.y, 0.0];
         }
-        has_walls |= motion.has_walls;
+        with_walls |= u32::from(motion.has_walls) << lane;
+        leaf.patches[lane] = motion.patch.unwrap_or(NO_PATCH);
     }
 
-    (header.has_walls, header.extra_steps, header.is_stale) = (has_walls, extra_steps, false);
+    (header.with_walls, header.extra_steps, header.is_stale) = (with_walls, extra_steps, false);
     has_left
 }
 

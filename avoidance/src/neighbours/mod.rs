@@ -5,6 +5,7 @@
 //! distance and then by key, so the order of the slots never shows in a result.
 
 mod boxes;
+mod cover;
 mod exact;
 mod layout;
 mod leaf;
@@ -20,6 +21,7 @@ use rayon::prelude::*;
 
 use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, Mask, dispatch};
 use crate::tasks::{Workers, zone};
+pub use cover::Cover;
 pub(crate) use layout::{Layout, NO_AGENT};
 use probe::Probe;
 pub(crate) use screens::Hidden;
@@ -27,7 +29,7 @@ pub use screens::Screens;
 use vicinity::Vicinity;
 
 /// Slots in a leaf, and children of a node.
-pub const LEAF: usize = MAX_WIDTH;
+pub(crate) const LEAF: usize = MAX_WIDTH;
 
 /// Slots in a task: one node of leaves.
 pub(crate) const GROUP: usize = LEAF * LEAF;

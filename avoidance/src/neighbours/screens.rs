@@ -2,25 +2,22 @@
 //! dodges them.
 
 use glam::Vec2;
-use prefetch_index::prefetch_index;
 use rayon::prelude::*;
-use wide::f32x4;
+use wide::{f32x4, u32x4};
 
+use super::cover::{BEHIND, Cover};
+use super::leaf::NO_PATCH;
 use super::probe::ORDINARY_SIZE;
 use super::{LEAF, Layout, Neighbours};
-use crate::lanes::{Column, set_bits};
+use crate::lanes::{Column, Lanes, set_bits};
 use crate::records::{BESIDE, Body, CONFINED, PLAIN_ORCA};
 use crate::tasks::{Workers, zone};
 use crate::{MAX_NEIGHBOURS, Wall};
-
-/// A neighbour is behind a wall from this share of its thickness on, which leaves room for rounding.
-const BEHIND: f32 = 0.9;
 
 /// For each slot of a leaf, a bit for each rank: the low 32, and the high.
 pub(crate) type Hidden = [Column; 2];
 
 /// Walls that hide agents from each other.
-#[derive(Default)]
 pub struct Screens(Box<[Four]>);
 
 struct Four {
@@ -50,29 +47,34 @@ impl Screens {
         Self(walls.chunks(4).map(four).collect())
     }
 
-    /// Asks the first of them into the cache.
-    #[inline]
-    pub fn prefetch(&self) {
-        for four in self.0.iter().take(4) {
-            prefetch_index(&four.from[..], 0);
-            prefetch_index(&four.along[..], 0);
-        }
-    }
-
-    /// Whether there are none.
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// Heap bytes.
+    pub fn memory_bytes(&self) -> usize {
+        size_of_val(&*self.0)
     }
 }
 
-/// Gives the members of a leaf their screens, if they have any within their ranges.
-pub(crate) type ScreenLoader<'a, 'b> =
-    &'b (dyn Fn(&[u32; LEAF], &[f32; LEAF], &mut dyn FnMut(usize, &'a Screens)) + Sync);
+/// The cover of a patch, unless nobody is hidden there.
+pub(crate) type CoverLoader<'a, 'b> = &'b (dyn Fn(u32) -> Option<&'a Cover> + Sync);
+
+/// The screens of the agent with an index, if it has any within so many metres.
+pub(crate) type ScreenLoader<'a, 'b> = &'b (dyn Fn(usize, f32) -> Option<&'a Screens> + Sync);
+
+/// A bit for each of `words` that is `word`.
+#[inline(always)]
+fn lanes_with(words: &[u32; LEAF], word: u32) -> u32 {
+    let fours = words.as_chunks::<4>().0.iter().rev();
+    fours.fold(0, |lanes, &four| lanes << 4 | u32x4::from(four).simd_eq(u32x4::splat(word)).to_bitmask())
+}
 
 impl Neighbours {
     /// Finds who is hidden from whom, in the leaves that are awake.
-    pub fn screen(&mut self, layout: &Layout, screens: ScreenLoader<'_, '_>, workers: Workers) {
+    pub fn screen(
+        &mut self,
+        layout: &Layout,
+        covers: CoverLoader<'_, '_>,
+        screens: ScreenLoader<'_, '_>,
+        workers: Workers,
+    ) {
         let mut hidden = std::mem::take(&mut self.hidden);
         hidden.resize(self.found.len(), None);
         let groups = hidden.par_chunks_mut(LEAF).enumerate().with_min_len(workers.groups_per_task);
@@ -80,13 +82,13 @@ impl Neighbours {
             zone!("screens task");
             for (leaf, hidden) in (group * LEAF..).zip(hidden).filter(|(leaf, _)| self.found[*leaf].is_awake)
             {
-                let (counts, mut bits, mut any) = (self.found[leaf].count.bits(), [0_u64; LEAF], 0);
-                // Comparing the arrays would call `memcmp`.
-                if counts.iter().fold(0, |any, count| any | count) != 0 {
-                    screens(&layout.members[leaf], &self.ranges(layout, leaf), &mut |lane, screens| {
+                let (mut bits, mut any) = ([0_u64; LEAF], 0);
+                for lane in set_bits(self.unsure(layout, leaf, covers)) {
+                    let index = layout.members[leaf][lane] as usize;
+                    if let Some(screens) = screens(index, self.range(layout, leaf, lane)) {
                         bits[lane] = self.hidden_from(layout, leaf, lane, screens);
                         any |= bits[lane];
-                    });
+                    }
                 }
                 *hidden = (any != 0).then(|| {
                     // The old box is used again, as a crowd by a wall would allocate on every step.
@@ -101,23 +103,44 @@ impl Neighbours {
         self.hidden = hidden;
     }
 
-    /// For each member of a leaf, the metres within which it matters who is hidden. One who stands still dodges nobody
-    /// else who does, unless they are beside each other.
+    /// A bit for each member of a leaf whose furthest neighbour could be hidden.
     #[inline(always)]
-    fn ranges(&self, layout: &Layout, leaf: usize) -> [f32; LEAF] {
-        let is_still = |body: &Body| body.wish == [0.0; 2] && body.velocity == [0.0; 2];
-        let (bodies, found) = (&layout.bodies[leaf * LEAF..][..LEAF], &self.found[leaf]);
-        let (counts, mut ranges) = (found.count.bits(), [f32::INFINITY; LEAF]);
-        for (lane, body) in bodies.iter().enumerate().filter(|(_, body)| is_still(body)) {
-            ranges[lane] =
-                self.of_leaf(leaf)[..counts[lane] as usize].iter().fold(0.0, |range: f32, column| {
-                    let other = &layout.bodies[column.bits()[lane] as usize];
-                    let distance = Vec2::new(other.x - body.x, other.y - body.y).length();
-                    let is_apart = distance > (body.radius + other.radius) * BESIDE;
-                    if is_apart && is_still(other) { range } else { range.max(distance) }
-                });
+    fn unsure(&self, layout: &Layout, leaf: usize, covers: CoverLoader<'_, '_>) -> u32 {
+        let (found, columns) = (&self.found[leaf], &layout.leaves[leaf]);
+        let mut left =
+            !(lanes_with(found.count.bits(), 0) | lanes_with(&columns.patches, NO_PATCH)) % (1 << LEAF);
+        let mut unsure = 0;
+        while let Some(lane) = set_bits(left).next() {
+            let alike = left & lanes_with(&columns.patches, columns.patches[lane]);
+            left ^= alike;
+            let Some(cover) = covers(columns.patches[lane]) else { continue };
+            let mut metres = found.reach;
+            for (metres, radius) in metres.0.iter_mut().zip(columns.radius.0) {
+                // A large body counts as nearer than it is.
+                *metres = (*metres + Lanes::max(layout.summary.largest_radius - radius * ORDINARY_SIZE, 0.0))
+                    * 1.001;
+            }
+            unsure |= alike & cover.could_hide([&columns.x, &columns.y], &metres);
         }
-        ranges
+        unsure
+    }
+
+    /// The metres within which it matters who is hidden. One who stands still dodges nobody else who does, unless they are
+    /// beside each other.
+    #[inline(always)]
+    fn range(&self, layout: &Layout, leaf: usize, lane: usize) -> f32 {
+        let is_still = |body: &Body| body.wish == [0.0; 2] && body.velocity == [0.0; 2];
+        let body = &layout.bodies[leaf * LEAF + lane];
+        if !is_still(body) {
+            return f32::INFINITY;
+        }
+        let count = self.found[leaf].count.bits()[lane] as usize;
+        self.of_leaf(leaf)[..count].iter().fold(0.0, |range: f32, column| {
+            let other = &layout.bodies[column.bits()[lane] as usize];
+            let distance = Vec2::new(other.x - body.x, other.y - body.y).length();
+            let is_apart = distance > (body.radius + other.radius) * BESIDE;
+            if is_apart && is_still(other) { range } else { range.max(distance) }
+        })
     }
 
     fn hidden_from(&self, layout: &Layout, leaf: usize, lane: usize, screens: &Screens) -> u64 {

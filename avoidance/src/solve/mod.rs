@@ -16,16 +16,16 @@ use std::cell::RefCell;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use crate::Space;
-use crate::lanes::{Kernel, Lanes, Mask, V2, V3, dispatch};
+use crate::lanes::{Kernel, Lanes, Mask, V2, V3, dispatch, set_bits};
 use crate::neighbours::{GROUP, LEAF, Layout, Neighbours};
 use crate::records::FLAGS;
 use crate::tasks::{Workers, zone};
+use crate::{Space, Wall};
 use batch::Batch;
 pub(crate) use batch::Step;
 use fallback::Fallback;
 use plane::Planes;
-pub(crate) use walls::LeafWalls;
+use walls::LeafWalls;
 
 /// What the solver chose for one slot.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -83,8 +83,8 @@ impl<L: Lanes> Choice<L> {
     }
 }
 
-/// Fills in the walls of a leaf's members.
-pub(crate) type WallLoader<'a> = &'a (dyn Fn(&[u32; LEAF], &mut LeafWalls) + Sync);
+/// The walls of the agent with an index.
+pub(crate) type WallLoader<'a, 'b> = &'b (dyn Fn(usize) -> &'a [Wall] + Sync);
 
 #[derive(Default)]
 struct Scratch {
@@ -101,7 +101,7 @@ thread_local! {
 pub(crate) fn solve(
     layout: &Layout,
     neighbours: &Neighbours,
-    load_walls: WallLoader<'_>,
+    load_walls: WallLoader<'_, '_>,
     step: Step,
     answers: &mut [Answer],
     workers: Workers,
@@ -120,17 +120,17 @@ pub(crate) fn solve(
     );
 }
 
-struct SolveGroup<'a> {
+struct SolveGroup<'a, 'walls> {
     layout: &'a Layout,
     neighbours: &'a Neighbours,
-    load_walls: WallLoader<'a>,
+    load_walls: WallLoader<'walls, 'a>,
     step: Step,
     group: usize,
     answers: &'a mut [Answer],
     scratch: &'a mut Scratch,
 }
 
-impl Kernel for SolveGroup<'_> {
+impl Kernel for SolveGroup<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { layout, neighbours, load_walls, step, group, answers, scratch } = self;
@@ -146,10 +146,9 @@ impl Kernel for SolveGroup<'_> {
             }
             layout.prefetch_for_solve(leaf + 2);
             neighbours.prefetch_for_solve(layout, leaf + 1);
-            if layout.headers[leaf].has_walls {
-                load_walls(&layout.members[leaf], &mut scratch.walls);
-            } else {
-                scratch.walls.clear();
+            scratch.walls.clear();
+            for lane in set_bits(layout.headers[leaf].with_walls) {
+                scratch.walls.set(lane, load_walls(layout.members[leaf][lane] as usize));
             }
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, neighbours, leaf, first, step);

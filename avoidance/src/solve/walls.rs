@@ -8,7 +8,7 @@ use crate::neighbours::LEAF;
 
 /// The walls of one leaf's members, in columns.
 #[derive(Default)]
-pub(crate) struct LeafWalls {
+pub(super) struct LeafWalls {
     /// From x, from y, to x, to y, clearance.
     columns: Vec<[Column; 5]>,
     counts: [u32; LEAF],

@@ -6,8 +6,10 @@ mod locate;
 mod pick;
 mod random;
 mod slide;
+mod surroundings;
 mod thin_walls;
 mod walk;
+mod wall_list;
 mod walls;
 
 use glam::Vec3;
@@ -16,9 +18,13 @@ pub use self::floor_space::floor_space;
 pub(crate) use self::locate::Spot;
 pub use self::random::RegionSampler;
 pub use self::slide::prefetch_heights;
-pub use self::thin_walls::{TileSurroundings, polygon_place, thin_walls_near, tile_slots, tile_surroundings};
+pub use self::surroundings::{
+    TileSurroundings, polygon_place, polygon_surroundings, tile_slot, tile_slots, tile_surroundings,
+};
+pub use self::thin_walls::{thin_walls_near, thin_walls_near_tile};
 pub(crate) use self::walk::End;
 pub use self::walk::{is_walkable, walk_straight};
+pub use self::wall_list::WallList;
 pub use self::walls::walls_from_above;
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
 

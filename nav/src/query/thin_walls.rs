@@ -2,58 +2,14 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::surroundings::range;
 use crate::ids::Place;
 use crate::math::{flat, max, min, outward};
-use crate::mesh::Surface;
+use crate::mesh::Tile;
 use crate::{Bounds, NavMesh, PolygonId};
-
-/// Walls count up to this many metres from a polygon, or this many radii of the bake if that is more.
-const RANGE_METRES: f32 = 5.0;
-const RANGE_RADII: f32 = 10.0;
 
 /// The cosine of the angle between the two faces of a wall, at most.
 const BACK_TO_BACK: f32 = -0.5;
-
-/// What a cache of thin walls has to know of a tile.
-pub struct TileSurroundings {
-    /// How many polygons it has.
-    pub polygons: usize,
-    /// It changes with them.
-    pub salt: u32,
-    /// A change outside this box changes no thin wall of theirs.
-    pub bounds: Bounds,
-}
-
-/// The slot of a current polygon's tile, and its number there. `None` on a platform, whose walls move.
-#[inline]
-pub fn polygon_place(nav: &NavMesh, polygon: PolygonId) -> Option<(usize, usize)> {
-    nav.resolve(polygon)
-        .filter(|(tile, _)| !tile.is_platform)
-        .map(|(_, at)| (at.tile as usize, at.polygon as usize))
-}
-
-/// One more than the highest slot of a tile.
-pub fn tile_slots(nav: &NavMesh) -> usize {
-    nav.tiles.len()
-}
-
-fn range(radius: f32) -> f32 {
-    max(RANGE_METRES, radius * RANGE_RADII)
-}
-
-/// The box in world space within which a change can alter the thin walls near a box of `surface`.
-fn surroundings(surface: &Surface, bounds: Bounds) -> Bounds {
-    let reach = range(surface.settings().radius) + surface.settings().height;
-    surface.frame.world_bounds(bounds.grown(Vec3::splat(reach)))
-}
-
-/// Those of the tile in `slot`.
-pub fn tile_surroundings(nav: &NavMesh, slot: usize) -> TileSurroundings {
-    let tile = &nav.tiles[slot];
-    let bounds =
-        tile.shape.as_ref().map_or(Bounds::EMPTY, |shape| surroundings(nav.surface_at(tile), shape.bounds));
-    TileSurroundings { polygons: tile.polygons.len(), salt: tile.salt, bounds }
-}
 
 /// Its polygon, its ends and its normal.
 type Wall = (Place, Vec2, Vec2, Vec2);
@@ -85,18 +41,36 @@ impl Four {
 }
 
 /// Calls `visit` with the ends of each thin wall near `polygon`, in the order of [`NavMesh::walls_near`], and with the
-/// least metres from there to the ground behind. Returns the box outside which no change alters them.
-pub fn thin_walls_near(nav: &NavMesh, polygon: PolygonId, mut visit: impl FnMut(Vec3, Vec3, f32)) -> Bounds {
-    let Some((tile, at)) = nav.resolve(polygon) else { return Bounds::EMPTY };
-    let (Some(shape), surface) = (&tile.shape, nav.surface_at(tile)) else { return Bounds::EMPTY };
-    let (range, own) = (range(surface.settings().radius), shape.boxes[at.polygon as usize]);
+/// least metres from there to the ground behind.
+pub fn thin_walls_near(nav: &NavMesh, polygon: PolygonId, visit: impl FnMut(Vec3, Vec3, f32)) {
+    if let Some((tile, at)) = nav.resolve(polygon)
+        && let Some(shape) = &tile.shape
+    {
+        thin_walls_round(nav, tile, shape.boxes[at.polygon as usize], visit);
+    }
+}
+
+/// The same for all polygons of the tile in `slot`, though a wall may come out thinner. Returns the tile's box, and the metres up
+/// to which walls count.
+pub fn thin_walls_near_tile(nav: &NavMesh, slot: usize, visit: impl FnMut(Vec3, Vec3, f32)) -> (Bounds, f32) {
+    let tile = &nav.tiles[slot];
+    let Some(shape) = &tile.shape else { return (Bounds::EMPTY, 0.0) };
+    let surface = nav.surface_at(tile);
+    thin_walls_round(nav, tile, shape.bounds, visit);
+    (surface.frame.world_bounds(shape.bounds), range(surface))
+}
+
+/// `own` is in the surface's space.
+fn thin_walls_round(nav: &NavMesh, tile: &Tile, own: Bounds, mut visit: impl FnMut(Vec3, Vec3, f32)) {
+    let surface = nav.surface_at(tile);
+    let range = range(surface);
     let mut walls: Vec<Wall> = Vec::with_capacity(64);
     let bounds = own.grown(Vec3::new(range, surface.settings().height * 0.5, range));
     nav.for_walls_within(surface, bounds, |at, a, b| walls.push((at, a, b, outward(a, b))));
     let (middle, half) = (flat(own.min + own.max) * 0.5, flat(own.max - own.min) * 0.5);
     let fours: Vec<_> = walls.chunks(4).map(Four::of).collect();
     for &(at, a, b, normal) in &walls {
-        // The metres from the wall's line to the polygon's box, at least and at most.
+        // The metres from the wall's line to the box, at least and at most.
         let [nearest, furthest] =
             [-1.0, 1.0].map(|sign| normal.dot(a - middle) + normal.abs().dot(half) * sign);
         if furthest < 0.0 || nearest >= range {
@@ -121,5 +95,4 @@ pub fn thin_walls_near(nav: &NavMesh, polygon: PolygonId, mut visit: impl FnMut(
             visit(nav.location(at, a).position, nav.location(at, b).position, thickness);
         }
     }
-    surroundings(surface, own)
 }

@@ -23,3 +23,4 @@ mod routes;
 mod state;
 mod support;
 mod surfaces;
+mod wall_lists;

@@ -1,7 +1,7 @@
 //! Every way in which an agent's body can change.
 
 use glam::Vec3;
-use throng_nav::internal::{Carry, joined_surface_of, walls_from_above};
+use throng_nav::internal::{Carry, WallList, joined_surface_of, walls_from_above};
 use throng_nav::{Location, PolygonId};
 
 use super::body::{Clearance, Control, Traits};
@@ -107,11 +107,20 @@ impl AgentRow<'_> {
         self.sleep.wake();
     }
 
-    /// Calls `visit` with the ends of each wall of the mesh within `reach` metres. Their heights mean nothing.
-    #[inline]
-    pub fn find_walls(&mut self, query: NavQuery<'_>, reach: f32, visit: impl FnMut(Vec3, Vec3)) {
-        self.clearance.wall_distance =
-            walls_from_above(query.nav, self.body.location(), reach, query.filter(), visit);
+    /// Calls `visit` with the ends of each wall of the mesh within `reach` metres. Their heights mean nothing. `list` is that of
+    /// its polygon.
+    #[inline(always)]
+    pub fn find_walls(
+        &mut self,
+        query: NavQuery<'_>,
+        list: Option<&WallList>,
+        reach: f32,
+        mut visit: impl FnMut(Vec3, Vec3),
+    ) {
+        let listed = list.and_then(|list| list.near(self.body.foot, reach, query.filter(), &mut visit));
+        self.clearance.wall_distance = listed.unwrap_or_else(|| {
+            walls_from_above(query.nav, self.body.location(), reach, query.filter(), visit)
+        });
     }
 
     pub fn set_on_link(&mut self, is_on_link: bool) {

@@ -88,7 +88,7 @@ impl Crowd {
         self.settings.planner = snapshot.settings().planner;
         self.settings.keep_left = snapshot.settings().keep_left;
         self.trail.clear();
-        self.scratch.solvers.forget();
+        self.scratch.forget();
         self.scratch.workers.unload();
         Ok(report)
     }

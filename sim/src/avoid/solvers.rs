@@ -1,12 +1,11 @@
 //! A solver for each kind of space that has agents in it.
 
 use glam::Vec3;
-use throng_avoidance::internal::LEAF;
 use throng_avoidance::{Solver, Space};
-use throng_nav::{Bounds, NavMesh, PolygonId};
+use throng_nav::NavMesh;
 
-use super::screens::ScreenCache;
-use super::source::{Scene, Source, holds, is_confined};
+use super::source::{Scene, Source, holds};
+use super::wall_cache::WallCache;
 use crate::agents::{AgentBody, Traits};
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
@@ -34,7 +33,6 @@ impl SpaceSolver {
 #[derive(Default)]
 pub(crate) struct Solvers {
     all: Vec<SpaceSolver>,
-    screens: ScreenCache,
     first_row: usize,
     /// The solvers' answers are about another state.
     is_outdated: bool,
@@ -59,15 +57,6 @@ impl Solvers {
     /// After a restore every agent is awake and is read again, so the solvers' order is still worth keeping.
     pub fn forget(&mut self) {
         self.is_outdated = true;
-        self.screens = ScreenCache::default();
-    }
-
-    /// The mesh has changed within `boxes`, or else anywhere.
-    pub fn note_mesh_change(&mut self, nav: &NavMesh, boxes: Option<&[Bounds]>) {
-        match boxes {
-            Some(boxes) => self.screens.forget(nav, boxes),
-            None => self.screens = ScreenCache::default(),
-        }
     }
 
     /// The rows of the agents that this one avoided.
@@ -106,7 +95,14 @@ impl Solvers {
     }
 
     /// `step` is a part of one of `whole` seconds, for all of which the host moves its bodies.
-    pub fn find_neighbours(&mut self, scene: Scene<'_>, nav: &NavMesh, step: Step, whole: f32) {
+    pub fn find_neighbours(
+        &mut self,
+        scene: Scene<'_>,
+        nav: &NavMesh,
+        walls: &WallCache,
+        step: Step,
+        whole: f32,
+    ) {
         self.prepare(scene);
         self.for_each(scene, |solver, source| {
             solver.set_parallel(step.parallel);
@@ -115,35 +111,16 @@ impl Solvers {
             let outcome = solver.set_simd(step.simd).and_then(|()| solver.find_neighbours(source, step.dt));
             debug_assert!(outcome.is_ok(), "the level and the time step were checked on the way in");
         });
-        self.screens.prepare(nav);
-        let (screens, first_row) = (&self.screens, self.first_row);
         let (bodies, clearances) = (&scene.agents.bodies[..], &scene.agents.clearances[..]);
+        let screens = |index: usize, range: f32| {
+            let row = index.checked_sub(self.first_row)?;
+            let is_by_wall = clearances.get(row)?.wall_distance() < min(range, FAR_FROM_WALLS);
+            is_by_wall.then(|| walls.screens(nav, bodies[row].location()))?
+        };
         if let Some(level) =
             self.all.iter_mut().find(|entry| entry.space == Space::Flat && entry.frame.up == Vec3::Y)
         {
-            level.solver.screen(|indices, ranges, give| {
-                // Who is by a wall cannot be foretold, so they are listed without a branch.
-                let (mut by_wall, mut count) = ([(0, PolygonId::NONE); LEAF], 0);
-                for (place, row) in
-                    indices.iter().map(|&index| (index as usize).wrapping_sub(first_row)).enumerate()
-                {
-                    let Some((body, room)) = bodies.get(row).zip(clearances.get(row)) else { continue };
-                    by_wall[count % LEAF] = (place, body.polygon());
-                    count += usize::from(
-                        (room.wall_distance() < min(ranges[place], FAR_FROM_WALLS)) & is_confined(body),
-                    );
-                }
-                let (mut last, mut found) = ((PolygonId::NONE, None), [None; LEAF]);
-                for (found, &(_, polygon)) in found.iter_mut().zip(&by_wall[..count]) {
-                    if polygon != last.0 {
-                        last = (polygon, screens.near(nav, polygon).inspect(|screens| screens.prefetch()));
-                    }
-                    *found = last.1;
-                }
-                for (found, &(place, _)) in found.iter().zip(&by_wall[..count]) {
-                    found.iter().for_each(|screens| give(place, screens));
-                }
-            });
+            level.solver.screen(|slot| walls.cover(slot as usize), screens);
         }
     }
 

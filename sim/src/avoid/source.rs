@@ -3,6 +3,7 @@
 use glam::Vec3;
 use prefetch_index::prefetch_index;
 use throng_avoidance::{Agent, AgentSource, Motion, Space, Wall};
+use throng_nav::internal::tile_slot;
 
 use super::surroundings::Surroundings;
 use crate::agents::{AgentBody, Agents, Intent, Profile, Traits};
@@ -42,7 +43,7 @@ pub(super) fn holds(space: Space, up: Vec3, body: &AgentBody) -> bool {
 
 /// Whether it stays on the mesh.
 #[inline(always)]
-pub(super) fn is_confined(body: &AgentBody) -> bool {
+fn is_confined(body: &AgentBody) -> bool {
     body.traits() & (Traits::USES_MESH | Traits::ON_LINK | Traits::STRAYED) == Traits::USES_MESH
 }
 
@@ -110,7 +111,8 @@ impl<'a> Source<'a> {
             motion.desired_velocity = motion.velocity;
         }
         (motion.has_walls, motion.flags) = (intent.wall_count > 0, intent.neighbour_flags | IS_AGENT);
-        (motion.is_confined, motion.is_queueing) = (is_confined(body), intent.is_queueing);
+        (motion.patch, motion.is_queueing) =
+            (is_confined(body).then_some(tile_slot(body.polygon())), intent.is_queueing);
         motion.acceleration = Some(body.acceleration());
         if !intent.beat.is_plain() {
             // The solver grants it for the steps to come.

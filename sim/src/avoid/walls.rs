@@ -2,10 +2,12 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_avoidance::Wall;
+use throng_nav::internal::WallList;
 use wide::f32x4;
 
 use super::source::describe;
 use super::surroundings::Surroundings;
+use super::wall_cache::WallCache;
 use crate::agents::{AgentRow, NavQuery, Traits};
 use crate::base::frame::Frame;
 use crate::base::math::{max, min};
@@ -34,7 +36,7 @@ impl Surroundings {
         agent: &mut AgentRow<'_>,
         query: NavQuery<'_>,
         course: Course,
-        obstacles: &Obstacles,
+        (cache, obstacles): (&WallCache, &Obstacles),
         dt: f32,
     ) -> bool {
         let (first_wall, mut is_cut_off) = (self.walls.len(), false);
@@ -42,7 +44,10 @@ impl Surroundings {
             if agent.body.is(Traits::USES_MESH) {
                 let reach = wall_reach(agent, query, course, dt);
                 if agent.clearance.wall_distance() <= reach {
-                    is_cut_off = add_mesh_walls(agent, query, course.corner, reach, &mut self.walls);
+                    // A list pays only for those who ask again and again.
+                    let list =
+                        course.follows_route.then(|| cache.list(query.nav, agent.body.polygon())).flatten();
+                    is_cut_off = add_mesh_walls(agent, query, list, course.corner, reach, &mut self.walls);
                 }
             }
             if self.has_outlines() && !agent.body.is(Traits::TILTED) {
@@ -124,6 +129,7 @@ fn wall_reach(agent: &AgentRow<'_>, query: NavQuery<'_>, course: Course, dt: f32
 fn add_mesh_walls(
     agent: &mut AgentRow<'_>,
     query: NavQuery<'_>,
+    list: Option<&WallList>,
     corner: Vec3,
     reach: f32,
     walls: &mut Vec<Wall>,
@@ -132,7 +138,7 @@ fn add_mesh_walls(
     let (foot, corner) = (frame.to_ground(agent.body.foot()), frame.to_ground(corner));
     let (ahead, slack) = (corner - foot, agent.body.tolerance() * 0.5);
     let (mut is_cut_off, first) = (false, walls.len());
-    agent.find_walls(query, reach, |from, to| {
+    agent.find_walls(query, list, reach, |from, to| {
         let (from, to) = (frame.to_ground(from), frame.to_ground(to));
         walls.push(Wall::new(from, to, 0.0));
         // The corner is behind this wall, and the way to it goes through.

@@ -67,8 +67,8 @@ fn catch_up_near(
     step: Step,
 ) -> bool {
     world.note_mesh(nav);
-    let Scratch { solvers, outboxes, steered, .. } = scratch;
-    solvers.note_mesh_change(nav, changes.changed.boxes());
+    let Scratch { walls, outboxes, steered, .. } = scratch;
+    walls.forget(nav, changes.changed.boxes());
     let (rows, profiles, _) = world.rows();
     let (len, mut found) = (rows.len(), Vec::<(Vec<usize>, bool)>::new());
     let tasks =

@@ -122,7 +122,16 @@ impl Stepper<'_> {
         world.area_speeds.apply(&mut world.agents, &world.routing.routes, nav, step.dt);
         *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).steer(&mut scratch.traffic));
         world.gazes.turn(&world.agents, &world.routing, step.dt, &mut scratch.yaws);
-        steer::run(world, nav, &mut scratch.outboxes, &mut scratch.surroundings, &mut scratch.steered, *step);
+        scratch.walls.prepare(nav);
+        steer::run(
+            world,
+            nav,
+            &scratch.walls,
+            &mut scratch.outboxes,
+            &mut scratch.surroundings,
+            &mut scratch.steered,
+            *step,
+        );
         scratch.yaws.iter().for_each(|&(row, yaw)| world.agents.table.headings[row].face(yaw));
         world.groups.keep_pace(&mut world.agents, &world.yielding);
         world.vehicles.steer(&mut world.agents, &world.routing, step.dt);
@@ -132,7 +141,7 @@ impl Stepper<'_> {
         let Self { world, nav, scratch, step, .. } = self;
         let scene =
             Scene { agents: &world.agents, obstacles: &world.obstacles, surroundings: &scratch.surroundings };
-        scratch.solvers.find_neighbours(scene, nav, *step, whole);
+        scratch.solvers.find_neighbours(scene, nav, &scratch.walls, *step, whole);
     }
 
     fn avoid(&mut self) {

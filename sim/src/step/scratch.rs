@@ -4,7 +4,7 @@ use super::row_order::RowOrder;
 use super::safe_velocity::Verdicts;
 use super::steer::Steered;
 use crate::agents::Outbox;
-use crate::avoid::{Solvers, Surroundings};
+use crate::avoid::{Solvers, Surroundings, WallCache};
 use crate::resting::Tally;
 use crate::routing::Workers;
 use crate::traffic::TrafficScratch;
@@ -14,6 +14,7 @@ pub(crate) struct Scratch {
     pub solvers: Solvers,
     pub workers: Workers,
     pub traffic: TrafficScratch,
+    pub(super) walls: WallCache,
     pub(super) gatherings: Tally,
     pub(super) row_order: RowOrder,
     pub(super) event_order: Vec<u64>,
@@ -27,8 +28,15 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
+    /// The crowd and its mesh are in another state.
+    pub fn forget(&mut self) {
+        self.solvers.forget();
+        self.walls = WallCache::default();
+    }
+
     pub fn memory_bytes(&self) -> usize {
         self.solvers.memory_bytes()
+            + self.walls.memory_bytes()
             + self.workers.memory_bytes()
             + self.traffic.memory_bytes()
             + self.row_order.memory_bytes()

@@ -42,6 +42,7 @@ mod squad_calls;
 mod strategy;
 mod studies;
 mod terrain;
+mod thin_walls;
 mod traffic;
 mod trial;
 mod true_status;

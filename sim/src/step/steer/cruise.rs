@@ -1,4 +1,4 @@
-//! The usual case of steering, for four agents at a time: nothing but the route steers, and no wall is near.
+//! The usual case of steering, for four agents at a time: nothing but the route steers.
 
 use glam::Vec3;
 use wide::f32x4;
@@ -10,17 +10,17 @@ use crate::traffic::Steering;
 use crate::world::Rows;
 use crate::yielding::STAND_OFF_AFTER;
 
-/// Returns a bit for each of the rows from `first` that it has steered, exactly as `steer_row` would.
-/// Of the other rows it changes only what that overwrites.
+/// Returns a bit for each of the rows from `first` that it has steered, exactly as `steer_row` would but for their walls,
+/// and a bit for each that may have a wall within reach. Of the other rows it changes only what `steer_row` overwrites.
 #[inline(always)]
-pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt: f32) -> u32 {
+pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt: f32) -> [u32; 2] {
     let four = first..first + 4;
     let (bodies, sleeps) = (&rows.agents.bodies[four.clone()], &rows.agents.sleeps[four.clone()]);
     let (stances, clearances) = (&rows.yielding.stances[four.clone()], &rows.agents.clearances[four.clone()]);
     let intents = &mut rows.agents.intents[four.clone()];
     let is_steered = mask(|lane| sleeps[lane].is_active() & !intents[lane].beat.coasts());
     if !is_steered.any() {
-        return 0;
+        return [0; 2];
     }
     let settings = |lane: usize| &profiles.get(bodies[lane].profile()).settings;
     let is_free = mask(|lane| {
@@ -38,7 +38,7 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
 
     let (routes, steerings) = (&mut rows.routing.routes[four.clone()], &rows.traffic.steerings[four]);
     let [cruises, x, z] =
-        routing::cruise(routes, bodies, is_steered & is_free & is_clear, STAND_OFF_AFTER, f32x4::splat(dt));
+        routing::cruise(routes, bodies, is_steered & is_free, STAND_OFF_AFTER, f32x4::splat(dt));
     let [x, z] = Steering::turn_four(steerings, x, z);
     let (x, z, is_steered) = ((x * speed).to_array(), (z * speed).to_array(), is_steered.to_bitmask());
     for (lane, intent) in intents.iter_mut().enumerate() {
@@ -48,5 +48,5 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
             (intent.wall_count, intent.neighbour_flags) = (0, 0);
         }
     }
-    cruises.to_bitmask()
+    [cruises.to_bitmask(), (!is_clear).to_bitmask()]
 }

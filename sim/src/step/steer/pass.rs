@@ -8,8 +8,8 @@ use super::coast;
 use super::cruise::cruise;
 use super::desire::desired_velocity;
 use crate::agents::{Cadence, Courses, Outbox, Profiles, Sleep, Traits};
-use crate::avoid::{Course, Surroundings};
-use crate::base::chunks::{self, CHUNK, PerChunk, ROWS_AHEAD, Shortlist, Split};
+use crate::avoid::{Course, Surroundings, WallCache};
+use crate::base::chunks::{self, PerChunk, ROWS_AHEAD, Shortlist, Split};
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
 use crate::model::AgentId;
@@ -45,6 +45,7 @@ impl Steered {
 /// What every task reads.
 struct Pass<'a> {
     nav: &'a NavMesh,
+    walls: &'a WallCache,
     profiles: &'a Profiles,
     obstacles: &'a Obstacles,
     step: Step,
@@ -53,13 +54,14 @@ struct Pass<'a> {
 pub(in crate::step) fn run(
     world: &mut World,
     nav: &NavMesh,
+    walls: &WallCache,
     outboxes: &mut Vec<Outbox>,
     surroundings: &mut Vec<Surroundings>,
     steered: &mut Vec<Steered>,
     step: Step,
 ) {
     let (rows, profiles, obstacles) = world.rows();
-    let (len, pass) = (rows.len(), Pass { nav, profiles, obstacles, step });
+    let (len, pass) = (rows.len(), Pass { nav, walls, profiles, obstacles, step });
     let tasks =
         (rows, PerChunk::new(outboxes, len), PerChunk::new(surroundings, len), PerChunk::new(steered, len));
     chunks::for_each(len, tasks, step.parallel, |_, (rows, outbox, surroundings, steered)| {
@@ -96,10 +98,11 @@ impl Pass<'_> {
         steered.hints.clear();
         // Those who cruise keep these hints, and those of sleepers are not read.
         steered.hints.resize(len, Hints::PLAIN | Hints::WALKS);
-        let (mut traits, mut others, mut cruisers) = (Traits::empty(), Shortlist::new(), [0; CHUNK / 4]);
+        let (mut traits, mut others, mut by_walls) = (Traits::empty(), Shortlist::new(), Shortlist::new());
         for first in (0..len).step_by(4) {
-            let cruised = if first + 4 <= len { cruise(&mut rows, first, self.profiles, dt) } else { 0 };
-            cruisers[first / 4] = cruised;
+            let [cruised, near_walls] =
+                if first + 4 <= len { cruise(&mut rows, first, self.profiles, dt) } else { [0; 2] };
+            let need_walls = if surroundings.has_outlines() { cruised } else { cruised & near_walls };
             let agents = &rows.agents;
             for index in first..len.min(first + 4) {
                 prefetch_index(&rows.routing.routes, index + ROWS_AHEAD);
@@ -108,6 +111,7 @@ impl Pass<'_> {
                 let (body, is_in_company) = (&agents.bodies[index], agents.in_company[index]);
                 courses.set(index, body, agents.velocities[index], is_in_company, way(&rows, index));
                 let sleeps = agents.sleeps[index].is_asleep() & (agents.intents[index].wall_count == 0);
+                by_walls.push_if(index, need_walls >> (index - first) & 1 == 1);
                 others.push_if(
                     index,
                     (cruised >> (index - first) & 1 == 0) & !sleeps & !agents.intents[index].beat.coasts(),
@@ -120,18 +124,13 @@ impl Pass<'_> {
             let row = &mut rows.row(index, self.nav, self.profiles, outbox);
             steered.hints[index] = self.steer_row(row, surroundings, &mut steered.at_links);
         }
-        if surroundings.has_outlines() {
-            for index in (0..len).filter(|index| cruisers[index / 4] >> (index % 4) & 1 == 1) {
-                let (agent, corner) = (&mut rows.agents.row(index), rows.routing.routes[index].corner());
-                let (query, seconds) =
-                    (self.profiles.query(self.nav, agent.body), agent.intent.beat.seconds(dt));
-                surroundings.add_walls(
-                    agent,
-                    query,
-                    Course { corner, follows_route: true },
-                    self.obstacles,
-                    seconds,
-                );
+        self.walls.prefetch(self.nav, by_walls.iter().map(|index| rows.agents.bodies[index].polygon()));
+        for index in by_walls.iter() {
+            let (agent, route) = (&mut rows.agents.row(index), &mut rows.routing.routes[index]);
+            let (query, seconds) = (self.profiles.query(self.nav, agent.body), agent.intent.beat.seconds(dt));
+            let course = Course { corner: route.corner(), follows_route: true };
+            if surroundings.add_walls(agent, query, course, (self.walls, self.obstacles), seconds) {
+                route.note_wall_ahead();
             }
         }
         if has_coasters {
@@ -165,7 +164,7 @@ impl Pass<'_> {
         let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
         let course = Course { corner: route.corner(), follows_route };
         let seconds = row.agent.intent.beat.seconds(self.step.dt);
-        if surroundings.add_walls(&mut row.agent, row.query, course, self.obstacles, seconds) {
+        if surroundings.add_walls(&mut row.agent, row.query, course, (self.walls, self.obstacles), seconds) {
             row.routing.route.note_wall_ahead();
         }
         hints(row, self.step.dt)

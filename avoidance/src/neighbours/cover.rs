@@ -1,0 +1,93 @@
+//! Where on a patch of ground a thin wall could hide a neighbour. That saves most agents a look at the walls themselves.
+
+use glam::Vec2;
+
+use super::LEAF;
+use crate::Wall;
+use crate::lanes::{Column, Lanes};
+
+/// A neighbour is behind a wall from this share of its thickness on, which leaves room for rounding.
+pub(super) const BEHIND: f32 = 0.9;
+
+/// Cells along each side.
+const SIDE: usize = 16;
+
+const STEPS_IN_METRE: f32 = 16.0;
+
+/// A cell that no wall is near.
+const OPEN: u8 = u8::MAX;
+
+/// A grid of how near the nearest hidden neighbour can be.
+pub struct Cover {
+    origin: Vec2,
+    /// Cells in a metre.
+    scale: Vec2,
+    /// In steps, rounded down. A row is of one x.
+    cells: [u8; SIDE * SIDE],
+}
+
+impl Cover {
+    /// For ground that has not been looked at, where anybody could be hidden.
+    pub const UNKNOWN: Self = Self { origin: Vec2::ZERO, scale: Vec2::ZERO, cells: [0; _] };
+
+    /// For the ground between two corners. The `clearance` of each wall is its thickness, and it counts within `range` metres.
+    pub fn new([low, high]: [Vec2; 2], walls: &[Wall], range: f32) -> Self {
+        let size = ((high - low) / SIDE as f32).max(Vec2::splat(1e-3));
+        let mut cover = Self { origin: low, scale: size.recip(), cells: [OPEN; _] };
+        // From the middle of a cell to its corner, and a little for one who stands outside the patch.
+        let margin = size.length() * 0.55;
+        for &Wall { from, to, clearance: thickness } in walls {
+            let (along, length) = (to - from).normalize_and_length();
+            // An agent on the wall may be a little inside it.
+            let inside = thickness * (1.0 - BEHIND);
+            let [first, last] = [from.min(to) - range, from.max(to) + range]
+                .map(|point| [0, 1].map(|axis| cover.along(axis, point[axis]) as usize));
+            for (x, y) in (first[0]..=last[0]).flat_map(|x| (first[1]..=last[1]).map(move |y| (x, y))) {
+                let offset = low + (Vec2::new(x as f32, y as f32) + 0.5) * size - from;
+                let distance = (offset - along * offset.dot(along).clamp(0.0, length)).length() - margin;
+                if distance < range && along.perp_dot(offset) + margin >= -inside {
+                    let metres = Lanes::max(distance, 0.0) + thickness * BEHIND - inside;
+                    let cell = &mut cover.cells[x * SIDE + y];
+                    *cell = ((metres * STEPS_IN_METRE) as u8).min(OPEN - 1).min(*cell);
+                }
+            }
+        }
+        cover
+    }
+
+    /// The number of the cell that `metres` along an axis fall in.
+    #[inline(always)]
+    fn along(&self, axis: usize, metres: f32) -> u32 {
+        let cell =
+            Lanes::clamp((metres - self.origin[axis]) * self.scale[axis] - 0.5, 0.0, (SIDE - 1) as f32);
+        // From 2²³ on, the low bits of a float count whole numbers, which is quicker than a conversion.
+        (cell + (1 << 23) as f32).to_bits() % SIDE as u32
+    }
+
+    #[inline(always)]
+    fn cell(&self, x: f32, y: f32) -> u32 {
+        self.along(0, x) * SIDE as u32 + self.along(1, y)
+    }
+
+    /// Whether no wall counts at `point`.
+    #[inline]
+    pub fn is_open_at(&self, point: Vec2) -> bool {
+        self.cells[self.cell(point.x, point.y) as usize] == OPEN
+    }
+
+    /// A bit for each place from which somebody within its `metres` could be hidden. Each stage is a loop of its own, so that
+    /// the compiler vectorises those that it can.
+    #[inline(always)]
+    pub(super) fn could_hide(&self, [x, y]: [&Column; 2], metres: &Column) -> u32 {
+        let (mut cells, mut steps) = ([0; LEAF], [0; LEAF]);
+        (0..LEAF).for_each(|lane| cells[lane] = self.cell(x.0[lane], y.0[lane]));
+        (0..LEAF).for_each(|lane| steps[lane] = self.cells[cells[lane] as usize % (SIDE * SIDE)]);
+        if steps == [OPEN; LEAF] {
+            return 0;
+        }
+        (0..LEAF).fold(0, |lanes, lane| {
+            let is_within = f32::from(steps[lane]) < metres.0[lane] * STEPS_IN_METRE;
+            lanes | u32::from((steps[lane] != OPEN) & is_within) << lane
+        })
+    }
+}
