@@ -8,7 +8,7 @@ use super::walls::set_bits;
 use crate::ids::Place;
 use crate::math::{flat, max, min, raised, ring};
 use crate::mesh::Edge;
-use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
+use crate::{Bounds, NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// Walls are listed up to this many radii of the bake from the polygon.
 const RANGE_RADII: f32 = 6.0;
@@ -78,8 +78,22 @@ impl WallList {
             }
         }
         // Floors that lie over each other are a height apart.
-        let is_one_floor = all.max.y - all.min.y < settings.height * 0.5;
-        (is_one_floor || walls.is_empty()).then(|| Self {
+        let could_overlap = |a: Bounds, b: Bounds| {
+            let is_apart = max(a.max.y - b.min.y, b.max.y - a.min.y) >= settings.height * 0.5;
+            is_apart && (flat(a.min).cmplt(flat(b.max)) & flat(b.min).cmplt(flat(a.max))).all()
+        };
+        let overlap = |a: Place, b: Place| {
+            bounds_of(a).zip(bounds_of(b)).is_some_and(|(a, b)| could_overlap(a, b))
+                && !is_outside(nav.edges(a), nav.edges(b), tolerance)
+                && !is_outside(nav.edges(b), nav.edges(a), tolerance)
+        };
+        let has_floors = !walls.is_empty()
+            && could_overlap(all, all)
+            && polygons
+                .iter()
+                .enumerate()
+                .any(|(count, &a)| polygons[..count].iter().any(|&b| overlap(a, b)));
+        (!has_floors).then(|| Self {
             fours: walls.chunks(4).map(Four::of).collect(),
             range: range - tolerance,
             tolerance,
@@ -129,6 +143,13 @@ impl WallList {
         }
         Some(nearest.min_element().sqrt())
     }
+}
+
+/// Whether one edge of `polygon` has all of `other` outside it.
+fn is_outside(other: &[Edge], polygon: &[Edge], tolerance: f32) -> bool {
+    polygon
+        .iter()
+        .any(|edge| other.iter().all(|corner| edge.normal.dot(corner.a - edge.a) >= -tolerance * 2.0))
 }
 
 impl Four {

@@ -15,7 +15,8 @@ fn compare(nav: &NavMesh, filter: &NavMeshQueryFilter, points: u64) -> [u64; 2] 
         let (range, mut listed, mut walked) = (random.between(0.1, 0.95), Vec::new(), Vec::new());
         let list = WallList::new(nav, at.polygon);
         let Some(bound) = list.near(at.position, range, filter, |a, b| listed.push([a, b])) else { continue };
-        let truth = nav.nearest_edge(at.position, filter).unwrap().distance;
+        let truth =
+            (nav.nearest_edge(at.position, filter).unwrap().position - at.position).with_y(0.0).length();
         assert!(bound <= truth + 0.01 && bound >= truth.min(2.9) - 0.01, "{bound} against {truth} at {at:?}");
         walls_from_above(nav, at, range - 1e-3, filter, |a, b| walked.push([a, b]));
         assert!(walked.iter().all(|wall| listed.contains(wall)), "{walked:?} are not all in {listed:?}");
@@ -32,6 +33,15 @@ fn compare(nav: &NavMesh, filter: &NavMeshQueryFilter, points: u64) -> [u64; 2] 
 fn on_level_ground_a_list_has_the_walls_that_a_walk_finds() {
     let [served, by_walls] = compare(&bake(&pillars(3)), &any(), 3000);
     assert!(served > 2900 && by_walls > 500, "{served}, {by_walls}");
+}
+
+#[test]
+fn a_list_serves_a_slope() {
+    let mut level = Level::new();
+    level.add_source(ramp([-10.0, 0.0], [10.0, 8.0], 4.0));
+    let [served, by_walls] =
+        compare(&NavMesh::bake(&level, &settings().with_tile_size(32)).unwrap(), &any(), 500);
+    assert!(served > 450 && by_walls > 100, "{served}, {by_walls}");
 }
 
 #[test]
