@@ -1,7 +1,9 @@
 //! Neighbours behind a wall. They stay in the list, so that bodies are kept apart if they come round it, but nobody
 //! dodges them.
 
+use arrayvec::ArrayVec;
 use glam::Vec2;
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 use wide::{f32x4, u32x4};
 
@@ -47,6 +49,13 @@ impl Screens {
         Self(walls.chunks(4).map(four).collect())
     }
 
+    /// Asks the first of them into the cache.
+    #[inline]
+    fn prefetch(&self) {
+        (0..4).for_each(|four| prefetch_index(&self.0, four));
+        self.0.iter().take(4).for_each(|four| prefetch_index(&four.along[..], 0));
+    }
+
     /// Heap bytes.
     pub fn memory_bytes(&self) -> usize {
         size_of_val(&*self.0)
@@ -83,12 +92,15 @@ impl Neighbours {
             for (leaf, hidden) in (group * LEAF..).zip(hidden).filter(|(leaf, _)| self.found[*leaf].is_awake)
             {
                 let (mut bits, mut any) = ([0_u64; LEAF], 0);
+                // All are asked for before the first is read.
+                let mut asked = ArrayVec::<_, LEAF>::new();
                 for lane in set_bits(self.unsure(layout, leaf, covers)) {
-                    let index = layout.members[leaf][lane] as usize;
-                    if let Some(screens) = screens(index, self.range(layout, leaf, lane)) {
-                        bits[lane] = self.hidden_from(layout, leaf, lane, screens);
-                        any |= bits[lane];
-                    }
+                    let own = screens(layout.members[leaf][lane] as usize, self.range(layout, leaf, lane));
+                    asked.extend(own.inspect(|own| own.prefetch()).map(|own| (lane, own)));
+                }
+                for (lane, screens) in asked {
+                    bits[lane] = self.hidden_from(layout, leaf, lane, screens);
+                    any |= bits[lane];
                 }
                 *hidden = (any != 0).then(|| {
                     // The old box is used again, as a crowd by a wall would allocate on every step.

@@ -73,6 +73,8 @@ fn thin_walls_round(nav: &NavMesh, tile: &Tile, own: Bounds, mut visit: impl FnM
         // The metres from the wall's line to the box, at least and at most.
         let [nearest, furthest] =
             [-1.0, 1.0].map(|sign| normal.dot(a - middle) + normal.abs().dot(half) * sign);
+        let gap = (a.min(b) - middle).max(middle - a.max(b)) - half;
+        let nearest = max(nearest, gap.max(Vec2::ZERO).length());
         if furthest < 0.0 || nearest >= range {
             continue;
         }
@@ -91,7 +93,7 @@ fn thin_walls_round(nav: &NavMesh, tile: &Tile, own: Bounds, mut visit: impl FnM
                 thickness = min(thickness, depth.unwrap_or(thickness));
             }
         }
-        if max(nearest, 0.0) + thickness < range {
+        if nearest + thickness < range {
             visit(nav.location(at, a).position, nav.location(at, b).position, thickness);
         }
     }

@@ -7,7 +7,9 @@ use crate::trial::{Random, Trial};
 
 /// Walls along z, each 8 m long, by the x and z of their middles.
 const BUILT: [[f32; 2]; 4] = [[-12.0, -9.0], [-3.0, 5.0], [6.0, -4.0], [14.9, 10.0]];
-const CARVED: [[f32; 2]; 2] = [[-15.1, 8.0], [0.4, -14.0]];
+
+/// The second is inside one tile, and hides those in the next.
+const CARVED: [[f32; 2]; 2] = [[-18.0, 8.0], [1.6, -15.0]];
 
 fn level() -> Level {
     let mut level = square(44.0);
@@ -32,17 +34,19 @@ fn nobody_avoids_a_neighbour_behind_a_wall_that_was_baked_or_is_carved_later() {
         let (from, to) = (point(&trial, &mut random), point(&trial, &mut random));
         trial.send(from, to, &settings);
     }
-    for [x, z] in BUILT {
-        [-1.0, 1.0]
-            .into_iter()
-            .for_each(|side| _ = trial.send(on(x + side, z - 3.0), on(x + side, z + 3.0), &settings));
-    }
+    let flank = |trial: &mut Trial, [x, z]: [f32; 2]| {
+        for side in [-1.9, 0.9] {
+            trial.send(on(x + side, z - 3.0), on(x + side, z + 3.0), &settings);
+        }
+    };
+    BUILT.into_iter().for_each(|wall| flank(&mut trial, wall));
     let (mut walls, mut close_pairs) = (BUILT.to_vec(), [0; 6]);
     for tick in 0..600 {
         if tick == 100 {
             CARVED.iter().for_each(|&[x, z]| _ = trial.carve(on(x, z), 0.3, 8.0));
             trial.crowd.nav_mesh_mut().flush();
             walls.extend(CARVED);
+            CARVED.into_iter().for_each(|wall| flank(&mut trial, wall));
         }
         trial.crowd.step(1.0 / 30.0).unwrap();
         for agent in trial.crowd.agents().filter(|agent| agent.speed() > 0.1) {
