@@ -11,6 +11,9 @@ use crate::math::{cross, flat, magnitude, max, min, plan_area, ring, weld_distan
 /// Most corners of a baked polygon. It is Detour's limit too, so both can search the same mesh.
 pub(crate) const MAX_CORNERS: usize = 6;
 
+/// The number of no detail triangle.
+pub(crate) const NO_TRIANGLE: u32 = u32::MAX;
+
 pub(crate) type Corners = SmallVec<[Vec3; MAX_CORNERS]>;
 
 /// A convex polygon in its surface's space.
@@ -71,10 +74,18 @@ impl Face {
 
     /// The height that the polygon is joined and cut at, which ignores any height mesh.
     pub fn height(&self, heights: &Heights, point: Vec2) -> f32 {
-        let first = self.corners[0];
+        self.height_after(heights, point, &mut { NO_TRIANGLE })
+    }
+
+    /// The same for a point that may be on the `triangle` of the last one.
+    #[inline(always)]
+    pub fn height_after(&self, heights: &Heights, point: Vec2, triangle: &mut u32) -> f32 {
         match self.floor {
-            Floor::Plane(slope) => first.y + slope.dot(point - flat(first)),
-            Floor::Patch(patch) => heights.in_patch(patch, point).unwrap_or(first.y),
+            Floor::Plane(slope) => self.corners[0].y + slope.dot(point - flat(self.corners[0])),
+            Floor::Patch(patch) => heights
+                .well_inside(*triangle, patch, point)
+                .or_else(|| heights.in_patch(patch, point, triangle))
+                .unwrap_or_else(|| self.corners[0].y),
         }
     }
 }
@@ -125,10 +136,15 @@ impl Heights {
         self.detail[start..].iter().take_while(move |entry| entry.1 == patch).map(|entry| entry.0)
     }
 
-    /// The triangles that a look-up at `point` may read, of the detail and of the ground.
+    /// The triangles that a look-up at `point` may have to search if it tries `last` first, of the detail and of the ground.
     #[inline]
-    pub fn near(&self, point: Vec2) -> [&[u32]; 2] {
-        [self.detail_cells.at(point), if self.ground.is_empty() { &[] } else { self.ground_cells.at(point) }]
+    pub fn near(&self, point: Vec2, last: u32) -> [&[u32]; 2] {
+        let is_on_last =
+            self.detail.get(last as usize).is_some_and(|(triangle, _)| may_hold(triangle, point));
+        [
+            if is_on_last { &[] } else { self.detail_cells.at(point) },
+            if self.ground.is_empty() { &[] } else { self.ground_cells.at(point) },
+        ]
     }
 
     #[inline]
@@ -136,13 +152,20 @@ impl Heights {
         for &index in detail {
             // A triangle can lie across two cache lines.
             prefetch_index(&self.detail, index as usize);
-            prefetch_index(&self.detail, index as usize + 1);
+            prefetch_index(&self.detail, (index as usize).wrapping_add(1));
         }
         ground.iter().for_each(|&index| prefetch_index(&self.ground, index as usize));
     }
 
-    /// On the first triangle that holds `point`, or else the one that it is least outside of.
-    pub fn in_patch(&self, patch: u32, point: Vec2) -> Option<f32> {
+    /// On the detail triangle with this number, if that is of `patch` and no other comes near `point`.
+    #[inline(always)]
+    fn well_inside(&self, number: u32, patch: u32, point: Vec2) -> Option<f32> {
+        let (triangle, _) = self.detail.get(number as usize).filter(|(_, owner)| *owner == patch)?;
+        interpolate(triangle, point).filter(|&(depth, _)| depth > 1e-3).map(|(_, y)| y)
+    }
+
+    /// On the first triangle that holds `point`, or else the one that it is least outside of. `number` is set to the likeliest.
+    fn in_patch(&self, patch: u32, point: Vec2, number: &mut u32) -> Option<f32> {
         let near = self.detail_cells.at(point);
         // Which triangle it is cannot be foretold, so they are marked without a branch.
         let marks = near.iter().take(u64::BITS as usize).rev().fold(0, |marks, &index| {
@@ -150,6 +173,7 @@ impl Heights {
             marks << 1 | u64::from((*owner == patch) & may_hold(triangle, point))
         });
         let marked = near.get(marks.trailing_zeros() as usize).filter(|_| marks != 0);
+        *number = marked.copied().unwrap_or(*number);
         match marked.and_then(|&index| interpolate(&self.detail[index as usize].0, point)) {
             Some((depth, y)) if depth >= 0.0 => Some(y),
             _ => self.by_patch(near, patch, point),
@@ -227,7 +251,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_marked_triangle_gives_the_height_that_trying_each_does() {
+    fn a_marked_or_remembered_triangle_gives_the_height_that_trying_each_does() {
         let point = |x: u32, z: u32| Vec3::new(x as f32 * 0.7, ((x * 7 + z * 13) % 5) as f32, z as f32 * 0.3);
         let squares = (0..64).map(|square| (square % 8, square / 8));
         // The two halves of a square wind opposite ways.
@@ -240,10 +264,12 @@ mod tests {
         let mut heights = Heights::default();
         let faces = [&ground, &above].map(|detail| heights.face(outline.clone(), 0, detail));
         heights.index(&faces, 0.4);
+        let mut last = [0; 2];
         // On corners and edges, inside, and a little outside.
         for (x, z) in (-1..42).flat_map(|x| (-1..42).map(move |z| (x, z))) {
             let at = Vec2::new(x as f32 * 0.14, z as f32 * 0.06);
-            let found = [0, 1].map(|patch| heights.in_patch(patch, at).unwrap());
+            let found = [0, 1].map(|patch| heights.in_patch(patch, at, &mut 0).unwrap());
+            assert_eq!(found, [0, 1].map(|patch| faces[patch].height_after(&heights, at, &mut last[patch])));
             assert_eq!(
                 found,
                 [0, 1].map(|patch| heights.by_patch(heights.detail_cells.at(at), patch, at).unwrap())

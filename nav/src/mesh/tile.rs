@@ -7,6 +7,7 @@ use glam::{Mat4, Vec2, Vec4};
 use prefetch_index::prefetch_index;
 
 use super::{TileShape, Zone};
+use crate::data::NO_TRIANGLE;
 use crate::detour::TileCache;
 use crate::ids::Place;
 use crate::math::{cross, nearest_on_segment, ring};
@@ -139,9 +140,15 @@ impl Tile {
 
     #[inline]
     pub fn height(&self, index: u32, point: Vec2) -> f32 {
+        self.height_after(index, point, &mut { NO_TRIANGLE })
+    }
+
+    /// The same for a point that may be on the detail `triangle` of the last one.
+    #[inline]
+    pub fn height_after(&self, index: u32, point: Vec2, triangle: &mut u32) -> f32 {
         let polygon = &self.polygons[index as usize];
         match &self.shape {
-            Some(shape) if polygon.uneven => uneven_height(shape, index, point),
+            Some(shape) if polygon.uneven => uneven_height(shape, index, point, triangle),
             _ => polygon.y + polygon.slope.dot(point - self.edges[polygon.first_edge as usize].a),
         }
     }
@@ -172,6 +179,8 @@ impl Tile {
     }
 }
 
-fn uneven_height(shape: &TileShape, index: u32, point: Vec2) -> f32 {
-    shape.baked.heights.on_ground(point, shape.height(index, point))
+fn uneven_height(shape: &TileShape, index: u32, point: Vec2, triangle: &mut u32) -> f32 {
+    let heights = &shape.baked.heights;
+    let y = shape.faces[index as usize].height_after(heights, point, triangle);
+    if heights.ground.is_empty() { y } else { heights.on_ground(point, y) }
 }

@@ -17,7 +17,7 @@ use glam::Vec3;
 pub use self::floor_space::floor_space;
 pub(crate) use self::locate::Spot;
 pub use self::random::RegionSampler;
-pub use self::slide::prefetch_heights;
+pub use self::slide::{prefetch_heights, slide_after};
 pub use self::surroundings::{
     TileSurroundings, polygon_place, polygon_surroundings, tile_slot, tile_slots, tile_surroundings,
 };

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Location;
 use super::walk::End;
-use crate::data::Heights;
+use crate::data::NO_TRIANGLE;
 use crate::ids::Place;
 use crate::math::{flat, max, raised};
 use crate::{NavMesh, NavMeshQueryFilter, PolygonId};
@@ -17,6 +17,9 @@ const MAX_SLIDES: usize = 8;
 /// A move may end half the tolerance outside the mesh. One that strays further is put back to these metres inside that
 /// margin, or onto the mesh. Far from the origin the margin is centimetres, and a jump across it would land in a neighbour.
 const PULL: f32 = 0.002;
+
+/// How many heights are asked into the cache together.
+const BATCH: usize = 32;
 
 impl NavMesh {
     /// Moves by the part of `delta` that lies in the surface's plane, sliding on walls and on the
@@ -42,22 +45,7 @@ impl NavMesh {
         delta: impl Into<Vec3>,
         filter: &NavMeshQueryFilter,
     ) -> Option<(Location, f32)> {
-        let delta = delta.into();
-        let (tile, at) = self.resolve(from.polygon)?;
-        if tile.in_world_space {
-            let (target, polygon) = (flat(from.position) + flat(delta), &tile.polygons[at.polygon as usize]);
-            let edges = tile.edges_of(polygon).iter();
-            let outside = edges.fold(f32::MIN, |most, edge| max(most, edge.normal.dot(target - edge.a)));
-            if outside <= 0.0 && target.is_finite() {
-                let is_level = polygon.slope == Vec2::ZERO && !polygon.uneven;
-                let room = if is_level { max(-outside - tile.tolerance, 0.0) } else { 0.0 };
-                return Some((
-                    Location { position: raised(target, tile.height(at.polygon, target)), ..from },
-                    room,
-                ));
-            }
-        }
-        Some((self.slide_far(at, from.position, delta, filter), 0.0))
+        slide_after(self, from, delta.into(), filter, &mut { NO_TRIANGLE })
     }
 
     /// Starts to bring these polygons into the cache, for a batch of slides or wall queries on them.
@@ -129,24 +117,55 @@ impl NavMesh {
     }
 }
 
-/// Starts to bring the heights at these places into the cache, for a batch of slides that end there.
-#[inline]
-pub fn prefetch_heights(nav: &NavMesh, ends: impl Iterator<Item = Location>) {
-    // The lists have to come in before their triangles can be asked for.
-    let mut batch = SmallVec::<[(&Heights, [&[u32]; 2]); 32]>::new();
-    for end in ends {
-        let Some((tile, at)) = nav.resolve(end.polygon) else { continue };
-        let Some(shape) = tile.shape.as_ref().filter(|_| tile.polygons[at.polygon as usize].uneven) else {
-            continue;
-        };
-        prefetch_index(&shape.faces, at.polygon as usize);
-        let point = if tile.in_world_space { flat(end.position) } else { nav.frame(tile).plan(end.position) };
-        let lists = shape.baked.heights.near(point);
-        prefetch_index(lists[0], 0);
-        if batch.len() == batch.inline_size() {
-            batch.drain(..).for_each(|(heights, lists)| heights.prefetch(lists));
+/// [`NavMesh::slide_with_room`] for one who keeps the number of the `triangle` that it is on. Any number will do, but on uneven
+/// ground the one that the last slide left saves a search for the height.
+#[inline(always)]
+pub fn slide_after(
+    nav: &NavMesh,
+    from: Location,
+    delta: Vec3,
+    filter: &NavMeshQueryFilter,
+    triangle: &mut u32,
+) -> Option<(Location, f32)> {
+    let (tile, at) = nav.resolve(from.polygon)?;
+    if tile.in_world_space {
+        let (target, polygon) = (flat(from.position) + flat(delta), &tile.polygons[at.polygon as usize]);
+        let edges = tile.edges_of(polygon).iter();
+        let outside = edges.fold(f32::MIN, |most, edge| max(most, edge.normal.dot(target - edge.a)));
+        if outside <= 0.0 && target.is_finite() {
+            let is_level = polygon.slope == Vec2::ZERO && !polygon.uneven;
+            let room = if is_level { max(-outside - tile.tolerance, 0.0) } else { 0.0 };
+            return Some((
+                Location {
+                    position: raised(target, tile.height_after(at.polygon, target, triangle)),
+                    ..from
+                },
+                room,
+            ));
         }
-        batch.push((&shape.baked.heights, lists));
     }
-    batch.iter().for_each(|&(heights, lists)| heights.prefetch(lists));
+    Some((nav.slide_far(at, from.position, delta, filter), 0.0))
+}
+
+/// Starts to bring heights into the cache, for a batch of [slides](slide_after) that end at these places and have these triangles.
+#[inline]
+pub fn prefetch_heights(nav: &NavMesh, ends: impl Iterator<Item = (Location, u32)>) {
+    let mut uneven = ends.filter_map(|(end, triangle)| {
+        let (tile, at) = nav.resolve(end.polygon)?;
+        let shape = tile.shape.as_ref().filter(|_| tile.polygons[at.polygon as usize].uneven)?;
+        prefetch_index(&shape.faces, at.polygon as usize);
+        shape.baked.heights.prefetch([&[triangle], &[]]);
+        let point = if tile.in_world_space { flat(end.position) } else { nav.frame(tile).plan(end.position) };
+        Some((&shape.baked.heights, point, triangle))
+    });
+    // Each stage asks for what the next one reads: the last triangles, the lists of those that have left them, and what those list.
+    loop {
+        let batch: SmallVec<[_; BATCH]> = uneven.by_ref().take(BATCH).collect();
+        let near = batch.iter().map(|&(heights, point, triangle)| (heights, heights.near(point, triangle)));
+        let lists: SmallVec<[_; BATCH]> = near.inspect(|(_, lists)| prefetch_index(lists[0], 0)).collect();
+        lists.iter().for_each(|&(heights, lists)| heights.prefetch(lists));
+        if batch.len() < BATCH {
+            return;
+        }
+    }
 }

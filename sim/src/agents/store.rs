@@ -175,6 +175,7 @@ impl Agents {
             .column("agent.wall_clearance", &mut table.clearances, |clearance| &mut clearance.wall_distance);
         archive
             .column("agent.polygon_clearance", &mut table.clearances, |clearance| &mut clearance.in_polygon);
+        archive.column("agent.ground_triangle", &mut table.triangles, |triangle| triangle);
         archive.flags(&TRAITS, &mut table.bodies, |body| &mut body.traits);
         archive.flags(&CONTROL, &mut table.bodies, |body| &mut body.control);
         self.slots.archive(archive, "agents.generations", "agents.free_slots");

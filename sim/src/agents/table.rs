@@ -35,6 +35,8 @@ columns! {
         expiries / expiry: Expiry = Expiry::default(),
         bodies / body: AgentBody = AgentBody::BLANK,
         clearances / clearance: Clearance = Clearance::default(),
+        /// On uneven ground, the triangle that it was last on.
+        triangles / triangle: u32 = 0,
         intents / intent: Intent = Intent::default(),
         headings / heading: Heading = Heading::default(),
         /// Whether somebody all but touched it in the last step.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use prefetch_index::prefetch_index;
-use throng_nav::internal::prefetch_heights;
+use throng_nav::internal::{prefetch_heights, slide_after};
 use throng_nav::{Location, NavMesh};
 
 use crate::agents::{AgentRow, Agents, NavQuery, Sleep, Traits};
@@ -44,7 +44,10 @@ pub(super) fn run(agents: &mut Agents, routes: &[Route], stances: &[Stance], nav
                 #[inline(always)]
                 |index| {
                     let (body, velocity) = (&agents.bodies[index], agents.velocities[index]);
-                    Location { position: body.foot() + velocity * step.dt, polygon: body.polygon() }
+                    (
+                        Location { position: body.foot() + velocity * step.dt, polygon: body.polygon() },
+                        agents.triangles[index],
+                    )
                 },
             ),
         );
@@ -110,7 +113,7 @@ fn move_within_polygon(agent: &mut AgentRow<'_>, query: NavQuery<'_>, delta: Vec
 fn slide(agent: &mut AgentRow<'_>, query: NavQuery<'_>, delta: Vec3, dt: f32) {
     let end = if agent.body.is(Traits::USES_MESH) {
         let (from, most) = (agent.body.location(), agent.body.radius() * DEFLECTION + agent.body.tolerance());
-        let slide = |delta| query.nav.slide_with_room(from, delta, query.filter());
+        let mut slide = |delta| slide_after(query.nav, from, delta, query.filter(), agent.triangle);
         slide(delta).and_then(|end| {
             let deflection = agent.body.flatten(end.0.position - from.position - delta).length_squared();
             let is_safe = deflection <= most * most || agent.body.is(Traits::IGNORES_OTHERS);
