@@ -14,8 +14,8 @@ const SIDE: usize = 16;
 
 const STEPS_IN_METRE: f32 = 16.0;
 
-/// A cell that no wall is near.
-const OPEN: u8 = u8::MAX;
+/// Walls are entered a little beyond the range, so that an agent who sees just that far is sure of a cell without any.
+const SPARE: f32 = 1.1;
 
 /// A grid of how near the nearest hidden neighbour can be.
 pub struct Cover {
@@ -30,10 +30,11 @@ impl Cover {
     /// For ground that has not been looked at, where anybody could be hidden.
     pub const UNKNOWN: Self = Self { origin: Vec2::ZERO, scale: Vec2::ZERO, cells: [0; _] };
 
-    /// For the ground between two corners. The `clearance` of each wall is its thickness, and it counts within `range` metres.
+    /// For the ground between two corners. The `clearance` of each wall is its thickness, and `range` is the metres up to which agents usually see.
     pub fn new([low, high]: [Vec2; 2], walls: &[Wall], range: f32) -> Self {
         let size = ((high - low) / SIDE as f32).max(Vec2::splat(1e-3));
-        let mut cover = Self { origin: low, scale: size.recip(), cells: [OPEN; _] };
+        let (range, steps) = (range * SPARE, |metres: f32| (metres * STEPS_IN_METRE) as u8);
+        let mut cover = Self { origin: low, scale: size.recip(), cells: [steps(range); _] };
         // From the middle of a cell to its corner, and a little for one who stands outside the patch.
         let margin = size.length() * 0.55;
         for &Wall { from, to, clearance: thickness } in walls {
@@ -45,10 +46,10 @@ impl Cover {
             for (x, y) in (first[0]..=last[0]).flat_map(|x| (first[1]..=last[1]).map(move |y| (x, y))) {
                 let offset = low + (Vec2::new(x as f32, y as f32) + 0.5) * size - from;
                 let distance = (offset - along * offset.dot(along).clamp(0.0, length)).length() - margin;
-                if distance < range && along.perp_dot(offset) + margin >= -inside {
+                if along.perp_dot(offset) + margin >= -inside {
                     let metres = Lanes::max(distance, 0.0) + thickness * BEHIND - inside;
                     let cell = &mut cover.cells[x * SIDE + y];
-                    *cell = ((metres * STEPS_IN_METRE) as u8).min(OPEN - 1).min(*cell);
+                    *cell = steps(metres).min(*cell);
                 }
             }
         }
@@ -69,12 +70,6 @@ impl Cover {
         self.along(0, x) * SIDE as u32 + self.along(1, y)
     }
 
-    /// Whether no wall counts at `point`.
-    #[inline]
-    pub fn is_open_at(&self, point: Vec2) -> bool {
-        self.cells[self.cell(point.x, point.y) as usize] == OPEN
-    }
-
     /// A bit for each place from which somebody within its `metres` could be hidden. Each stage is a loop of its own, so that
     /// the compiler vectorises those that it can.
     #[inline(always)]
@@ -82,12 +77,8 @@ impl Cover {
         let (mut cells, mut steps) = ([0; LEAF], [0; LEAF]);
         (0..LEAF).for_each(|lane| cells[lane] = self.cell(x.0[lane], y.0[lane]));
         (0..LEAF).for_each(|lane| steps[lane] = self.cells[cells[lane] as usize % (SIDE * SIDE)]);
-        if steps == [OPEN; LEAF] {
-            return 0;
-        }
         (0..LEAF).fold(0, |lanes, lane| {
-            let is_within = f32::from(steps[lane]) < metres.0[lane] * STEPS_IN_METRE;
-            lanes | u32::from((steps[lane] != OPEN) & is_within) << lane
+            lanes | u32::from(f32::from(steps[lane]) < metres.0[lane] * STEPS_IN_METRE) << lane
         })
     }
 }

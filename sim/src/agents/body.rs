@@ -169,3 +169,14 @@ pub(crate) struct Clearance {
 }
 
 getters!(Clearance { wall_distance: f32, in_polygon: f32 });
+
+impl Clearance {
+    /// On ground that is new to the agent. No move changes it.
+    pub(super) const UNKNOWN: Self = Self { wall_distance: f32::MIN, in_polygon: 0.0 };
+
+    /// Whether the agent has looked for walls since it was put there or the ground changed.
+    #[inline(always)]
+    pub fn is_known(self) -> bool {
+        self.wall_distance != Self::UNKNOWN.wall_distance
+    }
+}

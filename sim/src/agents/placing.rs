@@ -33,7 +33,7 @@ impl AgentRow<'_> {
             (self.body.up, *self.surface) = (up, query.nav.surface_of(location.polygon));
             self.body.traits.set(Traits::TILTED, up != Vec3::Y);
         }
-        self.clearance.wall_distance = 0.0;
+        *self.clearance = Clearance::UNKNOWN;
         self.step_to(query, location, 0.0, 0.0);
     }
 
@@ -102,7 +102,7 @@ impl AgentRow<'_> {
 
     /// The mesh has changed, and any new wall could be the nearest.
     pub fn forget_clearance(&mut self) {
-        *self.clearance = Clearance::default();
+        *self.clearance = Clearance::UNKNOWN;
         self.cadence.stop_coasting();
         self.sleep.wake();
     }

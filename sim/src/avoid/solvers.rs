@@ -115,7 +115,7 @@ impl Solvers {
         let screens = |index: usize, range: f32| {
             let row = index.checked_sub(self.first_row)?;
             let is_by_wall = clearances.get(row)?.wall_distance() < min(range, FAR_FROM_WALLS);
-            is_by_wall.then(|| walls.screens(nav, bodies[row].location()))?
+            is_by_wall.then(|| walls.screens(nav, bodies[row].polygon()))?
         };
         if let Some(level) =
             self.all.iter_mut().find(|entry| entry.space == Space::Flat && entry.frame.up == Vec3::Y)

@@ -1,6 +1,7 @@
 //! The walls near each polygon: those that walkers keep off, and the thin ones that hide agents from each other. They follow
 //! from the mesh alone, and are found when first asked for.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use glam::{Vec3, Vec3Swizzles};
@@ -11,7 +12,10 @@ use throng_nav::internal::{
     WallList, polygon_place, polygon_surroundings, thin_walls_near, thin_walls_near_tile, tile_slots,
     tile_surroundings,
 };
-use throng_nav::{Bounds, Location, NavMesh, PolygonId};
+use throng_nav::{Bounds, NavMesh, PolygonId};
+
+/// A cover costs about as much as so many looks at screens. Ground that keeps changing never gets that far.
+const LOOKS_PER_COVER: u32 = 512;
 
 /// Something for each polygon of a tile. Neither it nor the table is made before it is needed.
 struct ByPolygon<T>(OnceLock<Box<[OnceLock<T>]>>);
@@ -42,8 +46,10 @@ struct TileWalls {
     /// No change of the mesh outside it outdates anything here.
     bounds: Bounds,
     lists: ByPolygon<WallList>,
-    /// `None` if no thin wall is near.
+    /// `None` if no thin wall is near. It changes no result.
     cover: OnceLock<Option<Box<Cover>>>,
+    /// At screens, since the last change and for want of a cover.
+    looks: AtomicU32,
     screens: ByPolygon<Screens>,
 }
 
@@ -74,7 +80,7 @@ impl WallCache {
             }
             let is_polygon_changed = |number| is_changed(polygon_surroundings(nav, slot, number));
             tile.lists.forget(is_polygon_changed);
-            tile.cover.take();
+            (tile.cover, tile.looks) = Default::default();
             tile.screens.forget(is_polygon_changed);
             true
         });
@@ -107,6 +113,7 @@ impl WallCache {
                 bounds: tile.bounds,
                 lists: ByPolygon(OnceLock::new()),
                 cover: OnceLock::new(),
+                looks: AtomicU32::new(0),
                 screens: ByPolygon(OnceLock::new()),
             }
         });
@@ -135,20 +142,21 @@ impl WallCache {
         known.map_or(Some(&Cover::UNKNOWN), Option::as_deref)
     }
 
-    /// For a place on a surface whose up is Y.
+    /// For a polygon of a surface whose up is Y.
     #[inline]
-    pub(super) fn screens(&self, nav: &NavMesh, at: Location) -> Option<&Screens> {
-        let (tile, slot, number) = self.place(nav, at.polygon)?;
-        let cover = tile.cover.get_or_init(|| {
-            let mut walls = Vec::new();
-            let (ground, range) = thin_walls_near_tile(nav, slot, adding_to(&mut walls));
-            (!walls.is_empty())
-                .then(|| Box::new(Cover::new([ground.min.xz(), ground.max.xz()], &walls, range)))
-        });
-        cover.as_ref().filter(|cover| !cover.is_open_at(at.position.xz()))?;
+    pub(super) fn screens(&self, nav: &NavMesh, polygon: PolygonId) -> Option<&Screens> {
+        let (tile, slot, number) = self.place(nav, polygon)?;
+        if tile.cover.get().is_none() && tile.looks.fetch_add(1, Relaxed) >= LOOKS_PER_COVER {
+            tile.cover.get_or_init(|| {
+                let mut walls = Vec::new();
+                let (ground, range) = thin_walls_near_tile(nav, slot, adding_to(&mut walls));
+                (!walls.is_empty())
+                    .then(|| Box::new(Cover::new([ground.min.xz(), ground.max.xz()], &walls, range)))
+            });
+        }
         Some(tile.screens.table(tile.polygons)[number].get_or_init(|| {
             let mut walls = Vec::new();
-            thin_walls_near(nav, at.polygon, adding_to(&mut walls));
+            thin_walls_near(nav, polygon, adding_to(&mut walls));
             Screens::new(&walls)
         }))
     }

@@ -42,7 +42,7 @@ fn nobody_avoids_a_neighbour_behind_a_wall_that_was_baked_or_is_carved_later() {
     BUILT.into_iter().for_each(|wall| flank(&mut trial, wall));
     let (mut walls, mut close_pairs) = (BUILT.to_vec(), [0; 6]);
     for tick in 0..600 {
-        if tick == 100 {
+        if tick == 300 {
             CARVED.iter().for_each(|&[x, z]| _ = trial.carve(on(x, z), 0.3, 8.0));
             trial.crowd.nav_mesh_mut().flush();
             walls.extend(CARVED);

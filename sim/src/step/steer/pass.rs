@@ -124,7 +124,8 @@ impl Pass<'_> {
             let row = &mut rows.row(index, self.nav, self.profiles, outbox);
             steered.hints[index] = self.steer_row(row, surroundings, &mut steered.at_links);
         }
-        self.walls.prefetch(self.nav, by_walls.iter().map(|index| rows.agents.bodies[index].polygon()));
+        let listed = by_walls.iter().filter(|&index| rows.agents.clearances[index].is_known());
+        self.walls.prefetch(self.nav, listed.map(|index| rows.agents.bodies[index].polygon()));
         for index in by_walls.iter() {
             let (agent, route) = (&mut rows.agents.row(index), &mut rows.routing.routes[index]);
             let (query, seconds) = (self.profiles.query(self.nav, agent.body), agent.intent.beat.seconds(dt));
