@@ -37,7 +37,7 @@ pub struct WallList {
 }
 
 impl WallList {
-    /// It serves no query if the ground nearby is tilted or moved, has several floors, or has very many walls.
+    /// It serves no query if the ground nearby has a pose of its own, has floors over each other, or has very many walls.
     pub fn new(nav: &NavMesh, polygon: PolygonId) -> Self {
         nav.resolve(polygon).and_then(|(_, at)| Self::of(nav, at)).unwrap_or_default()
     }

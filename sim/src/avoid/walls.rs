@@ -44,12 +44,10 @@ impl Surroundings {
             if agent.body.is(Traits::USES_MESH) {
                 let reach = wall_reach(agent, query, course, dt);
                 if agent.clearance.wall_distance() <= reach {
-                    // A list pays only on ground that stays as it is, and for those who look more than once.
-                    let list = agent
-                        .clearance
-                        .is_known()
-                        .then(|| cache.list(query.nav, agent.body.polygon()))
-                        .flatten();
+                    // A list pays only on ground that stays as it is. One at rest has to get its walls in the same order
+                    // each time, as the solver keeps a sleeper's answer.
+                    let is_listed = agent.clearance.is_known() && agent.sleep.is_active();
+                    let list = is_listed.then(|| cache.list(query.nav, agent.body.polygon())).flatten();
                     is_cut_off = add_mesh_walls(agent, query, list, course.corner, reach, &mut self.walls);
                 }
             }
