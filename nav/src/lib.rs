@@ -67,9 +67,9 @@ pub mod internal {
         is_unloaded, joined_surface_of, platforms,
     };
     pub use crate::query::{
-        TileSurroundings, WallList, floor_space, is_walkable, polygon_place, polygon_surroundings,
-        prefetch_heights, slide_after, thin_walls_near, thin_walls_near_tile, tile_slot, tile_slots,
-        tile_surroundings, walk_straight, walls_from_above,
+        TileSurroundings, WallList, floor_space, has_same_tiles, is_walkable, polygon_place,
+        polygon_surroundings, prefetch_heights, slide_after, thin_walls_near, thin_walls_near_tile,
+        tile_slot, tile_slots, tile_surroundings, walk_straight, walls_from_above,
     };
     pub use crate::route::{FieldSearch, TollField, TollGround};
 }

@@ -150,3 +150,27 @@ fn memory_stays_flat_over_a_million_ticks_of_coming_and_going() {
     // Scratch space grows to the worst case met. A leak of one byte for each agent would show.
     assert!(peaks[9] <= peaks[1] + 30_000, "{peaks:?}");
 }
+
+#[test]
+fn a_rollback_keeps_the_walls_unless_the_ground_has_changed() {
+    let _turn = TURN.lock();
+    let mut level = Level::new();
+    level.add_box([0.0, -1.0, 0.0], [400.0, 0.0, 3.0]);
+    let mut crowd = crowd_on(&level, 1);
+    for x in (5..390).step_by(20) {
+        let agent = crowd.spawn([x as f32, 0.0, 0.6], &AgentSettings::default()).unwrap();
+        crowd.agent_mut(agent).unwrap().set_destination([x as f32 + 9.0, 0.0, 0.6]).unwrap();
+    }
+    (0..10).for_each(|_| crowd.step(1.0 / 30.0).unwrap());
+    let snapshot = crowd.snapshot();
+    let mut bytes_after = |carves: bool| {
+        if carves {
+            crowd.nav_mesh_mut().add_carver(Volume::cuboid([399.0, 0.0, 1.0], [1.0; 3])).unwrap();
+        }
+        crowd.step(1.0 / 30.0).unwrap();
+        crowd.restore(&snapshot).unwrap();
+        crowd.stats().memory_bytes
+    };
+    let (kept, dropped) = (bytes_after(false), bytes_after(true));
+    assert!(kept > dropped + 1000, "{kept}, {dropped}");
+}

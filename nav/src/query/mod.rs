@@ -19,7 +19,8 @@ pub(crate) use self::locate::Spot;
 pub use self::random::RegionSampler;
 pub use self::slide::{prefetch_heights, slide_after};
 pub use self::surroundings::{
-    TileSurroundings, polygon_place, polygon_surroundings, tile_slot, tile_slots, tile_surroundings,
+    TileSurroundings, has_same_tiles, polygon_place, polygon_surroundings, tile_slot, tile_slots,
+    tile_surroundings,
 };
 pub use self::thin_walls::{thin_walls_near, thin_walls_near_tile};
 pub(crate) use self::walk::End;

@@ -1,5 +1,7 @@
 //! What a cache of the walls near each polygon has to know of the mesh.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use crate::math::max;
@@ -37,6 +39,11 @@ pub fn tile_slot(polygon: PolygonId) -> u32 {
 /// One more than the highest slot of a tile.
 pub fn tile_slots(nav: &NavMesh) -> usize {
     nav.tiles.len()
+}
+
+/// Whether one is a clone of the other in which no tile has changed since.
+pub fn has_same_tiles(one: &NavMesh, other: &NavMesh) -> bool {
+    Arc::ptr_eq(&one.tiles, &other.tiles)
 }
 
 pub(super) fn range(surface: &Surface) -> f32 {

@@ -1,6 +1,7 @@
 //! Saving a crowd and going back.
 
 use throng_nav::NavMesh;
+use throng_nav::internal::has_same_tiles;
 
 use super::crowd::Crowd;
 use crate::model::CrowdError;
@@ -82,13 +83,14 @@ impl Crowd {
         snapshot: &Snapshot,
         tolerance: Tolerance,
     ) -> Result<RestoreReport, CrowdError> {
+        let last_stepped_on = self.world.has_seen(&self.nav).then(|| self.nav.clone());
         let report = snapshot.restore(&mut self.world, &mut self.nav, &self.token, tolerance)?;
         snapshot.events().clone_into(&mut self.events);
         self.settings.search_budget = snapshot.settings().search_budget;
         self.settings.planner = snapshot.settings().planner;
         self.settings.keep_left = snapshot.settings().keep_left;
         self.trail.clear();
-        self.scratch.forget();
+        self.scratch.forget(last_stepped_on.is_some_and(|before| has_same_tiles(&before, &self.nav)));
         self.scratch.workers.unload();
         Ok(report)
     }

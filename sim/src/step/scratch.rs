@@ -28,10 +28,12 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    /// The crowd and its mesh are in another state.
-    pub fn forget(&mut self) {
+    /// The crowd is in another state. A rollback may come on every frame, so it keeps the walls if it can.
+    pub fn forget(&mut self, is_same_ground: bool) {
         self.solvers.forget();
-        self.walls = WallCache::default();
+        if !is_same_ground {
+            self.walls = WallCache::default();
+        }
     }
 
     pub fn memory_bytes(&self) -> usize {

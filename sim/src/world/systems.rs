@@ -64,6 +64,10 @@ impl World {
         self.mesh_seen = (nav.revision(), nav.identity());
     }
 
+    pub fn has_seen(&self, nav: &NavMesh) -> bool {
+        self.mesh_seen == (nav.revision(), nav.identity())
+    }
+
     /// To be called before anything is looked up on a mesh that the host may have changed.
     #[inline]
     pub fn follow_platforms(&mut self, nav: &NavMesh) {
