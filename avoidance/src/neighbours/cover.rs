@@ -30,7 +30,8 @@ impl Cover {
     /// For ground that has not been looked at, where anybody could be hidden.
     pub const UNKNOWN: Self = Self { origin: Vec2::ZERO, scale: Vec2::ZERO, cells: [0; _] };
 
-    /// For the ground between two corners. The `clearance` of each wall is its thickness, and `range` is the metres up to which agents usually see.
+    /// For the ground between two corners. The `clearance` of each wall is its thickness, and `range` is the metres up to
+    /// which agents usually see.
     pub fn new([low, high]: [Vec2; 2], walls: &[Wall], range: f32) -> Self {
         let size = ((high - low) / SIDE as f32).max(Vec2::splat(1e-3));
         let (range, steps) = (range * SPARE, |metres: f32| (metres * STEPS_IN_METRE) as u8);
@@ -39,7 +40,7 @@ impl Cover {
         let margin = size.length() * 0.55;
         for &Wall { from, to, clearance: thickness } in walls {
             let (along, length) = (to - from).normalize_and_length();
-            // An agent on the wall may be a little inside it.
+            // An agent at its end may be this far past its line, and then as much further from it and nearer to those behind.
             let inside = thickness * (1.0 - BEHIND);
             let [first, last] = [from.min(to) - range, from.max(to) + range]
                 .map(|point| [0, 1].map(|axis| cover.along(axis, point[axis]) as usize));
@@ -47,7 +48,7 @@ impl Cover {
                 let offset = low + (Vec2::new(x as f32, y as f32) + 0.5) * size - from;
                 let distance = (offset - along * offset.dot(along).clamp(0.0, length)).length() - margin;
                 if along.perp_dot(offset) + margin >= -inside {
-                    let metres = Lanes::max(distance, 0.0) + thickness * BEHIND - inside;
+                    let metres = Lanes::max(distance, 0.0) + thickness * BEHIND - inside * 2.0;
                     let cell = &mut cover.cells[x * SIDE + y];
                     *cell = steps(metres).min(*cell);
                 }
