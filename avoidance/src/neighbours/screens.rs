@@ -52,8 +52,10 @@ impl Screens {
     /// Asks the first of them into the cache.
     #[inline]
     fn prefetch(&self) {
-        (0..4).for_each(|four| prefetch_index(&self.0, four));
-        self.0.iter().take(4).for_each(|four| prefetch_index(&four.along[..], 0));
+        for four in self.0.iter().take(4) {
+            prefetch_index(&four.from[..], 0);
+            prefetch_index(&four.along[..], 0);
+        }
     }
 
     /// Heap bytes.
@@ -96,7 +98,10 @@ impl Neighbours {
                 let mut asked = ArrayVec::<_, LEAF>::new();
                 for lane in set_bits(self.unsure(layout, leaf, covers)) {
                     let own = screens(layout.members[leaf][lane] as usize, self.range(layout, leaf, lane));
-                    asked.extend(own.inspect(|own| own.prefetch()).map(|own| (lane, own)));
+                    if let Some(own) = own.filter(|own| !own.0.is_empty()) {
+                        own.prefetch();
+                        asked.push((lane, own));
+                    }
                 }
                 for (lane, screens) in asked {
                     bits[lane] = self.hidden_from(layout, leaf, lane, screens);

@@ -201,6 +201,9 @@ impl Heights {
 
     /// The highest true ground within a step of `y`, or else `y`.
     pub fn on_ground(&self, point: Vec2, y: f32) -> f32 {
+        if self.ground.is_empty() {
+            return y;
+        }
         let heights =
             self.ground_cells.at(point).iter().filter_map(|&i| interpolate(&self.ground[i as usize], point));
         let near = heights.filter(|&(depth, ground)| depth >= -1e-5 && (ground - y).abs() <= self.step);

@@ -181,6 +181,5 @@ impl Tile {
 
 fn uneven_height(shape: &TileShape, index: u32, point: Vec2, triangle: &mut u32) -> f32 {
     let heights = &shape.baked.heights;
-    let y = shape.faces[index as usize].height_after(heights, point, triangle);
-    if heights.ground.is_empty() { y } else { heights.on_ground(point, y) }
+    heights.on_ground(point, shape.faces[index as usize].height_after(heights, point, triangle))
 }
