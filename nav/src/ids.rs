@@ -17,6 +17,8 @@ macro_rules! handle {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        // Aligned as a float is, so that it needs no padding beside a position.
+        #[repr(C, packed(4))]
         pub struct $name(pub(crate) u64);
 
         impl $name {

@@ -12,7 +12,7 @@ use crate::{DataError, EditError, LinkId, Pose, SurfaceId};
 
 impl Codec for SurfaceId {
     fn put(&self, out: &mut Vec<u8>) {
-        self.0.put(out);
+        self.to_bits().put(out);
     }
 
     fn take(input: &mut Reader) -> Result<Self, DataError> {

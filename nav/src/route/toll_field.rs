@@ -47,7 +47,7 @@ fields!(Node { polygon, parent, via, point, apex, cost, rank });
 
 impl Codec for PolygonId {
     fn put(&self, out: &mut Vec<u8>) {
-        self.0.put(out);
+        self.to_bits().put(out);
     }
 
     fn take(input: &mut Reader) -> Result<Self, DataError> {

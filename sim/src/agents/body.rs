@@ -37,7 +37,7 @@ bitflags! {
 
 /// Read by every phase.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
+#[repr(C)]
 pub(crate) struct AgentBody {
     /// Its place on the mesh. The public position adds the base offset, or is the host's.
     pub(super) foot: Vec3,

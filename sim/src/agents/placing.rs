@@ -6,7 +6,7 @@ use throng_nav::{Location, PolygonId};
 
 use super::body::{Clearance, Control, Traits};
 use super::query::NavQuery;
-use super::table::AgentRow;
+use super::table::{AgentRow, LastSurface};
 use crate::base::frame::Frame;
 use crate::model::{AgentSettings, Body};
 
@@ -30,7 +30,7 @@ impl AgentRow<'_> {
     /// Stands it at `location`, which may be far from where it was.
     pub fn place(&mut self, query: NavQuery<'_>, location: Location) {
         if let Some(up) = query.nav.up_axis(location.polygon) {
-            (self.body.up, *self.surface) = (up, query.nav.surface_of(location.polygon));
+            (self.body.up, *self.surface) = (up, LastSurface::new(query.nav.surface_of(location.polygon)));
             self.body.traits.set(Traits::TILTED, up != Vec3::Y);
         }
         *self.clearance = Clearance::UNKNOWN;
@@ -44,7 +44,7 @@ impl AgentRow<'_> {
         if location.polygon != self.body.polygon()
             && let Some(surface) = joined_surface_of(query.nav, location.polygon)
         {
-            *self.surface = Some(surface);
+            *self.surface = LastSurface::new(Some(surface));
         }
         (self.body.foot, self.body.polygon) = (location.position, location.polygon);
         *self.clearance = Clearance { wall_distance: self.clearance.wall_distance - distance, in_polygon };

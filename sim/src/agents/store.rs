@@ -147,17 +147,14 @@ impl Agents {
         ];
         let table = &mut self.table;
         archive.key_column("agent.id", &mut table.ids, AgentId::NOBODY, |id| id);
-        table.resize(table.ids.len());
+        table.grow_to(table.ids.len());
         archive.column("agent.position", &mut table.positions, |position| position);
         archive.column("agent.velocity", &mut table.velocities, |velocity| velocity);
         archive.column("agent.velocity_expiry", &mut table.expiries, |expiry| &mut expiry.0);
         archive.column("agent.desired_velocity", &mut table.intents, |intent| &mut intent.velocity);
-        archive.column("agent.host_velocity", &mut table.drives, |drive| drive);
+        table.drives.with_all(|drives| archive.column("agent.host_velocity", drives, |drive| drive));
         archive.column("agent.foot", &mut table.bodies, |body| &mut body.foot);
-        // A packed field cannot be borrowed.
-        let mut polygons: Vec<_> = table.bodies.iter().map(AgentBody::polygon).collect();
-        archive.full_column("agent.polygon", &mut polygons, |polygon| polygon);
-        table.bodies.iter_mut().zip(polygons).for_each(|(body, polygon)| body.polygon = polygon);
+        archive.full_column("agent.polygon", &mut table.bodies, |body| &mut body.polygon);
         archive.column("agent.surface", &mut table.surfaces, |surface| surface);
         archive.full_column("agent.up", &mut table.bodies, |body| &mut body.up);
         archive.column("agent.radius", &mut table.bodies, |body| &mut body.radius);

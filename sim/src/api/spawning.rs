@@ -29,7 +29,7 @@ impl Crowd {
         settings.validate()?;
         let (ground, index) = (self.ground_for(position, settings)?, self.len());
         self.world.follow_platforms(&self.nav);
-        self.world.resize(index + 1);
+        self.world.grow_to(index + 1);
         Ok(self.fill_row(index, position, ground, settings))
     }
 
@@ -47,7 +47,7 @@ impl Crowd {
         let (places, first) =
             (positions.into_iter().map(check).collect::<Result<Vec<_>, CrowdError>>()?, self.len());
         self.world.follow_platforms(&self.nav);
-        self.world.resize(first + places.len());
+        self.world.grow_to(first + places.len());
         Ok(places
             .into_iter()
             .zip(first..)

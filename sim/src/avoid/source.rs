@@ -110,9 +110,9 @@ impl<'a> Source<'a> {
         if intent.beat.coasts() {
             motion.desired_velocity = motion.velocity;
         }
-        (motion.has_walls, motion.flags) = (intent.wall_count > 0, intent.neighbour_flags | IS_AGENT);
+        (motion.has_walls, motion.flags) = (intent.walls().is_some(), intent.neighbour_flags() | IS_AGENT);
         (motion.patch, motion.is_queueing) =
-            (is_confined(body).then_some(tile_slot(body.polygon())), intent.is_queueing);
+            (is_confined(body).then_some(tile_slot(body.polygon())), intent.is_queueing());
         motion.acceleration = Some(body.acceleration());
         if !intent.beat.is_plain() {
             // The solver grants it for the steps to come.
@@ -194,9 +194,8 @@ impl AgentSource for Source<'_> {
     #[inline(always)]
     fn walls(&self, index: usize) -> &[Wall] {
         let row = index.wrapping_sub(self.first_row);
-        let Some(intent) = self.intents.get(row).filter(|intent| intent.wall_count > 0) else { return &[] };
-        &self.scene.surroundings[row / CHUNK].walls[intent.first_wall as usize..]
-            [..intent.wall_count as usize]
+        let run = self.intents.get(row).and_then(Intent::walls);
+        run.map_or(&[], |run| self.scene.surroundings[row / CHUNK].run(run))
     }
 
     #[inline(always)]

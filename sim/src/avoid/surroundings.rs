@@ -10,6 +10,8 @@ use crate::obstacles::Obstacles;
 #[derive(Default)]
 pub(crate) struct Surroundings {
     pub(super) walls: Vec<Wall>,
+    /// Where the walls of each agent that has any begin and end.
+    pub(super) runs: Vec<[u32; 2]>,
     /// Whether there are any near this chunk, and the rows of those near one agent.
     has_outlines: bool,
     pub(super) outlines: Vec<u32>,
@@ -21,6 +23,7 @@ impl Surroundings {
     /// Forgets the walls, and looks whether one of `agents` could come near an outline.
     pub fn begin(&mut self, agents: &AgentRows<'_>, profiles: &Profiles, obstacles: &Obstacles, dt: f32) {
         self.walls.clear();
+        self.runs.clear();
         self.has_outlines = false;
         if obstacles.outlines().is_empty() {
             return;
@@ -36,6 +39,12 @@ impl Surroundings {
         self.has_outlines = obstacles.outlines().has_any(low, high);
     }
 
+    #[inline(always)]
+    pub(super) fn run(&self, run: usize) -> &[Wall] {
+        let [first, end] = self.runs[run];
+        &self.walls[first as usize..end as usize]
+    }
+
     #[inline]
     pub fn has_outlines(&self) -> bool {
         self.has_outlines
@@ -47,6 +56,8 @@ impl Surroundings {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + self.walls.capacity() * size_of::<Wall>()
+        size_of::<Self>()
+            + self.walls.capacity() * size_of::<Wall>()
+            + self.runs.capacity() * size_of::<[u32; 2]>()
     }
 }

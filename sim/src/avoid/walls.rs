@@ -28,7 +28,7 @@ pub(crate) struct Course {
 }
 
 impl Surroundings {
-    /// Gives the agent its walls, and bends its desired velocity round outlines. Returns whether a wall stands between
+    /// Gives an agent that has none its walls, and bends its desired velocity round outlines. Returns whether a wall stands between
     /// it and its corner.
     #[inline(always)]
     pub fn add_walls(
@@ -55,8 +55,10 @@ impl Surroundings {
                 self.add_outlines(agent, query, course, obstacles, dt);
             }
         }
-        (agent.intent.first_wall, agent.intent.wall_count) =
-            (first_wall as u32, (self.walls.len() - first_wall) as u32);
+        if self.walls.len() > first_wall {
+            agent.intent.set_walls(self.runs.len() as u8);
+            self.runs.push([first_wall as u32, self.walls.len() as u32]);
+        }
         is_cut_off
     }
 

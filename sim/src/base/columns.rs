@@ -39,73 +39,90 @@ impl<T: Send> Column for Vec<T> {
 }
 
 /// Declares a table of columns, a borrowed run of its rows, and one borrowed row. Each column gives the value of a
-/// new row, which is also what a snapshot leaves out.
+/// new row, which is also what a snapshot leaves out. The `sparse` ones have that from their type.
 macro_rules! columns {
     (
         $(#[$table_doc:meta])*
         $table:ident, $rows:ident, $row:ident {
-            $($(#[$doc:meta])* $column:ident / $cell:ident: $kind:ty = $blank:expr,)+
+            $($(#[$doc:meta])* $column:ident / $cell:ident: $kind:ty = $blank:expr,)*
+        }
+        sparse {
+            $($(#[$sparse_doc:meta])* $sparse:ident / $sparse_cell:ident: $sparse_kind:ty,)*
         }
     ) => {
         $(#[$table_doc])*
         #[derive(Default)]
         pub(crate) struct $table {
-            $($(#[$doc])* pub $column: Vec<$kind>,)+
+            $($(#[$doc])* pub $column: Vec<$kind>,)*
+            $($(#[$sparse_doc])* pub $sparse: $crate::base::sparse::Sparse<$sparse_kind>,)*
         }
 
         pub(crate) struct $rows<'a> {
-            $(pub $column: &'a mut [$kind],)+
+            $(pub $column: &'a mut [$kind],)*
+            $(pub $sparse: $crate::base::sparse::SparseRows<'a, $sparse_kind>,)*
         }
 
         pub(crate) struct $row<'a> {
-            $(pub $cell: &'a mut $kind,)+
+            $(pub $cell: &'a mut $kind,)*
+            $(pub $sparse_cell: $crate::base::sparse::Cell<'a, $sparse_kind>,)*
         }
 
         impl $table {
-            pub fn resize(&mut self, len: usize) {
+            /// Adds blank rows.
+            pub fn grow_to(&mut self, len: usize) {
                 $(
                     $crate::base::columns::make_room(&mut self.$column, len);
                     self.$column.resize_with(len, || $blank);
-                )+
+                )*
+                $(self.$sparse.grow_to(len);)*
             }
 
             #[inline(always)]
             pub fn row(&mut self, row: usize) -> $row<'_> {
-                $row { $($cell: &mut self.$column[row],)+ }
+                $row { $($cell: &mut self.$column[row],)* $($sparse_cell: self.$sparse.cell(row),)* }
             }
 
             pub fn rows(&mut self) -> $rows<'_> {
-                $rows { $($column: &mut self.$column,)+ }
+                $rows { $($column: &mut self.$column,)* $($sparse: self.$sparse.rows(),)* }
             }
 
             pub fn columns(&mut self) -> impl Iterator<Item = &mut dyn $crate::base::columns::Column> {
-                [$(&mut self.$column as &mut dyn $crate::base::columns::Column),+].into_iter()
+                [
+                    $(&mut self.$column as &mut dyn $crate::base::columns::Column,)*
+                    $(&mut self.$sparse as &mut dyn $crate::base::columns::Column,)*
+                ]
+                .into_iter()
             }
 
             /// Copies every column whose rows own no memory.
             pub fn copy_plain_from(&mut self, source: &Self) {
                 $(if !std::mem::needs_drop::<$kind>() {
                     self.$column.clone_from(&source.$column);
-                })+
+                })*
+                $(self.$sparse.copy_from(&source.$sparse);)*
             }
 
             pub fn memory_bytes(&self) -> usize {
-                0 $(+ self.$column.capacity() * size_of::<$kind>())+
+                0 $(+ self.$column.capacity() * size_of::<$kind>())* $(+ self.$sparse.memory_bytes())*
             }
         }
 
         impl $rows<'_> {
             #[inline(always)]
             pub fn row(&mut self, row: usize) -> $row<'_> {
-                $row { $($cell: &mut self.$column[row],)+ }
+                $row { $($cell: &mut self.$column[row],)* $($sparse_cell: self.$sparse.cell(row),)* }
             }
         }
 
         impl $crate::base::chunks::Split for $rows<'_> {
             #[inline(always)]
             fn split_at(self, row: usize) -> (Self, Self) {
-                $(let $column = self.$column.split_at_mut(row);)+
-                (Self { $($column: $column.0,)+ }, Self { $($column: $column.1,)+ })
+                $(let $column = self.$column.split_at_mut(row);)*
+                $(let $sparse = $crate::base::chunks::Split::split_at(self.$sparse, row);)*
+                (
+                    Self { $($column: $column.0,)* $($sparse: $sparse.0,)* },
+                    Self { $($column: $column.1,)* $($sparse: $sparse.1,)* },
+                )
             }
         }
     };

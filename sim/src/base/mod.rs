@@ -10,4 +10,5 @@ pub(crate) mod handle;
 pub(crate) mod math;
 pub(crate) mod profiler;
 pub(crate) mod simd;
+pub(crate) mod sparse;
 pub(crate) mod stored;

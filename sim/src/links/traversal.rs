@@ -199,7 +199,7 @@ impl Traversal<'_> {
         let duration = max(link.duration.unwrap_or(length / speed), 1e-3);
         let headway = body.radius() * SPACING / max(min(speed, length / duration), speed * 0.25);
         let place = self.links.index_of(id).err()?;
-        let own = self.agents.surfaces[row].filter(|_| is_on_platform(self.nav, body.polygon()));
+        let own = self.agents.surfaces[row].get().filter(|_| is_on_platform(self.nav, body.polygon()));
         let platforms = [own, if link.from_platform == own { link.to_platform } else { link.from_platform }];
         self.links.crossings.insert(
             place,

@@ -75,9 +75,9 @@ impl Crew<'_> {
     }
 
     fn attack(&mut self, row: usize, errand: &Errand) {
-        let (goal, needs_sight) = (&self.routing.goals[row], errand.kind == OrderKind::AttackInSight);
-        let is_new =
-            (goal.target(), goal.range(), goal.needs_sight()) != (errand.target, errand.amount, needs_sight);
+        let (pursuit, needs_sight) = (&self.routing.pursuits[row], errand.kind == OrderKind::AttackInSight);
+        let is_new = (pursuit.target(), pursuit.range(), pursuit.needs_sight())
+            != (errand.target, errand.amount, needs_sight);
         if let Some(target) = self.agents.find(errand.target).filter(|&target| is_new && target != row) {
             let seen = Target::of(self.agents, target);
             self.router(row).begin_pursuit(errand.target, &seen, errand.amount, needs_sight);

@@ -8,6 +8,7 @@ use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::columns;
 use crate::base::math::{max, min};
+use crate::base::sparse::Blank;
 use crate::base::stored::{is_in_range, stored_as_byte};
 use crate::routing::{Mode, Route, RouteFlags};
 
@@ -26,9 +27,8 @@ const SECONDS_IN_A_ROW: f32 = 10.0;
 /// Those seconds are counted in ticks, and one long step says nothing of the ones before it.
 const USUAL_STEP: f32 = 1.0 / 30.0;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    #[default]
     None,
     Held,
     Returning,
@@ -37,7 +37,7 @@ enum State {
 stored_as_byte!(State { None = 0, Held = 1, Returning = 2 });
 
 /// The place that an agent at rest keeps, which the public API calls its post.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Home {
     position: Vec3,
     /// Seconds for which it has been away and has got no nearer.
@@ -52,13 +52,29 @@ pub(crate) struct Home {
 }
 
 /// How far from its destination a member of a gathering may stand, in metres.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Reach(pub(super) f32);
 
+impl Blank for Home {
+    const BLANK: &'static Self = &Self {
+        position: Vec3::ZERO,
+        waited: 0.0,
+        best_distance: 0.0,
+        last_return: 0,
+        returns: 0,
+        state: State::None,
+    };
+}
+
+impl Blank for Reach {
+    const BLANK: &'static Self = &Self(0.0);
+}
+
 columns! {
-    RestTable, RestRows, RestRow {
-        homes / home: Home = Home::default(),
-        reaches / reach: Reach = Reach::default(),
+    RestTable, RestRows, RestRow {}
+    sparse {
+        homes / home: Home,
+        reaches / reach: Reach,
     }
 }
 
@@ -89,7 +105,7 @@ impl RestRow<'_> {
     }
 
     pub fn give_up_home(&mut self) {
-        self.home.state = State::None;
+        self.home.update(|home| (home.state, home.position) = (State::None, Vec3::ZERO));
     }
 
     pub fn stop_returning(&mut self) {
@@ -101,17 +117,21 @@ impl RestRow<'_> {
     /// Waits afresh before it goes home.
     pub fn pause(&mut self) {
         self.stop_returning();
-        self.home.waited = 0.0;
+        self.home.update(|home| home.waited = 0.0);
     }
 
     pub fn forget_route(&mut self) {
-        (self.home.state, self.home.waited) = (State::None, 0.0);
+        self.home.update(|home| {
+            *home = Home { last_return: home.last_return, returns: home.returns, ..*Home::BLANK }
+        });
     }
 
     /// Puts its home on the ground of another bake, or where it stands if there is none.
     pub fn refit(&mut self, body: &AgentBody, query: NavQuery<'_>) {
-        self.home.position =
-            query.locate(body, self.home.position).map_or(body.foot(), |ground| ground.position);
+        if self.home.state != State::None {
+            self.home.position =
+                query.locate(body, self.home.position).map_or(body.foot(), |ground| ground.position);
+        }
     }
 
     #[inline(always)]
@@ -219,16 +239,18 @@ impl RestRow<'_> {
 
 impl RestTable {
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
-        archive.column("home.state", &mut self.homes, |home| &mut home.state);
-        archive.column("home.position", &mut self.homes, |home| &mut home.position);
-        archive.column("home.waited", &mut self.homes, |home| &mut home.waited);
-        archive.column("home.best_distance", &mut self.homes, |home| &mut home.best_distance);
-        archive.column("home.returns", &mut self.homes, |home| &mut home.returns);
-        archive.column("home.last_return", &mut self.homes, |home| &mut home.last_return);
-        archive.column("group.reach", &mut self.reaches, |reach| &mut reach.0);
+        self.homes.with_all(|homes| {
+            archive.column("home.state", homes, |home| &mut home.state);
+            archive.column("home.position", homes, |home| &mut home.position);
+            archive.column("home.waited", homes, |home| &mut home.waited);
+            archive.column("home.best_distance", homes, |home| &mut home.best_distance);
+            archive.column("home.returns", homes, |home| &mut home.returns);
+            archive.column("home.last_return", homes, |home| &mut home.last_return);
+        });
+        self.reaches.with_all(|reaches| archive.column("group.reach", reaches, |reach| &mut reach.0));
     }
 
     pub fn is_sound(&self) -> bool {
-        self.homes.iter().all(|home| is_in_range(home.position))
+        self.homes.values().all(|home| is_in_range(home.position))
     }
 }

@@ -46,7 +46,7 @@ impl Router<'_> {
 
     /// After a change of its settings. A pursuer works its own out on every step.
     pub fn update_stopping_distance(&mut self) {
-        if self.goal.target == AgentId::NOBODY {
+        if self.pursuit.target == AgentId::NOBODY {
             self.route.stop = self.query.settings().stopping_distance;
         }
     }
@@ -96,9 +96,9 @@ impl Router<'_> {
 
     /// Whether an agent that had arrived is still there, now that its destination is `goal`.
     fn is_content_with(&self, goal: Vec3) -> bool {
-        let slack = match self.goal.target {
+        let slack = match self.pursuit.target {
             AgentId::NOBODY => self.body.tolerance(),
-            _ if self.goal.range > 0.0 && !self.route.is(RouteFlags::IN_RANGE) => self.body.tolerance(),
+            _ if self.pursuit.range > 0.0 && !self.route.is(RouteFlags::IN_RANGE) => self.body.tolerance(),
             _ => self.body.radius(),
         };
         self.body.foot().distance(goal) <= self.route.stop + slack

@@ -4,6 +4,7 @@ use glam::Vec3;
 use throng_nav::{Location, PolygonId, SurfaceId};
 
 use crate::base::columns::getters;
+use crate::base::sparse::Blank;
 use crate::base::stored::{DecodeError, Stored, stored_as_byte};
 use crate::model::AgentId;
 
@@ -57,10 +58,6 @@ pub(crate) struct Goal {
     pub(super) surface: SurfaceId,
     /// Metres that the destination has moved since the last search.
     pub(super) drift: f32,
-    /// The agent that it follows.
-    pub(super) target: AgentId,
-    /// Metres from its target that it has to get within, or 0 if it only follows.
-    pub(super) range: f32,
     /// Changes whenever a search under way becomes useless.
     pub(super) generation: u32,
     /// How often it has been pushed from this destination and has set off for it again.
@@ -68,31 +65,34 @@ pub(crate) struct Goal {
     /// Whether it may lie on a platform, or its route lead over one.
     pub(super) has_platform: bool,
     pub(super) leg: Leg,
-    /// Whether its target is in range only while it is in straight view.
-    pub(super) needs_sight: bool,
 }
 
-getters!(Goal {
-    location: Location,
-    target: AgentId,
-    range: f32,
-    returns: u8,
-    has_platform: bool,
-    leg: Leg,
-    needs_sight: bool
-});
+getters!(Goal { location: Location, returns: u8, has_platform: bool, leg: Leg });
 
 impl Goal {
     pub(super) const NONE: Self = Self {
         location: Location { position: Vec3::ZERO, polygon: PolygonId::NONE },
         surface: SurfaceId::from_bits(0),
         drift: 0.0,
-        target: AgentId::NOBODY,
-        range: 0.0,
         generation: 0,
         returns: 0,
         has_platform: false,
         leg: Leg::Last,
-        needs_sight: false,
     };
+}
+
+/// Whom an agent follows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Pursuit {
+    pub(super) target: AgentId,
+    /// Metres from its target that it has to get within, or 0 if it only follows.
+    pub(super) range: f32,
+    /// Whether its target is in range only while it is in straight view.
+    pub(super) needs_sight: bool,
+}
+
+getters!(Pursuit { target: AgentId, range: f32, needs_sight: bool });
+
+impl Blank for Pursuit {
+    const BLANK: &'static Self = &Self { target: AgentId::NOBODY, range: 0.0, needs_sight: false };
 }

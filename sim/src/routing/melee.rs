@@ -39,10 +39,10 @@ pub(super) struct Attack {
 /// By target and range.
 pub(super) fn attacks(pursuers: &[AgentId], routes: &RouteTable, agents: &Agents) -> Vec<Attack> {
     let attack = |(index, &pursuer): (usize, &AgentId)| {
-        let row = agents.find(pursuer).filter(|&row| routes.goals[row].range > 0.0)?;
+        let row = agents.find(pursuer).filter(|&row| routes.pursuits[row].range > 0.0)?;
         Some(Attack {
-            target: agents.find(routes.goals[row].target)?,
-            range: routes.goals[row].range,
+            target: agents.find(routes.pursuits[row].target)?,
+            range: routes.pursuits[row].range,
             index,
             row,
         })

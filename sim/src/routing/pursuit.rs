@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng_nav::{Location, NavMesh, PolygonId};
 
-use super::goal::Request;
+use super::goal::{Pursuit, Request};
 use super::melee::{self, BESIDE};
 use super::route::{Mode, RouteFlags};
 use super::router::Router;
@@ -58,7 +58,7 @@ pub(crate) fn pursue(
             corners.prefetch(2);
         }
         let mut router = table.router(row, agents, nav, outbox);
-        let Some(target) = agents.find(router.goal.target) else {
+        let Some(target) = agents.find(router.pursuit.target) else {
             router.end_pursuit();
             return false;
         };
@@ -81,17 +81,17 @@ impl Router<'_> {
     /// Makes the agent `id` its destination. With a `range` of 0 it only follows.
     pub fn begin_pursuit(&mut self, id: AgentId, target: &Target, range: f32, needs_sight: bool) {
         self.aim_at(Request::Nothing, Location { position: target.body.foot(), polygon: PolygonId::NONE });
-        (self.goal.target, self.goal.range, self.goal.needs_sight) = (id, range, needs_sight);
+        *self.pursuit = Pursuit { target: id, range, needs_sight };
         self.await_route();
         self.track(target, None);
     }
 
     fn end_pursuit(&mut self) {
-        if self.goal.target != AgentId::NOBODY {
+        if self.pursuit.target != AgentId::NOBODY {
             self.set_in_range(false);
-            self.emit(EventKind::TargetLost(self.goal.target));
-            (self.goal.target, *self.request) =
-                (AgentId::NOBODY, Request::Point(self.goal.location.position));
+            self.emit(EventKind::TargetLost(self.pursuit.target));
+            *self.request = Request::Point(self.goal.location.position);
+            self.pursuit.clear();
         }
         self.route.flags.remove(RouteFlags::PURSUER);
     }
@@ -99,7 +99,7 @@ impl Router<'_> {
     /// Such a pursuer tries again about once a second, as whoever was in its way may be gone.
     fn is_kept_out_of_range(&self) -> bool {
         self.route.mode == Mode::Done
-            && self.goal.range > 0.0
+            && self.pursuit.range > 0.0
             && !self.route.is(RouteFlags::IN_RANGE | RouteFlags::PARTIAL)
             && !self.body.is_stopped()
             && self.remaining() > self.route.stop + self.body.tolerance()
@@ -128,18 +128,18 @@ impl Router<'_> {
     fn track(&mut self, Target { body: target, velocity }: &Target, post: Option<Vec3>) -> bool {
         let (body, settings, radius) = (self.body, self.query.settings(), self.body.radius());
         let (offset, beside) = (target.foot() - body.foot(), (radius + target.radius()) * BESIDE);
-        let range = if self.goal.range > 0.0 {
+        let range = if self.pursuit.range > 0.0 {
             // Braking for a target that moves away would leave it trailing, out of range.
             let fleeing = max(velocity.dot(offset.normalize_or_zero()), 0.0);
             let lag = if body.acceleration() > 0.0 { fleeing * fleeing / body.acceleration() } else { 0.0 };
-            self.route.stop = max(max(self.goal.range - radius, beside) - lag, 0.0);
-            max(self.goal.range, beside + 2.0 * body.tolerance())
+            self.route.stop = max(max(self.pursuit.range - radius, beside) - lag, 0.0);
+            max(self.pursuit.range, beside + 2.0 * body.tolerance())
         } else {
             self.route.stop = max(settings.stopping_distance, beside);
             self.route.stop + radius
         };
         let mut is_in_range = offset.length_squared() <= range * range;
-        if self.goal.needs_sight {
+        if self.pursuit.needs_sight {
             // The target may stand nearer to a wall than this agent's mesh reaches.
             let ground =
                 || self.query.locate(body, target.foot()).map_or(target.foot(), |ground| ground.position);

@@ -4,10 +4,11 @@
 use throng_nav::{Corner, NavMesh};
 
 use super::corner_list::CornerList;
-use super::goal::{Goal, Leg, Request};
+use super::goal::{Goal, Leg, Pursuit, Request};
 use super::route::{Mode, Route, RouteFlags};
 use super::table::{RouteRow, RouteTable};
 use crate::agents::{AgentBody, Agents, NavQuery, Outbox};
+use crate::base::sparse::Cell;
 use crate::model::{AgentId, EventKind};
 
 /// Routes longer than this keep their length by subtraction.
@@ -22,6 +23,7 @@ pub(crate) struct Router<'a> {
     pub(super) corners: &'a mut CornerList,
     pub(super) goal: &'a mut Goal,
     pub(super) request: &'a mut Request,
+    pub(super) pursuit: Cell<'a, Pursuit>,
     pub(super) outbox: &'a mut Outbox,
 }
 
@@ -34,8 +36,8 @@ impl RouteRow<'_> {
         query: NavQuery<'a>,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let Self { route, corners, goal, request } = self;
-        Router { id, body, query, route, corners, goal, request, outbox }
+        let Self { route, corners, goal, request, pursuit } = self;
+        Router { id, body, query, route, corners, goal, request, pursuit: pursuit.reborrow(), outbox }
     }
 }
 
@@ -48,7 +50,8 @@ impl RouteTable {
         nav: &'a NavMesh,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let (RouteRow { route, corners, goal, request }, query) = (self.row(row), agents.query(nav, row));
+        let (RouteRow { route, corners, goal, request, pursuit }, query) =
+            (self.row(row), agents.query(nav, row));
         Router {
             id: agents.ids[row],
             body: &agents.bodies[row],
@@ -57,6 +60,7 @@ impl RouteTable {
             corners,
             goal,
             request,
+            pursuit,
             outbox,
         }
     }
@@ -89,11 +93,12 @@ impl Router<'_> {
 
     /// Leaves the corners as they are.
     pub(super) fn forget_destination(&mut self) {
-        (self.goal.leg, self.goal.needs_sight) = (Leg::Last, false);
+        self.goal.leg = Leg::Last;
         self.set_in_range(false);
         self.route.flags.remove(RouteFlags::OF_DESTINATION);
         self.goal.generation = self.goal.generation.wrapping_add(1);
-        (self.goal.target, self.goal.returns, *self.request) = (AgentId::NOBODY, 0, Request::Nothing);
+        (self.goal.returns, *self.request) = (0, Request::Nothing);
+        self.pursuit.clear();
     }
 
     pub(super) fn fail(&mut self) {
@@ -115,7 +120,7 @@ impl Router<'_> {
         if is_in_range != self.route.is(RouteFlags::IN_RANGE) {
             self.route.flags.toggle(RouteFlags::IN_RANGE);
             let kind = if is_in_range { EventKind::TargetInRange } else { EventKind::TargetOutOfRange };
-            self.emit(kind(self.goal.target));
+            self.emit(kind(self.pursuit.target));
         }
     }
 

@@ -72,7 +72,7 @@ impl Routing {
             ("route.crowded_out", RouteFlags::CROWDED_OUT),
             ("route.braking", RouteFlags::BRAKING),
         ];
-        let RouteTable { routes, corner_lists, goals, requests } = &mut self.table;
+        let RouteTable { routes, corner_lists, goals, requests, pursuits } = &mut self.table;
         archive.column("route.mode", routes, |route| &mut route.mode);
         archive.column("route.corners", corner_lists, |corners| corners);
         archive.column("route.corner", routes, |route| &mut route.corner);
@@ -88,14 +88,16 @@ impl Routing {
         archive.column("goal.request", requests, |request| request);
         archive.full_column("goal.location", goals, |goal| &mut goal.location);
         archive.column("goal.surface", goals, |goal| &mut goal.surface);
-        archive.full_column("goal.target", goals, |goal| &mut goal.target);
-        archive.column("goal.range", goals, |goal| &mut goal.range);
         archive.column("goal.drift", goals, |goal| &mut goal.drift);
         archive.column("goal.generation", goals, |goal| &mut goal.generation);
         archive.column("goal.returns", goals, |goal| &mut goal.returns);
         archive.column("goal.has_platform", goals, |goal| &mut goal.has_platform);
         archive.column("goal.leg", goals, |goal| &mut goal.leg);
-        archive.column("goal.needs_sight", goals, |goal| &mut goal.needs_sight);
+        pursuits.with_all(|pursuits| {
+            archive.full_column("goal.target", pursuits, |pursuit| &mut pursuit.target);
+            archive.column("goal.range", pursuits, |pursuit| &mut pursuit.range);
+            archive.column("goal.needs_sight", pursuits, |pursuit| &mut pursuit.needs_sight);
+        });
         archive.value("routes.pursuers", &mut self.pursuers);
         archive.value_unless("routes.besieged", self.besieged.is_empty(), &mut self.besieged);
         self.queue.archive(archive);
@@ -113,7 +115,7 @@ impl Routing {
             let (route, corners, goal) = (&self.routes[row], &self.corner_lists[row], &self.goals[row]);
             [route.corner, route.corner_normal, goal.location.position].into_iter().all(is_in_range)
                 && corners.iter().all(|corner| is_in_range(corner.position))
-                && are_in_range([route.after_corner, route.stop, goal.range])
+                && are_in_range([route.after_corner, route.stop, self.pursuits[row].range])
                 && route.is_walking() != corners.is_empty()
         };
         self.queue.is_sound() && (0..self.routes.len()).all(is_row_sound)

@@ -1,7 +1,7 @@
 //! Routing's columns.
 
 use super::corner_list::CornerList;
-use super::goal::{Goal, Request};
+use super::goal::{Goal, Pursuit, Request};
 use super::route::Route;
 use crate::base::columns::columns;
 
@@ -11,5 +11,8 @@ columns! {
         corner_lists / corners: CornerList = CornerList::default(),
         goals / goal: Goal = Goal::NONE,
         requests / request: Request = Request::Nothing,
+    }
+    sparse {
+        pursuits / pursuit: Pursuit,
     }
 }

@@ -106,6 +106,7 @@ fn share_on_ground(world: &World, nav: &NavMesh) -> Option<f32> {
     let (agents, mut found, mut all) = (&world.agents, 0, 0);
     for (row, body) in agents.bodies.iter().enumerate().filter(|(_, body)| body.is(Traits::USES_MESH)) {
         let bake = agents.surfaces[row]
+            .get()
             .and_then(|surface| nav.surface(surface))
             .map(|surface| surface.data.settings());
         // Two bakes agree on an edge or a stair to within this.

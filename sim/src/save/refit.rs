@@ -68,8 +68,9 @@ fn find_ground(row: &Row<'_>, tolerance: Tolerance) -> Option<Location> {
     let reach = (body.radius() * REACH_RADII).max(REACH_METRES);
     let at_its_height = query.locate_at_height(body.foot(), reach);
     // Its own surface comes first, as another may meet it here.
-    let is_own = |ground: &Location| nav.surface_of(ground.polygon) == *row.agent.surface;
-    let on_own_surface = || nav.sample_on((*row.agent.surface)?, body.foot(), body.radius(), query.filter());
+    let is_own = |ground: &Location| nav.surface_of(ground.polygon) == row.agent.surface.get();
+    let on_own_surface =
+        || nav.sample_on(row.agent.surface.get()?, body.foot(), body.radius(), query.filter());
     // On the same level nobody is told of an agent that is left behind, so it takes ground however far.
     let is_in_reach =
         |ground: &Location| tolerance == Tolerance::Rebaked || ground.position.distance(body.foot()) <= reach;

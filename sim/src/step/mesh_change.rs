@@ -126,7 +126,7 @@ fn catch_up(row: &mut Row<'_>, changes: &MeshChanges, holes: &mut Holes) -> bool
     row.agent.forget_clearance();
     let is_shoved = !body.is(Traits::ON_LINK)
         && changes.is_stale(query.nav, body.polygon())
-        && row.take_ground(query.find_ground(&body, *row.agent.surface, changes.is_other_mesh, holes));
+        && row.take_ground(query.find_ground(&body, row.agent.surface.get(), changes.is_other_mesh, holes));
     row.route(|router| router.revalidate(changes, body.has_lost_ground()));
     is_shoved
 }

@@ -208,6 +208,7 @@ columns! {
         steerings / steering: Steering = Steering::default(),
         lanes / lane: Lane = Lane::default(),
     }
+    sparse {}
 }
 
 impl TrafficRow<'_> {

@@ -79,7 +79,7 @@ impl Gazes {
                 Facing::Travel => None,
                 Facing::Point(point) => Some(point - body.foot()),
                 Facing::Direction(direction) => Some(direction),
-                Facing::Target => towards(routes.goals[row].target()),
+                Facing::Target => towards(routes.pursuits[row].target()),
                 Facing::Agent(other) => towards(other),
             };
             let can_turn = !body.is(Traits::DISABLED)

@@ -128,7 +128,7 @@ impl Vehicles {
         // Being pushed back is no reason to turn about. Only a dodge that it has to make turns it from its way.
         let asked = agents.intents[row].velocity.normalize_or_zero();
         let change = safe - forward * before.copysign(safe.dot(forward));
-        let is_free = solvers.neighbours(body, row).next().is_none() && agents.intents[row].wall_count == 0;
+        let is_free = solvers.neighbours(body, row).next().is_none() && agents.intents[row].walls().is_none();
         let dodge =
             (safe + change * DODGE_LEAD).reject_from_normalized(asked) + asked * max(safe.dot(asked), 0.0);
         let course =

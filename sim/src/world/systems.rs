@@ -86,7 +86,7 @@ impl World {
         self.orders.carry(platform, carry);
         self.groups.carry(platform, carry);
         for index in 0..self.agents.len() {
-            let stands_on_it = self.agents.surfaces[index] == Some(platform);
+            let stands_on_it = self.agents.surfaces[index].get() == Some(platform);
             if !stands_on_it && !self.routing.goals[index].has_platform() {
                 continue;
             }
@@ -110,13 +110,13 @@ impl World {
     }
 
     /// Adds blank rows.
-    pub fn resize(&mut self, len: usize) {
+    pub fn grow_to(&mut self, len: usize) {
         self.spatial.forget();
-        self.agents.table.resize(len);
-        self.routing.table.resize(len);
-        self.traffic.table.resize(len);
-        self.yielding.resize(len);
-        self.resting.resize(len);
+        self.agents.table.grow_to(len);
+        self.routing.table.grow_to(len);
+        self.traffic.table.grow_to(len);
+        self.yielding.grow_to(len);
+        self.resting.grow_to(len);
     }
 
     pub fn columns(&mut self) -> impl Iterator<Item = &mut dyn Column> {
@@ -299,7 +299,7 @@ impl World {
         archive.value("mesh.seen_revision", &mut self.mesh_seen.0);
         archive.value("mesh.seen_identity", &mut self.mesh_seen.1);
         self.agents.archive(archive);
-        self.resize(self.agents.len());
+        self.grow_to(self.agents.len());
         self.obstacles.archive(archive);
         self.routing.archive(archive);
         self.area_speeds.archive(archive);

@@ -8,6 +8,7 @@ use super::stance::{Maneuver, Retreat, Stance};
 use crate::agents::{AgentBody, Clearance, Intent, NavQuery, Profiles};
 use crate::avoid::Solvers;
 use crate::base::handle::Slots;
+use crate::base::sparse::Sparse;
 use crate::model::AgentId;
 use crate::routing::{CornerList, Goal, Route};
 use crate::traffic::Steering;
@@ -66,7 +67,7 @@ pub(crate) struct Contacts<'a> {
     pub corner_lists: &'a [CornerList],
     pub steerings: &'a [Steering],
     pub stances: &'a [Stance],
-    pub maneuvers: &'a [Maneuver],
+    pub maneuvers: &'a Sparse<Maneuver>,
     /// 1 if the crowd keeps right, -1 if it keeps left.
     pub hand: f32,
 }
@@ -81,7 +82,6 @@ impl Contacts<'_> {
         prefetch_index(self.routes, row);
         prefetch_index(self.routes, row + 1);
         prefetch_index(self.intents, row);
-        prefetch_index(self.maneuvers, row);
     }
 
     #[inline]

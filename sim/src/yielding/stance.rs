@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use crate::base::archive::Archive;
 use crate::base::columns::columns;
+use crate::base::sparse::Blank;
 use crate::base::stored::{is_in_range, stored_as_byte};
 use crate::model::AgentId;
 
@@ -74,7 +75,7 @@ impl Stance {
 }
 
 /// The details of a stance that is not normal.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Maneuver {
     /// Until the stance ends.
     seconds_left: f32,
@@ -101,6 +102,10 @@ impl Maneuver {
         retreat: Retreat::Aside,
         turns: 0,
     };
+}
+
+impl Blank for Maneuver {
+    const BLANK: &'static Self = &Self::NONE;
 }
 
 /// A stance that one row is to take when every chunk has been resolved.
@@ -156,7 +161,9 @@ impl Decision {
 columns! {
     YieldTable, YieldRows, YieldRow {
         stances / stance: Stance = Stance::default(),
-        maneuvers / maneuver: Maneuver = Maneuver::NONE,
+    }
+    sparse {
+        maneuvers / maneuver: Maneuver,
     }
 }
 
@@ -169,12 +176,19 @@ impl YieldRow<'_> {
 
     pub fn stop_giving_way(&mut self) {
         if self.stance.gives_way() {
-            self.stance.0 = Kind::Normal;
+            self.end_stance();
         }
     }
 
     pub fn forget_route(&mut self) {
+        if !self.stance.is_normal() {
+            self.end_stance();
+        }
+    }
+
+    fn end_stance(&mut self) {
         self.stance.0 = Kind::Normal;
+        self.maneuver.clear();
     }
 
     /// Lets `dt` seconds of a stance that is not normal pass. If it still gives way, returns its velocity as a share
@@ -183,7 +197,7 @@ impl YieldRow<'_> {
     pub fn advance(&mut self, dt: f32) -> Option<Vec3> {
         self.maneuver.seconds_left -= dt;
         if self.maneuver.seconds_left <= 0.0 {
-            self.stance.0 = Kind::Normal;
+            self.end_stance();
         }
         self.stance.gives_way().then_some(self.maneuver.direction)
     }
@@ -191,22 +205,24 @@ impl YieldRow<'_> {
 
 impl YieldTable {
     pub fn apply(&mut self, decision: Decision) {
-        let (stance, maneuver) = (&mut self.stances[decision.row()], &mut self.maneuvers[decision.row()]);
+        let YieldRow { stance, mut maneuver } = self.row(decision.row());
         let turns = if stance.backs_off() { maneuver.turns.saturating_add(1) } else { 0 };
         (stance.0, *maneuver) = (decision.kind, Maneuver { turns, ..decision.maneuver });
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.column("yield.stance", &mut self.stances, |stance| &mut stance.0);
-        archive.column("yield.seconds_left", &mut self.maneuvers, |maneuver| &mut maneuver.seconds_left);
-        archive.column("yield.direction", &mut self.maneuvers, |maneuver| &mut maneuver.direction);
-        archive.full_column("yield.leader", &mut self.maneuvers, |maneuver| &mut maneuver.leader);
-        archive.column("yield.hops", &mut self.maneuvers, |maneuver| &mut maneuver.hops);
-        archive.column("yield.retreat", &mut self.maneuvers, |maneuver| &mut maneuver.retreat);
-        archive.column("yield.turns", &mut self.maneuvers, |maneuver| &mut maneuver.turns);
+        self.maneuvers.with_all(|maneuvers| {
+            archive.column("yield.seconds_left", maneuvers, |maneuver| &mut maneuver.seconds_left);
+            archive.column("yield.direction", maneuvers, |maneuver| &mut maneuver.direction);
+            archive.full_column("yield.leader", maneuvers, |maneuver| &mut maneuver.leader);
+            archive.column("yield.hops", maneuvers, |maneuver| &mut maneuver.hops);
+            archive.column("yield.retreat", maneuvers, |maneuver| &mut maneuver.retreat);
+            archive.column("yield.turns", maneuvers, |maneuver| &mut maneuver.turns);
+        });
     }
 
     pub fn is_sound(&self) -> bool {
-        self.maneuvers.iter().all(|maneuver| is_in_range(maneuver.direction))
+        self.maneuvers.values().all(|maneuver| is_in_range(maneuver.direction))
     }
 }

@@ -3,7 +3,7 @@
 use crate::agents::{AgentBody, NavQuery, Traits};
 use crate::api::crowd::Crowd;
 use crate::model::{AgentId, CrowdError};
-use crate::routing::{Goal, Request, Route};
+use crate::routing::{Goal, Pursuit, Request, Route};
 use crate::world::Row;
 
 impl Crowd {
@@ -53,6 +53,11 @@ impl<'a> NavMeshAgent<'a> {
     #[inline]
     pub(crate) fn goal(&self) -> &'a Goal {
         &self.crowd.world.routing.goals[self.row]
+    }
+
+    #[inline]
+    pub(crate) fn pursuit(&self) -> &'a Pursuit {
+        &self.crowd.world.routing.pursuits[self.row]
     }
 
     #[inline]

@@ -250,7 +250,8 @@ impl NavMeshAgentMut<'_> {
         if agent.id() == target {
             return Err(CrowdError::WrongState("an agent cannot follow itself"));
         }
-        if (agent.goal().target(), agent.goal().range(), agent.goal().needs_sight()) == (target, range, false)
+        if (agent.pursuit().target(), agent.pursuit().range(), agent.pursuit().needs_sight())
+            == (target, range, false)
         {
             self.crowd.world.cancel_orders(self.row);
             return Ok(());

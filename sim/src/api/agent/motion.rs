@@ -45,7 +45,9 @@ impl NavMeshAgentMut<'_> {
 
     /// Lets its route steer it again.
     pub fn clear_velocity(&mut self) {
-        self.edit().agent.body.set_control(Control::DRIVEN, false);
+        let mut agent = self.edit().agent;
+        agent.body.set_control(Control::DRIVEN, false);
+        agent.drive.clear();
     }
 
     /// Replaces the velocity that it has, up to its top speed, as after a teleport. The next step applies it as it is.

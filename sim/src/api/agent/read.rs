@@ -19,7 +19,7 @@ impl<'a> NavMeshAgent<'a> {
 
     /// The surface that it last stood on.
     pub(super) fn last_surface(&self) -> Option<SurfaceId> {
-        self.crowd.world.agents.surfaces[self.row]
+        self.crowd.world.agents.surfaces[self.row].get()
     }
 
     /// Its handle.
@@ -110,12 +110,12 @@ impl<'a> NavMeshAgent<'a> {
 
     /// The agent that it follows.
     pub fn target(&self) -> Option<AgentId> {
-        Some(self.goal().target()).filter(|&target| self.crowd.contains(target))
+        Some(self.pursuit().target()).filter(|&target| self.crowd.contains(target))
     }
 
     /// The metres that [`follow_within`](crate::NavMeshAgentMut::follow_within) or an attack has given it.
     pub fn target_range(&self) -> Option<f32> {
-        self.target().map(|_| self.goal().range()).filter(|&range| range > 0.0)
+        self.target().map(|_| self.pursuit().range()).filter(|&range| range > 0.0)
     }
 
     /// Whether the agent that it follows was in range at the last step or order. The distance is a straight line,

@@ -43,9 +43,7 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
     let (x, z, is_steered) = ((x * speed).to_array(), (z * speed).to_array(), is_steered.to_bitmask());
     for (lane, intent) in intents.iter_mut().enumerate() {
         if is_steered >> lane & 1 == 1 {
-            (intent.velocity, intent.is_queueing) =
-                (Vec3::new(x[lane], 0.0, z[lane]), steerings[lane].is_queueing());
-            (intent.wall_count, intent.neighbour_flags) = (0, 0);
+            intent.set(Vec3::new(x[lane], 0.0, z[lane]), 0, steerings[lane].is_queueing());
         }
     }
     [cruises.to_bitmask(), (!is_clear).to_bitmask()]

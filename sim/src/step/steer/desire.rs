@@ -63,7 +63,7 @@ fn walk(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, bool)>, dt: f32) -> Vec3
 #[inline(always)]
 fn arrive(row: &mut Row<'_>) {
     let acceleration = row.agent.body.acceleration();
-    let is_met = row.routing.goal.target() != AgentId::NOBODY
+    let is_met = row.routing.pursuit.target() != AgentId::NOBODY
         && row.agent.velocity.length_squared() > acceleration * row.agent.body.radius() * 0.25;
     // Its target has come towards it or into sight, or it has further to go. It brakes, and rests where that ends.
     if !row.agent.body.is_driven() && (is_met && acceleration > 0.0 || row.routing.route.mode() != Mode::Done)

@@ -110,7 +110,7 @@ impl Pass<'_> {
                 traits |= agents.bodies[index].traits();
                 let (body, is_in_company) = (&agents.bodies[index], agents.in_company[index]);
                 courses.set(index, body, agents.velocities[index], is_in_company, way(&rows, index));
-                let sleeps = agents.sleeps[index].is_asleep() & (agents.intents[index].wall_count == 0);
+                let sleeps = agents.sleeps[index].is_asleep() & agents.intents[index].walls().is_none();
                 by_walls.push_if(index, need_walls >> (index - first) & 1 == 1);
                 others.push_if(
                     index,
@@ -118,7 +118,6 @@ impl Pass<'_> {
                 );
             }
         }
-        others.iter().for_each(|index| prefetch_index(&rows.yielding.maneuvers, index));
         self.nav.prefetch(others.iter().map(|index| rows.agents.bodies[index].polygon()));
         for index in others.iter() {
             let row = &mut rows.row(index, self.nav, self.profiles, outbox);
@@ -159,9 +158,11 @@ impl Pass<'_> {
             && !row.resting.is_returning()
             && !row.resting.is_away(body, row.query);
         row.agent.sleep.count(is_at_rest);
-        (row.agent.intent.velocity, row.agent.intent.neighbour_flags) =
-            (desired, neighbour_flags(body, route, stance));
-        row.agent.intent.is_queueing = row.traffic.steering.is_queueing();
+        row.agent.intent.set(
+            desired,
+            neighbour_flags(body, route, stance),
+            row.traffic.steering.is_queueing(),
+        );
         let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
         let course = Course { corner: route.corner(), follows_route };
         let seconds = row.agent.intent.beat.seconds(self.step.dt);
