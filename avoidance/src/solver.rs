@@ -264,6 +264,12 @@ impl Solver {
         self.layout.renumber(old_indices);
     }
 
+    /// Frees the memory for sorting the agents. A sort that is under way begins again.
+    #[doc(hidden)]
+    pub fn drop_sort(&mut self) {
+        self.layout.drop_sort();
+    }
+
     /// The heap memory that it holds.
     pub fn memory_bytes(&self) -> usize {
         self.layout.memory_bytes()

@@ -2,6 +2,7 @@
 
 pub mod benchmark;
 pub mod body;
+mod buckets;
 pub mod commands;
 pub mod output;
 pub mod peers;

@@ -4,7 +4,7 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::boxes::{Boxes, Node};
-use super::leaf::{Leaf, LeafHeader, NO_KIND, load_leaf};
+use super::leaf::{Leaf, LeafHeader, NEVER_SORTED, NO_KIND, load_leaf};
 use super::order::{Item, Order};
 use super::summary::Summary;
 use super::{Found, GROUP, LEAF};
@@ -21,7 +21,13 @@ pub(crate) const NO_AGENT: u32 = u32::MAX;
 const LOOSE: f32 = 1.2;
 const LOOSEST: f32 = 2.0;
 
-/// The same for the slots that are used, as a multiple of the agents.
+/// One stretched leaf counts as grown by no more than this factor.
+const WORST_GROWTH: f32 = 16.0;
+
+/// A sort gives a leaf about this share of its group's extent.
+const SORTED_SHARE: f32 = 0.25;
+
+/// The bound for the slots that are used, as a multiple of the agents.
 const SPARSE: f32 = 1.35;
 
 /// How far ahead of the reading the source is told what comes.
@@ -71,7 +77,6 @@ pub(crate) struct Layout {
     order: Order,
     /// What the source said of its kinds when they were read.
     lasting_kinds: (usize, u64),
-    new_indices: Vec<u32>,
 }
 
 impl Layout {
@@ -148,7 +153,7 @@ impl Layout {
         }
         self.slot_of.resize(source.count(), NO_AGENT);
         self.read_kinds(source);
-        if self.order.advance(dt, workers.is_parallel()) {
+        if self.order.advance(&self.leaves, dt, workers.is_parallel()) {
             self.take_order(found);
         }
         self.assign_slots(source);
@@ -160,7 +165,7 @@ impl Layout {
             (self.used.div_ceil(LEAF) as f32, self.occupied as f32 * SPARSE < self.used as f32);
         if report.growth > LOOSEST * leaves {
             self.begin_order(0.0);
-            self.order.finish(workers.is_parallel());
+            self.order.finish(&self.leaves, workers.is_parallel());
             self.take_order(found);
             self.load(source, workers);
         } else if (report.growth > LOOSE * leaves || is_sparse) && !self.order.is_under_way() {
@@ -190,26 +195,26 @@ impl Layout {
 
     /// The agent at `old_indices[i]` is now at `i`.
     pub fn renumber(&mut self, old_indices: &[u32]) {
-        let new_indices = &mut self.new_indices;
-        new_indices.clear();
-        new_indices.resize(self.slot_of.len(), NO_AGENT);
-        for (new, &old) in old_indices.iter().enumerate() {
-            if let Some(index) = new_indices.get_mut(old as usize) {
-                *index = new as u32;
+        let members = self.members.as_flattened_mut();
+        members.fill(NO_AGENT);
+        for (new, &old) in (0..).zip(old_indices) {
+            if let Some(&slot) = self.slot_of.get(old as usize).filter(|&&slot| slot != NO_AGENT) {
+                members[slot as usize] = new;
             }
         }
         self.slot_of.clear();
         self.slot_of.resize(old_indices.len(), NO_AGENT);
         self.occupied = 0;
-        for (place, member) in self.members.as_flattened_mut().iter_mut().enumerate() {
-            if *member != NO_AGENT {
-                *member = new_indices[*member as usize];
-                match self.slot_of.get_mut(*member as usize) {
-                    Some(slot) => (*slot, self.occupied) = (place as u32, self.occupied + 1),
-                    None => self.headers[place / LEAF].is_stale = true,
-                }
+        for (slot, &member) in members.iter().enumerate() {
+            match self.slot_of.get_mut(member as usize) {
+                Some(own) => (*own, self.occupied) = (slot as u32, self.occupied + 1),
+                None => self.headers[slot / LEAF].is_stale = true,
             }
         }
+    }
+
+    pub fn drop_sort(&mut self) {
+        self.order = Order::default();
     }
 
     fn set_member(&mut self, slot: usize, index: u32) {
@@ -311,7 +316,6 @@ impl Layout {
             let (leaf, Body { x, y, velocity, .. }) = (&leaves[slot / LEAF], bodies[slot]);
             Item {
                 position: [x + velocity[0] * lead, y + velocity[1] * lead, leaf.bottom.0[slot % LEAF]],
-                key: leaf.keys[slot % LEAF],
                 slot: slot as u32,
             }
         });
@@ -350,7 +354,7 @@ impl Layout {
             + self.members.capacity() * size_of::<[u32; LEAF]>()
             + self.headers.capacity() * size_of::<LeafHeader>()
             + self.leaves.capacity() * size_of::<Leaf>()
-            + (self.slot_of.capacity() + self.new_indices.capacity()) * size_of::<u32>()
+            + self.slot_of.capacity() * size_of::<u32>()
             + self.order.memory_bytes()
             + self.boxes.memory_bytes()
     }
@@ -400,9 +404,14 @@ impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
             }
             node.set_child(child, &bounds);
             report.summary = report.summary.merged(header.summary);
-            if !header.bounds.is_empty() {
-                report.growth += header.growth();
-            }
+        }
+        for header in headers.iter().filter(|header| !header.bounds.is_empty()) {
+            let from = |least: f32| ((header.bounds.extent() + 1e-3) / (least + 1e-3)).min(WORST_GROWTH);
+            // Agents that come in an order of their own are often near enough together to be sorted at leisure.
+            report.growth += match header.least_extent {
+                NEVER_SORTED => from(node.whole().extent() * SORTED_SHARE).max((LOOSE + LOOSEST) / 2.0),
+                least => from(least),
+            };
         }
     }
 }

@@ -42,17 +42,17 @@ pub(crate) struct Found {
     pub count: Column,
     /// The distance beyond which nobody matters to each slot, or -1 if that is not known yet.
     pub reach: Column,
-    /// False if nothing within reach has changed, so that the last answers hold.
-    pub is_awake: bool,
 }
 
 impl Found {
-    pub const UNKNOWN: Self = Self { count: Column::ZERO, reach: Column([-1.0; LEAF]), is_awake: true };
+    pub const UNKNOWN: Self = Self { count: Column::ZERO, reach: Column([-1.0; LEAF]) };
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Neighbours {
     pub found: Vec<Found>,
+    /// For each group, a bit for each leaf within reach of a change. In the others, the last answers hold.
+    awake: Vec<u16>,
     /// `stride` columns of slots for each leaf, nearest first.
     pub slots: Vec<Column>,
     pub stride: usize,
@@ -67,14 +67,23 @@ impl Neighbours {
         self.stride = stride;
         self.found.resize(layout.leaf_count(), Found::UNKNOWN);
         self.slots.resize(layout.leaf_count() * stride, Column::ZERO);
-        (self.found.par_chunks_mut(LEAF), self.slots.par_chunks_mut(LEAF * stride))
+        self.awake.resize(layout.leaf_count() / LEAF, 0);
+        (self.found.par_chunks_mut(LEAF), self.slots.par_chunks_mut(LEAF * stride), &mut self.awake)
             .into_par_iter()
             .enumerate()
             .with_min_len(workers.groups_per_task)
-            .for_each(|(group, (found, slots))| {
+            .for_each(|(group, (found, slots, awake))| {
                 zone!("neighbours task");
-                dispatch(workers.simd, SearchGroup { layout, group, found, slots, stride, dt, wake_all });
+                dispatch(
+                    workers.simd,
+                    SearchGroup { layout, group, found, slots, awake, stride, dt, wake_all },
+                );
             });
+    }
+
+    #[inline(always)]
+    pub fn is_awake(&self, leaf: usize) -> bool {
+        self.awake[leaf / LEAF] >> (leaf % LEAF) & 1 == 1
     }
 
     #[inline]
@@ -111,6 +120,7 @@ struct SearchGroup<'a> {
     group: usize,
     found: &'a mut [Found],
     slots: &'a mut [Column],
+    awake: &'a mut u16,
     stride: usize,
     dt: f32,
     wake_all: bool,
@@ -123,10 +133,11 @@ impl Kernel for SearchGroup<'_> {
         let mut candidates = packed::Candidates::new();
         let mut vicinity = Vicinity::new();
         let mut furthest = L::zero();
+        *self.awake = 0;
         for (child, found) in self.found.iter_mut().enumerate() {
             let leaf = self.group * LEAF + child;
-            found.is_awake = self.wake_all || layout.boxes.is_stirred_near::<L>(leaf, &found.reach);
-            if found.is_awake {
+            if self.wake_all || layout.boxes.is_stirred_near::<L>(leaf, &found.reach) {
+                *self.awake |= 1 << child;
                 for first in (0..LEAF).step_by(L::WIDTH) {
                     furthest = furthest.max(found.reach.get(first));
                 }
@@ -140,7 +151,7 @@ impl Kernel for SearchGroup<'_> {
             self.found.iter_mut().zip(self.slots.chunks_mut(self.stride)).enumerate()
         {
             let leaf = self.group * LEAF + child;
-            if !found.is_awake {
+            if *self.awake >> child & 1 == 0 {
                 continue;
             }
             if layout.boxes.is_empty(leaf) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::LEAF;
+use super::leaf::Leaf;
 use crate::lanes::ordered_bits;
 use crate::tasks::zone;
 
@@ -21,7 +22,6 @@ const LEAD: [f32; 2] = [0.4, 0.5];
 #[derive(Clone, Copy)]
 pub(super) struct Item {
     pub position: [f32; 3],
-    pub key: u32,
     pub slot: u32,
 }
 
@@ -60,20 +60,20 @@ impl Order {
     }
 
     /// Does the share of a step of `dt` seconds. True if that has finished it.
-    pub fn advance(&mut self, dt: f32, parallel: bool) -> bool {
+    pub fn advance(&mut self, leaves: &[Leaf], dt: f32, parallel: bool) -> bool {
         self.age += dt;
-        self.is_under_way() && self.sort(LEVELS_PER_STEP, parallel)
+        self.is_under_way() && self.sort(leaves, LEVELS_PER_STEP, parallel)
     }
 
-    pub fn finish(&mut self, parallel: bool) {
-        self.sort(u32::MAX, parallel);
+    pub fn finish(&mut self, leaves: &[Leaf], parallel: bool) {
+        self.sort(leaves, u32::MAX, parallel);
     }
 
-    fn sort(&mut self, levels: u32, parallel: bool) -> bool {
+    fn sort(&mut self, leaves: &[Leaf], levels: u32, parallel: bool) -> bool {
         zone!("spatial sort");
         let done = self.levels.unwrap_or(0);
         let levels = done..done.saturating_add(levels);
-        self.levels = Some(levels.end).filter(|_| !split(&mut self.items, levels, parallel));
+        self.levels = Some(levels.end).filter(|_| !split(&mut self.items, leaves, levels, parallel));
         self.age = if self.is_under_way() { self.age } else { 0.0 };
         !self.is_under_way()
     }
@@ -84,9 +84,9 @@ impl Order {
         read: &dyn Fn(usize) -> (u32, f32),
     ) -> impl ExactSizeIterator<Item = (u32, f32)> + use<'_> {
         for item in &mut self.items {
-            (item.key, item.position[0]) = read(item.slot as usize);
+            (item.slot, item.position[0]) = read(item.slot as usize);
         }
-        self.items.iter().map(|item| (item.key, item.position[0]))
+        self.items.iter().map(|item| (item.slot, item.position[0]))
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -95,7 +95,7 @@ impl Order {
 }
 
 /// Makes the splits of these levels below `items`. Returns whether there are no deeper ones.
-fn split(items: &mut [Item], levels: Range<u32>, parallel: bool) -> bool {
+fn split(items: &mut [Item], leaves: &[Leaf], levels: Range<u32>, parallel: bool) -> bool {
     let count = items.len();
     if count <= SMALLEST_RUN || levels.is_empty() {
         return count <= SMALLEST_RUN;
@@ -107,13 +107,17 @@ fn split(items: &mut [Item], levels: Range<u32>, parallel: bool) -> bool {
     let middle = count.div_ceil(run).div_ceil(2) * run;
     if levels.start == 0 {
         let axis = widest_axis(items);
-        // Ties go by key, which lets the exact search skip most of a pile that stands on one point.
-        items.select_nth_unstable_by_key(middle, |item| {
-            i64::from(ordered_bits(item.position[axis].to_bits() as i32)) << 32 | i64::from(item.key)
-        });
+        // Many ties go by key, which lets the exact search skip most of a pile that stands on one point.
+        let place = |item: &Item| ordered_bits(item.position[axis].to_bits() as i32);
+        let key = |item: &Item| leaves[item.slot as usize / LEAF].keys[item.slot as usize % LEAF];
+        items.select_nth_unstable_by_key(middle, place);
+        let cut = place(&items[middle]);
+        if items[..middle].iter().filter(|item| place(item) == cut).count() > LEAF {
+            items.select_nth_unstable_by_key(middle, |item| (place(item), key(item)));
+        }
     }
     let (low, high) = items.split_at_mut(middle);
-    let below = |items| split(items, levels.start.saturating_sub(1)..levels.end - 1, parallel);
+    let below = |items| split(items, leaves, levels.start.saturating_sub(1)..levels.end - 1, parallel);
     let (low, high) = if parallel && count >= PARALLEL_RUN {
         rayon::join(|| below(low), || below(high))
     } else {

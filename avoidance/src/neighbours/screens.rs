@@ -91,8 +91,7 @@ impl Neighbours {
         let groups = hidden.par_chunks_mut(LEAF).enumerate().with_min_len(workers.groups_per_task);
         groups.for_each(|(group, hidden)| {
             zone!("screens task");
-            for (leaf, hidden) in (group * LEAF..).zip(hidden).filter(|(leaf, _)| self.found[*leaf].is_awake)
-            {
+            for (leaf, hidden) in (group * LEAF..).zip(hidden).filter(|(leaf, _)| self.is_awake(*leaf)) {
                 let (mut bits, mut any) = ([0_u64; LEAF], 0);
                 // All are asked for before the first is read.
                 let mut asked = ArrayVec::<_, LEAF>::new();

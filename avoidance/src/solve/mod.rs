@@ -137,7 +137,7 @@ impl Kernel for SolveGroup<'_, '_> {
         let mut crowd = crowd::Scratch::new();
         for (child, answers) in answers.chunks_mut(LEAF).enumerate() {
             let leaf = group * LEAF + child;
-            if !neighbours.found[leaf].is_awake {
+            if !neighbours.is_awake(leaf) {
                 continue;
             }
             if layout.boxes.is_empty(leaf) {

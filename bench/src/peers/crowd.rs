@@ -41,7 +41,7 @@ impl<'a> PeerCrowd<'a> {
         let surfaces = setup.mesh.as_ref().map_or(0, |mesh| mesh.surfaces().count());
         let is_plain = scene.links.is_empty() && scene.obstacles.is_empty() && scene.volumes.is_empty();
         let is_study = setup.groups.iter().any(|group| !group.exits.is_empty() || !group.draws.is_empty())
-            || setup.agents.iter().any(|agent| agent.delay > 0 || agent.due > setup.group_of(agent).start)
+            || setup.agents.iter().any(|agent| agent.delay > 0 || agent.due > setup.group_of(&agent).start)
             || setup.exits.iter().any(|exit| exit.start > 0 || exit.end.is_some())
             || !setup.area_speeds.is_empty();
         let objections = [
@@ -69,8 +69,8 @@ impl<'a> PeerCrowd<'a> {
         } else {
             (walls::of_scene(&setup.scene).context("the level has no flat outline")?, Vec::new())
         };
-        let bodies = (0..).zip(&setup.agents).map(|(id, agent)| {
-            let settings = &setup.group_of(agent).settings;
+        let bodies = (0..).zip(setup.agents.iter()).map(|(id, agent)| {
+            let settings = &setup.group_of(&agent).settings;
             Body {
                 id,
                 position: agent.start,
@@ -113,7 +113,7 @@ impl<'a> PeerCrowd<'a> {
     /// Full speed towards the goal, or towards the next corner of our route to it.
     fn wish(&self, body: &Body) -> Vec3 {
         let Some(goal) = self.goals[body.id as usize] else { return Vec3::ZERO };
-        let settings = &self.setup.group_of(&self.setup.agents[body.id as usize]).settings;
+        let settings = &self.setup.group_of(&self.setup.agents.get(body.id as usize)).settings;
         let corner = self.setup.mesh.as_ref().filter(|_| self.needs_routes).and_then(|mesh| {
             let path = mesh.find_path(body.position, goal, &settings.filter).ok()?;
             let mut corners = path.corners().iter().skip(1).map(|corner| corner.position);
@@ -126,7 +126,7 @@ impl<'a> PeerCrowd<'a> {
     /// Notes an arrival or an exit, and returns whether the agent stays.
     fn settle(&mut self, body: &Body) -> bool {
         let id = body.id as usize;
-        let group = self.setup.group_of(&self.setup.agents[id]);
+        let group = self.setup.group_of(&self.setup.agents.get(id));
         let reach = group.settings.stopping_distance.max(ARRIVAL_DISTANCE);
         let has_arrived = self.goals[id].is_some_and(|goal| goal.distance(body.position) <= reach);
         let leaves = self.setup.exits.iter().any(|exit| exit.bounds.contains(body.position))

@@ -40,8 +40,8 @@ impl Driver {
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut driver =
             Self { peer, child: child.with_context(|| format!("cannot start {}", peer.name()))? };
-        let describe = |agent: &AgentSetup| {
-            let (at, own) = (agent.start, &setup.group_of(agent).settings);
+        let describe = |agent: AgentSetup| {
+            let (at, own) = (agent.start, &setup.group_of(&agent).settings);
             let neighbours = own.neighbours as f32;
             [
                 at.x,

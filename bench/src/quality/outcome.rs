@@ -32,7 +32,7 @@ impl Outcome {
     ) -> Self {
         let with_goal = arrivals
             .clone()
-            .zip(&setup.agents)
+            .zip(setup.agents.iter())
             .filter(|(_, agent)| agent.goal.is_some() || !setup.group_of(agent).exits.is_empty());
         let (count, mut ticks) =
             (with_goal.clone().count(), with_goal.filter_map(|(tick, _)| tick).collect::<Vec<_>>());
@@ -43,7 +43,7 @@ impl Outcome {
         };
         let speeds = || remaining.clone().map(|body| f64::from(body.velocity.length()));
         let distances = remaining.clone().filter_map(|body| {
-            let agent = &setup.agents[body.id as usize];
+            let agent = &setup.agents.get(body.id as usize);
             let goal = agent.goal.filter(|_| {
                 !matches!(setup.group_of(agent).on_arrival, OnArrival::Wander | OnArrival::Patrol)
             })?;

@@ -139,7 +139,7 @@ macro_rules! agent_keys {
         #[serde(default, deny_unknown_fields, expecting = "a table")]
         pub struct Group {
             pub name: Option<String>,
-            pub at: Option<Vec<Point>>,
+            pub at: Option<std::sync::Arc<[Point]>>,
             pub count: Option<usize>,
             pub within: Option<Bounds>,
             pub to: Option<Goals>,

@@ -101,17 +101,17 @@ impl Group {
 
     /// Agents that start `at` the given points and go `to` the others.
     pub fn travelling(at: Vec<Point>, to: Vec<Point>) -> Self {
-        Self { at: Some(at), to: Some(Goals::Points(to)), ..Self::default() }
+        Self { at: Some(at.into()), to: Some(Goals::Points(to.into())), ..Self::default() }
     }
 
     /// The number of its agents.
     pub fn size(&self) -> usize {
-        self.at.as_ref().map_or(self.count.unwrap_or(0), Vec::len)
+        self.at.as_ref().map_or(self.count.unwrap_or(0), |at| at.len())
     }
 }
 
 /// About what a run needs for each agent.
-const BYTES_PER_AGENT: usize = 1000;
+const BYTES_PER_AGENT: usize = 550;
 
 /// Refuses more than [`MAX_AGENTS`], or than this process can get memory for.
 pub fn check_size(agents: usize) -> Result<()> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
@@ -142,7 +144,7 @@ impl Bounds {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goals {
     /// One point for all, or one each.
-    Points(Vec<Point>),
+    Points(Arc<[Point]>),
     /// A reachable point drawn for each agent.
     Random,
     /// The quickest exit.
@@ -173,6 +175,6 @@ impl<'de> Visitor<'de> for GoalsVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, points: A) -> Result<Goals, A::Error> {
-        Vec::deserialize(de::value::SeqAccessDeserializer::new(points)).map(Goals::Points)
+        Arc::deserialize(de::value::SeqAccessDeserializer::new(points)).map(Goals::Points)
     }
 }

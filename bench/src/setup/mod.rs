@@ -5,11 +5,13 @@ mod march;
 mod mesh;
 mod obstacles;
 mod placement;
+mod roster;
 mod settings;
 mod travel;
 
 pub use exits::TimedExit;
 pub use march::March;
+pub use roster::{AgentSetup, Roster};
 pub use settings::Draws;
 pub use travel::Travel;
 
@@ -35,8 +37,8 @@ pub struct Setup {
     pub mesh: Option<NavMesh>,
     /// In the order of the scene.
     pub groups: Vec<GroupSetup>,
-    /// An agent's id is its index here.
-    pub agents: Vec<AgentSetup>,
+    /// By id.
+    pub agents: Roster,
     /// In the order of the scene.
     pub obstacles: Vec<TimedObstacle>,
     /// In the order of the scene.
@@ -70,27 +72,6 @@ pub struct GroupSetup {
     pub march: March,
     /// Where their random goals lie.
     pub goals: Region,
-}
-
-/// One agent's errand.
-#[derive(Clone, Copy)]
-pub struct AgentSetup {
-    /// An index into [`Setup::groups`].
-    pub group: u32,
-    /// Where it appears, if there is room at the time.
-    pub start: Vec3,
-    /// Its first goal.
-    pub goal: Option<Vec3>,
-    /// The first tick on which it may appear.
-    pub due: u64,
-    /// The ticks for which it stands before it sets off.
-    pub delay: u64,
-    /// Metres.
-    pub radius: f32,
-    /// Metres.
-    pub height: f32,
-    /// Its top speed, in metres per second.
-    pub speed: f32,
 }
 
 impl Setup {
@@ -153,7 +134,7 @@ impl Setup {
 
     /// The settings of the agent with this id.
     pub fn settings_of(&self, id: usize) -> AgentSettings {
-        let group = self.group_of(&self.agents[id]);
+        let group = self.group_of(&self.agents.get(id));
         group.draws.settings(&group.settings, self.scene.seed, id)
     }
 

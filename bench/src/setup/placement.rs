@@ -1,14 +1,14 @@
 //! Where agents start, and where they go.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use glam::{IVec3, Vec3};
+use glam::Vec3;
 use throng::nav::{self, RegionSampler};
 use throng::{AgentSettings, Movement, NavMesh, NavMeshQueryFilter};
 
-use super::{AgentSetup, Barrier, Draws, GroupSetup, March, TimedExit, TimedObstacle, exits, place};
+use super::{AgentSetup, Barrier, Draws, GroupSetup, March, Roster, TimedExit, TimedObstacle, exits, place};
+use crate::buckets::Buckets;
 use crate::random::Random;
 use crate::scene::{Bounds, Drawn, Goals, Group, Point, Scene};
 
@@ -101,7 +101,7 @@ pub fn populate(
     settings: Vec<(AgentSettings, Draws)>,
     obstacles: &[TimedObstacle],
     exits: &[TimedExit],
-) -> Result<(Vec<GroupSetup>, Vec<AgentSetup>)> {
+) -> Result<(Vec<GroupSetup>, Roster)> {
     let mut carved = mesh.cloned().unwrap_or_default();
     for (index, obstacle) in obstacles.iter().enumerate().filter(|(_, obstacle)| obstacle.start == 0) {
         if let Barrier::Carved(volume) = &obstacle.barrier {
@@ -117,7 +117,7 @@ pub fn populate(
         open_space: Bounds::new(-half, half),
         scene,
         taken: Taken::default(),
-        agents: Vec::with_capacity(scene.agent_count()),
+        agents: Roster::default(),
     };
     let mut groups = Vec::new();
     for (index, (keys, (settings, draws))) in scene.groups.iter().zip(settings).enumerate() {
@@ -139,8 +139,8 @@ pub fn populate(
             settings,
         };
         placer.add_group(index as u32, keys, &group).with_context(|| place("group", index))?;
-        let some = placer.agents[group.agents.clone()].iter().step_by(keys.size().div_ceil(TRIES).max(1));
-        let starts: Vec<Vec3> = some.map(|agent| agent.start).collect();
+        let some = group.agents.clone().step_by(keys.size().div_ceil(TRIES).max(1));
+        let starts: Vec<Vec3> = some.map(|id| placer.agents.get(id).start).collect();
         group.exits = exits::of_group(keys, exits, mesh, &group.settings, &starts)
             .with_context(|| place("group", index))?;
         groups.push(group);
@@ -156,7 +156,7 @@ struct Placer<'a> {
     open_space: Bounds,
     scene: &'a Scene,
     taken: Taken,
-    agents: Vec<AgentSetup>,
+    agents: Roster,
 }
 
 impl Placer<'_> {
@@ -179,8 +179,9 @@ impl Placer<'_> {
             group.start > 0 && region.point(self.carved, &settings.filter, &mut Random::keyed(&[])).is_none();
         let region =
             self.mesh.filter(|_| is_covered).map_or((&region, self.carved), |whole| (&group.starts, whole));
+        let mut agents = Vec::with_capacity(keys.size());
         for member in 0..keys.size() {
-            let (seed, id) = (self.scene.seed, self.agents.len());
+            let (seed, id) = (self.scene.seed, self.agents.len() + member);
             let mut random = Random::keyed(&[seed, id as u64]);
             let start = match &keys.at {
                 Some(points) => points[member].0,
@@ -196,8 +197,10 @@ impl Placer<'_> {
             let draw = |delay: Drawn<_>| delay.0.draw(&mut Random::keyed(&[seed, id as u64, u64::MAX, 0]));
             let delay = self.scene.tick_at(keys.delay.map_or(0.0, draw));
             let AgentSettings { radius, height, speed, .. } = group.draws.settings(settings, seed, id);
-            self.agents.push(AgentSetup { group: index, start, goal, due, delay, radius, height, speed });
+            agents.push(AgentSetup { group: index, start, goal, due, delay, radius, height, speed });
         }
+        let goals = if let Some(Goals::Points(goals)) = &keys.to { Some(goals) } else { None };
+        self.agents.append(&agents, [keys.at.as_ref(), goals]);
         Ok(())
     }
 
@@ -236,30 +239,23 @@ impl Placer<'_> {
 
 /// The starts drawn so far: one grid for each radius, with cells four radii wide.
 #[derive(Default)]
-struct Taken(Vec<(f32, HashMap<IVec3, Vec<Vec3>>)>);
+struct Taken(Vec<(f32, Buckets<Vec3>)>);
 
 impl Taken {
     fn claim(&mut self, point: Vec3, radius: f32) -> bool {
         let cell = |point: Vec3, radius: f32| (point / (4.0 * radius)).floor().as_ivec3();
         let is_taken = self.0.iter().any(|(other, grid)| {
             let reach = radius + other;
-            let touches = |starts: &Vec<Vec3>| starts.iter().any(|start| start.distance(point) < reach);
-            if radius > 8.0 * other {
-                return grid.values().any(touches);
-            }
-            let (low, high) = (cell(point - reach, *other), cell(point + reach, *other));
-            (low.x..=high.x)
-                .flat_map(|x| {
-                    (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))
-                })
-                .any(|cell| grid.get(&cell).is_some_and(touches))
+            grid.any([cell(point - reach, *other), cell(point + reach, *other)], |start| {
+                start.distance(point) < reach
+            })
         });
         if !is_taken {
             let class = self.0.iter().position(|(other, _)| *other == radius).unwrap_or_else(|| {
-                self.0.push((radius, HashMap::new()));
+                self.0.push((radius, Buckets::default()));
                 self.0.len() - 1
             });
-            self.0[class].1.entry(cell(point, radius)).or_default().push(point);
+            self.0[class].1.add(cell(point, radius), point);
         }
         !is_taken
     }

@@ -8,8 +8,8 @@
 use anyhow::{Context, Result, ensure};
 use throng::{AgentId, CarverId, ObstacleId, Snapshot};
 
-use super::member::{Member, Word};
-use super::{Simulation, Standing};
+use super::member::{LAST_TICK, Mark, Member, Record};
+use super::{Journey, Simulation, Standing};
 use crate::scene::Goals;
 use crate::setup::{Barrier, Setup};
 
@@ -18,17 +18,24 @@ use crate::setup::{Barrier, Setup};
 const MAGIC: &[u8] = b"THRONG-RUN-";
 const VERSION: u8 = b'3';
 
+/// The word for what has not happened.
+const NONE: u64 = u64::MAX;
+
 impl Simulation<'_> {
     /// Everything needed to go on from this tick.
     pub fn save(&self) -> Vec<u8> {
-        let members = self.members.iter().flat_map(|member| {
-            let counts = u64::from(member.trips) << 32 | u64::from(member.draws);
-            [member.handle.0, counts, member.arrival.0, member.appeared.0, member.left.0, member.exit.0]
-        });
+        let members =
+            self.members.iter().zip(self.records.iter()).enumerate().flat_map(|(id, (member, record))| {
+                let counts = u64::from(record.trips) << 32 | u64::from(record.draws);
+                let Journey { arrival, appeared, left, exit, .. } = self.journey(id);
+                let exit = exit.map(|exit| exit as u64);
+                [member.handle().map(AgentId::to_bits), Some(counts), arrival, appeared, left, exit]
+                    .map(|word| word.unwrap_or(NONE))
+            });
         let obstacles = self.obstacles.iter().map(|standing| match standing {
             Some(Standing::Carved(id)) => id.to_bits(),
             Some(Standing::Avoided(id)) => id.to_bits(),
-            None => Word::default().0,
+            None => NONE,
         });
         let words = [fingerprint(self.setup), self.tick].into_iter().chain(members).chain(obstacles);
         let mut bytes = [MAGIC, &[VERSION]].concat();
@@ -66,13 +73,15 @@ impl Simulation<'_> {
             "it was saved from another scene, which had `keep_left = {keep_left}`"
         );
 
-        let present = |word: u64| Word(word).get();
+        let present = |word: u64| (word != NONE).then_some(word);
         let (members, obstacles) = words[2..].split_at(stride * self.members.len());
+        ensure!(words[1] <= LAST_TICK, DAMAGED);
         self.tick = words[1];
         self.standing.clear();
+        self.waiting = self.setup.groups.iter().map(|group| group.agents.clone()).collect();
         for (id, words) in members.chunks(stride).enumerate() {
             let (planned, [handle, counts, arrival]) =
-                (&self.setup.agents[id], [0, 1, 2].map(|word| words[word]));
+                (&self.setup.agents.get(id), [0, 1, 2].map(|word| words[word]));
             let (draws, mut trips, arrival) = (counts as u32, (counts >> 32) as u32, present(arrival));
             if trips == 0 && arrival.is_some() {
                 // They were not counted. Only a wanderer draws, after each trip but one that ends in an exit.
@@ -84,18 +93,19 @@ impl Simulation<'_> {
             };
             ensure!(exit.is_none_or(|exit| exit < self.setup.exits.len() as u64), OTHER_SCENE);
             let until = appeared.map(|tick| tick.saturating_add(planned.delay));
-            let [arrival, appeared, left, exit] = [arrival, appeared, left, exit].map(Word::new);
-            self.members[id] = Member { draws, trips, arrival, appeared, left, exit, ..Member::default() };
+            ensure!([arrival, appeared, left].into_iter().flatten().all(|tick| tick <= LAST_TICK), DAMAGED);
+            self.waiting[planned.group as usize].start += usize::from(appeared.is_some());
+            let [arrival, appeared_late, left, exit] =
+                [arrival, appeared.filter(|&tick| tick != planned.due), left, exit]
+                    .map(|word| word.map(Mark::at).unwrap_or_default());
+            self.members[id].set_handle(None);
+            self.records[id] =
+                Record { appeared_late, draws, trips, arrival, left, exit, ..Record::default() };
             self.standing.extend(until.filter(|&until| until > self.tick).map(|until| (until, id)));
             if let Some(handle) = present(handle).map(AgentId::from_bits) {
                 ensure!(self.crowd.contains(handle), DAMAGED);
                 self.enrol(id, handle);
             }
-        }
-        for (waiting, group) in self.waiting.iter_mut().zip(&self.setup.groups) {
-            let members = &self.members[group.agents.clone()];
-            waiting.start =
-                group.agents.start + members.iter().filter(|member| member.appeared.get().is_some()).count();
         }
         ensure!(self.members.iter().flat_map(Member::handle).count() == self.crowd.len(), DAMAGED);
         for ((standing, obstacle), &word) in
@@ -129,8 +139,15 @@ fn fingerprint(setup: &Setup) -> u64 {
         delay.chain(group.rate.map(|rate| rate.0)).for_each(|number| hasher.update(&number.to_le_bytes()));
         let boxes =
             [group.within, group.to_within].into_iter().flatten().flat_map(|within| [within.min, within.max]);
-        for point in
-            group.at.iter().flatten().chain(goals).chain(&group.via).map(|point| point.0).chain(boxes)
+        for point in group
+            .at
+            .as_deref()
+            .into_iter()
+            .flatten()
+            .chain(goals)
+            .chain(&group.via)
+            .map(|point| point.0)
+            .chain(boxes)
         {
             hasher.update(point.to_array().map(f32::to_le_bytes).as_flattened());
         }

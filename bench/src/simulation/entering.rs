@@ -7,7 +7,7 @@ use glam::Vec3;
 use throng::AgentId;
 
 use super::Simulation;
-use super::member::Word;
+use super::member::Mark;
 use super::places::Places;
 use crate::scene::{Goals, Group, OnArrival};
 use crate::setup::AgentSetup;
@@ -16,8 +16,7 @@ impl Simulation<'_> {
     /// Those of the `waiting` whose time has come.
     pub(super) fn due(&self, waiting: &Range<usize>) -> Range<usize> {
         waiting.start
-            ..waiting.start
-                + self.setup.agents[waiting.clone()].partition_point(|agent| agent.due <= self.tick)
+            ..waiting.clone().find(|&id| self.setup.agents.get(id).due > self.tick).unwrap_or(waiting.end)
     }
 
     /// Has those appear whose time has come, in the scene's order. An inflow waits for room.
@@ -27,20 +26,27 @@ impl Simulation<'_> {
             return Ok(());
         }
         let due: Vec<_> = self.waiting.iter().map(|waiting| self.due(waiting)).collect();
+        let coming = due.iter().map(Range::len).sum::<usize>();
+        if coming > self.crowd.len() {
+            self.crowd
+                .try_reserve(coming)
+                .with_context(|| format!("there is no memory for {coming} agents"))?;
+            self.scene_ids.reserve_exact(coming);
+        }
         let is_given = |keys: &Group| keys.at.is_some() && keys.rate.is_none();
         let mut places = Places::new(setup, tick);
         if setup.scene.groups.iter().zip(&due).any(|(keys, due)| !is_given(keys) && !due.is_empty()) {
             for (&handle, &position) in self.crowd.ids().iter().zip(self.crowd.positions()) {
-                places.take(&setup.agents[self.scene_id(handle) as usize], position);
+                places.take(&setup.agents.get(self.scene_id(handle) as usize), position);
             }
             let given = setup.scene.groups.iter().zip(&due).filter(|(keys, _)| is_given(keys));
-            for agent in given.flat_map(|(_, due)| &setup.agents[due.clone()]) {
-                places.take(agent, self.place(agent, agent.start));
+            for agent in given.flat_map(|(_, due)| due.clone()).map(|id| setup.agents.get(id)) {
+                places.take(&agent, self.place(&agent, agent.start));
             }
         }
         for (index, (keys, due)) in setup.scene.groups.iter().zip(due).enumerate() {
             for id in due {
-                let agent = &setup.agents[id];
+                let agent = &setup.agents.get(id);
                 let found = if is_given(keys) {
                     Some((self.place(agent, agent.start), true))
                 } else {
@@ -68,8 +74,10 @@ impl Simulation<'_> {
     fn spawn(&mut self, id: usize, start: Vec3) -> Result<()> {
         let handle = self.crowd.spawn(start, &self.setup.settings_of(id))?;
         self.enrol(id, handle);
-        self.members[id].appeared = Word(self.tick);
-        match self.setup.agents[id].delay {
+        if self.tick != self.setup.agents.get(id).due {
+            self.records[id].appeared_late = Mark::at(self.tick);
+        }
+        match self.setup.agents.get(id).delay {
             0 => self.set_off(id, handle, start),
             delay => {
                 self.standing.insert((self.tick.saturating_add(delay), id));
@@ -83,7 +91,8 @@ impl Simulation<'_> {
         while let Some(&(_, id)) = self.standing.first().filter(|&&(until, _)| until <= self.tick) {
             self.standing.pop_first();
             if let Some(handle) = self.members[id].handle() {
-                let (start, number) = (self.crowd.agent(handle)?.position(), self.setup.agents[id].group + 1);
+                let (start, number) =
+                    (self.crowd.agent(handle)?.position(), self.setup.agents.get(id).group + 1);
                 self.set_off(id, handle, start)
                     .with_context(|| format!("[[group]] number {number}, agent {id}"))?;
             }
@@ -92,7 +101,7 @@ impl Simulation<'_> {
     }
 
     fn set_off(&mut self, id: usize, handle: AgentId, start: Vec3) -> Result<()> {
-        let planned = &self.setup.agents[id];
+        let planned = &self.setup.agents.get(id);
         let (group, keys) = (self.setup.group_of(planned), &self.setup.scene.groups[planned.group as usize]);
         let goal = planned.goal.map(|goal| self.place(planned, goal));
         let orders = group.march.orders(start, goal, |point| self.place(planned, point));

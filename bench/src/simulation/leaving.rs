@@ -5,7 +5,7 @@ use glam::Vec3;
 use throng::{AgentId, CrowdError, EventKind};
 
 use super::Simulation;
-use super::member::Word;
+use super::member::Mark;
 
 /// Metres in plan within which a destination is an exit's point.
 const AT_EXIT: f32 = 0.05;
@@ -13,7 +13,7 @@ const AT_EXIT: f32 = 0.05;
 impl Simulation<'_> {
     /// Sends an agent to the quickest of its exits that are open. With none, it stands.
     pub(super) fn seek_exit(&mut self, id: usize, handle: AgentId) -> Result<()> {
-        let planned = &self.setup.agents[id];
+        let planned = &self.setup.agents.get(id);
         let open = self
             .setup
             .group_of(planned)
@@ -44,7 +44,8 @@ impl Simulation<'_> {
             let (id, Ok(agent)) = (self.scene_id(handle) as usize, self.crowd.agent(handle)) else {
                 continue;
             };
-            if !self.setup.group_of(&self.setup.agents[id]).exits.is_empty() && agent.waypoints().count() <= 1
+            if !self.setup.group_of(&self.setup.agents.get(id)).exits.is_empty()
+                && agent.waypoints().count() <= 1
             {
                 self.seek_exit(id, handle)?;
             }
@@ -80,7 +81,7 @@ impl Simulation<'_> {
     /// One that is bound for an exit has come to the end of a route: past its waypoints, or as near to the exit as its
     /// stopping distance takes it.
     pub(super) fn end_leg(&mut self, id: usize, handle: AgentId) -> Result<()> {
-        let (planned, agent) = (&self.setup.agents[id], self.crowd.agent(handle)?);
+        let (planned, agent) = (&self.setup.agents.get(id), self.crowd.agent(handle)?);
         let is_reached = |&&(exit, point): &&(usize, Vec3)| {
             let is_there = |goal: Vec3| {
                 let offset = goal - self.place(planned, point);
@@ -97,8 +98,8 @@ impl Simulation<'_> {
 
     pub(super) fn leave(&mut self, id: usize, exit: usize) -> Result<()> {
         let on_arrival = self.on_arrival(id);
-        self.members[id].end_trip(self.tick, on_arrival);
-        self.members[id].exit = Word(exit as u64);
+        self.records[id].end_trip(self.tick, on_arrival);
+        self.records[id].exit = Mark::at(exit as u64);
         self.remove(id)
     }
 }

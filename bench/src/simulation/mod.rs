@@ -11,14 +11,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use throng::{AgentId, CarverId, Crowd, CrowdSettings, EventKind, Movement, ObstacleId};
 
 use crate::body::{Body, STATUS_NAMES};
 use crate::random::Random;
 use crate::scene::OnArrival;
 use crate::setup::{Barrier, Setup};
-use member::{Member, Word};
+use member::{LAST_TICK, Mark, Member, Record, Records};
 
 /// A scene in progress.
 pub struct Simulation<'a> {
@@ -28,6 +28,7 @@ pub struct Simulation<'a> {
     tick: u64,
     /// By scene id.
     members: Vec<Member>,
+    records: Records,
     /// Scene ids by [`AgentId::index`].
     scene_ids: Vec<u32>,
     /// By the obstacle's place in the scene.
@@ -73,6 +74,7 @@ impl<'a> Simulation<'a> {
             crowd,
             tick: 0,
             members: vec![Member::default(); setup.agents.len()],
+            records: Records::new(setup.agents.len()),
             scene_ids: Vec::new(),
             obstacles: vec![None; setup.obstacles.len()],
             waiting: setup.groups.iter().map(|group| group.agents.clone()).collect(),
@@ -88,6 +90,7 @@ impl<'a> Simulation<'a> {
 
     /// Takes one tick, and returns the wall time of the crowd's step alone.
     pub fn advance(&mut self) -> Result<Duration> {
+        ensure!(self.tick < LAST_TICK, "a run cannot go on after tick {LAST_TICK}");
         let started = Instant::now();
         let stepped = self.crowd.step(self.setup.dt());
         let elapsed = started.elapsed();
@@ -112,7 +115,7 @@ impl<'a> Simulation<'a> {
         self.admit()?;
         self.end_delays()?;
         for (index, group) in setup.groups.iter().enumerate() {
-            let first = setup.agents[group.agents.clone()].first();
+            let first = group.agents.clone().next().map(|id| setup.agents.get(id));
             if first.is_some_and(|agent| agent.due.saturating_add(agent.delay) == tick) {
                 self.form_up(index).with_context(|| format!("[[group]] number {}", index + 1))?;
             }
@@ -145,7 +148,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn enrol(&mut self, id: usize, handle: AgentId) {
-        self.members[id].handle = Word(handle.to_bits());
+        self.members[id].set_handle(Some(handle));
         self.scene_ids.resize(self.scene_ids.len().max(handle.index() + 1), 0);
         self.scene_ids[handle.index()] = id as u32;
     }
@@ -178,7 +181,7 @@ impl<'a> Simulation<'a> {
         endings.sort_unstable();
         for (id, has_arrived) in endings {
             let Some(handle) = self.members[id].handle() else { continue };
-            if !self.setup.group_of(&self.setup.agents[id]).exits.is_empty() {
+            if !self.setup.group_of(&self.setup.agents.get(id)).exits.is_empty() {
                 if has_arrived {
                     self.end_leg(id, handle)?;
                 }
@@ -186,7 +189,7 @@ impl<'a> Simulation<'a> {
             }
             let on_arrival = self.on_arrival(id);
             if has_arrived {
-                self.members[id].end_trip(self.tick, on_arrival);
+                self.records[id].end_trip(self.tick, on_arrival);
             }
             match on_arrival {
                 OnArrival::Remove if has_arrived => self.remove(id)?,
@@ -198,13 +201,13 @@ impl<'a> Simulation<'a> {
     }
 
     fn on_arrival(&self, id: usize) -> OnArrival {
-        self.setup.group_of(&self.setup.agents[id]).on_arrival
+        self.setup.group_of(&self.setup.agents.get(id)).on_arrival
     }
 
     fn wander(&mut self, id: usize, handle: AgentId) -> Result<()> {
-        let group = self.setup.group_of(&self.setup.agents[id]);
-        self.members[id].draws += 1;
-        let mut random = Random::keyed(&[self.setup.scene.seed, id as u64, self.members[id].draws.into()]);
+        let group = self.setup.group_of(&self.setup.agents.get(id));
+        self.records[id].draws += 1;
+        let mut random = Random::keyed(&[self.setup.scene.seed, id as u64, self.records[id].draws.into()]);
         let from = self.crowd.agent(handle)?.position();
         if let Some(goal) = group.goals.goal(self.crowd.nav_mesh(), from, &group.settings.filter, &mut random)
         {
@@ -220,7 +223,7 @@ impl<'a> Simulation<'a> {
             let inside = rows.filter(|(_, position)| exit.bounds.contains(**position));
             let mut leavers: Vec<usize> = inside.map(|(&handle, _)| self.scene_id(handle) as usize).collect();
             leavers.retain(|&id| {
-                let own = &setup.group_of(&setup.agents[id]).exits;
+                let own = &setup.group_of(&setup.agents.get(id)).exits;
                 own.is_empty() || own.iter().any(|&(exit, _)| exit == index)
             });
             leavers.sort_unstable();
@@ -231,7 +234,8 @@ impl<'a> Simulation<'a> {
 
     fn remove(&mut self, id: usize) -> Result<()> {
         let handle = self.members[id].handle();
-        (self.members[id].handle, self.members[id].left) = (Word::default(), Word(self.tick));
+        self.members[id].set_handle(None);
+        self.records[id].left = Mark::at(self.tick);
         Ok(handle.map_or(Ok(()), |handle| self.crowd.remove(handle))?)
     }
 
@@ -265,9 +269,12 @@ impl<'a> Simulation<'a> {
 
     /// What has happened to the agent with scene id `id`.
     pub fn journey(&self, id: usize) -> Journey {
-        let Member { appeared, arrival, left, exit, .. } = self.members[id];
-        let [appeared, arrival, left, exit] = [appeared, arrival, left, exit].map(Word::get);
-        let set_off = appeared.map(|tick| tick.saturating_add(self.setup.agents[id].delay));
+        let (Record { appeared_late, arrival, left, exit, .. }, planned) =
+            (self.records[id], self.setup.agents.get(id));
+        let [appeared_late, arrival, left, exit] = [appeared_late, arrival, left, exit].map(Mark::get);
+        let appeared =
+            (id < self.waiting[planned.group as usize].start).then(|| appeared_late.unwrap_or(planned.due));
+        let set_off = appeared.map(|tick| tick.saturating_add(planned.delay));
         Journey {
             appeared,
             set_off: set_off.filter(|&tick| tick <= left.unwrap_or(self.tick)),
@@ -289,12 +296,12 @@ impl<'a> Simulation<'a> {
 
     /// For each agent, the tick of its first arrival or of its exit.
     pub fn arrivals(&self) -> impl Iterator<Item = Option<u64>> + Clone {
-        self.members.iter().map(|member| member.arrival.get())
+        self.records.iter().map(|record| record.arrival.get())
     }
 
     /// Arrivals and exits since the scene began: one for each trip of a wanderer, and at most one for any other agent.
     pub fn trips(&self) -> u64 {
-        self.members.iter().map(|member| u64::from(member.trips)).sum()
+        self.records.iter().map(|record| u64::from(record.trips)).sum()
     }
 
     /// Fills `bodies` with the agents that are in the crowd, in order of id.
@@ -305,9 +312,9 @@ impl<'a> Simulation<'a> {
 
     /// The same agents, one by one.
     pub fn bodies(&self) -> impl Iterator<Item = Body> + Clone {
-        (0..).zip(self.members.iter().zip(&self.setup.agents)).filter_map(|(id, (member, planned))| {
+        (0..).zip(self.members.iter().zip(self.setup.agents.iter())).filter_map(|(id, (member, planned))| {
             let agent = self.crowd.agent(member.handle()?).ok()?;
-            let (settings, status) = (&self.setup.group_of(planned).settings, agent.status().name());
+            let (settings, status) = (&self.setup.group_of(&planned).settings, agent.status().name());
             Some(Body {
                 id,
                 group: planned.group,
@@ -335,7 +342,7 @@ mod tests {
         (0..150).for_each(|_| _ = simulation.advance().unwrap());
         let trips = simulation.trips();
         assert!(trips > 12 && (1..12).contains(&simulation.crowd.len()), "{trips}");
-        simulation.members.iter_mut().for_each(|member| member.trips = 0);
+        (0..12).for_each(|id| simulation.records[id].trips = 0);
         simulation.resume(&simulation.save()).unwrap();
         assert_eq!(simulation.trips(), trips);
     }

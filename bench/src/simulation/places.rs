@@ -47,7 +47,7 @@ impl<'a> Places<'a> {
     /// Where agent `id` can appear on the mesh as it is now, and whether that is clear of the others. It is its planned
     /// start if that will do. `None` if no ground was found outside the obstacles.
     pub fn find(&mut self, id: usize, mesh: &NavMesh) -> Option<(Vec3, bool)> {
-        let (setup, tick, agent) = (self.setup, self.tick, &self.setup.agents[id]);
+        let (setup, tick, agent) = (self.setup, self.tick, &self.setup.agents.get(id));
         let (group, keys) = (setup.group_of(agent), &setup.scene.groups[agent.group as usize]);
         let mut random = Random::keyed(&[setup.scene.seed, id as u64, u64::MAX, u64::MAX, tick]);
         let tries = if keys.at.is_some() { 0 } else { TRIES[usize::from(keys.rate.is_some())] };

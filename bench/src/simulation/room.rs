@@ -1,8 +1,10 @@
 //! Where there is room for an agent to appear.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use glam::{IVec3, Vec3};
+
+use crate::buckets::Buckets;
 
 /// Bodies that all but touch are clear of each other, however their distance is rounded.
 const SLACK: f32 = 0.999;
@@ -39,7 +41,7 @@ pub struct Room(BTreeMap<[i32; 2], Grid>);
 struct Grid {
     /// No shape in it reaches further from its position.
     extent: Vec3,
-    cells: HashMap<IVec3, Vec<Shape>>,
+    cells: Buckets<Shape>,
 }
 
 impl Grid {
@@ -48,17 +50,9 @@ impl Grid {
     }
 
     fn has_overlap(&self, shape: &Shape) -> bool {
-        let touches = |others: &Vec<Shape>| others.iter().any(|other| shape.overlaps(other));
         let reach = shape.extent() + self.extent;
-        let (low, high) = (self.cell(shape.position - reach), self.cell(shape.position + reach));
-        if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > self.cells.len() as f32 {
-            return self.cells.values().any(touches);
-        }
-        (low.x..=high.x)
-            .flat_map(|x| {
-                (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))
-            })
-            .any(|cell| self.cells.get(&cell).is_some_and(touches))
+        let cells = [self.cell(shape.position - reach), self.cell(shape.position + reach)];
+        self.cells.any(cells, |other| shape.overlaps(other))
     }
 }
 
@@ -69,8 +63,8 @@ impl Room {
         let grid = self
             .0
             .entry(class)
-            .or_insert_with(|| Grid { extent: Vec3::new(wide, high, wide), cells: HashMap::new() });
-        grid.cells.entry(grid.cell(shape.position)).or_default().push(shape);
+            .or_insert_with(|| Grid { extent: Vec3::new(wide, high, wide), cells: Buckets::default() });
+        grid.cells.add(grid.cell(shape.position), shape);
     }
 
     pub fn is_free(&self, shape: &Shape) -> bool {

@@ -27,7 +27,7 @@ pub fn write_times(simulation: &Simulation, out: impl Write) -> Result<()> {
             [journey.appeared, journey.set_off, journey.arrival, journey.left]
                 .map(|tick| tick.map(|tick| format!("{:.3}", setup.seconds(tick))));
         let (group, exit) =
-            (text(&setup.group_of(agent).name), journey.exit.map(|exit| text(&setup.exits[exit].name)));
+            (text(&setup.group_of(&agent).name), journey.exit.map(|exit| text(&setup.exits[exit].name)));
         writer.serialize((
             setup.scene.seed,
             id,

@@ -103,7 +103,7 @@ impl Tracks {
         let Some(mesh) = &setup.mesh else { return Vec::new() };
         let mut islands = Vec::new();
         for (agent, start) in setup.agents.iter().zip(&self.starts) {
-            let filter = &setup.group_of(agent).settings.filter;
+            let filter = &setup.group_of(&agent).settings.filter;
             let Some(start) = start.and_then(|start| mesh.locate(start, filter).ok()) else { continue };
             if !islands.iter().any(|&(known, its)| its == filter && mesh.is_reachable(known, start, filter)) {
                 islands.push((start, filter));

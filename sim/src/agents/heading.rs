@@ -5,6 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::Vec3;
 
 use super::body::{AgentBody, Traits};
+use super::profile::Profile;
 use crate::base::chunks::CHUNK;
 use crate::base::columns::getters;
 use crate::base::frame::Frame;
@@ -25,8 +26,6 @@ const WAY_WEIGHT: f32 = 2.0;
 pub(crate) struct Heading {
     /// Radians about the up axis, from +Z towards +X.
     pub(super) yaw: f32,
-    /// Radians per second.
-    pub(super) turn_rate: f32,
 }
 
 getters!(Heading { yaw: f32 });
@@ -55,6 +54,7 @@ pub(crate) struct Courses {
     ways: [[f32; CHUNK]; 3],
     /// The top speed of one who has others beside it, or else 0.
     speeds: [f32; CHUNK],
+    turn_rates: [f32; CHUNK],
     has_way: [bool; CHUNK],
 }
 
@@ -65,6 +65,7 @@ impl Courses {
             velocities: [[0.0; CHUNK]; 3],
             ways: [[0.0; CHUNK]; 3],
             speeds: [0.0; CHUNK],
+            turn_rates: [0.0; CHUNK],
             has_way: [false; CHUNK],
         }
     }
@@ -74,7 +75,7 @@ impl Courses {
     pub fn set(
         &mut self,
         index: usize,
-        body: &AgentBody,
+        (body, profile): (&AgentBody, &Profile),
         mut velocity: Vec3,
         is_in_company: bool,
         (way, has_way): (Vec3, bool),
@@ -87,6 +88,7 @@ impl Courses {
             (self.velocities[axis][index], self.ways[axis][index]) = (velocity[axis], way[axis]);
         }
         (self.speeds[index], self.has_way[index]) = (body.speed * f32::from(is_in_company), has_way);
+        self.turn_rates[index] = profile.turn_rate;
     }
 
     /// Free of branches, so that the compiler vectorises it.
@@ -99,7 +101,7 @@ impl Courses {
                 course(at(&self.velocities), self.speeds[index], at(&self.ways), self.has_way[index]);
             let speed = (x * x + z * z).sqrt();
             let left = wrapped(bearing(x, z) - heading.yaw);
-            let most = min(heading.turn_rate * dt, left.abs() * min(dt * (1.0 + speed), 1.0));
+            let most = min(self.turn_rates[index] * dt, left.abs() * min(dt * (1.0 + speed), 1.0));
             heading.yaw = wrapped(heading.yaw + if speed > STANDING { most.copysign(left) } else { 0.0 });
         }
     }

@@ -23,8 +23,6 @@ impl AgentRow<'_> {
         if settings.body != Body::Host {
             self.set_strayed(false);
         }
-        // A vehicle is turned by a pass of its own.
-        self.heading.turn_rate = if settings.vehicle { 0.0 } else { settings.angular_speed.to_radians() };
     }
 
     /// Stands it at `location`, which may be far from where it was.

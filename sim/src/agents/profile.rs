@@ -23,6 +23,8 @@ pub(crate) struct Profile {
     pub stream_class: Option<u64>,
     /// The same for agents to whom the same ways are open, at the same prices.
     pub route_class: u64,
+    /// Radians per second at which steering turns it. A vehicle is turned by a pass of its own.
+    pub(super) turn_rate: f32,
     users: u32,
 }
 
@@ -49,7 +51,8 @@ impl Profile {
         let sees_its_kind = template.layers.intersects(template.mask) && template.neighbours > 0;
         let route_class =
             salt64(u64::from(crc32fast::hash(&settings.filter.to_wire())) << 32 | u64::from(template.mask.0));
-        let mut profile = Self { settings, template, stream_class: None, route_class, users };
+        let turn_rate = if settings.vehicle { 0.0 } else { settings.angular_speed.to_radians() };
+        let mut profile = Self { settings, template, stream_class: None, route_class, turn_rate, users };
         if sees_its_kind && profile.is_sociable() {
             profile.stream_class = Some(class ^ u64::from(template.priority) << 56);
         }

@@ -167,7 +167,7 @@ impl Agents {
         archive.column("agent.profile", &mut table.bodies, |body| &mut body.profile);
         archive.column("agent.heading", &mut table.headings, |heading| &mut heading.yaw);
         archive.column("agent.in_company", &mut table.in_company, |is_in_company| is_in_company);
-        archive.column("agent.turn_rate", &mut table.headings, |heading| &mut heading.turn_rate);
+        archive.retire("agent.turn_rate");
         archive
             .column("agent.wall_clearance", &mut table.clearances, |clearance| &mut clearance.wall_distance);
         archive
@@ -194,7 +194,7 @@ impl Agents {
                 && body.up.is_normalized()
                 && table.velocities[row].abs().max_element() <= fastest
                 && vectors.into_iter().all(is_in_range)
-                && are_in_range([table.clearances[row].in_polygon, heading.yaw, heading.turn_rate])
+                && are_in_range([table.clearances[row].in_polygon, heading.yaw])
         };
         (0..table.ids.len()).all(is_sound)
             && self.slots.link(table.ids.iter().map(|id| id.0))

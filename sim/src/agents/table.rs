@@ -9,7 +9,6 @@ use super::expiry::Expiry;
 use super::heading::Heading;
 use super::sleep::Sleep;
 use crate::base::columns::columns;
-use crate::base::sparse::Blank;
 use crate::base::stored::{DecodeError, Stored};
 use crate::model::AgentId;
 
@@ -85,10 +84,6 @@ impl Stored for LastSurface {
     fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
         Stored::from_wire(wire).map(Self::new)
     }
-}
-
-impl Blank for Vec3 {
-    const BLANK: &'static Self = &Self::ZERO;
 }
 
 columns! {

@@ -1,5 +1,7 @@
 //! Adding agents.
 
+use std::collections::TryReserveError;
+
 use glam::Vec3;
 use throng_nav::{Location, NavMeshBuildSettings};
 
@@ -8,6 +10,11 @@ use super::crowd::Crowd;
 use crate::model::{AgentId, AgentSettings, CrowdError, Movement, check_vector};
 
 impl Crowd {
+    /// Makes room for `additional` agents, so that spawning them one by one moves no memory and leaves none unused.
+    pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
+        self.world.reserve(self.len().saturating_add(additional))
+    }
+
     /// Adds an agent at rest. A walker is put on the mesh, and refused if that is not near.
     ///
     /// ```

@@ -45,13 +45,18 @@ impl Solvers {
         }
     }
 
-    /// `old_indices` is scratch space.
-    pub fn renumber(&mut self, old_rows: impl Iterator<Item = u32>, old_indices: &mut Vec<u32>) {
-        old_indices.clear();
-        old_indices.extend((0..self.first_row as u32).chain(old_rows.map(|row| row + self.first_row as u32)));
-        for entry in &mut self.all {
-            entry.solver.renumber(old_indices);
-        }
+    /// The agent of `old_rows[i]` is now in row `i`. The list is left as it was.
+    pub fn renumber(&mut self, old_rows: &mut Vec<u32>) {
+        let first_row = self.first_row as u32;
+        old_rows.iter_mut().for_each(|row| *row += first_row);
+        old_rows.splice(..0, 0..first_row);
+        self.all.iter_mut().for_each(|entry| entry.solver.renumber(old_rows));
+        old_rows.drain(..self.first_row);
+        old_rows.iter_mut().for_each(|row| *row -= first_row);
+    }
+
+    pub fn drop_sort(&mut self) {
+        self.all.iter_mut().for_each(|entry| entry.solver.drop_sort());
     }
 
     /// After a restore every agent is awake and is read again, so the solvers' order is still worth keeping.

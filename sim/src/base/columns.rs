@@ -2,6 +2,8 @@
 
 use prefetch_index::prefetch_index;
 
+use super::sparse::{Blank, Sparse};
+
 /// How far ahead of a swap its row is asked into the cache. A first sort reaches all over a column.
 const SWAPS_AHEAD: usize = 32;
 
@@ -38,6 +40,18 @@ impl<T: Send> Column for Vec<T> {
     }
 }
 
+impl<T: Blank> Column for Sparse<T> {
+    fn swap_remove(&mut self, row: usize) {
+        self.remove(row);
+    }
+
+    fn swap_rows(&mut self, swaps: &[u32]) {
+        if self.values().next().is_some() {
+            swaps.iter().enumerate().for_each(|(row, &other)| self.swap(row, other as usize));
+        }
+    }
+}
+
 /// Declares a table of columns, a borrowed run of its rows, and one borrowed row. Each column gives the value of a
 /// new row, which is also what a snapshot leaves out. The `sparse` ones have that from their type.
 macro_rules! columns {
@@ -68,6 +82,13 @@ macro_rules! columns {
         }
 
         impl $table {
+            /// Makes room for `len` rows in all.
+            pub fn reserve(&mut self, len: usize) -> Result<(), std::collections::TryReserveError> {
+                $(self.$column.try_reserve_exact(len.saturating_sub(self.$column.len()))?;)*
+                $(self.$sparse.reserve(len)?;)*
+                Ok(())
+            }
+
             /// Adds blank rows.
             pub fn grow_to(&mut self, len: usize) {
                 $(

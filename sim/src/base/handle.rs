@@ -70,6 +70,11 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
+    /// Makes room for `len` keys in all.
+    pub fn reserve(&mut self, len: usize) -> Result<(), std::collections::TryReserveError> {
+        self.entries.try_reserve_exact(len.saturating_sub(self.entries.len()))
+    }
+
     pub fn insert(&mut self, row: usize) -> Key {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.entries.push(Entry { generation: 0, row: 0 });

@@ -66,3 +66,10 @@ pub(crate) fn z_order(cell: [u16; 4]) -> u64 {
         |axis: u16| STEPS.iter().fold(u64::from(axis), |bits, (shift, mask)| (bits | bits << shift) & mask);
     cell.iter().fold(0, |place, &axis| place << 1 | spread(axis))
 }
+
+/// A hash whose low bits are well mixed too.
+#[inline(always)]
+pub(crate) fn mix64(word: u64) -> u64 {
+    let hash = hash64(word);
+    hash ^ hash >> 32
+}

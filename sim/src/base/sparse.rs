@@ -1,9 +1,11 @@
-//! Columns in which most rows are blank. Such a row takes two bytes.
+//! Columns in which most rows are blank. Such a row takes a byte at most.
 
+use std::collections::TryReserveError;
 use std::ops::{Deref, DerefMut, Index};
 
+use glam::Vec3;
+
 use super::chunks::{CHUNK, Split};
-use super::columns::Column;
 
 /// What a sparse column can hold.
 pub(crate) trait Blank: Copy + PartialEq + Send + 'static {
@@ -11,21 +13,30 @@ pub(crate) trait Blank: Copy + PartialEq + Send + 'static {
     const BLANK: &'static Self;
 }
 
+impl Blank for f32 {
+    const BLANK: &'static Self = &0.0;
+}
+
+impl Blank for Vec3 {
+    const BLANK: &'static Self = &Self::ZERO;
+}
+
 /// The rows of one chunk, so that its task can give them values.
 struct Page<T> {
-    /// For each row, the place in `values` that it last had. It still has that if `owners` agrees.
-    places: [u8; CHUNK],
-    owners: [u8; CHUNK],
+    /// For each row, the place in `values` that it last had, or nothing before the first has had one.
+    places: Vec<u8>,
+    /// The row of each value.
+    owners: Vec<u8>,
     values: Vec<T>,
 }
 
 impl<T: Blank> Page<T> {
-    const EMPTY: Self = Self { places: [0; CHUNK], owners: [0; CHUNK], values: Vec::new() };
+    const EMPTY: Self = Self { places: Vec::new(), owners: Vec::new(), values: Vec::new() };
 
     #[inline(always)]
     fn place(&self, index: u8) -> Option<usize> {
-        let place = usize::from(self.places[usize::from(index)]);
-        (place < self.values.len() && self.owners[place] == index).then_some(place)
+        let place = usize::from(*self.places.get(usize::from(index))?);
+        (self.owners.get(place) == Some(&index)).then_some(place)
     }
 
     #[inline(always)]
@@ -36,7 +47,9 @@ impl<T: Blank> Page<T> {
     #[cold]
     fn add(&mut self, index: u8) -> usize {
         let place = self.values.len();
-        (self.places[usize::from(index)], self.owners[place]) = (place as u8, index);
+        self.places.resize(CHUNK, 0);
+        self.places[usize::from(index)] = place as u8;
+        self.owners.push(index);
         self.values.push(*T::BLANK);
         place
     }
@@ -44,8 +57,10 @@ impl<T: Blank> Page<T> {
     #[inline]
     fn remove(&mut self, place: usize) {
         self.values.swap_remove(place);
-        let moved = self.owners[self.values.len()];
-        (self.owners[place], self.places[usize::from(moved)]) = (moved, place as u8);
+        self.owners.swap_remove(place);
+        if let Some(&moved) = self.owners.get(place) {
+            self.places[usize::from(moved)] = place as u8;
+        }
     }
 }
 
@@ -106,6 +121,11 @@ impl<T> Default for Sparse<T> {
 }
 
 impl<T: Blank> Sparse<T> {
+    /// Makes room for `len` blank rows in all.
+    pub fn reserve(&mut self, len: usize) -> Result<(), TryReserveError> {
+        self.pages.try_reserve_exact(len.div_ceil(CHUNK).saturating_sub(self.pages.len()))
+    }
+
     /// Adds blank rows.
     pub fn grow_to(&mut self, len: usize) {
         self.len = len.max(self.len);
@@ -138,17 +158,27 @@ impl<T: Blank> Sparse<T> {
         self.len = source.len;
         self.pages.resize_with(source.pages.len(), || Page::EMPTY);
         for (page, source) in self.pages.iter_mut().zip(&source.pages) {
-            (page.places, page.owners) = (source.places, source.owners);
+            page.places.clone_from(&source.places);
+            page.owners.clone_from(&source.owners);
             page.values.clone_from(&source.values);
         }
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let values: usize = self.pages.iter().map(|page| page.values.capacity()).sum();
-        self.pages.capacity() * size_of::<Page<T>>() + values * size_of::<T>()
+        let bytes = |page: &Page<T>| {
+            page.places.capacity() + page.owners.capacity() + page.values.capacity() * size_of::<T>()
+        };
+        self.pages.capacity() * size_of::<Page<T>>() + self.pages.iter().map(bytes).sum::<usize>()
     }
 
-    fn swap(&mut self, a: usize, b: usize) {
+    /// The last row takes its place.
+    pub fn remove(&mut self, row: usize) {
+        self.len -= 1;
+        self.swap(row, self.len);
+        self.cell(self.len).clear();
+    }
+
+    pub fn swap(&mut self, a: usize, b: usize) {
         let values = [self[b], self[a]];
         [a, b].into_iter().zip(values).for_each(|(row, value)| self.cell(row).update(|own| *own = value));
     }
@@ -160,20 +190,6 @@ impl<T: Blank> Index<usize> for Sparse<T> {
     #[inline(always)]
     fn index(&self, row: usize) -> &T {
         self.pages[row / CHUNK].get((row % CHUNK) as u8)
-    }
-}
-
-impl<T: Blank> Column for Sparse<T> {
-    fn swap_remove(&mut self, row: usize) {
-        self.len -= 1;
-        self.swap(row, self.len);
-        self.cell(self.len).clear();
-    }
-
-    fn swap_rows(&mut self, swaps: &[u32]) {
-        if self.values().next().is_some() {
-            swaps.iter().enumerate().for_each(|(row, &other)| self.swap(row, other as usize));
-        }
     }
 }
 
@@ -207,7 +223,6 @@ impl<T> Split for SparseRows<'_, T> {
 
 #[cfg(test)]
 mod tests {
-    use crate::base::columns::Column;
     use crate::base::math::hash32;
     use crate::base::sparse::{Blank, Sparse};
 
@@ -227,9 +242,10 @@ mod tests {
             let row = draw(0, list.len());
             match draw(1, 200) {
                 0 => {
-                    let swaps: Vec<_> = (0..list.len() as u32).map(|row| draw(row + 2, 600) as u32).collect();
-                    list.swap_rows(&swaps);
-                    sparse.swap_rows(&swaps);
+                    for (row, other) in (0..500).map(|row| (row as usize, draw(row + 2, 600))) {
+                        list.swap(row, other);
+                        sparse.swap(row, other);
+                    }
                 }
                 1 => {
                     // Every page is full after this.
@@ -242,7 +258,7 @@ mod tests {
                 }
                 3..20 => {
                     list.swap_remove(row);
-                    sparse.swap_remove(row);
+                    sparse.remove(row);
                 }
                 20..80 => (list[row], *sparse.cell(row)) = (turn + 8, turn + 8),
                 _ => {

@@ -12,7 +12,7 @@ use crate::base::profiler::zone;
 use crate::base::stored::{is_in_range, stored_as_tuple};
 use crate::model::AgentId;
 use crate::pacing::AreaSpeeds;
-use crate::routing::{Mode, Request, RouteFlags};
+use crate::routing::{Mode, RouteFlags};
 use crate::traffic::TrafficStep;
 
 /// Seconds in which every agent thinks again, if the budget allows.
@@ -121,7 +121,7 @@ impl Choice {
         let Some(row) = agents.find(agent) else { return false };
         let (body, route) = (&agents.bodies[row], &traffic.routes.routes[row]);
         let falls_short = route.is(RouteFlags::PARTIAL);
-        if traffic.routes.requests[row] != Request::Point(self.chosen)
+        if traffic.routes.requests[row].point() != Some(self.chosen)
             || route.mode() == Mode::Done && !falls_short
         {
             return false;

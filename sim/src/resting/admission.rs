@@ -101,7 +101,7 @@ impl Admission<'_> {
             let body = &self.agents.bodies[row];
             let spare =
                 if arrival.hindrance == Hindrance::Occupant { body.radius() * (FAR_AWAY - 1.0) } else { 0.0 };
-            self.resting.reaches.cell(row).0 =
+            *self.resting.reaches.cell(row) =
                 max(self.routes.routes[row].remaining(body.foot()) - spare, 0.0);
         }
     }
@@ -155,8 +155,8 @@ impl Admission<'_> {
         });
         let mut member = self.resting.row(row);
         // Whatever made it settle for a place further out is gone if nobody is near it.
-        let allowed = if is_alone || !route.is(RouteFlags::CROWDED_OUT) { 0.0 } else { member.reach.0 };
-        member.reach.0 = max(allowed, shape.radius_with(body.radius()) + route.stop());
+        let allowed = if is_alone || !route.is(RouteFlags::CROWDED_OUT) { 0.0 } else { *member.reach };
+        *member.reach = max(allowed, shape.radius_with(body.radius()) + route.stop());
         // Whoever got to the very spot first stops insisting on it.
         member.give_up_home();
         route.share_goal();

@@ -51,10 +51,6 @@ pub(crate) struct Home {
     state: State,
 }
 
-/// How far from its destination a member of a gathering may stand, in metres.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Reach(pub(super) f32);
-
 impl Blank for Home {
     const BLANK: &'static Self = &Self {
         position: Vec3::ZERO,
@@ -66,15 +62,12 @@ impl Blank for Home {
     };
 }
 
-impl Blank for Reach {
-    const BLANK: &'static Self = &Self(0.0);
-}
-
 columns! {
     RestTable, RestRows, RestRow {}
     sparse {
         homes / home: Home,
-        reaches / reach: Reach,
+        /// How far from its destination a member of a gathering may stand, in metres.
+        reaches / reach: f32,
     }
 }
 
@@ -196,7 +189,7 @@ impl RestRow<'_> {
         route.is(RouteFlags::CROWDED_OUT)
             && !body.is_overridden()
             && query.settings().holds_post
-            && route.remaining(body.foot()) > self.reach.0 + body.radius() * FAR_AWAY
+            && route.remaining(body.foot()) > *self.reach + body.radius() * FAR_AWAY
     }
 
     fn wait_to_return(&mut self, body: &AgentBody, velocity: Vec3, query: NavQuery<'_>, step: Step) {
@@ -247,7 +240,7 @@ impl RestTable {
             archive.column("home.returns", homes, |home| &mut home.returns);
             archive.column("home.last_return", homes, |home| &mut home.last_return);
         });
-        self.reaches.with_all(|reaches| archive.column("group.reach", reaches, |reach| &mut reach.0));
+        self.reaches.with_all(|reaches| archive.column("group.reach", reaches, |reach| reach));
     }
 
     pub fn is_sound(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use glam::Vec3;
 use hashbrown::HashTable;
 
-use crate::base::math::hash64;
+use crate::base::math::mix64;
 
 /// The bits of each point. A place is written once, before any route has its number, so routes can hold the list
 /// while it fills.
@@ -22,10 +22,16 @@ impl Points {
 
 /// Round coordinates end in zeros, which a product alone would keep.
 fn hash(bits: [u32; 3]) -> u64 {
-    bits.into_iter().fold(0, |hash, axis| {
-        let mixed = hash64(hash ^ u64::from(axis));
-        mixed ^ mixed >> 32
-    })
+    bits.into_iter().fold(0, |hash, axis| mix64(hash ^ u64::from(axis)))
+}
+
+/// The most bits of a number that lie within one word, wherever in a byte it starts.
+const WIDEST: u32 = 25;
+
+/// The word that starts in the byte of a `bit`.
+#[inline(always)]
+fn word_at(bytes: &[u8], bit: usize) -> u32 {
+    u32::from_le_bytes(bytemuck::pod_read_unaligned(&bytes[bit / 8..][..4]))
 }
 
 /// It only fills. Its points are freed along with the last route that uses them.
@@ -38,7 +44,7 @@ pub(super) struct CornerPool {
 
 impl CornerPool {
     pub fn with_capacity(points: usize) -> Self {
-        let points = Arc::new(Points((0..points).map(|_| Default::default()).collect()));
+        let points = Arc::new(Points((0..points.min(1 << WIDEST)).map(|_| Default::default()).collect()));
         Self { points, numbers: HashTable::new(), route: Vec::new() }
     }
 
@@ -62,11 +68,12 @@ impl CornerPool {
             self.route.push(number);
         }
         let highest = self.route.iter().fold(1, |highest, &number| number.max(highest));
-        let width = highest.ilog2() as usize / 8 + 1;
+        let width = highest.ilog2() as usize + 1;
         // Each is written and read as a whole word, so the last has room for one.
-        let mut numbers = vec![0; self.route.len() * width + (4 - width)].into_boxed_slice();
-        for (index, number) in self.route.iter().enumerate() {
-            numbers[index * width..][..4].copy_from_slice(&number.to_le_bytes());
+        let mut numbers = vec![0; self.route.len().saturating_sub(1) * width / 8 + 4].into_boxed_slice();
+        for (bit, number) in (0..).step_by(width).zip(&self.route) {
+            let word = word_at(&numbers, bit) | number << (bit % 8);
+            numbers[bit / 8..][..4].copy_from_slice(&word.to_le_bytes());
         }
         let len = u16::try_from(self.route.len() + 1).ok()?;
         Some(PooledCorners { points: Arc::clone(&self.points), numbers, end, len, width: width as u8 })
@@ -95,7 +102,7 @@ impl CornerPool {
 #[derive(Clone)]
 pub(super) struct PooledCorners {
     points: Arc<Points>,
-    /// Little-endian, of `width` bytes each.
+    /// Little-endian, of `width` bits each.
     numbers: Box<[u8]>,
     pub end: Vec3,
     len: u16,
@@ -114,9 +121,8 @@ impl PooledCorners {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Vec3 {
         let Some(bend) = index.checked_sub(1) else { return self.end };
-        let mut word = [0; 4];
-        word.copy_from_slice(&self.numbers[bend * usize::from(self.width)..][..4]);
-        let number = u32::from_le_bytes(word) & u32::MAX >> (32 - 8 * self.width);
+        let bit = bend * usize::from(self.width);
+        let number = word_at(&self.numbers, bit) >> (bit % 8) & ((1 << self.width) - 1);
         Vec3::from_array(self.points.bits(number).map(f32::from_bits))
     }
 
@@ -150,7 +156,7 @@ mod tests {
             let read = (0..route.len()).map(|index| route.get(index));
             assert_eq!(bits(read), bits([Vec3::ONE].into_iter().chain(bends(number))));
         }
-        assert_eq!([0, 300, 699].map(|route| routes[route].width), [1, 2, 3]);
+        assert_eq!([0, 300, 699].map(|route| routes[route].width), [8, 15, 17]);
         assert_eq!(pool.len(), 70_050);
     }
 

@@ -16,21 +16,21 @@ const DRIFT_SHARE: f32 = 0.25;
 impl Router<'_> {
     /// Sends it to `point`, which is at `goal` on the mesh.
     pub fn set_destination(&mut self, point: Vec3, goal: Location) {
-        self.aim_at(Request::Point(point), goal);
+        self.aim_at(Request::of(point), goal);
         self.await_route();
     }
 
     /// The same for a point that is a short straight walk from the last, which needs no search.
     pub fn shift_destination(&mut self, point: Vec3, goal: Location) {
         // It may have been following someone, from further off.
-        (*self.request, self.route.stop) = (Request::Point(point), self.query.settings().stopping_distance);
+        (*self.request, self.route.stop) = (Request::of(point), self.query.settings().stopping_distance);
         self.route.flags.remove(RouteFlags::GOING_BACK);
         self.move_goal(goal);
     }
 
     /// Gives it a complete route, and has it accept no other kind. Without `corners`, it goes straight.
     pub fn set_strict_route(&mut self, point: Vec3, goal: Location, corners: &[Corner]) {
-        self.aim_at(Request::Point(point), goal);
+        self.aim_at(Request::of(point), goal);
         self.route.flags.insert(RouteFlags::STRICT);
         let straight = [Corner { position: self.goal.location.position, link: None }];
         self.adopt(if corners.is_empty() { &straight } else { corners }, true);
@@ -38,7 +38,7 @@ impl Router<'_> {
 
     /// Gives it a route that may start anywhere.
     pub fn set_path(&mut self, end: Vec3, goal: Location, corners: &[Corner], is_complete: bool) {
-        self.aim_at(Request::Point(end), goal);
+        self.aim_at(Request::of(end), goal);
         self.adopt(corners, is_complete);
         self.route.flags.set(RouteFlags::GIVEN, self.route.is_walking());
         self.route.check_sight();
@@ -71,7 +71,7 @@ impl Router<'_> {
     /// Moves the destination a little, and the route's end with it.
     pub(super) fn move_goal(&mut self, goal: Location) {
         let goal = self.level_with_foot(goal);
-        self.goal.drift += goal.position.distance(self.goal.location.position);
+        *self.drift += goal.position.distance(self.goal.location.position);
         self.place_goal(goal);
         self.route.flags.remove(RouteFlags::GOAL_GONE | RouteFlags::BRAKING);
         let is_partial = self.route.is(RouteFlags::PARTIAL);
@@ -82,11 +82,11 @@ impl Router<'_> {
             _ => {}
         }
         let remaining = if is_partial { self.body.foot().distance(goal.position) } else { self.remaining() };
-        let is_stale = self.goal.drift > max(remaining * DRIFT_SHARE, self.body.radius());
+        let is_stale = *self.drift > max(remaining * DRIFT_SHARE, self.body.radius());
         if is_stale && (is_partial || self.route.is_walking()) && !self.route.is(RouteFlags::WANTS_ROUTE) {
             if self.route.is(RouteFlags::LAST_LEG) && !is_partial {
                 // A straight walk is the best route for as long as it stays open.
-                self.goal.drift = 0.0;
+                self.drift.clear();
                 self.route.check_sight();
             } else {
                 self.request_route();
@@ -102,7 +102,7 @@ impl Router<'_> {
             _ => self.body.radius(),
         };
         self.body.foot().distance(goal) <= self.route.stop + slack
-            || (self.route.is(RouteFlags::CROWDED_OUT) && self.goal.drift <= self.body.radius())
+            || (self.route.is(RouteFlags::CROWDED_OUT) && *self.drift <= self.body.radius())
     }
 
     pub(super) fn move_route_end(&mut self, end: Vec3) {

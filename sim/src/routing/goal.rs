@@ -5,35 +5,34 @@ use throng_nav::{Location, PolygonId, SurfaceId};
 
 use crate::base::columns::getters;
 use crate::base::sparse::Blank;
-use crate::base::stored::{DecodeError, Stored, stored_as_byte};
+use crate::base::stored::{stored_as_byte, stored_as_tuple};
 use crate::model::AgentId;
 
 /// The destination as the host gave it. A column of its own, so that a repeated order reads nothing else.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Request {
-    Nothing,
-    Point(Vec3),
-    /// Another agent, and where that was last seen.
-    Target(Vec3),
-}
+#[derive(Clone, Copy)]
+pub(crate) struct Request(Vec3);
 
-impl Stored for Request {
-    /// Whether it is a target, and the point.
-    type Wire = Option<(bool, <Vec3 as Stored>::Wire)>;
+impl Request {
+    /// It has no destination, or follows another agent.
+    pub(super) const NONE: Self = Self(Vec3::NAN);
 
-    fn to_wire(&self) -> Self::Wire {
-        match self {
-            Self::Nothing => None,
-            Self::Point(point) => Some((false, point.to_wire())),
-            Self::Target(point) => Some((true, point.to_wire())),
-        }
+    pub(super) fn of(point: Vec3) -> Self {
+        Self(point)
     }
 
-    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
-        let Some((is_target, point)) = wire else { return Ok(Self::Nothing) };
-        Vec3::from_wire(point).map(if is_target { Self::Target } else { Self::Point })
+    #[inline]
+    pub fn point(self) -> Option<Vec3> {
+        (!self.0.x.is_nan()).then_some(self.0)
     }
 }
+
+/// A [`Request`] or where a target was last seen, as a snapshot has them.
+pub(super) struct StoredRequest {
+    pub is_target: bool,
+    pub point: Vec3,
+}
+
+stored_as_tuple!(StoredRequest { is_target: bool, point: Vec3 });
 
 /// What the end of its route is to an agent.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,8 +55,6 @@ pub(crate) struct Goal {
     pub(super) location: Location,
     /// The surface that it was found on, also while its ground is gone.
     pub(super) surface: SurfaceId,
-    /// Metres that the destination has moved since the last search.
-    pub(super) drift: f32,
     /// Changes whenever a search under way becomes useless.
     pub(super) generation: u32,
     /// How often it has been pushed from this destination and has set off for it again.
@@ -73,7 +70,6 @@ impl Goal {
     pub(super) const NONE: Self = Self {
         location: Location { position: Vec3::ZERO, polygon: PolygonId::NONE },
         surface: SurfaceId::from_bits(0),
-        drift: 0.0,
         generation: 0,
         returns: 0,
         has_platform: false,
@@ -89,10 +85,13 @@ pub(crate) struct Pursuit {
     pub(super) range: f32,
     /// Whether its target is in range only while it is in straight view.
     pub(super) needs_sight: bool,
+    /// Where it last saw the target, or its post beside that.
+    pub(super) seen: Option<Vec3>,
 }
 
 getters!(Pursuit { target: AgentId, range: f32, needs_sight: bool });
 
 impl Blank for Pursuit {
-    const BLANK: &'static Self = &Self { target: AgentId::NOBODY, range: 0.0, needs_sight: false };
+    const BLANK: &'static Self =
+        &Self { target: AgentId::NOBODY, range: 0.0, needs_sight: false, seen: None };
 }

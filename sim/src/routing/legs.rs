@@ -61,7 +61,8 @@ impl Router<'_> {
             gained = 0.0;
         }
         self.route.flags.remove(RouteFlags::PARTIAL | RouteFlags::BRAKING | RouteFlags::WANTS_ROUTE);
-        (self.route.is_cut, self.goal.drift) = (false, 0.0);
+        self.route.is_cut = false;
+        self.drift.clear();
         self.divert(&[Corner { position: self.goal.location.position, link: None }]);
         self.route.best_remaining += gained;
     }

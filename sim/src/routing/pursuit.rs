@@ -80,8 +80,8 @@ pub(crate) fn pursue(
 impl Router<'_> {
     /// Makes the agent `id` its destination. With a `range` of 0 it only follows.
     pub fn begin_pursuit(&mut self, id: AgentId, target: &Target, range: f32, needs_sight: bool) {
-        self.aim_at(Request::Nothing, Location { position: target.body.foot(), polygon: PolygonId::NONE });
-        *self.pursuit = Pursuit { target: id, range, needs_sight };
+        self.aim_at(Request::NONE, Location { position: target.body.foot(), polygon: PolygonId::NONE });
+        *self.pursuit = Pursuit { target: id, range, needs_sight, seen: None };
         self.await_route();
         self.track(target, None);
     }
@@ -90,7 +90,7 @@ impl Router<'_> {
         if self.pursuit.target != AgentId::NOBODY {
             self.set_in_range(false);
             self.emit(EventKind::TargetLost(self.pursuit.target));
-            *self.request = Request::Point(self.goal.location.position);
+            *self.request = Request::of(self.goal.location.position);
             self.pursuit.clear();
         }
         self.route.flags.remove(RouteFlags::PURSUER);
@@ -113,7 +113,7 @@ impl Router<'_> {
             _ => self.body.radius() * AT_POST[usize::from(!is_in_range)],
         };
         let stays = self.route.mode == Mode::Done && self.body.foot().distance(goal.position) <= slack;
-        (*self.request, self.route.stop) = (Request::Target(post), 0.0);
+        (self.pursuit.seen, self.route.stop) = (Some(post), 0.0);
         if !stays {
             let braking = self.route.flags & RouteFlags::BRAKING;
             self.place_goal(goal);
@@ -154,7 +154,7 @@ impl Router<'_> {
         {
             return has_moved;
         }
-        if std::mem::replace(self.request, Request::Target(target.foot())) == Request::Target(target.foot()) {
+        if self.pursuit.seen.replace(target.foot()) == Some(target.foot()) {
             return false;
         }
         let shares_ground = target.profile() == body.profile()

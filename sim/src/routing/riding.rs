@@ -98,8 +98,8 @@ impl Router<'_> {
         let nav = self.query.nav;
         if self.route.mode != Mode::Idle && self.goal.surface == platform {
             self.goal.location.position = carry.point(self.goal.location.position);
-            if let Request::Point(point) = self.request {
-                *point = carry.point(*point);
+            if let Some(point) = self.request.point() {
+                *self.request = Request::of(carry.point(point));
             }
         }
         if self.route.is_walking() {

@@ -24,6 +24,7 @@ pub(crate) struct Router<'a> {
     pub(super) goal: &'a mut Goal,
     pub(super) request: &'a mut Request,
     pub(super) pursuit: Cell<'a, Pursuit>,
+    pub(super) drift: Cell<'a, f32>,
     pub(super) outbox: &'a mut Outbox,
 }
 
@@ -36,8 +37,19 @@ impl RouteRow<'_> {
         query: NavQuery<'a>,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let Self { route, corners, goal, request, pursuit } = self;
-        Router { id, body, query, route, corners, goal, request, pursuit: pursuit.reborrow(), outbox }
+        let Self { route, corners, goal, request, pursuit, drift } = self;
+        Router {
+            id,
+            body,
+            query,
+            route,
+            corners,
+            goal,
+            request,
+            pursuit: pursuit.reborrow(),
+            drift: drift.reborrow(),
+            outbox,
+        }
     }
 }
 
@@ -50,7 +62,7 @@ impl RouteTable {
         nav: &'a NavMesh,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let (RouteRow { route, corners, goal, request, pursuit }, query) =
+        let (RouteRow { route, corners, goal, request, pursuit, drift }, query) =
             (self.row(row), agents.query(nav, row));
         Router {
             id: agents.ids[row],
@@ -61,6 +73,7 @@ impl RouteTable {
             goal,
             request,
             pursuit,
+            drift,
             outbox,
         }
     }
@@ -97,7 +110,7 @@ impl Router<'_> {
         self.set_in_range(false);
         self.route.flags.remove(RouteFlags::OF_DESTINATION);
         self.goal.generation = self.goal.generation.wrapping_add(1);
-        (self.goal.returns, *self.request) = (0, Request::Nothing);
+        (self.goal.returns, *self.request) = (0, Request::NONE);
         self.pursuit.clear();
     }
 
@@ -151,7 +164,7 @@ impl Router<'_> {
     pub(super) fn adopt(&mut self, corners: &[Corner], is_complete: bool) {
         let is_partial = !is_complete || self.route.is(RouteFlags::GOAL_GONE);
         self.route.flags.remove(RouteFlags::WANTS_ROUTE | RouteFlags::GIVEN);
-        self.goal.drift = 0.0;
+        self.drift.clear();
         let Some(end) = corners.last().filter(|_| !(is_partial && self.route.is(RouteFlags::STRICT))) else {
             return self.fail();
         };
@@ -261,7 +274,7 @@ impl Router<'_> {
         self.route.flags.set(RouteFlags::CROWDED_OUT, is_crowded_out);
         if !is_partial {
             self.route.flags.remove(RouteFlags::WANTS_ROUTE | RouteFlags::GOING_BACK);
-            self.goal.drift = 0.0;
+            self.drift.clear();
         }
         self.emit(if is_partial { EventKind::PartialRouteEnded } else { EventKind::Arrived });
     }

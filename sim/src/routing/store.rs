@@ -1,6 +1,7 @@
 //! All that routing keeps from step to step.
 
 use super::corner_list::CornerList;
+use super::goal::{Pursuit, Request, StoredRequest};
 use super::recheck::Recheck;
 use super::route::RouteFlags;
 use super::search::SearchQueue;
@@ -72,7 +73,7 @@ impl Routing {
             ("route.crowded_out", RouteFlags::CROWDED_OUT),
             ("route.braking", RouteFlags::BRAKING),
         ];
-        let RouteTable { routes, corner_lists, goals, requests, pursuits } = &mut self.table;
+        let RouteTable { routes, corner_lists, goals, requests, pursuits, drifts } = &mut self.table;
         archive.column("route.mode", routes, |route| &mut route.mode);
         archive.column("route.corners", corner_lists, |corners| corners);
         archive.column("route.corner", routes, |route| &mut route.corner);
@@ -85,15 +86,27 @@ impl Routing {
         archive.flags(&FLAGS, routes, |route| &mut route.flags);
         archive.column("route.cut", routes, |route| &mut route.is_cut);
         archive.retire("route.jammed");
-        archive.column("goal.request", requests, |request| request);
         archive.full_column("goal.location", goals, |goal| &mut goal.location);
         archive.column("goal.surface", goals, |goal| &mut goal.surface);
-        archive.column("goal.drift", goals, |goal| &mut goal.drift);
+        drifts.with_all(|drifts| archive.column("goal.drift", drifts, |drift| drift));
         archive.column("goal.generation", goals, |goal| &mut goal.generation);
         archive.column("goal.returns", goals, |goal| &mut goal.returns);
         archive.column("goal.has_platform", goals, |goal| &mut goal.has_platform);
         archive.column("goal.leg", goals, |goal| &mut goal.leg);
         pursuits.with_all(|pursuits| {
+            let store = |(request, pursuit): (&Request, &Pursuit)| {
+                let point = request.point().or(pursuit.seen)?;
+                Some(StoredRequest { is_target: request.point().is_none(), point })
+            };
+            let mut stored: Vec<_> = requests.iter().zip(&*pursuits).map(store).collect();
+            archive.column("goal.request", &mut stored, |request| request);
+            for ((request, pursuit), stored) in requests.iter_mut().zip(&mut *pursuits).zip(stored) {
+                match stored {
+                    Some(StoredRequest { is_target: true, point }) => pursuit.seen = Some(point),
+                    Some(StoredRequest { is_target: false, point }) => *request = Request::of(point),
+                    None => {}
+                }
+            }
             archive.full_column("goal.target", pursuits, |pursuit| &mut pursuit.target);
             archive.column("goal.range", pursuits, |pursuit| &mut pursuit.range);
             archive.column("goal.needs_sight", pursuits, |pursuit| &mut pursuit.needs_sight);

@@ -10,9 +10,11 @@ columns! {
         routes / route: Route = Route::IDLE,
         corner_lists / corners: CornerList = CornerList::default(),
         goals / goal: Goal = Goal::NONE,
-        requests / request: Request = Request::Nothing,
+        requests / request: Request = Request::NONE,
     }
     sparse {
         pursuits / pursuit: Pursuit,
+        /// Metres that the destination has moved since the last search.
+        drifts / drift: f32,
     }
 }

@@ -13,26 +13,22 @@ const SMALLEST_SORTED_CROWD: usize = 512;
 const TICKS_BETWEEN_CHECKS: u64 = 32;
 const TICKS_BETWEEN_SORTS: u64 = 256;
 
+/// From this many agents on, this sort and the solvers' take turns with their memory.
+const LARGE_CROWD: usize = 1 << 17;
+
 /// Consecutive rows further apart than this many radii are a jump.
 const JUMP: f32 = 64.0;
 
 #[derive(Default)]
 pub(super) struct RowOrder {
-    entries: Vec<Entry>,
+    /// First a place on the curve above a row. Once those are sorted, each is used as two words.
+    entries: Vec<u64>,
     rows: Vec<u32>,
-}
-
-#[derive(Clone, Copy)]
-struct Entry {
-    /// First the halves of a place on the curve. Once those are sorted: where the agent that had this row is now, and which
-    /// row the agent had that is here now.
-    words: [u32; 2],
-    old_row: u32,
 }
 
 impl RowOrder {
     pub fn memory_bytes(&self) -> usize {
-        self.entries.capacity() * size_of::<Entry>() + self.rows.capacity() * size_of::<u32>()
+        self.entries.capacity() * size_of::<u64>() + self.rows.capacity() * size_of::<u32>()
     }
 
     /// Sorts the rows if that is due.
@@ -48,34 +44,23 @@ impl RowOrder {
             return;
         }
         zone!("sort rows");
-        let Self { entries, rows: swaps } = self;
-        entries.clear();
-        entries.extend(
-            agents
-                .bodies
-                .iter()
-                .map(morton)
-                .zip(0..)
-                .map(|(key, old_row)| Entry { words: [(key >> 32) as u32, key as u32], old_row }),
-        );
-        let key = |&Entry { words: [high, low], old_row }: &Entry| {
-            u128::from(high) << 64 | u128::from(low) << 32 | u128::from(old_row)
-        };
-        if step.parallel {
-            entries.par_sort_unstable_by_key(key);
-        } else {
-            entries.sort_unstable_by_key(key);
+        let is_large = agents.len() >= LARGE_CROWD;
+        if is_large {
+            solvers.drop_sort();
         }
+        let Self { entries, rows } = self;
+        sort_along_curve(&agents.bodies, entries, rows, step.parallel);
+        solvers.renumber(rows);
 
-        // One swap for each row in turn brings its agent in.
-        entries.iter_mut().zip(0..).for_each(|(entry, row)| entry.words = [row; 2]);
-        swaps.clear();
-        swaps.extend((0..entries.len()).map(|row| {
-            let (place, displaced) = (entries[entries[row].old_row as usize].words[0], entries[row].words[1]);
-            (entries[displaced as usize].words[0], entries[place as usize].words[1]) = (place, displaced);
-            place
-        }));
-        let swaps = &*swaps;
+        // One swap for each row in turn brings its agent in. The words are where the agent that had this row is now, and
+        // which row the agent had that is here now.
+        let words: &mut [[u32; 2]] = bytemuck::cast_slice_mut(entries);
+        words.iter_mut().zip(0..).for_each(|(words, row)| *words = [row; 2]);
+        for (row, old_row) in rows.iter_mut().enumerate() {
+            let (place, displaced) = (words[*old_row as usize][0], words[row][1]);
+            (words[displaced as usize][0], words[place as usize][1], *old_row) = (place, displaced, place);
+        }
+        let swaps = &*rows;
         if step.parallel {
             rayon::scope(|scope| {
                 world.columns().for_each(|column| scope.spawn(move |_| column.swap_rows(swaps)))
@@ -85,9 +70,11 @@ impl RowOrder {
         }
         world.agents.relink();
         world.jumps_when_sorted = jumps(&world.agents.bodies);
-        solvers.renumber(entries.iter().map(|entry| entry.old_row), &mut self.rows);
         // Walls are kept by chunk.
         world.agents.wake_all();
+        if is_large {
+            *self = Self::default();
+        }
     }
 }
 
@@ -98,8 +85,25 @@ fn jumps(bodies: &[AgentBody]) -> u64 {
     bodies.windows(2).filter(is_jump).count() as u64
 }
 
-/// The place on a Z-order curve with cells of one metre.
-fn morton(body: &AgentBody) -> u64 {
+/// Fills `rows` in the order of a Z-order curve. Its cells are of one metre, unless a key then leaves no room for a row.
+fn sort_along_curve(bodies: &[AgentBody], entries: &mut Vec<u64>, rows: &mut Vec<u32>, parallel: bool) {
+    let cell = |body: &AgentBody| [body.foot().x as i32, body.foot().z as i32];
+    let furthest = bodies.iter().flat_map(cell).fold(1, |bits, axis| bits | axis.unsigned_abs());
+    let (axis_bits, row_bits) = ((furthest.ilog2() + 2).min(32), bodies.len().max(1).ilog2() + 1);
+    let dropped = (2 * axis_bits + row_bits).saturating_sub(64);
+    let place = |body| morton(cell(body).map(|axis| (axis as u32).wrapping_add(1 << (axis_bits - 1))));
+    entries.clear();
+    entries.extend(bodies.iter().zip(0..).map(|(body, row)| place(body) >> dropped << row_bits | row));
+    if parallel {
+        entries.par_sort_unstable();
+    } else {
+        entries.sort_unstable();
+    }
+    rows.clear();
+    rows.extend(entries.iter().map(|entry| (entry & ((1 << row_bits) - 1)) as u32));
+}
+
+fn morton([x, z]: [u32; 2]) -> u64 {
     const MASKS: [u64; 5] = [
         0x0000_ffff_0000_ffff,
         0x00ff_00ff_00ff_00ff,
@@ -107,12 +111,11 @@ fn morton(body: &AgentBody) -> u64 {
         0x3333_3333_3333_3333,
         0x5555_5555_5555_5555,
     ];
-    let spread = |metres: f32| {
-        let cell = u64::from((metres as i32 as u32).wrapping_add(1 << 31));
+    let spread = |cell: u32| {
         MASKS
             .into_iter()
             .zip([16, 8, 4, 2, 1])
-            .fold(cell, |bits, (mask, shift)| (bits | bits << shift) & mask)
+            .fold(u64::from(cell), |bits, (mask, shift)| (bits | bits << shift) & mask)
     };
-    spread(body.foot().x) | spread(body.foot().z) << 1
+    spread(x) | spread(z) << 1
 }

@@ -23,6 +23,9 @@ const CALM_CENSUS: f32 = 8.0;
 /// Agents in one task of the census.
 const TASK: u32 = 32;
 
+/// The most agents whose findings are held at a time.
+const LARGEST_WAVE: u64 = 2048;
+
 /// The work of looking for a place for a temporary gate.
 const GATE_WORK: u64 = 16;
 
@@ -50,7 +53,7 @@ impl TrafficStep<'_> {
             let (known, next) = (&self.traffic.known, self.traffic.known.census.next);
             let affordable = (budget - work) * u64::from(next - first) / work.max(1);
             let wave = next..end
-                .min(next + affordable.clamp(2, 8 * u64::from(next - first) + 2).min(1 << 16) as u32);
+                .min(next + affordable.clamp(2, 8 * u64::from(next - first) + 2).min(LARGEST_WAVE) as u32);
             let tasks = wave.len().div_ceil(TASK as usize);
             scratch.findings.resize_with(scratch.findings.len().max(tasks), Findings::default);
             let scene = known.scene(self.nav, self.agents, self.routes);

@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use crate::agents::AgentBody;
 use crate::base::archive::Archive;
 use crate::base::frame::Frame;
-use crate::base::math::{hash64, max, salt64};
+use crate::base::math::{hash64, max, mix64, salt64};
 
 /// A cell is at least this many radii wide, and less than twice that.
 const CELL: f32 = 8.0;
@@ -26,8 +26,7 @@ pub(super) struct Standers {
 
 #[inline(always)]
 fn hash(standing: Standing) -> u64 {
-    let hash = hash64(standing.into());
-    hash ^ hash >> 32
+    mix64(standing.into())
 }
 
 /// Metres, a power of two.

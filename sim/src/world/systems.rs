@@ -1,6 +1,7 @@
 //! One field for each system. A system with columns is named in each method here.
 
-use crate::base::profiler::zone;
+use std::collections::TryReserveError;
+
 use throng_nav::internal::Carry;
 use throng_nav::{NavMesh, Planner, SurfaceId};
 
@@ -10,6 +11,7 @@ use crate::agents::{Agents, Control, Outbox, Profiles, Traits};
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::Column;
+use crate::base::profiler::zone;
 use crate::choosing::Choices;
 use crate::groups::Groups;
 use crate::links::{Links, Traversal};
@@ -107,6 +109,16 @@ impl World {
             }
             row.route(|router| router.carry(platform, carry, is_bound_for_it, remaining));
         }
+    }
+
+    /// Makes room for `len` rows in all.
+    pub fn reserve(&mut self, len: usize) -> Result<(), TryReserveError> {
+        self.agents.table.reserve(len)?;
+        self.agents.slots.reserve(len)?;
+        self.routing.table.reserve(len)?;
+        self.traffic.table.reserve(len)?;
+        self.yielding.reserve(len)?;
+        self.resting.reserve(len)
     }
 
     /// Adds blank rows.

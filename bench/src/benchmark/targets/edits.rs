@@ -141,15 +141,18 @@ fn usual_tick(crowd: &mut Crowd) -> Result<f64> {
 pub fn shared_goal(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let mut setup = conditions.on_level(30_000)?;
     take_goals(&mut setup);
-    let (mesh, home) = (setup.mesh.clone().context("the level has no mesh")?, setup.agents[0].start);
+    let (mesh, home) = (setup.mesh.clone().context("the level has no mesh")?, setup.agents.get(0).start);
     let filter = Default::default();
     let here = mesh.locate(home, &filter)?;
-    setup.agents.retain(|agent| {
-        mesh.locate(agent.start, &filter).is_ok_and(|start| mesh.is_reachable(start, here, &filter))
+    let goal = setup.agents.edit(|agents| {
+        agents.retain(|agent| {
+            mesh.locate(agent.start, &filter).is_ok_and(|start| mesh.is_reachable(start, here, &filter))
+        });
+        agents.sort_by(|a, b| a.start.distance(home).total_cmp(&b.start.distance(home)));
+        let goal = agents.last().map_or(home, |agent| agent.start);
+        agents.truncate((3000 / conditions.shrink).max(2));
+        goal
     });
-    setup.agents.sort_by(|a, b| a.start.distance(home).total_cmp(&b.start.distance(home)));
-    let goal = setup.agents.last().map_or(home, |agent| agent.start);
-    setup.agents.truncate((3000 / conditions.shrink).max(2));
     setup.groups[0].agents = 0..setup.agents.len();
     let simulation = warm(&setup, conditions)?;
     let order = |crowd: &mut Crowd| {

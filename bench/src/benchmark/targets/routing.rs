@@ -40,7 +40,7 @@ pub fn separate_goals(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let mut detour = DetourBaseline::new(&mesh.surfaces().next().context("the mesh is empty")?.1.data)?;
     let (mut our_time, mut their_time, mut our_length, mut their_length) = (0.0, 0.0, 0.0, 0.0);
     let mut search = RouteSearch::new();
-    for turn in setup.agents.chunks(500) {
+    for turn in setup.agents.iter().collect::<Vec<_>>().chunks(500) {
         let pairs = || {
             turn.iter()
                 .filter_map(|agent| Some((agent.start, agent.goal?, &setup.group_of(agent).settings.filter)))
@@ -99,7 +99,9 @@ pub(super) fn handles(simulation: &Simulation) -> Vec<AgentId> {
 /// Takes the goals away, so that the only orders are the benchmark's own.
 pub(super) fn take_goals(setup: &mut Setup) -> Vec<Vec3> {
     setup.groups.iter_mut().for_each(|group| group.on_arrival = OnArrival::Stay);
-    setup.agents.iter_mut().map(|agent| agent.goal.take().unwrap_or(agent.start)).collect()
+    setup
+        .agents
+        .edit(|agents| agents.iter_mut().map(|agent| agent.goal.take().unwrap_or(agent.start)).collect())
 }
 
 pub fn army(conditions: &Conditions) -> Result<Vec<TargetRow>> {

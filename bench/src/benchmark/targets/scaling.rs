@@ -97,7 +97,7 @@ pub fn two_threads(conditions: &Conditions) -> Result<Vec<TargetRow>> {
 pub fn growth(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let shuffled = |agents| {
         let mut setup = conditions.built_in("plaza", agents)?;
-        Random::keyed(&[1]).shuffle(&mut setup.agents);
+        setup.agents.edit(|agents| Random::keyed(&[1]).shuffle(agents));
         anyhow::Ok(setup)
     };
     let (large, small) = (shuffled(1_000_000)?, shuffled(100_000)?);
@@ -115,7 +115,7 @@ pub fn growth(conditions: &Conditions) -> Result<Vec<TargetRow>> {
 pub fn resting(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let walking = conditions.built_in("plaza", 100_000)?;
     let mut idle = walking.clone();
-    idle.agents.iter_mut().for_each(|agent| agent.goal = None);
+    idle.agents.edit(|agents| agents.iter_mut().for_each(|agent| agent.goal = None));
     let rows = pair((&idle, &conditions.engine), (&walking, &conditions.engine), TURN_TICKS)?;
     let share = rows[0].ns_per_agent_tick / rows[1].ns_per_agent_tick;
     Ok(vec![TargetRow::new("cost at rest against walking", &idle, share, AtMost(0.1), rows[0].hash.as_ref())])

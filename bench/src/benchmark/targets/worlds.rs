@@ -114,7 +114,7 @@ pub fn links(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     }
     linked.flush();
     let (mut search, mut seconds) = (RouteSearch::new(), [0.0; 2]);
-    for turn in setup.agents.chunks(200) {
+    for turn in setup.agents.iter().collect::<Vec<_>>().chunks(200) {
         for (mesh, seconds) in [plain, &linked].into_iter().zip(&mut seconds) {
             for (from, to) in turn.iter().filter_map(|agent| Some((agent.start, agent.goal?))) {
                 let (from, to, started) =

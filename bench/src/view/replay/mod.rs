@@ -111,10 +111,10 @@ impl Replay {
         shown.sort_unstable();
         shown.dedup();
         header["ids"] = json!(shown);
-        header["groupOf"] = shown.iter().map(|&id| setup.agents[id as usize].group).collect();
+        header["groupOf"] = shown.iter().map(|&id| setup.agents.get(id as usize).group).collect();
         if setup.groups.iter().any(|group| !group.draws.is_empty()) {
             let short = |value: f32| (f64::from(value) * 1e3).round() / 1e3;
-            let own = shown.iter().map(|&id| &setup.agents[id as usize]);
+            let own = shown.iter().map(|&id| setup.agents.get(id as usize));
             header["bodies"] = own.map(|agent| json!([agent.radius, agent.speed].map(short))).collect();
         }
         header["watched"] = json!(watched);
@@ -218,7 +218,7 @@ impl Replay {
 }
 
 fn is_slow(setup: &Setup, body: &Body) -> bool {
-    body.velocity.length() < HELD_UP * setup.agents[body.id as usize].speed
+    body.velocity.length() < HELD_UP * setup.agents.get(body.id as usize).speed
         && matches!(STATUS_NAMES[usize::from(body.status)], "moving" | "blocked")
 }
 

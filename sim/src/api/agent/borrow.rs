@@ -1,9 +1,11 @@
 //! The two views of an agent, and how a crowd lends them.
 
+use glam::Vec3;
+
 use crate::agents::{AgentBody, NavQuery, Traits};
 use crate::api::crowd::Crowd;
 use crate::model::{AgentId, CrowdError};
-use crate::routing::{Goal, Pursuit, Request, Route};
+use crate::routing::{Goal, Pursuit, Route};
 use crate::world::Row;
 
 impl Crowd {
@@ -61,8 +63,8 @@ impl<'a> NavMeshAgent<'a> {
     }
 
     #[inline]
-    pub(crate) fn request(&self) -> Request {
-        self.crowd.world.routing.requests[self.row]
+    pub(crate) fn request(&self) -> Option<Vec3> {
+        self.crowd.world.routing.requests[self.row].point()
     }
 
     #[inline]

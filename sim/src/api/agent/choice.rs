@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::borrow::{NavMeshAgent, NavMeshAgentMut};
 use crate::choosing::Chooser;
 use crate::model::{CrowdError, check_vector};
-use crate::routing::{Mode, Request, RouteFlags};
+use crate::routing::{Mode, RouteFlags};
 
 impl<'a> NavMeshAgent<'a> {
     /// The points that it [chooses among](NavMeshAgentMut::set_quickest_destination). There are none once it has arrived
@@ -14,7 +14,7 @@ impl<'a> NavMeshAgent<'a> {
         let points = self.crowd.world.choices.points(self.id());
         let has_arrived = self.route().mode() == Mode::Done && !self.route().is(RouteFlags::PARTIAL);
         match self.request() {
-            Request::Point(point) if points.contains(&point) && !has_arrived => points,
+            Some(point) if points.contains(&point) && !has_arrived => points,
             _ => &[],
         }
     }
@@ -26,7 +26,7 @@ impl<'a> NavMeshAgent<'a> {
         let is_no_wider = points.iter().all(|point| self.destination_choices().contains(point));
         match self.request() {
             // It may have chosen that for a queue, which the walk alone does not show.
-            Request::Point(point) if is_under_way && is_no_wider && points.contains(&point) => Some(point),
+            Some(point) if is_under_way && is_no_wider && points.contains(&point) => Some(point),
             _ => {
                 let (speeds, planner) = (&world.area_speeds, self.crowd.settings.planner);
                 let chooser = Chooser { agent: self.id(), body, query, speeds, planner };

@@ -6,7 +6,7 @@ use throng_nav::{Corner, Location, NavMeshPath, PathStatus, QueryError};
 use super::borrow::{NavMeshAgent, NavMeshAgentMut};
 use crate::agents::{AgentBody, Control, NavQuery, Traits};
 use crate::model::{AgentId, CrowdError, check_range, check_vector};
-use crate::routing::{Mode, Request, RouteFlags, Router, Target, with_search};
+use crate::routing::{Mode, RouteFlags, Router, Target, with_search};
 use crate::world::Row;
 
 const OFF_MESH: CrowdError = CrowdError::WrongState("the agent is not on the mesh");
@@ -65,12 +65,12 @@ impl Lookups {
 impl NavMeshAgent<'_> {
     #[inline]
     pub(crate) fn is_bound_for(&self, point: Vec3) -> bool {
-        self.request() == Request::Point(point) && self.crowd.world.choices.points(self.id()).is_empty()
+        self.request() == Some(point) && self.crowd.world.choices.points(self.id()).is_empty()
     }
 
     pub(crate) fn understand(&self, point: Vec3, lookups: &mut Lookups) -> Result<Destination, CrowdError> {
         let (body, query) = (self.body(), self.query());
-        let has_point = matches!(self.request(), Request::Point(_));
+        let has_point = self.request().is_some();
         let point = check_vector("destination", point)?;
         if body.is(Traits::DISABLED) {
             return Err(CrowdError::WrongState("the agent is disabled"));

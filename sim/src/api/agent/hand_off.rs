@@ -6,7 +6,7 @@ use super::borrow::{NavMeshAgent, NavMeshAgentMut};
 use crate::agents::Traits;
 use crate::base::math::{accelerate, limited};
 use crate::model::{Boundary, HandOff, Withheld};
-use crate::routing::{Mode, Request, RouteFlags};
+use crate::routing::{Mode, RouteFlags};
 
 impl NavMeshAgentMut<'_> {
     /// Starts or stops recording what [`NavMeshAgent::hand_off`] shows. It changes no result.
@@ -56,8 +56,7 @@ impl NavMeshAgent<'_> {
         let on_link = (self.is_on_link(), Withheld::OnLink);
         let off_mesh = (body.is(Traits::USES_MESH) && !self.is_on_mesh(), Withheld::OffMesh);
 
-        let submitted =
-            if let Request::Point(point) = self.request() { Some(point) } else { self.destination() };
+        let submitted = self.request().or_else(|| self.destination());
         let target = boundary(
             watch.refused().or(submitted),
             &[

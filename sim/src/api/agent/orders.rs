@@ -7,7 +7,7 @@ use crate::agents::Control;
 use crate::base::clock::Step;
 use crate::model::{CrowdError, Facing, GroupId, Order, check_direction, check_vector};
 use crate::orders::{Agenda, Errand};
-use crate::routing::{Mode, Request};
+use crate::routing::Mode;
 
 impl<'a> NavMeshAgent<'a> {
     fn agenda(&self) -> Option<&'a Agenda> {
@@ -88,9 +88,7 @@ impl NavMeshAgentMut<'_> {
         let (errand, agent) = (self.check(order)?, self.view());
         if agent.orders_left() == 0 {
             let present = match (agent.request(), agent.route().mode()) {
-                (Request::Point(point), Mode::Pending | Mode::Walking) => {
-                    self.check(&Order::move_to(point)).ok()
-                }
+                (Some(point), Mode::Pending | Mode::Walking) => self.check(&Order::move_to(point)).ok(),
                 _ => None,
             };
             let Some(present) = present else {

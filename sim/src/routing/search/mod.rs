@@ -2,6 +2,7 @@
 
 mod goal_fields;
 mod job;
+mod newcomers;
 mod old_meshes;
 mod plan;
 mod queue;

@@ -7,10 +7,11 @@ use throng_nav::internal::is_on_platform;
 use throng_nav::{NavMesh, Planner};
 
 use super::job::Job;
+use super::newcomers::Newcomers;
 use super::queue::{FIRST_GUESS, SearchQueue, WORKERS};
 use super::worker::{Outcome, Spares, Worker};
 use crate::agents::{AgentBody, Agents, Outbox, Traits};
-use crate::base::math::{hash64, z_order};
+use crate::base::math::{mix64, z_order};
 use crate::base::profiler::zone;
 use crate::model::CrowdSettings;
 use crate::routing::changes::MeshChanges;
@@ -35,7 +36,13 @@ const FLOOD: usize = 1 << 15;
 const PLACE: f32 = 8.0;
 
 /// The most jobs that are taken off the queue at a time.
-const LARGEST_ROUND: usize = 4096;
+const LARGEST_ROUND: usize = 1024;
+
+/// The mean work of a search is taken over about so many.
+const RECENT_SEARCHES: u64 = 1024;
+
+/// A search is a trifle if so many of it fit into the budget.
+const TRIFLES: u64 = 512;
 
 /// What taking an order and waking its agent is charged, up to three quarters of the budget.
 const ORDER_WORK: u64 = 3;
@@ -60,8 +67,7 @@ pub(crate) struct Workers {
     all: Vec<Worker>,
     spares: Spares,
     pooling: Pooling,
-    /// The new requests of one step: a key to sort them by, and the row.
-    goals: Vec<(u64, u32)>,
+    newcomers: Newcomers,
 }
 
 impl Workers {
@@ -94,14 +100,16 @@ impl Planning<'_> {
         zone!("searches");
         workers.pooling.sweep(&mut self.routes.corner_lists);
         let (queue, nav, newcomers) = (&mut *self.queue, self.nav, self.outbox.searches.len());
+        if newcomers > FLOOD && queue.waiting.is_empty() {
+            queue.waiting = std::mem::take(&mut self.outbox.searches).into();
+        }
         queue.waiting.extend(self.outbox.searches.drain(..));
         self.outbox.searches.shrink_to(FLOOD);
         queue.restart_if(|old, revision| old.at(revision, nav).is_none());
         queue.backlog = queue.backlog.max(queue.len() as u64);
-        self.find_shared_goals(newcomers, &mut workers.goals);
-        self.sort_by_place(newcomers, &mut workers.goals);
-        workers.goals.clear();
-        workers.goals.shrink_to(FLOOD);
+        self.find_shared_goals(newcomers, &mut workers.newcomers);
+        self.sort_by_place(newcomers, &mut workers.newcomers);
+        workers.newcomers.clear(FLOOD);
 
         let queue = &mut *self.queue;
         let of_fields =
@@ -150,7 +158,7 @@ impl Planning<'_> {
     }
 
     /// Looks among the last `newcomers` of the queue for destinations that are worth a field.
-    fn find_shared_goals(&mut self, newcomers: usize, goals: &mut Vec<(u64, u32)>) {
+    fn find_shared_goals(&mut self, newcomers: usize, goals: &mut Newcomers) {
         // A field is our own search, and Detour has nothing like it.
         if newcomers < SMALLEST_GROUP || self.settings.planner != Planner::Throng {
             return;
@@ -158,11 +166,11 @@ impl Planning<'_> {
         self.sort_newcomers(newcomers, goals, |body, route, goal| {
             let [x, y, z] = goal.to_array().map(|axis| u64::from(axis.to_bits()));
             (body.is(Traits::USES_MESH) && !route.is(RouteFlags::GOAL_GONE))
-                .then(|| (x << 32 | z) ^ hash64(y << 32 | u64::from(body.profile())))
+                .then(|| mix64(mix64(x << 32 | z) ^ y << 32 ^ u64::from(body.profile())))
         });
         let (agents, routes, queue) = (self.agents, &*self.routes, &mut *self.queue);
-        for group in goals.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() >= SMALLEST_GROUP) {
-            let (row, agents_in_all) = (group[0].1 as usize, group.len() as u64 * self.more_to_come);
+        for (row, count) in goals.groups().filter(|&(_, count)| count >= SMALLEST_GROUP) {
+            let agents_in_all = count as u64 * self.more_to_come;
             let pays = agents_in_all * queue.mean_work().max(FIRST_GUESS) * 2 >= field_work(self.nav);
             let polygon = routes.goals[row].location.polygon;
             if pays && self.nav.is_current(polygon) && !is_on_platform(self.nav, polygon) {
@@ -172,7 +180,7 @@ impl Planning<'_> {
     }
 
     /// Puts a flood of `newcomers` in an order in which each search finds the ground of the last in the cache.
-    fn sort_by_place(&mut self, newcomers: usize, places: &mut Vec<(u64, u32)>) {
+    fn sort_by_place(&mut self, newcomers: usize, places: &mut Newcomers) {
         if newcomers < FLOOD {
             return;
         }
@@ -184,30 +192,21 @@ impl Planning<'_> {
         });
         let waiting = &mut self.queue.waiting;
         waiting.truncate(waiting.len() - newcomers);
-        waiting.extend(places.iter().map(|&(_, row)| self.agents.ids[row as usize]));
+        waiting.extend(places.rows().map(|row| self.agents.ids[row]));
     }
 
     /// Lists the rows of the last `newcomers` of the queue by their `key`, which is given the destination too.
     fn sort_newcomers(
         &self,
         newcomers: usize,
-        list: &mut Vec<(u64, u32)>,
+        list: &mut Newcomers,
         key: impl Fn(&AgentBody, &Route, Vec3) -> Option<u64>,
     ) {
         let rows =
             self.queue.waiting.iter().rev().take(newcomers).filter_map(|&agent| self.agents.find(agent));
-        list.clear();
-        list.extend(rows.map(|row| (0, row as u32)));
-        // The columns are then read from front to back.
-        list.sort_unstable_by_key(|&(_, row)| row);
+        list.list(rows, self.agents.len());
         let RouteTable { routes, goals, .. } = &*self.routes;
-        list.retain_mut(|(own, row)| {
-            let row = *row as usize;
-            key(&self.agents.bodies[row], &routes[row], goals[row].location.position)
-                .map(|key| *own = key)
-                .is_some()
-        });
-        list.sort_unstable();
+        list.sort_by(|row| key(&self.agents.bodies[row], &routes[row], goals[row].location.position));
     }
 
     fn search(&mut self, Workers { all: workers, spares, pooling, .. }: &mut Workers) {
@@ -280,6 +279,7 @@ impl Planning<'_> {
             worker.allowance =
                 if worker.jobs.is_empty() { 0 } else { (left / busy.max(1)).max(1).min(to_share) };
             to_share -= worker.allowance;
+            worker.trifle = self.queue.last_budget / TRIFLES;
         }
         let jobs: usize = workers.iter().map(|worker| worker.jobs.len()).sum();
         let tasks = workers.par_iter_mut().with_min_len(if self.parallel && jobs > 2 { 1 } else { WORKERS });
@@ -323,7 +323,7 @@ impl Planning<'_> {
             // An idle worker's is left from some earlier search, which a restored crowd has not seen.
             queue.revisions[index] = queue.unfinished[index].map_or(0, |_| worker.revision);
         }
-        if queue.recent_searches > LARGEST_ROUND as u64 / 4 {
+        if queue.recent_searches > RECENT_SEARCHES {
             (queue.recent_work, queue.recent_searches) = (queue.recent_work / 2, queue.recent_searches / 2);
         }
     }

@@ -33,6 +33,8 @@ impl Spares {
 pub(super) struct Worker {
     pub jobs: Vec<Job>,
     pub allowance: u64,
+    /// A search that has taken no more work than this is repeated in the next round, and keeps no scratch space.
+    pub trifle: u64,
     pub spent: u64,
     /// Of the mesh on which the job that is under way began.
     pub revision: u64,
@@ -105,8 +107,8 @@ impl Worker {
                 (work, status)
             };
             self.spent += u64::from(work.max(1));
-            self.is_loaded = status.is_none() && field.is_none();
             job.done = job.done.saturating_add(work);
+            self.is_loaded = status.is_none() && field.is_none() && u64::from(job.done) > self.trifle;
             let Some(status) = status else { break };
             self.corners.extend_from_slice(search.corners());
             let revision = field.map_or(own, |(_, nav, _)| nav).revision();

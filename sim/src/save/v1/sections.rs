@@ -123,7 +123,7 @@ impl Sections {
         self.value("agent.position", &old.positions);
         self.value("agent.velocity", &old.velocities);
         copy!(self, old.wishes, "agent.desired_velocity" => 0);
-        copy!(self, old.headings, "agent.heading" => 0, "agent.turn_rate" => 1);
+        copy!(self, old.headings, "agent.heading" => 0);
         copy!(self, old.footings, "agent.foot" => foot, "agent.radius" => radius, "agent.polygon" => polygon);
         copy!(self, old.footings, "agent.speed" => speed, "agent.profile" => profile, "agent.up" => up);
         copy!(self, old.walkers, "agent.wall_clearance" => clearance, "agent.polygon_clearance" => room);

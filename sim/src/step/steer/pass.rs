@@ -109,7 +109,13 @@ impl Pass<'_> {
                 prefetch_index(&agents.bodies, index + ROWS_AHEAD);
                 traits |= agents.bodies[index].traits();
                 let (body, is_in_company) = (&agents.bodies[index], agents.in_company[index]);
-                courses.set(index, body, agents.velocities[index], is_in_company, way(&rows, index));
+                courses.set(
+                    index,
+                    (body, self.profiles.get(body.profile())),
+                    agents.velocities[index],
+                    is_in_company,
+                    way(&rows, index),
+                );
                 let sleeps = agents.sleeps[index].is_asleep() & agents.intents[index].walls().is_none();
                 by_walls.push_if(index, need_walls >> (index - first) & 1 == 1);
                 others.push_if(
