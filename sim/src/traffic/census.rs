@@ -8,6 +8,7 @@ use throng_nav::{Corner, Location};
 
 use super::ledger::Visit;
 use super::reroute::Seeker;
+use super::roll::Roll;
 use super::scene::{Scene, Walker};
 use super::standers::{Standing, cell_of};
 use super::way_round::{Obstruction, WayRound};
@@ -36,8 +37,7 @@ const TROUBLE: f32 = 2.5;
 #[derive(Clone, Default)]
 pub(super) struct Census {
     pub round: u64,
-    /// The slot of the agent who is next.
-    pub next: u32,
+    pub roll: Roll,
     pub seconds: f32,
     /// The share of the crowd that it may have counted by now.
     pub allowed: f32,
@@ -71,7 +71,7 @@ impl Census {
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.value("census.round", &mut self.round);
-        archive.value("census.next", &mut self.next);
+        self.roll.archive(archive);
         archive.value("census.seconds", &mut self.seconds);
         archive.value("census.allowed", &mut self.allowed);
         archive.value("census.least_zone", &mut self.least_zone);
@@ -105,7 +105,7 @@ pub(super) enum Notice {
     Unsurveyed(u32),
 }
 
-/// What one task has found. It takes effect when all are done, in the order of the slots.
+/// What one task has found. It takes effect when all are done, in the order of the roll.
 #[derive(Default)]
 pub(super) struct Findings {
     pub visits: Vec<Visit>,
@@ -125,10 +125,10 @@ impl Findings {
         size_of::<Self>() + self.visits.capacity() * size_of::<Visit>()
     }
 
-    pub fn count(&mut self, scene: &Scene<'_>, slots: std::ops::Range<u32>, round: u64, may_reroute: bool) {
+    pub fn count(&mut self, scene: &Scene<'_>, slots: &[u32], round: u64, may_reroute: bool) {
         self.work = 0;
-        // Slots lie all over the rows. Each of these loops asks for what the next one reads.
-        let rows = slots.clone().filter_map(|slot| scene.agents.slots.row_in(slot));
+        // Slots may lie all over the rows. Each of these loops asks for what the next one reads.
+        let rows = slots.iter().filter_map(|&slot| scene.agents.slots.row_in(slot));
         for row in rows.clone() {
             prefetch_index(&scene.agents.bodies, row);
             prefetch_index(&scene.routes.routes, row);
@@ -137,7 +137,7 @@ impl Findings {
         }
         rows.clone().for_each(|row| scene.routes.corner_lists[row].prefetch_ahead());
         scene.nav.prefetch(rows.map(|row| scene.agents.bodies[row].polygon()));
-        for slot in slots {
+        for &slot in slots {
             let row = scene.agents.slots.row_in(slot);
             let standing =
                 row.filter(|&row| scene.stands(row)).map_or(0, |row| cell_of(&scene.agents.bodies[row]));

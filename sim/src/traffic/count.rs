@@ -21,7 +21,7 @@ const CALM_RATE: f32 = 500.0;
 const CALM_CENSUS: f32 = 8.0;
 
 /// Agents in one task of the census.
-const TASK: u32 = 32;
+const TASK: usize = 32;
 
 /// The most agents whose findings are held at a time.
 const LARGEST_WAVE: u64 = 2048;
@@ -46,37 +46,38 @@ impl TrafficStep<'_> {
             SHORTEST_CENSUS
         };
         census.allowed = min(census.allowed + self.step.dt / duration, 1.0);
-        let end = if census.allowed < 1.0 { (slots as f32 * census.allowed) as u32 } else { slots };
-        let (first, mut work) = (census.next, 0);
-        while work < budget && self.traffic.known.census.next < end {
-            // A few agents tell what the next will cost.
-            let (known, next) = (&self.traffic.known, self.traffic.known.census.next);
-            let affordable = (budget - work) * u64::from(next - first) / work.max(1);
-            let wave = next..end
-                .min(next + affordable.clamp(2, 8 * u64::from(next - first) + 2).min(LARGEST_WAVE) as u32);
-            let tasks = wave.len().div_ceil(TASK as usize);
-            scratch.findings.resize_with(scratch.findings.len().max(tasks), Findings::default);
-            let scene = known.scene(self.nav, self.agents, self.routes);
-            let findings = scratch.findings[..tasks].par_iter_mut().enumerate();
-            findings.with_min_len(if self.step.parallel { 1 } else { usize::MAX }).for_each(
-                |(task, findings)| {
-                    let start = next + task as u32 * TASK;
-                    let may_reroute = self.planner == Planner::Throng;
-                    findings.count(
-                        &scene,
-                        start..wave.end.min(start + TASK),
-                        known.census.round,
-                        may_reroute,
-                    );
-                },
-            );
-            self.traffic.known.census.next = wave.end;
-            work += scratch.findings[..tasks].iter_mut().map(|findings| self.take_in(findings)).sum::<u64>();
+        if !census.roll.has_begun() {
+            census.roll.restart(self.agents);
         }
-        if self.traffic.known.census.next >= slots && self.traffic.known.census.allowed >= 1.0 {
+        let (share, mut counted, mut work) = (self.traffic.known.census.allowed, 0, 0);
+        while work < budget && !self.traffic.known.census.roll.is_through(self.agents, share) {
+            // A few agents tell what the next will cost.
+            let most = ((budget - work) * counted / work.max(1)).clamp(2, 8 * counted + 2).min(LARGEST_WAVE);
+            work += self.traffic.known.census.roll.call(
+                self.agents,
+                share,
+                [most, budget - work],
+                &mut scratch.called,
+            );
+            work += self.count_wave(&scratch.called, &mut scratch.findings);
+            counted += scratch.called.len() as u64;
+        }
+        if share >= 1.0 && self.traffic.known.census.roll.is_through(self.agents, share) {
             self.close_census();
         }
         work
+    }
+
+    /// Returns the work that it took.
+    fn count_wave(&mut self, slots: &[u32], findings: &mut Vec<Findings>) -> u64 {
+        let (known, tasks) = (&self.traffic.known, slots.len().div_ceil(TASK));
+        findings.resize_with(findings.len().max(tasks), Findings::default);
+        let (scene, may_reroute) =
+            (known.scene(self.nav, self.agents, self.routes), self.planner == Planner::Throng);
+        (findings.par_iter_mut().zip(slots.par_chunks(TASK)))
+            .with_min_len(if self.step.parallel { 1 } else { usize::MAX })
+            .for_each(|(findings, slots)| findings.count(&scene, slots, known.census.round, may_reroute));
+        findings[..tasks].iter_mut().map(|findings| self.take_in(findings)).sum()
     }
 
     /// Returns the work of finding them and of this.
@@ -150,7 +151,13 @@ impl TrafficStep<'_> {
         known.ledger.close(&mut known.gates, census.seconds);
         std::mem::swap(&mut known.seekers, &mut census.seekers);
         census.seekers.clear();
-        (census.round, census.next, census.seconds, census.allowed) = (census.round + 1, 0, 0.0, 0.0);
+        for slot in census.roll.left_over().filter(|&slot| self.agents.slots.row_in(slot).is_none()) {
+            if known.standers.standing(slot) != 0 {
+                known.standers.note(slot, 0);
+            }
+        }
+        census.roll.restart(self.agents);
+        (census.round, census.seconds, census.allowed) = (census.round + 1, 0.0, 0.0);
         census.last_seekers = known.seekers.len() as u32;
         census.least_zone = 0;
         known.seekers.sort_unstable_by_key(|seeker| seeker.order(census.round));

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::ledger::{Book, Visit};
+use super::ledger::Visit;
 use super::reroute::{Batch, BatchScratch, Proposal, next_zone};
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Traffic;
@@ -62,13 +62,7 @@ impl TrafficStep<'_> {
         {
             return;
         }
-        let is_counted_again = self.agents.ids[row].0.slot < known.census.next;
-        for (visit, sign) in visits.iter() {
-            known.enter(Book::Counted, visit, *sign);
-            if is_counted_again {
-                known.enter(Book::Counting, visit, *sign);
-            }
-        }
+        known.rebook(self.agents.ids[row].0.slot, visits);
         table.lanes[row].note_change(self.step);
         self.traffic.reroutes += 1;
         self.divert(row, corners);

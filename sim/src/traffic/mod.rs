@@ -19,6 +19,7 @@ mod price;
 mod rank;
 mod reroute;
 mod rivals;
+mod roll;
 mod run;
 mod scene;
 mod signals;

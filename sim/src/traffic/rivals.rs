@@ -3,7 +3,6 @@
 use throng_nav::Corner;
 use throng_nav::internal::Trace;
 
-use super::ledger::Book;
 use super::step::TrafficStep;
 use super::store::Traffic;
 use crate::base::math::max;
@@ -58,13 +57,7 @@ impl TrafficStep<'_> {
         let Some(walker) = scene.walker(row) else { return };
         scene.tolls(&walker, old, old, |visit| visits.push((visit, -1.0)));
         scene.tolls(&walker, &new, old, |visit| visits.push((visit, 1.0)));
-        let is_counted_again = self.agents.ids[row].0.slot < known.census.next;
-        for (visit, sign) in &visits {
-            known.enter(Book::Counted, visit, *sign);
-            if is_counted_again {
-                known.enter(Book::Counting, visit, *sign);
-            }
-        }
+        known.rebook(self.agents.ids[row].0.slot, &visits);
         table.lanes[row].note_change(self.step);
     }
 }

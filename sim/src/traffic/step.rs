@@ -16,6 +16,7 @@ use crate::routing::RouteTable;
 pub(crate) struct TrafficScratch {
     pub(super) counts: Vec<Count>,
     pub(super) turns: Vec<Turns>,
+    pub(super) called: Vec<u32>,
     pub(super) findings: Vec<Findings>,
     pub(super) batches: Vec<BatchScratch>,
     pub(super) visits: Vec<(Visit, f32)>,

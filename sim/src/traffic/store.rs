@@ -52,6 +52,16 @@ impl Knowledge {
         self.gates.take_removed().for_each(|number| self.ledger.forget_gate(number));
     }
 
+    /// Takes back and enters the `visits` of an agent that changes its way, each with its sign.
+    pub fn rebook(&mut self, slot: u32, visits: &[(Visit, f32)]) {
+        for (visit, sign) in visits {
+            self.enter(Book::Counted, visit, *sign);
+            if self.census.roll.has_called(slot) {
+                self.enter(Book::Counting, visit, *sign);
+            }
+        }
+    }
+
     /// Enters a visit at its passage, and at the same place on the surfaces of other agent types.
     pub fn enter(&mut self, book: Book, visit: &Visit, sign: f32) {
         self.ledger.enter(book, visit, sign);
@@ -107,6 +117,7 @@ impl Traffic {
             + ledger.memory_bytes()
             + signals.memory_bytes()
             + standers.memory_bytes()
+            + census.roll.memory_bytes()
             + (census.seekers.capacity() + seekers.capacity()) * size_of::<Seeker>()
             + batches.iter().map(Batch::memory_bytes).sum::<usize>()
     }
