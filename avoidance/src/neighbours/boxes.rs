@@ -68,7 +68,7 @@ impl Node {
         }
     }
 
-    pub fn whole(&self) -> Bounds {
+    fn whole(&self) -> Bounds {
         let mut bounds = Bounds::EMPTY;
         (0..LEAF).for_each(|child| bounds.include(&self.child(child)));
         bounds

@@ -4,7 +4,7 @@ use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::boxes::{Boxes, Node};
-use super::leaf::{Leaf, LeafHeader, NEVER_SORTED, NO_KIND, load_leaf};
+use super::leaf::{Leaf, LeafHeader, NO_KIND, load_leaf};
 use super::order::{Item, Order};
 use super::summary::Summary;
 use super::{Found, GROUP, LEAF};
@@ -21,13 +21,7 @@ pub(crate) const NO_AGENT: u32 = u32::MAX;
 const LOOSE: f32 = 1.2;
 const LOOSEST: f32 = 2.0;
 
-/// One stretched leaf counts as grown by no more than this factor.
-const WORST_GROWTH: f32 = 16.0;
-
-/// A sort gives a leaf about this share of its group's extent.
-const SORTED_SHARE: f32 = 0.25;
-
-/// The bound for the slots that are used, as a multiple of the agents.
+/// The same for the slots that are used, as a multiple of the agents.
 const SPARSE: f32 = 1.35;
 
 /// How far ahead of the reading the source is told what comes.
@@ -404,14 +398,9 @@ impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
             }
             node.set_child(child, &bounds);
             report.summary = report.summary.merged(header.summary);
-        }
-        for header in headers.iter().filter(|header| !header.bounds.is_empty()) {
-            let from = |least: f32| ((header.bounds.extent() + 1e-3) / (least + 1e-3)).min(WORST_GROWTH);
-            // Agents that come in an order of their own are often near enough together to be sorted at leisure.
-            report.growth += match header.least_extent {
-                NEVER_SORTED => from(node.whole().extent() * SORTED_SHARE).max((LOOSE + LOOSEST) / 2.0),
-                least => from(least),
-            };
+            if !header.bounds.is_empty() {
+                report.growth += header.growth();
+            }
         }
     }
 }

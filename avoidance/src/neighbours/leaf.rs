@@ -7,12 +7,13 @@ use crate::AgentSource;
 use crate::lanes::{Column, Lanes};
 use crate::records::{Body, CONFINED, EXTRA_STEP, FAR, Kind, PLAIN_ORCA, QUEUEING, Vertical};
 
+/// One stretched leaf counts as grown by no more than this factor.
+const WORST_GROWTH: f32 = 16.0;
+
 /// The kind of an empty slot. The source's kinds come after it.
 pub(super) const NO_KIND: u32 = 0;
 
 pub(super) const NO_PATCH: u32 = u32::MAX;
-
-pub(super) const NEVER_SORTED: f32 = -1.0;
 
 /// The columns that are not in a [`Body`], or that the search scans.
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ pub(crate) struct LeafHeader {
     pub(super) is_stale: bool,
     pub(super) bounds: Bounds,
     pub(super) summary: Summary,
-    /// The least that it has had since it was sorted, or [`NEVER_SORTED`].
+    /// The least that it has had since it was sorted, or 0 if it never was.
     pub(super) least_extent: f32,
     /// The most of any member.
     pub(super) extra_steps: u8,
@@ -69,9 +70,13 @@ impl LeafHeader {
         is_stale: true,
         bounds: Bounds::EMPTY,
         summary: Summary::NOBODY,
-        least_extent: NEVER_SORTED,
+        least_extent: 0.0,
         extra_steps: 0,
     };
+
+    pub(super) fn growth(&self) -> f32 {
+        ((self.bounds.extent() + 1e-3) / (self.least_extent + 1e-3)).min(WORST_GROWTH)
+    }
 }
 
 /// Copies the members in, and returns whether one of them has left. `verticals` is empty on flat ground.

@@ -1,5 +1,7 @@
 //! The requests of one step, sorted by a key.
 
+use crate::base::math::hash32;
+
 /// Each is a row, below as many of its key's low bits as there is room for.
 #[derive(Default)]
 pub(super) struct Newcomers {
@@ -29,8 +31,11 @@ impl Newcomers {
         (entry & ((1 << self.row_bits) - 1)) as usize
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = usize> {
-        self.entries.iter().map(|&entry| self.row(entry))
+    /// Runs of `len` rows in their order, each from far away from the last.
+    pub fn rows_in_runs(&self, len: usize) -> impl Iterator<Item = usize> {
+        let mut runs: Vec<_> = (0..).zip(self.entries.chunks(len)).collect();
+        runs.sort_unstable_by_key(|&(number, _)| hash32(number));
+        runs.into_iter().flat_map(|(_, run)| run).map(|&entry| self.row(entry))
     }
 
     /// For each key, the first row that has it and how many do.

@@ -35,6 +35,9 @@ const MOST_STEPS_TO_CLEAR: u64 = 140;
 const FLOOD: usize = 1 << 15;
 const PLACE: f32 = 8.0;
 
+/// Runs of so many are then dealt out, so that each step has its share of the long searches.
+const RUN: usize = 256;
+
 /// The most jobs that are taken off the queue at a time.
 const LARGEST_ROUND: usize = 1024;
 
@@ -114,14 +117,16 @@ impl Planning<'_> {
         let queue = &mut *self.queue;
         let of_fields =
             if queue.fields.unbuilt() > 0 { queue.fields.len() as u64 * field_work(nav) } else { 0 };
-        let mut of_routes = queue.backlog.saturating_mul(queue.mean_work());
-        if queue.fields.len() > 0 {
-            of_routes = of_routes.min(self.agents.len() as u64 * MOST_WORK_PER_AGENT * STEPS_TO_CLEAR);
-        }
-        let expected = of_routes.max(of_fields);
+        let cap = if queue.fields.len() > 0 {
+            self.agents.len() as u64 * MOST_WORK_PER_AGENT * STEPS_TO_CLEAR
+        } else {
+            u64::MAX
+        };
+        let [expected, steady] = [queue.mean_work(), queue.steady_mean_work()]
+            .map(|mean| queue.backlog.saturating_mul(mean).min(cap).max(of_fields));
         let most = LARGE_BUDGET
             .max(self.agents.len() as u64 * MOST_WORK_PER_AGENT)
-            .max(expected / MOST_STEPS_TO_CLEAR);
+            .max(steady / MOST_STEPS_TO_CLEAR);
         queue.last_budget = self
             .settings
             .search_budget
@@ -145,7 +150,7 @@ impl Planning<'_> {
 
         let queue = &mut *self.queue;
         if queue.len() == 0 {
-            queue.backlog = 0;
+            (queue.backlog, queue.served) = (0, [0; 2]);
             queue.waiting.shrink_to(FLOOD);
             let is_over = self.more_to_come == 1;
             queue.fields.drop_if(|revision| is_over || revision != nav.revision(), &mut queue.waiting);
@@ -192,7 +197,7 @@ impl Planning<'_> {
         });
         let waiting = &mut self.queue.waiting;
         waiting.truncate(waiting.len() - newcomers);
-        waiting.extend(places.rows().map(|row| self.agents.ids[row]));
+        waiting.extend(places.rows_in_runs(RUN).map(|row| self.agents.ids[row]));
     }
 
     /// Lists the rows of the last `newcomers` of the queue by their `key`, which is given the destination too.
@@ -299,9 +304,11 @@ impl Planning<'_> {
         for (index, worker) in workers.iter_mut().enumerate() {
             queue.last_work = queue.last_budget.min(queue.last_work + worker.spent);
             queue.recent_work += worker.spent;
+            queue.served[0] += worker.spent;
             for (job, Outcome { status, limit, revision }, corners) in worker.results() {
                 queue.count_finished(limit);
                 queue.recent_searches += 1;
+                queue.served[1] += 1;
                 let Some(row) = agents.find(job.agent) else { continue };
                 let router = &mut routes.router(row, agents, nav, outbox);
                 if revision == nav.revision() {

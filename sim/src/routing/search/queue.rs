@@ -27,6 +27,8 @@ pub(crate) struct SearchQueue {
     pub(super) old_meshes: OldMeshes,
     /// The longest that the queue has been since it was last empty.
     pub(super) backlog: u64,
+    /// The work and the number of the searches since then.
+    pub(super) served: [u64; 2],
     /// The work and the number of recent searches.
     pub(super) recent_work: u64,
     pub(super) recent_searches: u64,
@@ -51,6 +53,11 @@ impl SearchQueue {
 
     pub(super) fn mean_work(&self) -> u64 {
         (self.recent_work + FIRST_GUESS) / (self.recent_searches + 1) + 1
+    }
+
+    /// The same over all of the backlog that has been served, which wavers less.
+    pub(super) fn steady_mean_work(&self) -> u64 {
+        (self.served[0] + self.mean_work()) / (self.served[1] + 1)
     }
 
     /// On other baked data or with another planner, searches start over.
@@ -113,6 +120,7 @@ impl SearchQueue {
         archive.value("searches.waiting", &mut self.waiting);
         archive.value("searches.unfinished", &mut self.unfinished);
         archive.value("searches.backlog", &mut self.backlog);
+        archive.value("searches.served", &mut self.served);
         archive.value("searches.recent_work", &mut self.recent_work);
         archive.value("searches.recent_count", &mut self.recent_searches);
         archive.value("searches.finished", &mut self.finished);
@@ -128,6 +136,6 @@ impl SearchQueue {
         let counters = [self.backlog, self.recent_work, self.recent_searches, self.finished, self.limited];
         self.unfinished.len() <= WORKERS
             && self.fields.is_sound()
-            && counters.iter().all(|&count| count < 1 << 56)
+            && counters.iter().chain(&self.served).all(|&count| count < 1 << 56)
     }
 }
