@@ -13,7 +13,9 @@ mod walls;
 
 use std::cell::RefCell;
 
+use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use crate::lanes::{Kernel, Lanes, Mask, V2, V3, dispatch, set_bits};
@@ -135,6 +137,14 @@ impl Kernel for SolveGroup<'_, '_> {
     fn run<L: Lanes>(self) {
         let Self { layout, neighbours, load_walls, step, group, answers, scratch } = self;
         let mut crowd = crowd::Scratch::new();
+        // Walls lie all over memory, so all are asked for before the first is read.
+        let mut walls = ArrayVec::<_, GROUP>::new();
+        for leaf in (group * LEAF..(group + 1) * LEAF).filter(|&leaf| neighbours.is_awake(leaf)) {
+            let lanes = set_bits(layout.headers[leaf].with_walls);
+            walls.extend(lanes.map(|lane| load_walls(layout.members[leaf][lane] as usize)));
+        }
+        walls.iter().for_each(|walls| prefetch_index(walls, 0));
+        let mut walls = walls.iter();
         for (child, answers) in answers.chunks_mut(LEAF).enumerate() {
             let leaf = group * LEAF + child;
             if !neighbours.is_awake(leaf) {
@@ -147,8 +157,8 @@ impl Kernel for SolveGroup<'_, '_> {
             layout.prefetch_for_solve(leaf + 2);
             neighbours.prefetch_for_solve(layout, leaf + 1);
             scratch.walls.clear();
-            for lane in set_bits(layout.headers[leaf].with_walls) {
-                scratch.walls.set(lane, load_walls(layout.members[leaf][lane] as usize));
+            for (lane, walls) in set_bits(layout.headers[leaf].with_walls).zip(&mut walls) {
+                scratch.walls.set(lane, walls);
             }
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, neighbours, leaf, first, step);

@@ -56,6 +56,12 @@ impl GateMap {
         self.gates.get(number as usize)?.as_ref()
     }
 
+    /// Asks for a gate to be brought into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, number: u32) {
+        (0..2).for_each(|next| prefetch_index::prefetch_index(&self.gates, number as usize + next));
+    }
+
     /// One more than the highest number.
     pub fn end(&self) -> u32 {
         self.gates.len() as u32

@@ -130,8 +130,6 @@ impl Findings {
         // Slots may lie all over the rows. Each of these loops asks for what the next one reads.
         let rows = slots.iter().filter_map(|&slot| scene.agents.slots.row_in(slot));
         for row in rows.clone() {
-            prefetch_index(&scene.agents.bodies, row);
-            prefetch_index(&scene.routes.routes, row);
             prefetch_index(&scene.agents.velocities, row);
             scene.prefetch(row);
         }

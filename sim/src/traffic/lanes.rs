@@ -70,7 +70,14 @@ impl Turns {
         let blocks = (first..end).step_by(BLOCK).filter(|&block| step.is_turn_of(block / BLOCK, period));
         self.is_heeded = false;
         let due = blocks.flat_map(|block| block..end.min(block + BLOCK));
+        // Each of these loops asks for what the next one reads.
         due.clone().for_each(|row| scene.prefetch(row));
+        let gates = due.clone().filter_map(|row| Some(rows.lanes[row - first].gate()?.0));
+        for gate in gates.clone() {
+            scene.gates.prefetch(gate);
+            scene.ledger.prefetch_gate(gate);
+        }
+        gates.for_each(|gate| scene.ledger.prefetch_load(gate));
         for row in due {
             let own = rows.row(row - first);
             // Sleepers do not walk, and are quicker to tell.

@@ -97,6 +97,19 @@ impl Ledger {
             [usize::from(is_forward)]
     }
 
+    #[inline(always)]
+    pub fn prefetch_gate(&self, number: u32) {
+        prefetch_index(&self.gates, number as usize);
+    }
+
+    /// After that, asks for the gate's [`load`](Self::load).
+    #[inline(always)]
+    pub fn prefetch_load(&self, number: u32) {
+        if let Some(tally) = self.gates.get(number as usize).and_then(|tallies| tallies.first()) {
+            (0..3).for_each(|line| prefetch_index(&tally.counted[..], line));
+        }
+    }
+
     /// Asks for what entering these will write.
     pub fn prefetch(&self, visits: &[Visit]) {
         let gates = visits.iter().filter_map(|visit| match visit.passage {

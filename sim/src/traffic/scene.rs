@@ -60,9 +60,11 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// Asks for what [`walker`](Self::walker) reads that steering does not.
+    /// Asks for what [`walker`](Self::walker) reads.
     #[inline(always)]
     pub fn prefetch(&self, row: usize) {
+        prefetch_index(&self.agents.bodies, row);
+        prefetch_index(&self.routes.routes, row);
         prefetch_index(&self.routes.goals, row);
         prefetch_index(&self.routes.corner_lists, row);
     }
