@@ -64,6 +64,27 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
+fn walkers_on_open_ground_take_under_550_bytes_each() {
+    const AGENTS: usize = 40_000;
+    let _turn = TURN.lock();
+    let mut level = Level::new();
+    level.add_box([0.0, -1.0, 0.0], [420.0, 0.0, 420.0]);
+    let mut crowd = crowd_on(&level, 1);
+    let before = LIVE_BYTES.load(Relaxed);
+    assert!(crowd.try_reserve(usize::MAX).is_err());
+    crowd.try_reserve(AGENTS).unwrap();
+    for index in 0..AGENTS {
+        let start = Vec3::new((index / 200) as f32 * 2.0 + 1.0, 0.0, (index % 200) as f32 * 2.0 + 1.0);
+        let agent = crowd.spawn(start, &AgentSettings::default()).unwrap();
+        crowd.agent_mut(agent).unwrap().set_destination(start + Vec3::new(19.0, 0.0, 19.0)).unwrap();
+    }
+    (0..60).for_each(|_| crowd.step(1.0 / 30.0).unwrap());
+    assert!(crowd.agents().all(|agent| agent.is_moving()));
+    let bytes = (LIVE_BYTES.load(Relaxed) - before) / AGENTS;
+    assert!(bytes < 550, "{bytes}");
+}
+
+#[test]
 fn a_large_crowd_shares_the_corners_of_its_routes() {
     let _turn = TURN.lock();
     let mut level = Level::new();

@@ -83,3 +83,47 @@ impl Cover {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// As the screens have it: the metres to the nearest point that is in line with `wall` and deep enough behind it.
+    fn nearest_hidden(wall: Wall, agent: Vec2) -> Option<f32> {
+        let ((along, length), offset) = ((wall.to - wall.from).normalize_and_length(), wall.from - agent);
+        let (before, depth) = (offset.perp_dot(along), wall.clearance * BEHIND);
+        let distance = (offset - along * offset.dot(along).clamp(-length, 0.0)).length();
+        (before >= depth - wall.clearance).then(|| distance * (before + depth) / before.abs())
+    }
+
+    #[test]
+    fn it_rules_out_nobody_whom_a_wall_could_hide() {
+        let mut state = 1_u32;
+        let mut random = || {
+            state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
+            (state >> 8) as f32 / (1 << 24) as f32
+        };
+        let (mut hiding, mut clear) = (0, 0);
+        for _ in 0..3000 {
+            // Small patches have the least margin, and this one is at the wall's end.
+            let size = 0.05 + random() * random() * 8.0;
+            let mut point = |size: f32| (Vec2::new(random(), random()) - 0.5) * size;
+            let wall = Wall::new(point(size * 1.5), point(9.0), 0.2 + point(5.0).x.abs());
+            let cover = Cover::new([Vec2::splat(-size / 2.0), Vec2::splat(size / 2.0)], &[wall], 5.0);
+            for agent in (0..30).map(|_| point(size)) {
+                let could_hide = |metres: f32| {
+                    cover.could_hide(
+                        [&Column([agent.x; LEAF]), &Column([agent.y; LEAF])],
+                        &Column([metres; LEAF]),
+                    ) != 0
+                };
+                if let Some(metres) = nearest_hidden(wall, agent) {
+                    assert!(could_hide(metres * 1.001), "{wall:?} from {agent} in {size} m");
+                    hiding += 1;
+                }
+                clear += usize::from(!could_hide(1.0));
+            }
+        }
+        assert!(hiding > 30_000 && clear > 30_000, "{hiding}, {clear}");
+    }
+}

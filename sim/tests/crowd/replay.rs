@@ -204,6 +204,42 @@ fn threads_simd_levels_and_restoring_change_no_bit() {
     }
 }
 
+/// A crowd of this size pools its corners, deals out its flood of searches, and takes its census by row.
+#[test]
+#[ignore = "long"]
+fn threads_and_restoring_change_no_bit_of_a_large_crowd() {
+    let mut level = square(400.0);
+    for block in 0..400 {
+        let corner = at((block % 20) as f32 * 20.0 - 195.0, (block / 20) as f32 * 20.0 - 195.0);
+        level.add_box(corner, corner + Vec3::new(9.0 + (block % 3) as f32, 1.5, 10.0));
+    }
+    for z in (-200..200).step_by(40).map(|z| z as f32) {
+        level.add_box(at(0.0, z + 3.0), Vec3::new(1.0, 1.5, z + 40.0));
+    }
+    let mesh = NavMesh::bake(&level, &Default::default()).unwrap();
+    let play = |threads: usize, restores: bool| {
+        let mut crowd = Crowd::new(mesh.clone());
+        crowd.configure(&CrowdSettings::default().with_threads(threads)).unwrap();
+        let points = (0..).map(|seed| on_mesh(&crowd, seed)).filter(|point| point.y < 1.0);
+        let points: Vec<_> = points.take(72_000).collect();
+        let (starts, goals) = points.split_at(36_000);
+        let agents = crowd.spawn_many(starts.iter().copied(), &AgentSettings::default()).unwrap();
+        crowd.set_destinations(agents.iter().copied().zip(goals.iter().copied())).unwrap();
+        for (tick, &agent) in agents[..1800].iter().enumerate() {
+            if restores && tick % 130 == 5 {
+                let saved = Snapshot::from_bytes(&crowd.snapshot().to_bytes()).unwrap();
+                crowd = Crowd::from_snapshot(mesh.clone(), &saved).unwrap();
+            }
+            crowd.remove(agent).unwrap();
+            crowd.step(DT).unwrap();
+        }
+        (crowd.state_hash(), crowd.stats().reroutes)
+    };
+    let expected = play(2, false);
+    assert!(expected.1 > 0, "no census was finished");
+    assert_eq!(play(3, true), expected);
+}
+
 /// A chunk with an outline near it is steered row by row, and this outline is on no layer.
 #[test]
 fn steering_four_at_a_time_gives_the_bits_of_one_at_a_time() {
