@@ -127,7 +127,9 @@ impl Crowd {
             let (first, end) = (number * ASKERS, agents.len().min((number + 1) * ASKERS));
             match grid {
                 Some(grid) => self.find_on_grid(grid, first..end, query, part),
-                None => self.find_for_leaves(&leaves[first / 8..end.div_ceil(8)], query, part),
+                None => {
+                    self.find_for_leaves(&leaves[first / Leaf::SIZE..end.div_ceil(Leaf::SIZE)], query, part)
+                }
             }
         };
         if self.is_worth_threads() {
@@ -166,7 +168,7 @@ impl Crowd {
                     near.push((other, other.with(query.tags)))
                 });
             }
-            for lane in (0..8).filter(|lane| leaf.with(query.askers) >> lane & 1 == 1) {
+            for lane in (0..Leaf::SIZE).filter(|lane| leaf.with(query.askers) >> lane & 1 == 1) {
                 let (start, ball) = (found.len(), any.round(leaf.position(lane), leaf.position(lane)));
                 if let Some(count) = query.max_count {
                     spatial.nearest(agents, ball, query.tags, Some(leaf.rows[lane]), count, &mut best);

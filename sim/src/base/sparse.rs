@@ -83,12 +83,18 @@ impl<T: Blank> Cell<'_, T> {
         }
     }
 
+    /// Clears it if `value` is blank.
+    #[inline(always)]
+    pub fn set(&mut self, value: T) {
+        if value == *T::BLANK { self.clear() } else { **self = value }
+    }
+
     /// Makes a change that may leave it blank.
     #[inline(always)]
     pub fn update(&mut self, change: impl FnOnce(&mut T)) {
         let mut value = **self;
         change(&mut value);
-        if value == *T::BLANK { self.clear() } else { **self = value }
+        self.set(value);
     }
 }
 
@@ -150,7 +156,7 @@ impl<T: Blank> Sparse<T> {
     pub fn with_all(&mut self, work: impl FnOnce(&mut [T])) {
         let mut all: Vec<T> = (0..self.len).map(|row| self[row]).collect();
         work(&mut all);
-        all.into_iter().enumerate().for_each(|(row, value)| self.cell(row).update(|own| *own = value));
+        all.into_iter().enumerate().for_each(|(row, value)| self.cell(row).set(value));
     }
 
     /// Reuses its memory.
@@ -180,7 +186,9 @@ impl<T: Blank> Sparse<T> {
 
     pub fn swap(&mut self, a: usize, b: usize) {
         let values = [self[b], self[a]];
-        [a, b].into_iter().zip(values).for_each(|(row, value)| self.cell(row).update(|own| *own = value));
+        if values != [*T::BLANK; 2] {
+            [a, b].into_iter().zip(values).for_each(|(row, value)| self.cell(row).set(value));
+        }
     }
 }
 

@@ -101,8 +101,10 @@ impl Admission<'_> {
             let body = &self.agents.bodies[row];
             let spare =
                 if arrival.hindrance == Hindrance::Occupant { body.radius() * (FAR_AWAY - 1.0) } else { 0.0 };
-            *self.resting.reaches.cell(row) =
-                max(self.routes.routes[row].remaining(body.foot()) - spare, 0.0);
+            self.resting
+                .reaches
+                .cell(row)
+                .set(max(self.routes.routes[row].remaining(body.foot()) - spare, 0.0));
         }
     }
 

@@ -27,8 +27,10 @@ pub(crate) struct Spatial {
 }
 
 fn all_leaves(agents: &Agents) -> impl Iterator<Item = Leaf> {
-    let leaf = |first: usize| Leaf::new(agents, (agents.len() - first).min(8), |lane| (first + lane) as u32);
-    (0..agents.len()).step_by(8).map(leaf)
+    let leaf = |first: usize| {
+        Leaf::new(agents, (agents.len() - first).min(Leaf::SIZE), |lane| (first + lane) as u32)
+    };
+    (0..agents.len()).step_by(Leaf::SIZE).map(leaf)
 }
 
 impl Spatial {

@@ -39,6 +39,9 @@ pub(crate) struct Leaf {
 }
 
 impl Leaf {
+    /// The most agents in one.
+    pub const SIZE: usize = 8;
+
     #[inline(always)]
     pub(super) fn new(agents: &Agents, count: usize, row: impl Fn(usize) -> u32) -> Self {
         let rows: [u32; 8] = std::array::from_fn(|lane| row(lane.min(count - 1)));

@@ -39,7 +39,7 @@ impl NavMeshAgentMut<'_> {
         row.resting.give_up_home();
         row.yielding.stop_giving_way();
         row.agent.body.set_control(Control::DRIVEN, true);
-        *row.agent.drive = velocity;
+        row.agent.drive.set(velocity);
         Ok(())
     }
 

@@ -109,7 +109,9 @@ impl Planning<'_> {
         queue.waiting.extend(self.outbox.searches.drain(..));
         self.outbox.searches.shrink_to(FLOOD);
         queue.restart_if(|old, revision| old.at(revision, nav).is_none());
-        queue.backlog = queue.backlog.max(queue.len() as u64);
+        if queue.len() as u64 > queue.backlog {
+            (queue.backlog, queue.served) = (queue.len() as u64, [0; 2]);
+        }
         self.find_shared_goals(newcomers, &mut workers.newcomers);
         self.sort_by_place(newcomers, &mut workers.newcomers);
         workers.newcomers.clear(FLOOD);

@@ -27,7 +27,7 @@ pub(crate) struct SearchQueue {
     pub(super) old_meshes: OldMeshes,
     /// The longest that the queue has been since it was last empty.
     pub(super) backlog: u64,
-    /// The work and the number of the searches since then.
+    /// The work and the number of the searches since it was that long.
     pub(super) served: [u64; 2],
     /// The work and the number of recent searches.
     pub(super) recent_work: u64,
