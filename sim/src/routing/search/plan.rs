@@ -28,7 +28,7 @@ const STEPS_TO_CLEAR: u64 = 20;
 /// steps. That gives way to clearing the queue in the third number of steps. While goal fields are in use, the second
 /// holds whatever the crowd and the queue.
 const LARGE_BUDGET: u64 = 200_000;
-const MOST_WORK_PER_AGENT: u64 = 4;
+const MOST_WORK_PER_AGENT: f64 = 3.5;
 const MOST_STEPS_TO_CLEAR: u64 = 140;
 
 /// So many requests in one step are a flood, for which no room is kept afterwards. They are sorted by squares of these metres.
@@ -119,16 +119,11 @@ impl Planning<'_> {
         let queue = &mut *self.queue;
         let of_fields =
             if queue.fields.unbuilt() > 0 { queue.fields.len() as u64 * field_work(nav) } else { 0 };
-        let cap = if queue.fields.len() > 0 {
-            self.agents.len() as u64 * MOST_WORK_PER_AGENT * STEPS_TO_CLEAR
-        } else {
-            u64::MAX
-        };
+        let of_crowd = (self.agents.len() as f64 * MOST_WORK_PER_AGENT) as u64;
+        let cap = if queue.fields.len() > 0 { of_crowd * STEPS_TO_CLEAR } else { u64::MAX };
         let [expected, steady] = [queue.mean_work(), queue.steady_mean_work()]
             .map(|mean| queue.backlog.saturating_mul(mean).min(cap).max(of_fields));
-        let most = LARGE_BUDGET
-            .max(self.agents.len() as u64 * MOST_WORK_PER_AGENT)
-            .max(steady / MOST_STEPS_TO_CLEAR);
+        let most = LARGE_BUDGET.max(of_crowd).max(steady / MOST_STEPS_TO_CLEAR);
         queue.last_budget = self
             .settings
             .search_budget
