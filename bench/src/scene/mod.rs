@@ -111,7 +111,7 @@ impl Group {
 }
 
 /// About what a run needs for each agent.
-const BYTES_PER_AGENT: usize = 550;
+const BYTES_PER_AGENT: usize = 1000;
 
 /// Refuses more than [`MAX_AGENTS`], or than this process can get memory for.
 pub fn check_size(agents: usize) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The agents of a scene. A million of them differ in little but their points.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -64,6 +65,15 @@ impl Roster {
         (0..self.len).map(|id| self.get(id))
     }
 
+    /// Those of `ids` who are due by `tick`. The ids are of one group, whose agents come in the order in which they are due.
+    pub fn due_by(&self, ids: Range<usize>, tick: u64) -> Range<usize> {
+        let runs = &self.runs[..self.runs.partition_point(|&(first, _)| first < ids.end)];
+        // The run that holds the first id may begin before it.
+        let runs = &runs[runs.partition_point(|&(first, _)| first <= ids.start).saturating_sub(1)..];
+        let later = runs.get(runs.partition_point(|(_, agent)| agent.due <= tick));
+        ids.start..later.map_or(ids.end, |&(first, _)| first.max(ids.start))
+    }
+
     /// Adds `agents`. If the scene lists their starts or their goals, those lists are `given`, and are not copied.
     pub(super) fn append(&mut self, agents: &[AgentSetup], given: [Option<&Arc<[Point]>>; 2]) {
         let list = |given: Option<&Arc<[Point]>>, point: fn(&AgentSetup) -> Vec3| {
@@ -111,6 +121,11 @@ mod tests {
         roster.append(&[], [None; 2]);
         roster.append(&agents[10..], [None; 2]);
         assert_eq!((roster.iter().collect::<Vec<_>>(), roster.runs.len()), (agents.clone(), 5));
+        for (start, tick) in (0..=20).flat_map(|start| (0..4).map(move |tick| (start, tick))) {
+            let end = (start / 10 * 10 + 10).min(20);
+            let due = agents[start..end].partition_point(|agent| agent.due <= tick);
+            assert_eq!(roster.due_by(start..end, tick), start..start + due);
+        }
         roster.edit(|agents| agents.reverse());
         assert!(roster.iter().eq(agents.into_iter().rev()));
     }

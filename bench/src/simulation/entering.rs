@@ -15,8 +15,7 @@ use crate::setup::AgentSetup;
 impl Simulation<'_> {
     /// Those of the `waiting` whose time has come.
     pub(super) fn due(&self, waiting: &Range<usize>) -> Range<usize> {
-        waiting.start
-            ..waiting.clone().find(|&id| self.setup.agents.get(id).due > self.tick).unwrap_or(waiting.end)
+        self.setup.agents.due_by(waiting.clone(), self.tick)
     }
 
     /// Has those appear whose time has come, in the scene's order. An inflow waits for room.

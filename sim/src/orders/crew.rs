@@ -75,9 +75,8 @@ impl Crew<'_> {
     }
 
     fn attack(&mut self, row: usize, errand: &Errand) {
-        let (pursuit, needs_sight) = (&self.routing.pursuits[row], errand.kind == OrderKind::AttackInSight);
-        let is_new = (pursuit.target(), pursuit.range(), pursuit.needs_sight())
-            != (errand.target, errand.amount, needs_sight);
+        let needs_sight = errand.kind == OrderKind::AttackInSight;
+        let is_new = !self.routing.pursuits[row].is(errand.target, errand.amount, needs_sight);
         if let Some(target) = self.agents.find(errand.target).filter(|&target| is_new && target != row) {
             let seen = Target::of(self.agents, target);
             self.router(row).begin_pursuit(errand.target, &seen, errand.amount, needs_sight);

@@ -89,7 +89,15 @@ pub(crate) struct Pursuit {
     pub(super) seen: Option<Vec3>,
 }
 
-getters!(Pursuit { target: AgentId, range: f32, needs_sight: bool });
+getters!(Pursuit { target: AgentId, range: f32 });
+
+impl Pursuit {
+    /// Whether an order for these would change nothing.
+    #[inline]
+    pub fn is(&self, target: AgentId, range: f32, needs_sight: bool) -> bool {
+        (self.target, self.range, self.needs_sight) == (target, range, needs_sight)
+    }
+}
 
 impl Blank for Pursuit {
     const BLANK: &'static Self =

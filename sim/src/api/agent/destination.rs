@@ -250,9 +250,7 @@ impl NavMeshAgentMut<'_> {
         if agent.id() == target {
             return Err(CrowdError::WrongState("an agent cannot follow itself"));
         }
-        if (agent.pursuit().target(), agent.pursuit().range(), agent.pursuit().needs_sight())
-            == (target, range, false)
-        {
+        if agent.pursuit().is(target, range, false) {
             self.crowd.world.cancel_orders(self.row);
             return Ok(());
         }
