@@ -48,6 +48,7 @@ pub struct Agent {
     /// How many of the nearest agents it avoids, up to [`MAX_NEIGHBOURS`].
     pub neighbours: u32,
     /// Metres between centres. A body more than twice this agent's radius counts as nearer by the excess.
+    /// Except for [`Model::Orca`], one of under half its radius counts as further by three times the shortfall.
     /// A [`Model::Crowd`] agent sees at least four of its radii far, and whoever it could run into in one step at its own
     /// speed.
     pub neighbour_range: f32,

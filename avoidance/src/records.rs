@@ -14,17 +14,18 @@ pub(crate) const BESIDE: f32 = 1.4;
 /// The bits of [`Body::rank_and_flags`] that hold the agent's flags.
 pub(crate) const FLAGS: u32 = 0xff;
 
-/// The bits above those: it walks through agents of a higher rank, walls can hide it, and it is in a queue.
+/// The bits above those: it walks through agents of a higher rank, walls can hide it, it is in a queue, and it gives way.
 pub(crate) const PLAIN_ORCA: u32 = 1 << 8;
 pub(crate) const CONFINED: u32 = 1 << 9;
 pub(crate) const QUEUEING: u32 = 1 << 10;
+pub(crate) const GIVING_WAY: u32 = 1 << 11;
 
 /// The next count the further steps for which it keeps its velocity.
-pub(crate) const EXTRA_STEP: u32 = 1 << 11;
+pub(crate) const EXTRA_STEP: u32 = 1 << 12;
 pub(crate) const EXTRA_STEPS: u32 = RANK_STEP - EXTRA_STEP;
 
 /// The rest hold its rank.
-pub(crate) const RANK_STEP: u32 = 1 << 19;
+pub(crate) const RANK_STEP: u32 = 1 << 20;
 pub(crate) const RANK: u32 = !(RANK_STEP - 1);
 
 /// All that a walker needs to know of a neighbour, in half a cache line.

@@ -35,6 +35,9 @@ pub struct Motion {
     /// Whether it is in the queue of a doorway, where it would rather stand than shuffle.
     #[doc(hidden)]
     pub is_queueing: bool,
+    /// Whether it has left its route for another, so that nobody can count on it to walk on.
+    #[doc(hidden)]
+    pub gives_way: bool,
     /// An acceleration of its own, in place of its kind's.
     #[doc(hidden)]
     pub acceleration: Option<f32>,
@@ -60,6 +63,7 @@ impl Motion {
             flags: 0,
             patch: None,
             is_queueing: false,
+            gives_way: false,
             acceleration: None,
             extra_steps: 0,
         }

@@ -32,11 +32,6 @@ macro_rules! vector {
             }
 
             #[inline(always)]
-            pub fn times(self, factor: f32) -> Self {
-                self * L::splat(factor)
-            }
-
-            #[inline(always)]
             pub fn length_squared(self) -> L {
                 self.dot(self)
             }
@@ -121,5 +116,12 @@ impl<L: Lanes> V2<L> {
     #[inline(always)]
     pub fn right(self) -> Self {
         Self::new(-self.y, self.x)
+    }
+}
+
+impl<L: Lanes> V3<L> {
+    #[inline(always)]
+    pub fn times(self, factor: f32) -> Self {
+        self * L::splat(factor)
     }
 }

@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{LEAF, NO_AGENT};
 use crate::AgentSource;
 use crate::lanes::{Column, Lanes};
-use crate::records::{Body, CONFINED, EXTRA_STEP, FAR, Kind, PLAIN_ORCA, QUEUEING, Vertical};
+use crate::records::{Body, CONFINED, EXTRA_STEP, FAR, GIVING_WAY, Kind, PLAIN_ORCA, QUEUEING, Vertical};
 
 /// One stretched leaf counts as grown by no more than this factor.
 const WORST_GROWTH: f32 = 16.0;
@@ -107,6 +107,7 @@ pub(super) fn load_leaf(
             | (kind.is_orca * PLAIN_ORCA)
             | (u32::from(motion.patch.is_some()) * CONFINED)
             | (u32::from(motion.is_queueing) * QUEUEING)
+            | (u32::from(motion.gives_way) * GIVING_WAY)
             | (u32::from(motion.extra_steps) * EXTRA_STEP);
         *body =
             Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, rank_and_flags };
@@ -139,7 +140,7 @@ impl LeafHeader {
             *height = kinds[kind as usize].height;
             summary.include(&kinds[kind as usize]);
         }
-        let (mut least, mut greatest) = ([L::splat(FAR); 4], [L::splat(-FAR); 6]);
+        let (mut least, mut greatest) = ([L::splat(FAR); 5], [L::splat(-FAR); 6]);
         for first in (0..LEAF).step_by(L::WIDTH) {
             let is_filled =
                 !L::load(bytemuck::cast_slice(&leaf.kinds[first..])).int_eq(L::splat_bits(NO_KIND));
@@ -159,10 +160,11 @@ impl LeafHeader {
                 }
             }
         }
-        let [left, near, bottom, lowest_top] = least;
+        let [left, near, bottom, lowest_top, smallest] = least;
         let [right, far, highest_bottom, top, radius, speed] = greatest;
         (summary.top_speed, summary.largest_radius) = (speed.greatest(), Lanes::max(radius.greatest(), 0.0));
         (summary.highest_bottom, summary.lowest_top) = (highest_bottom.greatest(), lowest_top.least());
+        summary.smallest_radius = smallest.least();
         self.summary = summary;
         self.bounds = Bounds {
             min: [left.least(), near.least(), bottom.least()],

@@ -4,11 +4,15 @@ use super::boxes::{Bounds, Region};
 use super::summary::Summary;
 use super::{Found, LEAF, Layout};
 use crate::Space;
-use crate::lanes::{Lanes, V2};
+use crate::lanes::{Lanes, Mask, V2};
 use crate::records::{BESIDE, FAR, Kind, RANK};
 
 /// A body counts as nearer by however much its radius exceeds this many of the seeker's.
 pub(super) const ORDINARY_SIZE: f32 = 2.0;
+
+/// A body that falls short of as small a part of the seeker's radius counts as further, by this many times the shortfall. Else
+/// those round a large body would hide its equal from it, even when the two touch.
+const SHORTFALL: f32 = 3.0;
 
 /// The tests that some pair could fail.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +72,8 @@ pub(super) struct Probe<'a, L: Lanes> {
     keeps_off_all: L::Mask,
     ordinary_radius: L,
     smallest_ordinary_radius: f32,
+    /// The least radius that is ordinary. 0 for plain ORCA, which goes by the centres.
+    least_radius: L,
     tests: Tests,
 }
 
@@ -85,6 +91,12 @@ impl<'a, L: Lanes> Probe<'a, L> {
             L::select(shortest_range.gt(L::zero()), range.max(radius * shortest_range).max(closing), range);
         let is_seeking = L::zero().int_lt(wanted);
         let ordinary_radius = L::select(is_seeking, radius.times(ORDINARY_SIZE), L::splat(FAR));
+        let least_radius = L::select(
+            is_seeking & shortest_range.gt(L::zero()),
+            radius.times(1.0 / ORDINARY_SIZE),
+            L::zero(),
+        );
+        let sizes = least_radius.gt(L::splat(layout.summary.smallest_radius)).any();
         Self {
             layout,
             leaf,
@@ -102,7 +114,8 @@ impl<'a, L: Lanes> Probe<'a, L> {
             keeps_off_all: shortest_range.gt(L::zero()),
             ordinary_radius,
             smallest_ordinary_radius: ordinary_radius.least(),
-            tests: Tests::among(layout.space, &layout.summary),
+            least_radius,
+            tests: Tests { sizes, ..Tests::among(layout.space, &layout.summary) },
         }
     }
 
@@ -114,7 +127,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
     /// The tests for bodies up to `largest_radius`.
     #[inline(always)]
     pub fn tests(&self, largest_radius: f32) -> Tests {
-        Tests { sizes: largest_radius > self.smallest_ordinary_radius, ..self.tests }
+        Tests { sizes: self.tests.sizes || largest_radius > self.smallest_ordinary_radius, ..self.tests }
     }
 
     /// As [`Self::tests`], but only for the agents of `leaves`.
@@ -165,7 +178,9 @@ impl<'a, L: Lanes> Probe<'a, L> {
             avoids = avoids & (!is_lesser | (self.keeps_off_all & could_touch));
         }
         if tests.sizes {
-            squared = self.discount_size(squared, self.layout.bodies[slot].radius);
+            let radius = L::splat(self.layout.bodies[slot].radius);
+            let shortfall = (self.least_radius - radius).max(L::zero());
+            squared = shifted(squared, shortfall.times(SHORTFALL) - self.excess(radius));
         }
         (squared, avoids)
     }
@@ -196,16 +211,14 @@ impl<'a, L: Lanes> Probe<'a, L> {
         }
         if bounds.largest_radius > self.smallest_ordinary_radius {
             // A root that is squared again can round up past the square it came from.
-            squared = self.discount_size(squared, bounds.largest_radius).times(0.9999);
+            squared = shifted(squared, -self.excess(L::splat(bounds.largest_radius))).times(0.9999);
         }
         (squared, may_avoid)
     }
 
     #[inline(always)]
-    fn discount_size(&self, squared: L, radius: f32) -> L {
-        let excess = L::splat(radius) - self.ordinary_radius;
-        let distance = (squared.sqrt() - excess).max(L::zero());
-        L::select(excess.gt(L::zero()), distance * distance, squared)
+    fn excess(&self, radius: L) -> L {
+        (radius - self.ordinary_radius).max(L::zero())
     }
 
     /// A box round everything within `reach` of any lane.
@@ -235,4 +248,11 @@ impl<'a, L: Lanes> Probe<'a, L> {
         // One that looks for nobody may look again in a later step.
         found.reach.set(self.first, L::select(self.is_seeking(), reach, found.reach.get(self.first)));
     }
+}
+
+/// The square of a distance to which `metres` are added. With none, it keeps its bits.
+#[inline(always)]
+fn shifted<L: Lanes>(squared: L, metres: L) -> L {
+    let distance = (squared.sqrt() + metres).max(L::zero());
+    L::select(metres.gt(L::zero()) | metres.lt(L::zero()), distance * distance, squared)
 }

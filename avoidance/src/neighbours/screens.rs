@@ -169,8 +169,9 @@ impl Neighbours {
         }
         let other = |column: &Column| &layout.bodies[column.bits()[lane] as usize];
         let offset = |column: &Column| Vec2::new(other(column).x - body.x, other(column).y - body.y);
-        // Only a large body can be further off than the last neighbour.
-        let are_alike = layout.summary.largest_radius <= body.radius * ORDINARY_SIZE;
+        // Only among bodies of other sizes can one be further off than the last neighbour.
+        let are_alike = layout.summary.largest_radius <= body.radius * ORDINARY_SIZE
+            && layout.summary.smallest_radius * ORDINARY_SIZE >= body.radius;
         let furthest = ranks[if are_alike { ranks.len().saturating_sub(1) } else { 0 }..]
             .iter()
             .fold(0.0, |most: f32, column| most.max(offset(column).length_squared()));

@@ -7,6 +7,7 @@ pub(crate) struct Summary {
     pub most_neighbours: u32,
     pub top_speed: f32,
     pub largest_radius: f32,
+    pub smallest_radius: f32,
     common_layers: u32,
     /// The least rank of a movable agent, and the greatest of any.
     ranks: (u32, u32),
@@ -25,6 +26,7 @@ impl Summary {
         most_neighbours: 0,
         top_speed: 0.0,
         largest_radius: 0.0,
+        smallest_radius: FAR,
         common_layers: u32::MAX,
         ranks: (u32::MAX, 0),
         highest_bottom: -FAR,
@@ -45,6 +47,7 @@ impl Summary {
             most_neighbours: self.most_neighbours.max(other.most_neighbours),
             top_speed: Lanes::max(other.top_speed, self.top_speed),
             largest_radius: Lanes::max(other.largest_radius, self.largest_radius),
+            smallest_radius: Lanes::min(other.smallest_radius, self.smallest_radius),
             common_layers: self.common_layers & other.common_layers,
             ranks: (self.ranks.0.min(other.ranks.0), self.ranks.1.max(other.ranks.1)),
             highest_bottom: Lanes::max(other.highest_bottom, self.highest_bottom),

@@ -2,7 +2,7 @@
 
 use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
 use crate::neighbours::{Hidden, LEAF, Layout, Neighbours};
-use crate::records::{BESIDE, EXTRA_STEP, EXTRA_STEPS, Kind, PLAIN_ORCA, QUEUEING, RANK};
+use crate::records::{BESIDE, EXTRA_STEP, EXTRA_STEPS, GIVING_WAY, Kind, PLAIN_ORCA, QUEUEING, RANK};
 
 /// Centres closer than this, squared, have no direction between them.
 pub(super) const COINCIDENT: f32 = 1e-12;
@@ -77,6 +77,11 @@ pub(super) struct Neighbour<L: Lanes> {
 }
 
 impl<L: Lanes> Neighbour<L> {
+    #[inline(always)]
+    pub fn gives_way(&self) -> L::Mask {
+        self.rank_and_flags.shares_a_bit(L::splat_bits(GIVING_WAY))
+    }
+
     /// `flags`, and in its low bits the neighbour's too if it all but touches the agent.
     #[inline(always)]
     pub fn add_flags(&self, flags: L, distance: L) -> L {

@@ -7,16 +7,13 @@
 
 use super::Choice;
 use super::batch::Batch;
+use super::manner::Manner;
 use super::orca::{Escape, escape};
 use super::plane::{Plane, Planes};
 use super::sightings::{Ranks, Seen, Sight, look};
 use super::{pedestrian, program};
 use crate::lanes::{Lanes, Mask, V2, V3};
 
-/// The weight of the wish in the velocity that others plan round.
-pub(super) const INTENT: f32 = 0.35;
-/// The room that walkers like to keep, as a share of the summed radii.
-const COMFORT: f32 = 0.14;
 /// The overlap at which the hard layer stops an agent, as a share of the summed radii.
 const GIVE: f32 = 0.02;
 /// Deeper than this share, an agent has slipped past the hard layer.
@@ -29,22 +26,8 @@ const LEAST_PARTING: f32 = 0.15;
 const CRUSHED: f32 = 0.05;
 /// Deeper than this share, agents were put on top of each other and must be free to pass through.
 const TANGLED: f32 = 0.5;
-/// Per second: how fast lost room is won back.
-pub(super) const PARTING_RATE: f32 = 2.5;
-/// The share of a violation that a soft plane corrects. The planes are gone through twice.
-pub(super) const STIFFNESS: f32 = 0.8;
-/// How far a relative velocity is bent to the side that agents keep to, so that a head-on pair picks opposite sides.
-pub(super) const BIAS: f32 = 0.05;
-/// The tangent of the turn to that side for each oncoming neighbour, and at most.
-const SIDESTEP: f32 = 0.4;
+/// The tangent of the sharpest turn away from those who come the other way.
 const SHARPEST_SIDESTEP: f32 = 0.7;
-/// How much more than half of the dodge a walker takes for one who stands.
-const EXTRA_DODGE_SHARE: f32 = 0.35;
-/// The headway gained by being one body's width off the line of whoever is ahead, in such widths:
-/// a fixed part, and a part for each second of time gap.
-const OFF_LINE: [f32; 2] = [0.11, 0.57];
-/// The tangent by which a held-up agent edges out from behind its leader, which sorts a stream into files.
-const PEEK: f32 = 0.12;
 /// Seconds over which a pushed agent changes its velocity, which keeps a dense crowd from shivering.
 const SMOOTHING: f32 = 0.05;
 /// A shuffle is slower than this share of the wished speed, and further off the wish than this cosine.
@@ -116,15 +99,15 @@ pub(super) fn share_used<L: Lanes>(speed: L, limit: L, exists: L::Mask) -> L {
 
 /// The distance that two agents like to keep. `activity` is 0 when both want to stand.
 #[inline(always)]
-pub(super) fn room<L: Lanes>(contact: L, activity: L) -> L {
-    contact * (L::splat(1.0 - GIVE * 0.5) + activity.min(L::one()).times(COMFORT))
+pub(super) fn room<L: Lanes>(contact: L, activity: L, comfort: L) -> L {
+    contact * (L::splat(1.0 - GIVE * 0.5) + activity.min(L::one()) * comfort)
 }
 
 /// What the neighbours ahead mean for an agent's own wish.
 struct Traffic<L> {
     /// Roughly how many come straight at it.
     oncoming: L,
-    /// Metres to the nearest that it walks behind.
+    /// Metres to the nearest that it walks behind, plus what it counts on that one to walk in a time gap.
     headway: L,
     /// Metres by which that one is to the right.
     leader_aside: L,
@@ -142,22 +125,22 @@ pub(super) fn solve<L: Lanes>(
     let (walls, Scratch { sightings, encounters, springs, limits }) = (hard.len(), scratch);
     let (heading, wish_speed) = batch.wish.direction_and_length();
     let Sight { all, near, flags } = look(batch, sightings);
-    let traffic = weigh_up(batch, all, heading, encounters);
-    add_springs(batch, all, encounters, springs);
+    let manner = Manner::<L>::of(batch.is_pedestrian);
+    let traffic = weigh_up(batch, &manner, all, heading, encounters);
+    add_springs(batch, manner.parting_rate, all, encounters, springs);
 
-    let turn = traffic.oncoming.times(SIDESTEP).min(L::splat(SHARPEST_SIDESTEP));
+    let turn = (traffic.oncoming * manner.sidestep).min(L::splat(SHARPEST_SIDESTEP));
     let turned = (batch.wish + batch.wish.right() * turn.times(batch.hand))
         * (L::one() / (L::one() + turn * turn).sqrt());
     let mut velocity = V2::select(turn.gt(L::zero()), turned, batch.wish);
-    let (mut pace, mut peek) = (traffic.headway / batch.time_gap, L::splat(PEEK));
+    let (mut pace, mut following) = (traffic.headway / batch.time_gap, velocity);
     if batch.is_pedestrian.any() {
         pace =
             L::select(batch.is_pedestrian, pedestrian::pace(batch, traffic.headway, traffic.oncoming), pace);
-        peek = L::select(batch.is_pedestrian, pedestrian::peek(traffic.oncoming), peek);
+        let peeking = pedestrian::peek(batch, velocity, traffic.leader_aside, traffic.oncoming);
+        following = V2::select(batch.is_pedestrian, peeking, following);
     }
-    let peek = (traffic.leader_aside / batch.radius).clamp(-L::one(), L::one()) * peek;
-    velocity =
-        V2::select(pace.lt(wish_speed), (velocity - velocity.right() * peek) * (pace / wish_speed), velocity);
+    velocity = V2::select(pace.lt(wish_speed), following * (pace / wish_speed), velocity);
 
     let mut is_sunk = L::zero().lt(L::zero());
     for seen in near {
@@ -171,7 +154,7 @@ pub(super) fn solve<L: Lanes>(
     // The nearest neighbour has the last word.
     for spring in springs.iter_mut().rev() {
         let plane = spring.plane;
-        spring.push = plane.violation(velocity).times(STIFFNESS).max(L::zero());
+        spring.push = (plane.violation(velocity) * manner.stiffness).max(L::zero());
         velocity = velocity + plane.normal * spring.push;
     }
     // Each push waits for the last, which leaves the processor time for this.
@@ -182,7 +165,7 @@ pub(super) fn solve<L: Lanes>(
     velocity = off_walls(velocity, hard, walls);
     let mut strain = L::zero();
     for &Spring { plane, push } in springs.iter().rev() {
-        let total = ((plane.offset + push) - plane.normal.dot(velocity)).times(STIFFNESS).max(L::zero());
+        let total = (((plane.offset + push) - plane.normal.dot(velocity)) * manner.stiffness).max(L::zero());
         velocity = (velocity - plane.normal * push) + plane.normal * total;
         strain = strain.max(total);
     }
@@ -202,6 +185,7 @@ pub(super) fn solve<L: Lanes>(
     }
     let target = velocity.limited(batch.max_speed);
     let eased = batch.velocity + (target - batch.velocity) * (batch.dt / L::splat(SMOOTHING)).min(L::one());
+    let eased = eased + heading * ((target - eased).dot(heading).max(L::zero()) * manner.promptness);
     let target = V2::select(is_creeping, V2::zero(), V2::select(strain.gt(L::zero()), eased, target));
     let mut target = batch.velocity.towards(target, batch.velocity_step);
     if let Some(closest) = &closest {
@@ -320,12 +304,12 @@ fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard:
 #[inline(always)]
 fn add_springs<L: Lanes>(
     batch: &Batch<'_, L>,
+    parting_rate: L,
     sightings: &[Seen<L>],
     encounters: &[Encounter<L>],
     springs: &mut Ranks<Spring<L>>,
 ) {
-    let (horizon_rate, parting_rate) =
-        (L::one() / batch.time_horizon, L::splat(PARTING_RATE).min(batch.step_rate));
+    let (horizon_rate, parting_rate) = (L::one() / batch.time_horizon, parting_rate.min(batch.step_rate));
     springs.clear();
     for (seen, &Encounter { planned, relative, room, share }) in sightings.iter().zip(encounters) {
         let Escape { normal, depth } =
@@ -338,6 +322,7 @@ fn add_springs<L: Lanes>(
 #[inline(always)]
 fn weigh_up<L: Lanes>(
     batch: &Batch<'_, L>,
+    manner: &Manner<L>,
     sightings: &[Seen<L>],
     heading: V2<L>,
     encounters: &mut Ranks<Encounter<L>>,
@@ -346,10 +331,8 @@ fn weigh_up<L: Lanes>(
     // Wishes in units of the top speed.
     let own_wish = batch.wish * per_speed;
     let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
-    let off_line = L::splat(OFF_LINE[0]) + batch.time_gap.times(OFF_LINE[1]);
-    let off_line =
-        L::select(batch.is_pedestrian, L::splat(pedestrian::OFF_LINE), off_line) / batch.radius.times(2.0);
-    let reserve = L::select(batch.is_pedestrian, batch.radius.times(pedestrian::RESERVE), L::zero());
+    let (off_line, reserve) = (manner.off_line / batch.radius.times(2.0), manner.reserve * batch.radius);
+    let (bias, foresight) = (manner.bias.times(batch.hand), heading * (manner.foresight * batch.time_gap));
     let mut traffic =
         Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero(), accord: L::one() };
     encounters.clear();
@@ -357,15 +340,16 @@ fn weigh_up<L: Lanes>(
         // Those who go the same way plan round what they do, or a queue would press on whoever is stuck at its head.
         let their_wish = seen.wish * per_speed;
         let alike = own_wish.dot(their_wish).max(L::zero());
-        let intent = (L::splat(INTENT) - alike.times(2.0 * INTENT)).max(L::zero());
+        let intent = (manner.intent - alike * manner.intent_lost).max(L::zero());
         let planned = batch.velocity + own_change * intent;
         let their_intent = L::select(seen.keeps_off, intent, L::zero());
         let relative = planned - (seen.velocity + (seen.wish - seen.velocity) * their_intent);
-        let relative = relative + relative.right().times(BIAS * batch.hand);
-        let room = room(seen.contact, own_activity + their_wish.length_squared());
+        let relative = relative + relative.right() * bias;
+        let room = room(seen.contact, own_activity + their_wish.length_squared(), manner.comfort);
         // Opposite for the two of a pair, so that their shares add up to the whole dodge.
         let behind = (own_wish + their_wish).dot(seen.towards);
-        let extra = (behind * (L::splat(EXTRA_DODGE_SHARE) + alike)).clamp(L::splat(-0.5), L::splat(0.5));
+        let extra = (behind * (manner.extra_share + alike * manner.extra_share_in_file))
+            .clamp(-manner.most_extra_share, manner.most_extra_share);
         let share = L::select(seen.is_mutual, L::splat(0.5) + extra, L::one());
         encounters.push(Encounter { planned, relative, room, share });
 
@@ -376,8 +360,10 @@ fn weigh_up<L: Lanes>(
             traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
         // Someone ahead and to the side counts as further off, so that files can interleave.
         let aside = heading.cross(seen.offset);
-        let headway = (seen.distance - room - reserve).max(L::zero()) + aside * aside * off_line;
-        let leads = is_ahead & along.gt(L::zero()) & behind.gt(L::splat(0.5)) & headway.lt(traffic.headway);
+        let walked = L::select(seen.gives_way, L::zero(), seen.velocity.dot(foresight).max(L::zero()));
+        let headway = (seen.distance - room - reserve).max(L::zero()) + aside * aside * off_line + walked;
+        let leads =
+            is_ahead & along.gt(L::zero()) & behind.gt(manner.least_ahead) & headway.lt(traffic.headway);
         traffic.headway = L::select(leads, headway, traffic.headway);
         traffic.leader_aside = L::select(leads, aside, traffic.leader_aside);
     }

@@ -3,6 +3,7 @@
 mod batch;
 mod crowd;
 mod fallback;
+mod manner;
 mod orca;
 mod pedestrian;
 mod plane;

@@ -3,10 +3,6 @@
 use super::batch::Batch;
 use crate::lanes::{Lanes, V2};
 
-/// The radii that they keep from whoever is ahead when they stand.
-pub(super) const RESERVE: f32 = 0.73;
-/// The headway gained by being one body's width off that one's line, in such widths.
-pub(super) const OFF_LINE: f32 = 0.55;
 /// The share of their pace that they lose for each who comes straight at them.
 const SLOWING: f32 = 0.18;
 /// The tangent by which they edge out from behind a leader when others come the other way, which sorts out the lanes.
@@ -23,9 +19,11 @@ pub(super) fn pace<L: Lanes>(batch: &Batch<'_, L>, headway: L, oncoming: L) -> L
     top * eased * (L::one() - oncoming.times(SLOWING)).max(L::splat(0.5))
 }
 
+/// `velocity`, turned away from a leader who is `aside` metres to the right.
 #[inline(always)]
-pub(super) fn peek<L: Lanes>(oncoming: L) -> L {
-    oncoming.min(L::one()).times(PEEK)
+pub(super) fn peek<L: Lanes>(batch: &Batch<'_, L>, velocity: V2<L>, aside: L, oncoming: L) -> V2<L> {
+    let tangent = (aside / batch.radius).clamp(-L::one(), L::one()) * oncoming.min(L::one()).times(PEEK);
+    velocity - velocity.right() * tangent
 }
 
 /// People do not let a crowd squeeze them through a door.

@@ -2,13 +2,17 @@
 
 use super::Choice;
 use super::batch::{Batch, COINCIDENT};
-use super::crowd::{BIAS, INTENT, PARTING_RATE, STIFFNESS, closing_limit, firmness, room, share_used};
+use super::crowd::{closing_limit, firmness, room, share_used};
+use super::manner::{Manner, PERSON};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
 use crate::neighbours::LEAF;
 use crate::records::FAR;
 
 /// How often the half-spaces are gone through.
 const SWEEPS: usize = 2;
+
+/// They are spaced and cushioned as people are.
+const MANNER: Manner<f32> = PERSON;
 
 /// Allows the velocities whose component along the unit normal is at least the offset.
 #[derive(Clone, Copy)]
@@ -51,7 +55,7 @@ pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Ch
         strain = L::zero();
         for (half_space, push) in scratch.soft.iter_mut().rev() {
             let ((normal, offset), pushed) = (half_space.get::<L>(), push.get::<L>(0));
-            let total = (offset - normal.dot(velocity) + pushed).times(STIFFNESS).max(L::zero());
+            let total = (offset - normal.dot(velocity) + pushed).times(MANNER.stiffness).max(L::zero());
             velocity = velocity + normal * (total - pushed);
             push.set(0, total);
             strain = strain.max(total);
@@ -97,7 +101,7 @@ fn add_half_spaces<L: Lanes>(
     scratch.soft.clear();
     scratch.hard.clear();
     scratch.limits.clear();
-    let planned = current + (wish - current).times(INTENT);
+    let planned = current + (wish - current).times(MANNER.intent);
     let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, batch.step_rate);
     let (mut firm, mut flags) = (L::one(), L::zero());
@@ -127,14 +131,17 @@ fn add_half_spaces<L: Lanes>(
             scratch.hard.push(HalfSpace::new(-towards, -allowed, can_touch));
         }
 
-        let their_plan = their_velocity + (their_wish - their_velocity).times(INTENT);
+        let their_plan = their_velocity + (their_wish - their_velocity).times(MANNER.intent);
         let relative = planned - V3::select(neighbour.keeps_off, their_plan, their_velocity);
         // To the side that it keeps to, and for vertical flight along x: no direction is left unbent.
-        let relative =
-            relative + V3::new(relative.z - relative.y, relative.x, L::zero()).times(BIAS * batch.hand);
-        let room =
-            room(contact, (wish.length_squared() + their_wish.length_squared()) * per_speed * per_speed);
-        let rate = L::select(distance.gt(room), horizon_rate, L::splat(PARTING_RATE).min(step_rate));
+        let relative = relative
+            + V3::new(relative.z - relative.y, relative.x, L::zero()).times(MANNER.bias * batch.hand);
+        let room = room(
+            contact,
+            (wish.length_squared() + their_wish.length_squared()) * per_speed * per_speed,
+            L::splat(MANNER.comfort),
+        );
+        let rate = L::select(distance.gt(room), horizon_rate, L::splat(MANNER.parting_rate).min(step_rate));
 
         // The obstacle is round about the line between the two, so its section through the velocity is flat ORCA's.
         let closing = relative.dot(towards);

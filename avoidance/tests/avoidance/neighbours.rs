@@ -25,6 +25,8 @@ fn brute_force(agents: &[Agent], index: usize, space: Space) -> Vec<usize> {
         let could_touch = agent.model != Model::Orca && squared < reach * reach;
         if other.radius > 2.0 * agent.radius {
             squared = (squared.sqrt() - (other.radius - 2.0 * agent.radius)).max(0.0).powi(2);
+        } else if other.radius < 0.5 * agent.radius && agent.model != Model::Orca {
+            squared = (squared.sqrt() + (0.5 * agent.radius - other.radius) * 3.0).powi(2);
         }
         let matters = agent.mask.intersects(other.layers)
             && (other.immovable || other.priority <= agent.priority || could_touch);

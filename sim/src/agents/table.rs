@@ -18,13 +18,14 @@ use crate::model::AgentId;
 pub(crate) struct Intent {
     /// The desired velocity.
     pub velocity: Vec3,
-    /// What it shows those who touch it, as [`crate::yielding::neighbour_flags`] has it, and the two bits below.
+    /// What it shows those who touch it, as [`crate::yielding::neighbour_flags`] has it, and the three bits below.
     pub(super) flags: u8,
     /// Which of its chunk's runs of walls it has, if any.
     pub(super) walls: u8,
     pub beat: Beat,
 }
 
+const GIVES_WAY: u8 = 1 << 5;
 const HAS_WALLS: u8 = 1 << 6;
 const IS_QUEUEING: u8 = 1 << 7;
 
@@ -37,12 +38,22 @@ impl Intent {
 
     #[inline(always)]
     pub fn neighbour_flags(&self) -> u8 {
-        self.flags & !(HAS_WALLS | IS_QUEUEING)
+        self.flags & !(GIVES_WAY | HAS_WALLS | IS_QUEUEING)
     }
 
     #[inline(always)]
     pub fn is_queueing(&self) -> bool {
         self.flags & IS_QUEUEING != 0
+    }
+
+    #[inline(always)]
+    pub fn gives_way(&self) -> bool {
+        self.flags & GIVES_WAY != 0
+    }
+
+    #[inline(always)]
+    pub fn set_gives_way(&mut self, gives_way: bool) {
+        self.flags |= u8::from(gives_way) * GIVES_WAY;
     }
 
     #[inline(always)]

@@ -113,7 +113,7 @@ impl<'a> Source<'a> {
         (motion.has_walls, motion.flags) = (intent.walls().is_some(), intent.neighbour_flags() | IS_AGENT);
         (motion.patch, motion.is_queueing) =
             (is_confined(body).then_some(tile_slot(body.polygon())), intent.is_queueing());
-        motion.acceleration = Some(body.acceleration());
+        (motion.acceleration, motion.gives_way) = (Some(body.acceleration()), intent.gives_way());
         if !intent.beat.is_plain() {
             // The solver grants it for the steps to come.
             let share = intent.beat.steps_behind() / intent.beat.seconds(1.0);

@@ -21,7 +21,7 @@ const LOOK_AHEAD: f32 = 1.0;
 const MARCHING_ROOM: f32 = 2.35;
 
 /// The share of the pace that a member gives up for each radius by which it is outside a narrowing formation.
-const FALLING_BACK: f32 = 0.3;
+const FALLING_BACK: f32 = 0.55;
 
 /// Per second: how fast a member closes the distance to its rank.
 const DRESSING: f32 = 0.8;

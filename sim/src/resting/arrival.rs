@@ -3,8 +3,9 @@
 use crate::routing::{Mode, RouteFlags};
 use crate::yielding::{Contacts, URGENT_AFTER};
 
-/// Two in a passage for one have each other's way to their places once both have been pushed from them this often.
-const STALEMATE: u8 = 2;
+/// Two in a passage for one have each other's way to their places once they have been pushed from them this often between
+/// them. One may never get back to be pushed again.
+const STALEMATE: u8 = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival {
@@ -43,7 +44,8 @@ pub(crate) fn arrival_beside(contacts: &Contacts<'_>, row: usize, other: usize) 
     }
     let is_rival = route.is(RouteFlags::GOING_BACK)
         && theirs.mode() == Mode::Done
-        && contacts.goals[row].returns().min(contacts.goals[other].returns()) >= STALEMATE
+        && contacts.goals[other].returns() > 0
+        && contacts.goals[row].returns().saturating_add(contacts.goals[other].returns()) >= STALEMATE
         && contacts.way(row).dot(their_body.foot() - body.foot()) > 0.0
         && contacts.is_in_single_file(other);
     if is_rival {

@@ -1,6 +1,7 @@
 //! The usual case of [`Router::walk`](super::router::Router::walk), for four agents at a time: making progress at top
 //! speed on level ground, far from the corner and from the route's end.
 
+use glam::Vec3;
 use wide::f32x4;
 
 use super::pace::FAR_FROM_BRAKING;
@@ -34,7 +35,8 @@ pub(crate) fn coast(route: &mut Route, body: &AgentBody, dt: f32) {
 #[inline(always)]
 pub(crate) fn cruise(
     routes: &mut [Route],
-    bodies: &[AgentBody],
+    (bodies, velocities): (&[AgentBody], &[Vec3]),
+    [has_lane, lane_x, lane_z]: [f32x4; 3],
     may_cruise: f32x4,
     longest_stall: f32,
     dt: f32x4,
@@ -55,6 +57,10 @@ pub(crate) fn cruise(
     let (x, y, z) = (corner_x - foot_x, corner_y - foot_y, corner_z - foot_z);
     let distance = (x * x + z * z).sqrt();
     let (remaining, zero) = (distance + after_corner, f32x4::ZERO);
+    let (way_x, way_z) = (x / distance, z / distance);
+    let sideways = gather(|lane| velocities[lane].x) * (lane_x - way_x)
+        + gather(|lane| velocities[lane].z) * (lane_z - way_z);
+    let mark = has_lane.select(best + sideways * dt, best);
     let cruises = may_cruise
         & is_walking
         & distance.simd_gt(radius + stop + speed * dt * 1.01 + 0.5)
@@ -62,16 +68,16 @@ pub(crate) fn cruise(
             | acceleration.simd_eq(zero))
         & (is_last_leg | (normal_x * x + normal_y * y + normal_z * z).simd_lt(f32x4::splat(-1e-3)))
         & (stalled + dt).simd_le(f32x4::splat(longest_stall))
-        & remaining.simd_le(best + radius * SETBACK_RADII);
+        & remaining.simd_le(mark + radius * SETBACK_RADII);
 
     let has_progressed =
-        remaining.simd_lt(best - (radius * PROGRESS_RADII).fast_min(speed * PROGRESS_SECONDS));
+        remaining.simd_lt(mark - (radius * PROGRESS_RADII).fast_min(speed * PROGRESS_SECONDS));
     let look_again = (cruises & !is_last_leg).select(look_again - speed * dt, look_again).to_array();
-    let best = (cruises & has_progressed).select(remaining, best).to_array();
+    let best = cruises.select(has_progressed.select(remaining, mark), best).to_array();
     let stalled = cruises.select(has_progressed.select(zero, stalled + dt), stalled).to_array();
     for (lane, route) in routes[..4].iter_mut().enumerate() {
         (route.look_again, route.best_remaining, route.stalled) =
             (look_again[lane], best[lane], stalled[lane]);
     }
-    [cruises, x / distance, z / distance]
+    [cruises, way_x, way_z]
 }

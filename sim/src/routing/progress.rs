@@ -45,6 +45,12 @@ impl Router<'_> {
         }
     }
 
+    /// In a lane or on a bypass, progress counts along that. It has come these `metres` further that way than towards its corner.
+    #[inline(always)]
+    pub(super) fn allow_for_lane(&mut self, metres: f32) {
+        self.route.best_remaining += metres;
+    }
+
     /// Its route was `before` metres long. That it is shorter now is no progress by itself.
     pub(super) fn discount_shortcut(&mut self, before: f32) {
         self.route.best_remaining -= max(before - self.remaining(), 0.0);

@@ -29,9 +29,9 @@ pub(crate) enum Walk {
 }
 
 impl Router<'_> {
-    /// For an agent that has a route.
+    /// For an agent that has a route. `lane` is where traffic sends it, if that is not straight to its corner.
     #[inline(always)]
-    pub fn walk(&mut self, velocity: Vec3, is_giving_way: bool, dt: f32) -> Walk {
+    pub fn walk(&mut self, velocity: Vec3, lane: Option<Vec3>, is_giving_way: bool, dt: f32) -> Walk {
         if !self.route.is(RouteFlags::LAST_LEG) || self.route.is(RouteFlags::CHECK_SIGHT) {
             self.keep_up_with_corners(velocity, dt);
             if !self.route.is_walking() {
@@ -61,8 +61,11 @@ impl Router<'_> {
         if is_at_link {
             left = min(left, distance + body.radius());
         }
-        self.note_progress(remaining, velocity, is_giving_way, dt);
         let direction = along_ground / max(distance, 1e-9);
+        if let Some(lane) = lane {
+            self.allow_for_lane(velocity.dot(lane - direction) * dt);
+        }
+        self.note_progress(remaining, velocity, is_giving_way, dt);
         let is_in_queue = is_at_link
             || self.route.is(RouteFlags::LINK_AHEAD)
                 && (distance <= body.radius() * LINK_QUEUE

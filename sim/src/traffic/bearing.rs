@@ -34,9 +34,6 @@ const STRAGGLERS: f32 = 1.0;
 const PASSING: f32 = 0.3;
 const SHARPEST_PASSING: f32 = 0.8;
 
-/// Seconds without progress over which a bias fades, or it could keep agents in a nook from their way out.
-const FADE: f32 = 10.0;
-
 /// Walkers count as held up below this share of their top speed.
 const BRISK: f32 = 0.6;
 
@@ -44,7 +41,7 @@ const BRISK: f32 = 0.6;
 const CROSSING: f32 = 0.3;
 
 /// The bias round a gridlock for each walker in it, and at most. Everyone circling one way unwinds it.
-const CIRCLING: f32 = 1.2;
+const CIRCLING: f32 = 1.8;
 const SHARPEST_CIRCLING: f32 = 2.0;
 
 #[derive(Default)]
@@ -174,7 +171,7 @@ impl Bearings {
                 if sleep.is_active() || !steering.is_blank() {
                     // Some of the old bias stays, so that it does not flick.
                     let blend = sample(body, route, &agents.profiles).map_or(0.0, |walker| {
-                        (steering.bias + self.wanted_bias(*steering, lane, route, &walker) * step.hand) * 0.5
+                        (steering.bias + self.wanted_bias(*steering, lane, &walker) * step.hand) * 0.5
                     });
                     steering.bias = if blend.abs() > 0.02 { blend } else { 0.0 };
                 }
@@ -229,7 +226,7 @@ impl Bearings {
     }
 
     #[inline(always)]
-    fn wanted_bias(&self, steering: Steering, lane: Lane, route: &Route, walker: &Sample) -> f32 {
+    fn wanted_bias(&self, steering: Steering, lane: Lane, walker: &Sample) -> f32 {
         if !steering.bears_away() {
             return 0.0;
         }
@@ -237,11 +234,7 @@ impl Bearings {
         let (oncoming, gridlock) = self.look_ahead(walker, direction);
         // Bearing away from a stream that keeps to the other side would only leave a strip of the gate empty.
         let oncoming = if lane.is_on_own_side() { 0.0 } else { oncoming };
-        let eagerness = max(1.0 - route.stalled() / FADE, 0.0);
-        max(
-            min(oncoming * PASSING, SHARPEST_PASSING * eagerness),
-            min(gridlock * CIRCLING, SHARPEST_CIRCLING * eagerness),
-        )
+        max(min(oncoming * PASSING, SHARPEST_PASSING), min(gridlock * CIRCLING, SHARPEST_CIRCLING))
     }
 
     /// How many come along `direction` and how many are in gridlock there, as far as the walker goes that way.

@@ -37,7 +37,7 @@ const SCATTER: f32 = 0.3;
 const HEAP: f32 = 0.4;
 
 /// The most that a bow may cost, as a share of the route: on the side that agents keep to, and on the other.
-const DEAREST: [f32; 2] = [0.95, 0.9];
+const DEAREST: [f32; 2] = [0.9, 0.85];
 
 /// The bends of a bow, and where it joins the route again.
 type Bow = [Vec3; LEGS];

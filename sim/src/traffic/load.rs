@@ -42,6 +42,17 @@ fn impatience(due: f32) -> f32 {
     near + (far - near) * min(due / seconds, 1.0)
 }
 
+/// A queue of over these seconds fills the ground before its passage, where it stands still and holds up those who
+/// are bound elsewhere. For each time as many beyond that, one who is far from it is charged its wait once more.
+const LONG_WAIT: f32 = 15.0;
+
+/// What a `wait` in a counted queue is charged, for one who is `due` seconds from it.
+#[inline(always)]
+fn charge(wait: f32, due: f32) -> f32 {
+    let surcharge = max(wait / LONG_WAIT - 1.0, 0.0) * min(due / IMPATIENCE[2], 1.0);
+    wait * impatience(due) * (1.0 + surcharge)
+}
+
 /// Arrivals are counted in spans of time that end this many seconds from now. Later ones are not counted.
 pub(super) const SPAN_ENDS: [f32; SPANS] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0];
 const SPAN_LENGTHS: [f32; SPANS] = [2.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0];
@@ -136,11 +147,11 @@ pub(super) struct Load {
 /// What a crossing costs beyond the walk, in seconds.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Delay {
-    /// In the queue that follows from the count, and at the pace that is seen. Both may be the same jam.
+    /// In the queue that follows from the count.
     pub wait: f32,
+    /// What that is charged, and what the pace that is seen is. Both may be the same jam.
+    pub queueing: f32,
     pub slowing: f32,
-    /// What a second of either is charged.
-    pub impatience: f32,
     /// For the crush, and for those who come the other way.
     pub friction: f32,
 }
@@ -175,8 +186,8 @@ impl Load {
         let wait = max(queue + (self.demand(span, share.abreast) - SPAN_LENGTHS[span]) * part - own, 0.0);
         Delay {
             wait,
-            impatience: impatience(due),
-            slowing: self.along.slowing(due, share.seconds),
+            queueing: charge(wait, due),
+            slowing: self.along.slowing(due, share.seconds) * impatience(due),
             friction: self.friction(span, own, share.abreast),
         }
     }
@@ -202,10 +213,10 @@ impl Load {
             queue = max(before + demand - SPAN_LENGTHS[span], 0.0);
             if SPAN_ENDS[span] > first {
                 let weight = demand + SPAN_LENGTHS[span] * EMPTY_WEIGHT;
-                let wait = max((before + queue) * 0.5, self.along.slowing(SPAN_ENDS[span], share.seconds));
-                total += (wait * impatience(SPAN_ENDS[span] * 0.75)
-                    + self.friction(span, 0.0, share.abreast))
-                    * weight;
+                let (due, slowing) =
+                    (SPAN_ENDS[span] * 0.75, self.along.slowing(SPAN_ENDS[span], share.seconds));
+                let charged = max(charge((before + queue) * 0.5, due), slowing * impatience(due));
+                total += (charged + self.friction(span, 0.0, share.abreast)) * weight;
                 weights += weight;
             }
         }

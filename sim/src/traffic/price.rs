@@ -10,12 +10,12 @@ use crate::model::Preset;
 
 /// Another route must gain this share of the walk, and this many headways.
 const MARGIN_SHARE: f32 = 0.05;
-const MARGIN_HEADWAYS: f32 = 1.5;
+const MARGIN_HEADWAYS: f32 = 1.0;
 
 /// A headway is these seconds, or fewer for the very quick, and the time to walk this many body widths. That is about
 /// 1.4 times what a single door takes, as streams in a city merge and cross.
-const REACTION: f32 = 0.63;
-const WIDTHS_APART: f32 = 2.0;
+const REACTION: f32 = 0.55;
+const WIDTHS_APART: f32 = 1.9;
 
 /// People stay in a queue rather than walk a long way round: a metre beyond this many times their route, and this many body
 /// widths, counts as so many more.
@@ -103,13 +103,10 @@ impl Scene<'_> {
             if let Some(load) = self.ledger.load(passage, is_forward, template.mask).filter(|_| applies) {
                 let is_counted = is_own_route || counted.iter().any(|old| old.passage == passage);
                 let delay = load.delay(due, if is_counted { seconds } else { 0.0 }, share);
-                queued += delay.wait * delay.impatience;
+                queued += delay.queueing;
                 last = (distance, delay.wait);
-                (waited, slowed, friction) = (
-                    waited + delay.wait,
-                    slowed + delay.slowing * delay.impatience,
-                    friction + delay.friction,
-                );
+                (waited, slowed, friction) =
+                    (waited + delay.wait, slowed + delay.slowing, friction + delay.friction);
             }
             if let Passage::Link(id) = passage {
                 behind += self.nav.link(id).and_then(|link| link.duration).unwrap_or(0.0);

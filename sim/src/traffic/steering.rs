@@ -99,6 +99,12 @@ impl Steering {
         if up == Vec3::Y { Vec3::new(x, 0.0, z) } else { Frame::new(up).to_world(Vec3::new(x, 0.0, z)) }
     }
 
+    /// The way to its lane or bypass, if it has one and does not wait.
+    #[inline(always)]
+    pub fn lane(self, up: Vec3) -> Option<Vec3> {
+        (self.heading[0] != 0 && !self.waits()).then(|| self.heading(Vec3::ZERO, up))
+    }
+
     #[inline(always)]
     pub(super) fn is_blank(self) -> bool {
         self.heading == [0; 2] && self.bias == 0.0
@@ -115,11 +121,20 @@ impl Steering {
         }
     }
 
-    /// The same for the x and z of four directions on level ground.
+    /// [`lane`](Self::lane) for four on level ground: a mask of those who have one, and its x and z.
+    #[inline(always)]
+    pub fn lanes_of_four(four: &[Self]) -> [f32x4; 3] {
+        [
+            mask(|lane| (four[lane].heading[0] != 0) & !four[lane].waits()),
+            gather(|lane| f32::from(four[lane].heading[0] >> 1)) * HEADING_UNIT,
+            gather(|lane| f32::from(four[lane].heading[1] >> 1)) * HEADING_UNIT,
+        ]
+    }
+
+    /// [`turn`](Self::turn) for the x and z of four directions on level ground.
     #[inline(always)]
     pub fn turn_four(four: &[Self], x: f32x4, z: f32x4) -> [f32x4; 2] {
-        let own_x = gather(|lane| f32::from(four[lane].heading[0] >> 1)) * HEADING_UNIT;
-        let own_z = gather(|lane| f32::from(four[lane].heading[1] >> 1)) * HEADING_UNIT;
+        let [_, own_x, own_z] = Self::lanes_of_four(four);
         let follows_route = mask(|lane| four[lane].heading[0] == 0);
         let (x, z) = (follows_route.select(x, own_x), follows_route.select(z, own_z));
         let tangent = gather(|lane| four[lane].bias);

@@ -17,7 +17,7 @@ const CARRY: f32 = 2.0;
 const SETTLED: f32 = 0.5;
 
 /// The way out is kept clear for a width of the gate and this share of the queue.
-const QUEUE_KEPT_CLEAR: f32 = 0.7;
+const QUEUE_KEPT_CLEAR: f32 = 0.4;
 
 /// Metres forward for each metre sideways on the way to its own side: at least, how much less in a queue, and at most.
 const CROSSING_SLOPE: f32 = 0.5;

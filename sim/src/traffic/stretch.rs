@@ -14,7 +14,7 @@ const MOST_SAMPLES: f32 = 19.0;
 /// One who comes the other way counts as two who cross.
 const CROWDING: f32 = 0.5;
 const CROSSING: f32 = 2.0;
-const HOLDING: f32 = 0.1;
+const HOLDING: f32 = 2.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Stretch {

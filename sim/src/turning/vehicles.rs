@@ -149,7 +149,9 @@ impl Vehicles {
             speed = free_speed(agents, solvers, row, forward, speed, dt);
             most = min(most, speed.abs() * dt / settings.turning_radius);
         }
-        heading.face(heading.yaw() + left.clamp(-most, most));
+        let straight_on = (heading.yaw(), forward * speed + (safe - body.flatten(safe)));
+        let turn = left.clamp(-most, most);
+        heading.face(heading.yaw() + turn);
         let forward = heading.forward(up);
         if settings.turning_radius == 0.0 {
             let off = max(left.abs() - most, 0.0);
@@ -158,10 +160,12 @@ impl Vehicles {
             speed = min(body.flatten(safe).dot(forward), max(body.speed() * share, braked));
             speed = if way == Vec3::ZERO { speed } else { max(speed, 0.0) };
         }
-        (
-            heading.yaw(),
-            forward * free_speed(agents, solvers, row, forward, speed, dt) + (safe - body.flatten(safe)),
-        )
+        let free = free_speed(agents, solvers, row, forward, speed, dt);
+        // A turn towards somebody can cost it the speed that the turn needs.
+        if turn.abs() * settings.turning_radius > free.abs() * dt * 1.01 {
+            return straight_on;
+        }
+        (heading.yaw(), forward * free + (safe - body.flatten(safe)))
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {

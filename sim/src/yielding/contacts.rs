@@ -110,8 +110,10 @@ impl Contacts<'_> {
         self.retreat(row).is_some_and(|retreat| retreat != Retreat::Aside)
     }
 
-    /// The direction to its corner.
+    /// The direction to its lane, or else to its corner.
     pub fn way(&self, row: usize) -> Vec3 {
-        self.bodies[row].flatten(self.routes[row].corner() - self.bodies[row].foot()).normalize_or_zero()
+        let body = &self.bodies[row];
+        let to_corner = || body.flatten(self.routes[row].corner() - body.foot()).normalize_or_zero();
+        self.steerings[row].lane(body.up()).unwrap_or_else(to_corner)
     }
 }

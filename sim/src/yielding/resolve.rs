@@ -119,7 +119,7 @@ impl Contacts<'_> {
         let way = (is_hemmed_in || self.clears_way(row))
             .then(|| self.way_out(row, leader, pusher, is_hemmed_in))
             .flatten()
-            .or_else(|| Some((Retreat::Aside, self.way_back(row, leader, pusher?))))?;
+            .or_else(|| Some((Retreat::Aside, self.way_back(row, pusher?))))?;
         Some(Decision::back_off(row, way, self.ids[leader], leader, hops))
     }
 }

@@ -6,14 +6,9 @@ use super::contacts::Contacts;
 
 impl Contacts<'_> {
     /// Away from whoever pushes, and off its line.
-    pub(super) fn way_back(&self, row: usize, leader: usize, pusher: usize) -> Vec3 {
+    pub(super) fn way_back(&self, row: usize, pusher: usize) -> Vec3 {
         let body = &self.bodies[row];
         let away = body.flatten(body.foot() - self.bodies[pusher].foot()).normalize_or_zero();
-        let own_way = self.way(row);
-        if self.routes[row].is_walking() && own_way.dot(self.way(leader)) > 0.0 {
-            // Both want to go the same way, so it falls in behind.
-            return (away - own_way).normalize_or(away);
-        }
         // Stepping off the line lets the leader by as soon as there is room.
         let pressure = self.intents[pusher].velocity.normalize_or_zero();
         let kept_side = pressure.cross(body.up()) * self.hand;

@@ -1,6 +1,6 @@
 //! Bodies stay apart whatever their priorities and the steps, and walls keep them apart by themselves.
 
-use throng::{AgentSettings, Preset};
+use throng::{AgentSettings, Crowd, Preset};
 
 use crate::getting_there::two_rooms;
 use crate::levels::{bake, open, wall_with_doors};
@@ -139,4 +139,23 @@ fn one_who_has_sunk_into_a_large_body_moves_out_though_a_small_one_is_nearer() {
     trial.run_for(1.0);
     let distance = trial.agent(agent).position().distance(trial.agent(large).position());
     assert!(distance > 0.95, "{distance}");
+}
+
+#[test]
+fn two_large_bodies_see_each_other_among_many_small() {
+    let mut trial = Trial::of(Crowd::without_mesh());
+    let (large, small) = (walker().with_radius(1.5), walker().with_radius(0.4));
+    let pair = [-1.55, 1.55].map(|x| trial.stand(at(x, 0.0), &large));
+    // Two rows behind each, all nearer to its centre than the other is.
+    for (side, row, place) in (0..28).map(|index| ([-1.0, 1.0][index % 2], index / 2 % 2, index / 4)) {
+        let angle = (place as f32 - 3.0) * 0.45;
+        let offset = at(angle.cos(), angle.sin()) * (1.95 + 0.85 * row as f32);
+        trial.stand((at(1.55, 0.0) + offset) * side, &small);
+    }
+    trial.order(pair[0]).set_destination(at(20.0, 0.0)).unwrap();
+    trial.order(pair[1]).set_destination(at(-20.0, 0.0)).unwrap();
+    trial.step();
+    assert!(trial.agent(pair[0]).neighbours().any(|other| other == pair[1]));
+    trial.assert_through_by(40.0);
+    trial.assert_overlap_as_stated();
 }

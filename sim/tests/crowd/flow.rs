@@ -1,6 +1,6 @@
 //! Whole crowds in seeded variants of the scenes that jam.
 
-use crate::trial::{Random, STATED_OVERLAP, Trial};
+use crate::trial::{Random, STATED_OVERLAP, Trial, at, rectangle};
 use crate::variants::Variant;
 
 /// A name, a scene, and the ranges of its count and its width.
@@ -131,4 +131,24 @@ fn nobody_sticks_where_there_is_a_choice_and_traffic_saves_time() {
     }
     let shares = sums.map(|[with, without]| with / without);
     assert!(shares.iter().all(|&share| share < 0.9), "{shares:?}");
+}
+
+#[test]
+fn a_crowd_leaves_its_queue_at_speed() {
+    let variant = Variant { radius: 0.5, speed: 3.5, ..Variant::PEOPLE };
+    let walls = [
+        rectangle(-60.0, -30.0, 40.0, 30.0),
+        rectangle(0.0, -29.9, 20.0, -5.0),
+        rectangle(0.0, 5.0, 20.0, 29.9),
+    ];
+    let (mut trial, mut random) = variant.trial(&walls);
+    trial.exit = Some(Box::new(|position| position.x > 20.0));
+    for place in variant.block(600, 50.0, 1.5, &mut random) {
+        trial.send(place - at(2.0, 0.0), at(38.0, place.z * 0.15), &variant.settings(&mut random));
+    }
+    trial.run_for(10.0);
+    let before = trial.crowd.len();
+    trial.run_for(20.0);
+    let flow = (before - trial.crowd.len()) as f32 / 20.0;
+    assert!(flow > 15.0, "{flow} a second through 10 m");
 }

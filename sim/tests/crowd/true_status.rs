@@ -6,7 +6,7 @@ use throng::{
 
 use crate::getting_there::two_rooms;
 use crate::levels::{bake, open, wall_with_doors};
-use crate::trial::{Trial, at, flat_distance, floor, walker};
+use crate::trial::{Trial, at, flat_distance, floor, rectangle, walker};
 
 fn gather(trial: &mut Trial, count: usize, corner: Vec3, goal: Vec3) {
     for index in 0..count {
@@ -99,4 +99,40 @@ fn a_body_that_the_hosts_physics_holds_up_says_blocked_in_time() {
         trial.send(at(-5.0, 0.0), at(5.0, 0.0), &walker().with_speed(3.5).with_body(throng::Body::Host));
     (0..100).for_each(|_| trial.crowd.step(1.0 / 30.0).unwrap());
     assert_eq!(trial.agent(agent).status(), AgentStatus::Blocked);
+}
+
+/// Two crowds meet at a passage. Returns the steps that agents walked briskly, and those of them in which they were blocked.
+fn brisk_steps(count: usize) -> [u32; 2] {
+    let walls = [rectangle(-10.0, -29.9, 10.0, -3.0), rectangle(-10.0, 3.0, 10.0, 29.9)];
+    let mut trial = Trial::new(floor(&[&[rectangle(-70.0, -30.0, 70.0, 30.0)][..], &walls].concat(), 0.5));
+    trial.removes_arrivals = true;
+    for side in [-1.0, 1.0] {
+        for agent in trial.block(at(30.0 * side, 0.0), count, &AgentSettings::default()) {
+            let across = trial.agent(agent).position().z;
+            trial.order(agent).set_destination(at(-60.0 * side, across)).unwrap();
+        }
+    }
+    // For each, the steps in a row in which it has gone where it wants to at over a third of its speed. One who
+    // backs off is blocked at any speed, so that does not count.
+    let (mut streaks, mut brisk, mut blocked) = (vec![0; count * 2], 0, 0);
+    for _ in 0..1800 {
+        trial.step();
+        for agent in trial.crowd.agents() {
+            let streak = &mut streaks[agent.id().index()];
+            let wish = agent.desired_velocity();
+            let to_corner = agent.next_corner().map_or(wish, |corner| corner - agent.position());
+            let goes_on = agent.velocity().dot(wish) > 4.0 && wish.angle_between(to_corner) < 1.8;
+            *streak = if goes_on { *streak + 1 } else { 0 };
+            brisk += u32::from(*streak > 15);
+            blocked += u32::from(*streak > 15 && agent.is_blocked());
+        }
+    }
+    [brisk, blocked]
+}
+
+#[test]
+fn one_who_walks_briskly_to_its_lane_is_not_blocked() {
+    let runs = [380, 400, 420].map(brisk_steps);
+    let [brisk, blocked] = [0, 1].map(|part| runs.iter().map(|run| run[part]).sum::<u32>());
+    assert!(brisk > 150_000 && blocked * 2500 < brisk, "{blocked} of {brisk}");
 }

@@ -36,9 +36,16 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
     let is_clear = mask(|lane| !bodies[lane].is(Traits::USES_MESH))
         | gather(|lane| clearances[lane].wall_distance()).simd_gt(reach);
 
-    let (routes, steerings) = (&mut rows.routing.routes[four.clone()], &rows.traffic.steerings[four]);
-    let [cruises, x, z] =
-        routing::cruise(routes, bodies, is_steered & is_free, STAND_OFF_AFTER, f32x4::splat(dt));
+    let (routes, steerings) = (&mut rows.routing.routes[four.clone()], &rows.traffic.steerings[four.clone()]);
+    let (velocities, lanes) = (&rows.agents.velocities[four], Steering::lanes_of_four(steerings));
+    let [cruises, x, z] = routing::cruise(
+        routes,
+        (bodies, velocities),
+        lanes,
+        is_steered & is_free,
+        STAND_OFF_AFTER,
+        f32x4::splat(dt),
+    );
     let [x, z] = Steering::turn_four(steerings, x, z);
     let (x, z, is_steered) = ((x * speed).to_array(), (z * speed).to_array(), is_steered.to_bitmask());
     for (lane, intent) in intents.iter_mut().enumerate() {

@@ -44,9 +44,10 @@ pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, b
 #[inline(always)]
 fn walk(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, bool)>, dt: f32) -> Vec3 {
     let (velocity, gives_way) = (*row.agent.velocity, row.yielding.stance.gives_way());
+    let lane = row.traffic.steering.lane(row.agent.body.up());
     match row.route(
         #[inline(always)]
-        |router| router.walk(velocity, gives_way, dt),
+        |router| router.walk(velocity, lane, gives_way, dt),
     ) {
         Walk::Go { direction, speed, is_at_link } => {
             if let Some(is_at_link) = is_at_link {
