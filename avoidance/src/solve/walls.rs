@@ -77,7 +77,10 @@ fn wall_plane<L: Lanes>(
     let is_beside = foot.gt(L::zero()) & foot.lt(length);
     let is_touching = distance.lt(touching);
     let normal = V2::select(is_beside | is_touching, along.right(), away);
-    let mut best = Plane { normal, offset: (clearance - distance).min(L::zero()) * rate };
+    // Far from the origin an agent may stand centimetres inside the wall, which is no room to go further.
+    let is_inside = is_touching & from.dot(normal).gt(L::splat(Wall::TOUCHING[0]));
+    let room = L::select(is_inside, L::zero(), distance);
+    let mut best = Plane { normal, offset: (clearance - room).min(L::zero()) * rate };
     let is_clear = distance.gt(clearance) & !is_touching;
     for (end, other, side) in [(from, to, -1.0), (to, from, 1.0)] {
         let squared = end.length_squared();
