@@ -10,8 +10,8 @@ use crate::records::{BESIDE, FAR, Kind, RANK};
 /// A body counts as nearer by however much its radius exceeds this many of the seeker's.
 pub(super) const ORDINARY_SIZE: f32 = 2.0;
 
-/// A body that falls short of as small a part of the seeker's radius counts as further, by this many times the shortfall. Else
-/// those round a large body would hide its equal from it, even when the two touch.
+/// A body that is smaller than the seeker by over that factor counts as further, by this many times the shortfall. Else
+/// the small ones round a large body would hide its equal from it, even when the two touch.
 const SHORTFALL: f32 = 3.0;
 
 /// The tests that some pair could fail.
@@ -133,16 +133,17 @@ impl<'a, L: Lanes> Probe<'a, L> {
     /// As [`Self::tests`], but only for the agents of `leaves`.
     #[inline(always)]
     pub fn tests_among(&self, leaves: &[u32], largest_radius: f32) -> Tests {
-        let tests = self.tests(largest_radius);
-        if !(tests.heights | tests.layers | tests.ranks) {
-            return tests;
+        if !(self.tests.heights | self.tests.layers | self.tests.ranks | self.tests.sizes) {
+            return self.tests(largest_radius);
         }
         let headers = &self.layout.headers;
         let mut summary = headers[self.leaf].summary;
         for &leaf in leaves {
             summary = summary.merged(headers[leaf as usize].summary);
         }
-        Tests { sizes: tests.sizes, ..Tests::among(self.layout.space, &summary) }
+        let sizes = largest_radius > self.smallest_ordinary_radius
+            || self.least_radius.gt(L::splat(summary.smallest_radius)).any();
+        Tests { sizes, ..Tests::among(self.layout.space, &summary) }
     }
 
     /// The squared distance to the agent in `slot`, and the lanes that would avoid it.

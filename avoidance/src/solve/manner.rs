@@ -57,6 +57,6 @@ manners! {
     reserve: 0.0, 0.73;
     /// The headway gained by being one body's width off their line, in such widths.
     off_line: 0.03, 0.55;
-    /// The share of their speed that it counts on. With none, a dense stream is slow even if its way is clear.
+    /// The share of their speed that it counts on, unless they give way. With none, a dense stream is slow even if its way is clear.
     foresight: 1.0, 0.0;
 }

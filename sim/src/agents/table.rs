@@ -51,8 +51,9 @@ impl Intent {
         self.flags & GIVES_WAY != 0
     }
 
+    /// After [`set`](Self::set), which clears it.
     #[inline(always)]
-    pub fn set_gives_way(&mut self, gives_way: bool) {
+    pub fn note_giving_way(&mut self, gives_way: bool) {
         self.flags |= u8::from(gives_way) * GIVES_WAY;
     }
 

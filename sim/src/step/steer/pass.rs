@@ -169,7 +169,7 @@ impl Pass<'_> {
             neighbour_flags(body, route, stance),
             row.traffic.steering.is_queueing(),
         );
-        row.agent.intent.set_gives_way(stance.gives_way());
+        row.agent.intent.note_giving_way(stance.gives_way());
         let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
         let course = Course { corner: route.corner(), follows_route };
         let seconds = row.agent.intent.beat.seconds(self.step.dt);
