@@ -41,9 +41,9 @@ manners! {
     promptness: 1.0, 0.0;
 
     /// How far a relative velocity is bent to the side that agents keep to, so that a head-on pair picks opposite sides.
-    bias: 0.02, 0.05;
+    bias: 0.025, 0.05;
     /// The tangent of the turn to that side for each oncoming neighbour.
-    sidestep: 0.2, 0.4;
+    sidestep: 0.25, 0.4;
 
     /// How much more than half of the dodge it takes for one who is ahead, and for one who also goes its way.
     extra_share: 0.8, 0.35;
@@ -52,11 +52,11 @@ manners! {
     most_extra_share: 0.33, 0.5;
 
     /// It follows those who are this far ahead: twice the cosine of the angle from the way that both want to go.
-    least_ahead: 0.2, 0.5;
+    least_ahead: 0.3, 0.5;
     /// The radii that it keeps from them when it stands.
     reserve: 0.0, 0.73;
     /// The headway gained by being one body's width off their line, in such widths.
-    off_line: 0.03, 0.55;
+    off_line: 0.025, 0.55;
     /// The share of their speed that it counts on, unless they give way. With none, a dense stream is slow even if its way is clear.
     foresight: 1.0, 0.0;
 }

@@ -13,9 +13,9 @@ const MARGIN_SHARE: f32 = 0.05;
 const MARGIN_HEADWAYS: f32 = 1.0;
 
 /// A headway is these seconds, or fewer for the very quick, and the time to walk this many body widths. That is about
-/// 1.4 times what a single door takes, as streams in a city merge and cross.
-const REACTION: f32 = 0.55;
-const WIDTHS_APART: f32 = 1.9;
+/// 1.5 times what a single door takes, as streams in a city merge and cross.
+const REACTION: f32 = 0.63;
+const WIDTHS_APART: f32 = 2.0;
 
 /// People stay in a queue rather than walk a long way round: a metre beyond this many times their route, and this many body
 /// widths, counts as so many more.
