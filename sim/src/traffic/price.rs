@@ -14,8 +14,10 @@ const MARGIN_HEADWAYS: f32 = 1.0;
 
 /// A headway is these seconds, or fewer for the very quick, and the time to walk this many body widths. That is about
 /// 1.5 times what a single door takes, as streams in a city merge and cross.
-const REACTION: f32 = 0.63;
-const WIDTHS_APART: f32 = 2.0;
+const HEADWAY: [f32; 2] = [0.63, 2.0];
+
+/// The same for people, whose longer time gap makes up more of theirs.
+const PERSONS_HEADWAY: [f32; 2] = [0.55, 1.9];
 
 /// People stay in a queue rather than walk a long way round: a metre beyond this many times their route, and this many body
 /// widths, counts as so many more.
@@ -30,7 +32,9 @@ impl Walker<'_> {
     #[inline(always)]
     pub fn headway(&self) -> f32 {
         let pace = self.diameter() / self.speed();
-        min(REACTION, pace * 5.6) + pace * WIDTHS_APART + self.profile.template.time_gap * 1.4
+        let is_person = self.profile.settings.preset == Preset::Pedestrian;
+        let [reaction, widths] = if is_person { PERSONS_HEADWAY } else { HEADWAY };
+        min(reaction, pace * 5.6) + pace * widths + self.profile.template.time_gap * 1.4
     }
 
     /// Its share of a gate that is `width` metres of mesh.
