@@ -28,14 +28,15 @@ impl Tests {
     pub const NONE: Self = Self { depth: false, heights: false, layers: false, ranks: false, sizes: false };
     pub const RANKS: Self = Self { ranks: true, ..Self::NONE };
 
+    /// For seekers to whom a body is small below `least_radius`. It leaves out that some may be large.
     #[inline(always)]
-    fn among(space: Space, summary: &Summary) -> Self {
+    fn among<L: Lanes>(space: Space, summary: &Summary, least_radius: L) -> Self {
         Self {
             depth: space == Space::Volume,
             heights: space == Space::Flat && summary.heights_matter(),
             layers: summary.layers_matter(),
             ranks: summary.ranks_matter(),
-            sizes: false,
+            sizes: least_radius.gt(L::splat(summary.smallest_radius)).any(),
         }
     }
 
@@ -96,7 +97,6 @@ impl<'a, L: Lanes> Probe<'a, L> {
             radius.times(1.0 / ORDINARY_SIZE),
             L::zero(),
         );
-        let sizes = least_radius.gt(L::splat(layout.summary.smallest_radius)).any();
         Self {
             layout,
             leaf,
@@ -115,7 +115,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
             ordinary_radius,
             smallest_ordinary_radius: ordinary_radius.least(),
             least_radius,
-            tests: Tests { sizes, ..Tests::among(layout.space, &layout.summary) },
+            tests: Tests::among(layout.space, &layout.summary, least_radius),
         }
     }
 
@@ -127,7 +127,12 @@ impl<'a, L: Lanes> Probe<'a, L> {
     /// The tests for bodies up to `largest_radius`.
     #[inline(always)]
     pub fn tests(&self, largest_radius: f32) -> Tests {
-        Tests { sizes: self.tests.sizes || largest_radius > self.smallest_ordinary_radius, ..self.tests }
+        self.with_large(self.tests, largest_radius)
+    }
+
+    #[inline(always)]
+    fn with_large(&self, tests: Tests, largest_radius: f32) -> Tests {
+        Tests { sizes: tests.sizes || largest_radius > self.smallest_ordinary_radius, ..tests }
     }
 
     /// As [`Self::tests`], but only for the agents of `leaves`.
@@ -141,9 +146,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
         for &leaf in leaves {
             summary = summary.merged(headers[leaf as usize].summary);
         }
-        let sizes = largest_radius > self.smallest_ordinary_radius
-            || self.least_radius.gt(L::splat(summary.smallest_radius)).any();
-        Tests { sizes, ..Tests::among(self.layout.space, &summary) }
+        self.with_large(Tests::among(self.layout.space, &summary, self.least_radius), largest_radius)
     }
 
     /// The squared distance to the agent in `slot`, and the lanes that would avoid it.
