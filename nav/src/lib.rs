@@ -33,6 +33,7 @@ mod gates;
 mod ids;
 mod level;
 pub mod limits;
+mod lists;
 mod math;
 mod mesh;
 mod planner;

@@ -19,23 +19,25 @@ pub enum Passage {
 
 /// A line across the ground.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Gate {
-    /// The first is on the right of whoever crosses it forward.
-    pub ends: [Vec3; 2],
-    /// A unit vector in the surface's plane.
-    pub forward: Vec3,
+    // What a trace reads comes first.
+    pub(super) plan: [Vec2; 2],
+    /// Metres by which a step may miss an end and still cross.
+    pub(super) slack: f32,
     /// Metres of mesh, which is one baked body less than from wall to wall.
     pub width: f32,
     /// The areas that counted as ground when it was found.
     pub area_mask: u32,
+    /// The first is on the right of whoever crosses it forward.
+    pub ends: [Vec3; 2],
+    /// A unit vector in the surface's plane.
+    pub forward: Vec3,
+    pub(super) surface: u32,
     /// Whether it was asked for, and not found between two walls.
     pub is_temporary: bool,
     /// The gates at the same place on the surfaces of other agent types.
     pub twins: SmallVec<[u32; 2]>,
-    pub(super) plan: [Vec2; 2],
-    /// Metres by which a step may miss an end and still cross.
-    pub(super) slack: f32,
-    pub(super) surface: u32,
     /// The slots of the tiles that list it.
     pub(super) tiles: SmallVec<[u32; 2]>,
 }

@@ -8,8 +8,9 @@ use smallvec::{SmallVec, smallvec};
 use super::gate::{Gate, unit};
 use crate::codec::{Codec, Reader, fields};
 use crate::ids::Place;
+use crate::lists::push_tightly;
 use crate::math::{flat, ring, segment_distance_squared};
-use crate::mesh::is_rewired_since;
+use crate::mesh::{is_rewired_since, polygon_bit};
 use crate::query::End;
 use crate::space::in_range;
 use crate::{DataError, Location, NavMesh, NavMeshQueryFilter};
@@ -19,12 +20,13 @@ pub(super) struct TileGates {
     pub salt: u32,
     /// The area masks for which it is surveyed, or waits to be.
     pub surveyed: SmallVec<[u32; 2]>,
-    /// Polygon `n` has the gates from `starts[n]` to `starts[n + 1]`.
-    starts: Vec<u32>,
-    gates: Vec<u32>,
+    /// Pairs of a polygon and a gate that touches it, by polygon.
+    listed: Vec<[u32; 2]>,
+    /// The [bits](polygon_bit) of all that it has ever listed.
+    polygons: u64,
 }
 
-fields!(TileGates { salt, surveyed, starts, gates });
+fields!(TileGates { salt, surveyed, listed, polygons });
 
 /// A tile that waits for its survey, and the polygon that is next.
 #[derive(Clone, Copy, Debug)]
@@ -74,12 +76,12 @@ impl GateMap {
 
     /// The gates that touch a polygon.
     #[inline(always)]
-    pub(crate) fn in_polygon(&self, at: Place) -> &[u32] {
-        let Some(tile) = self.tiles.get(at.tile as usize) else { return &[] };
-        match tile.starts.get(at.polygon as usize..at.polygon as usize + 2) {
-            Some(&[start, end]) => &tile.gates[start as usize..end as usize],
-            _ => &[],
-        }
+    pub(crate) fn in_polygon(&self, at: Place) -> impl Iterator<Item = u32> {
+        let tile =
+            self.tiles.get(at.tile as usize).filter(|tile| tile.polygons & polygon_bit(at.polygon) != 0);
+        let listed = tile.map_or(&[][..], |tile| &tile.listed);
+        let from_first = listed[listed.partition_point(|&[polygon, _]| polygon < at.polygon)..].iter();
+        from_first.map_while(move |&[polygon, gate]| (polygon == at.polygon).then_some(gate))
     }
 
     pub(super) fn tile_mut(&mut self, nav: &NavMesh, slot: u32) -> &mut TileGates {
@@ -93,7 +95,7 @@ impl GateMap {
     /// Adds a gate whose first end is in `start`, and returns its number.
     pub(super) fn insert(&mut self, nav: &NavMesh, gate: Gate, start: Place) -> u32 {
         let number = self.free.pop_first().unwrap_or_else(|| {
-            self.gates.push(None);
+            push_tightly(&mut self.gates, None);
             self.end() - 1
         });
         self.list(nav, number, gate, start);
@@ -119,9 +121,10 @@ impl GateMap {
         gate.tiles.clear();
         for at in polygons {
             let tile = self.tile_mut(nav, at.tile);
-            tile.starts.resize(nav.tile(at).polygons.len() + 1, tile.gates.len() as u32);
-            tile.gates.insert(tile.starts[at.polygon as usize + 1] as usize, number);
-            tile.starts[at.polygon as usize + 1..].iter_mut().for_each(|start| *start += 1);
+            let place = tile.listed.partition_point(|&[polygon, _]| polygon <= at.polygon);
+            push_tightly(&mut tile.listed, [at.polygon, number]);
+            tile.listed[place..].rotate_right(1);
+            tile.polygons |= polygon_bit(at.polygon);
             if !gate.tiles.contains(&at.tile) {
                 gate.tiles.push(at.tile);
             }
@@ -132,11 +135,7 @@ impl GateMap {
     fn unlist(&mut self, number: u32) -> Option<Gate> {
         let gate = self.gates.get_mut(number as usize)?.take()?;
         for &slot in &gate.tiles {
-            let tile = &mut self.tiles[slot as usize];
-            while let Some(place) = tile.gates.iter().position(|&listed| listed == number) {
-                tile.gates.remove(place);
-                tile.starts.iter_mut().for_each(|start| *start -= u32::from(*start as usize > place));
-            }
+            self.tiles[slot as usize].listed.retain(|&[_, listed]| listed != number);
         }
         Some(gate)
     }
@@ -166,7 +165,7 @@ impl GateMap {
             let Some(spot) = nav.snap_to(surface, gate.middle(), &filter) else { continue };
             let reach = gate.width * 0.5 + (unit(nav, start) + unit(nav, spot.at)) * 2.0;
             let around = nav.edges(spot.at).iter().map(|edge| edge.to).chain([spot.at]);
-            let alike = around.flat_map(|at| self.in_polygon(at)).filter_map(|&twin| {
+            let alike = around.flat_map(|at| self.in_polygon(at)).filter_map(|twin| {
                 let other = self.get(twin).filter(|other| other.forward.dot(gate.forward).abs() > 0.75)?;
                 Some((other.middle().distance(gate.middle()), twin)).filter(|(distance, _)| *distance < reach)
             });
@@ -196,7 +195,8 @@ impl GateMap {
             };
         stale.sort_unstable();
         stale.dedup();
-        let numbers: BTreeSet<u32> = stale.iter().flat_map(|&slot| self.tiles[slot].gates.clone()).collect();
+        let numbers: BTreeSet<u32> =
+            stale.iter().flat_map(|&slot| &self.tiles[slot].listed).map(|&[_, gate]| gate).collect();
         let loose: Vec<_> =
             numbers.into_iter().filter_map(|number| Some((number, self.unlist(number)?))).collect();
         for &slot in &stale {
@@ -217,11 +217,10 @@ impl GateMap {
 
     /// Heap bytes.
     pub fn memory_bytes(&self) -> usize {
-        let listed: usize =
-            self.tiles.iter().map(|tile| tile.starts.capacity() + tile.gates.capacity()).sum();
+        let listed: usize = self.tiles.iter().map(|tile| tile.listed.capacity()).sum();
         self.gates.capacity() * size_of::<Option<Gate>>()
             + self.tiles.capacity() * size_of::<TileGates>()
-            + listed * size_of::<u32>()
+            + listed * size_of::<[u32; 2]>()
     }
 
     /// The map as bytes.
@@ -250,9 +249,7 @@ impl GateMap {
                 && (1e-6..1e6).contains(&gate.width)
                 && gate.tiles.iter().all(|&slot| (slot as usize) < map.tiles.len())
         };
-        let is_tile_sound = |tile: &TileGates| {
-            tile.starts.is_sorted() && tile.starts.last().map_or(0, |&end| end as usize) == tile.gates.len()
-        };
+        let is_tile_sound = |tile: &TileGates| tile.listed.is_sorted_by_key(|&[polygon, _]| polygon);
         let is_sound = map.gates.iter().flatten().all(is_gate_sound) && map.tiles.iter().all(is_tile_sound);
         input.check(is_sound, "the gates do not fit together")?;
         input.finish().map(|()| map)

@@ -47,6 +47,14 @@ pub struct Trace {
     pub work: u32,
 }
 
+impl Trace {
+    /// Heap bytes.
+    pub fn memory_bytes(&self) -> usize {
+        self.crossings.capacity() * size_of::<Crossing>()
+            + self.turns.capacity() * size_of::<(Location, Vec3, f32)>()
+    }
+}
+
 impl GateMap {
     /// Follows a route from `from` through `corners` for at most `reach` metres, and no further than the corner after
     /// `most_crossings`. After each crossing, `enough` may name a nearer place at which to give up; then only the
@@ -135,7 +143,7 @@ impl GateMap {
         if !is_surveyed && !trace.unsurveyed.contains(&at.tile) {
             trace.unsurveyed.push(at.tile);
         }
-        for &number in self.in_polygon(at) {
+        for number in self.in_polygon(at) {
             let passage = Passage::Gate(number);
             if let Some((is_forward, share, along)) =
                 self.get(number).and_then(|gate| gate.crossing(from, to))

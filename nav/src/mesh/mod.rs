@@ -53,7 +53,7 @@ pub use self::state::LevelMatch;
 pub(crate) use self::stitch::TileShape;
 pub use self::surface::NavMeshSurface;
 pub(crate) use self::surface::Surface;
-pub(crate) use self::tile::{Edge, Polygon, Tile, mark_edges};
+pub(crate) use self::tile::{Edge, Polygon, Tile, mark_edges, polygon_bit};
 pub(crate) use self::topology::Topology;
 pub(crate) use self::zones::Zone;
 use crate::error::{valid_area, within};

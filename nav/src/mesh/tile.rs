@@ -82,7 +82,7 @@ pub(crate) fn mark_edges<const N: usize>(edges: &[Edge], test: impl Fn([Vec4; 4]
 
 /// For sets of a tile's polygons that may hold a few too many.
 #[inline(always)]
-pub(super) fn polygon_bit(polygon: u32) -> u64 {
+pub(crate) fn polygon_bit(polygon: u32) -> u64 {
     1 << (polygon % u64::BITS)
 }
 

@@ -4,6 +4,7 @@
 //! line has a width, the tile's tolerance: it may pass through every open edge that it touches.
 
 use glam::{Vec2, Vec3};
+use prefetch_index::prefetch_index;
 use smallvec::SmallVec;
 
 use super::line::{Line, Meeting};
@@ -156,12 +157,14 @@ impl NavMesh {
             }
             recent.push(entry.at);
             result.work += 1;
+            let polygon = &tile.polygons[entry.at.polygon as usize];
+            let edges = tile.edges_of(polygon);
+            // They arrive while `visit` waits for what it reads.
+            [0, 2, 4].into_iter().for_each(|edge| prefetch_index(edges, edge));
             if !visit(entry.at, entry.along) {
                 break;
             }
 
-            let polygon = &tile.polygons[entry.at.polygon as usize];
-            let edges = tile.edges_of(polygon);
             let mut rate = self.cost(filter, polygon.area);
             let line = Line { start, direction, tolerance };
             // Most polygons are crossed cleanly or hold the end, which needs none of the care below.

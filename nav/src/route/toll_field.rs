@@ -16,6 +16,7 @@ use super::{PathStatus, RouteSearch};
 use crate::codec::{Codec, Reader, fields};
 use crate::gates::{GateMap, Passage, notch_width};
 use crate::ids::Place;
+use crate::lists::push_tightly;
 use crate::math::{cross, max, min, mix, nearest_on_segment, ring};
 use crate::mesh::{Connection, Edge};
 use crate::{Bounds, DataError, Location, NavMesh, NavMeshQueryFilter, PolygonId};
@@ -112,7 +113,7 @@ impl TollField {
 
     fn push(&mut self, node: Node) {
         let index = self.nodes.len() as u32;
-        self.nodes.push(node);
+        push_tightly(&mut self.nodes, node);
         self.queue.extend((node.rank >= 0.0).then_some(Reverse((node.rank.to_bits(), index))));
         let hash = |&index: &u32| mix(self.nodes[index as usize].polygon.0);
         self.by_polygon.insert_unique(hash(&index), index, hash);
@@ -192,7 +193,7 @@ impl TollField {
             |point: Vec2| Vec2::new(min(max(point.x, low.x), high.x), min(max(point.y, low.y), high.y));
         let notch = widest_notch(nav, at);
         let leads_to_notch = |edge: &Edge, following: &Edge| {
-            edge.to_leaf && edge.a.distance_squared(following.a) < notch * notch
+            (edge.to_leaf | edge.to_dead_end) && edge.a.distance_squared(following.a) < notch * notch
         };
         let mut work = 0;
         for (via, (edge, following)) in (0..).zip(ring(nav.edges(at))) {
@@ -384,7 +385,7 @@ fn way_to<F: Fn(Passage, bool) -> f32>(
         _ => node.apex,
     };
     let mut cost = node.cost + node.apex.distance(apex) * rate;
-    for &number in ground.gates.in_polygon(at) {
+    for number in ground.gates.in_polygon(at) {
         let gate = ground.gates.get(number).filter(|gate| gate.area_mask == ground.filter.area_mask);
         if let Some((is_forward, ..)) = gate.and_then(|gate| gate.crossing(point, node.point)) {
             cost += (ground.toll)(Passage::Gate(number), is_forward);

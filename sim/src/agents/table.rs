@@ -32,8 +32,10 @@ const IS_QUEUEING: u8 = 1 << 7;
 impl Intent {
     /// It then has no walls. `is_queueing` tells whether traffic has it in the queue of a doorway.
     #[inline(always)]
-    pub fn set(&mut self, velocity: Vec3, neighbour_flags: u8, is_queueing: bool) {
-        (self.velocity, self.flags) = (velocity, neighbour_flags | (u8::from(is_queueing) * IS_QUEUEING));
+    pub fn set(&mut self, velocity: Vec3, neighbour_flags: u8, is_queueing: bool, gives_way: bool) {
+        self.velocity = velocity;
+        self.flags =
+            neighbour_flags | (u8::from(is_queueing) * IS_QUEUEING) | (u8::from(gives_way) * GIVES_WAY);
     }
 
     #[inline(always)]
@@ -49,12 +51,6 @@ impl Intent {
     #[inline(always)]
     pub fn gives_way(&self) -> bool {
         self.flags & GIVES_WAY != 0
-    }
-
-    /// After [`set`](Self::set), which clears it.
-    #[inline(always)]
-    pub fn note_giving_way(&mut self, gives_way: bool) {
-        self.flags |= u8::from(gives_way) * GIVES_WAY;
     }
 
     #[inline(always)]

@@ -142,4 +142,13 @@ impl Shortlist {
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         self.indices[..self.len].iter().map(|&index| usize::from(index))
     }
+
+    /// Four at a time, with how many of those count. The last four are filled up with their last.
+    #[inline(always)]
+    pub fn by_four(&self) -> impl Iterator<Item = ([usize; 4], usize)> {
+        self.indices[..self.len].chunks(4).map(|four| {
+            let index = |lane: usize| usize::from(four[lane.min(four.len() - 1)]);
+            ([index(0), index(1), index(2), index(3)], four.len())
+        })
+    }
 }

@@ -22,3 +22,10 @@ pub(crate) fn gather_four(four: impl Fn(usize) -> [f32; 4]) -> [f32x4; 4] {
         f32x4::from_array(four(3)),
     ])
 }
+
+/// In a fixed order, as that of `reduce_add` depends on the processor.
+#[inline(always)]
+pub(crate) fn sum(lanes: f32x4) -> f32 {
+    let [a, b, c, d] = lanes.to_array();
+    (a + b) + (c + d)
+}

@@ -5,21 +5,26 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use wide::{f32x4, u32x4};
 
-use super::flow_grid::{Entry, FlowGrid};
-use super::steering::{Lane, Steering, TrafficTable};
-use crate::agents::{AgentBody, Agents, Profile, Profiles, Traits};
+use super::flow_grid::{Entry, Flow, FlowGrid, Points};
+use super::steering::{Bias, FourSteerings, Lane, Steering, TrafficTable};
+use crate::agents::{AgentBody, Agents, Profile, Traits};
 use crate::base::archive::Archive;
-use crate::base::chunks::{self, PerChunk};
+use crate::base::chunks::{self, CHUNK, PerChunk, Shortlist};
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
-use crate::base::math::{max, min};
+use crate::base::math::{hash64, min};
 use crate::base::profiler::zone;
+use crate::base::simd::{gather, gather_four, mask};
 use crate::routing::Route;
 
 /// A crowd is not split into shares of fewer rows than this.
 const LEAST_SHARE: usize = 512;
+
+/// Entries are held for one row in so many at a time, and for at least so many chunks.
+const WAVE_SHARE: usize = 64;
+const LEAST_WAVE: usize = 2;
 
 /// The side of a cell, in mean radii.
 const CELL: f32 = 5.0;
@@ -65,40 +70,103 @@ impl Count {
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>() + self.entries.capacity() * size_of::<Entry>()
     }
+
+    /// Lists the walkers among the rows from `first`.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        first: usize,
+        steerings: &[Steering],
+        agents: &Agents,
+        routes: &[Route],
+        grid: &FlowGrid,
+    ) {
+        let mut walkers = Shortlist::new();
+        (0..steerings.len())
+            .for_each(|index| walkers.push_if(index, is_walker(agents, routes, first + index)));
+        (self.millimetres, self.lowest) = (0, f32::INFINITY);
+        for row in walkers.iter().map(|index| first + index) {
+            self.millimetres += u64::from((agents.bodies[row].radius() * 1e3) as u32);
+            self.lowest = min(self.lowest, height(agents, row));
+        }
+        for (indices, count) in walkers.by_four() {
+            let (four, rows) =
+                (FourSteerings::new(|lane| steerings[indices[lane]]), indices.map(|index| first + index));
+            let Walkers { positions, directions: [x, _, z], classes, .. } =
+                Walkers::new(agents, routes, rows);
+            let progress =
+                gather(|lane| agents.velocities[rows[lane]].dot(agents.intents[rows[lane]].velocity));
+            let speed = gather(|lane| agents.bodies[rows[lane]].speed());
+            let slowness = f32x4::ONE - progress / ((speed * speed).fast_max(f32x4::splat(1e-6)) * BRISK);
+            let held_up = slowness.fast_max(f32x4::ZERO).fast_min(f32x4::ONE) & !four.wait();
+            let [way_x, way_z] = four.headings([x, z]);
+            let flow =
+                Flow { direction: four.turn([x, z]), held_up, held_way: [way_x * held_up, way_z * held_up] };
+            self.entries.extend(grid.entries(positions, classes, &flow));
+            self.entries.truncate(self.entries.len() - 4 + count);
+        }
+    }
 }
 
-/// A walker as the grid sees it, in its own plane.
-struct Sample {
-    position: Vec3,
-    direction: Vec3,
-    /// Metres to its corner.
-    distance: f32,
-    class: u64,
+#[inline(always)]
+fn height(agents: &Agents, row: usize) -> f32 {
+    agents.profiles.get(agents.bodies[row].profile()).settings.height
 }
 
 /// Only agents that would avoid each other share cells.
 #[inline(always)]
-pub(super) fn class_of(body: &AgentBody, profile: &Profile) -> Option<u64> {
-    let class = profile.stream_class?;
-    let with_axis = |class: u64, axis: f32| class.rotate_left(21) ^ u64::from(axis.to_bits());
-    Some(if body.is(Traits::TILTED) {
-        body.up().to_array().into_iter().fold(class, with_axis)
-    } else {
-        class
-    })
+pub(super) fn class_of(body: &AgentBody, profile: &Profile) -> Option<u32> {
+    let mut class = profile.stream_class?;
+    if body.is(Traits::TILTED) {
+        let with_axis = |class: u64, axis: f32| class.rotate_left(21) ^ u64::from(axis.to_bits());
+        class = body.up().to_array().into_iter().fold(class, with_axis);
+    }
+    Some((hash64(class) >> 32) as u32)
 }
 
+/// Whether the grid counts it.
 #[inline(always)]
-fn sample(body: &AgentBody, route: &Route, profiles: &Profiles) -> Option<Sample> {
-    let counts = route.is_walking() && !body.is_overridden() && !body.is(Traits::FLIES | Traits::ON_LINK);
-    let class = class_of(body, profiles.get(body.profile())).filter(|_| counts)?;
-    let (mut position, mut ahead) = (body.foot(), route.corner() - body.foot());
-    if body.is(Traits::TILTED) {
-        let frame = Frame::new(body.up());
-        (position, ahead) = (frame.to_local(position), frame.to_local(ahead));
+fn is_walker(agents: &Agents, routes: &[Route], row: usize) -> bool {
+    // Sleepers do not walk, and are quicker to tell.
+    agents.sleeps[row].is_active() && {
+        let body = &agents.bodies[row];
+        routes[row].is_walking()
+            & !body.is_overridden()
+            & !body.is(Traits::FLIES | Traits::ON_LINK)
+            & agents.profiles.get(body.profile()).stream_class.is_some()
     }
-    let distance = (ahead.x * ahead.x + ahead.z * ahead.z).sqrt();
-    Some(Sample { position, direction: ahead / max(distance, 1e-6), distance, class })
+}
+
+/// Four walkers as the grid sees them, each in its own plane.
+struct Walkers {
+    positions: Points,
+    directions: Points,
+    /// Metres to their corners.
+    distances: f32x4,
+    classes: u32x4,
+}
+
+impl Walkers {
+    #[inline(always)]
+    fn new(agents: &Agents, routes: &[Route], rows: [usize; 4]) -> Self {
+        let (mut positions, mut aheads, mut classes) = ([[0.0; 4]; 4], [[0.0; 4]; 4], [0; 4]);
+        for (lane, row) in rows.into_iter().enumerate() {
+            let body = &agents.bodies[row];
+            let (mut position, mut corner) = (body.foot(), routes[row].corner());
+            if body.is(Traits::TILTED) {
+                let frame = Frame::new(body.up());
+                (position, corner) = (frame.to_local(position), frame.to_local(corner));
+            }
+            (positions[lane], aheads[lane]) = (position.extend(0.0).into(), corner.extend(0.0).into());
+            classes[lane] = class_of(body, agents.profiles.get(body.profile())).unwrap_or(0);
+        }
+        let ([x, y, z, _], corners) = (gather_four(|lane| positions[lane]), gather_four(|lane| aheads[lane]));
+        let ahead = [corners[0] - x, corners[1] - y, corners[2] - z];
+        let distances = (ahead[0] * ahead[0] + ahead[2] * ahead[2]).sqrt();
+        let scale = f32x4::ONE / distances.fast_max(f32x4::splat(1e-6));
+        let directions = [ahead[0] * scale, ahead[1] * scale, ahead[2] * scale];
+        Self { positions: [x, y, z], directions, distances, classes: classes.into() }
+    }
 }
 
 /// Ticks from one grid to the next. It is counted in the first half of them.
@@ -111,10 +179,9 @@ pub(super) fn grid_seconds(step: Step) -> f32 {
 }
 
 impl Bearings {
-    /// The grid and how many came before it, in the half of its life in which it is sure to be whole.
-    pub fn whole_grid(&self, step: Step) -> Option<(&FlowGrid, u32)> {
-        let (tick, period) = (step.tick as u32, period(step));
-        (tick % period >= period / 2 && self.grid.side() > 0.0).then_some((&self.grid, tick / period))
+    /// It is sure to be whole in the second half of its life.
+    pub fn grid(&self) -> &FlowGrid {
+        &self.grid
     }
 
     pub fn copy_from(&mut self, source: &Self) {
@@ -156,26 +223,21 @@ impl Bearings {
             (self.count, self.millimetres) = (0, 0);
         }
         if place < shares {
-            self.count(share(place), steerings, agents, routes, counts, step);
+            let (rows, wave) = (share(place), (agents.len() / (WAVE_SHARE * CHUNK)).max(LEAST_WAVE) * CHUNK);
+            for first in rows.clone().step_by(wave) {
+                self.count(first..rows.end.min(first + wave), steerings, agents, routes, counts, step);
+            }
         }
         // Reading begins as soon as counting has ended, as the grid ages.
         let Some(rows) = (place + 1).checked_sub(shares).filter(|&index| index < shares).map(share) else {
             return;
         };
-        let (len, sleeps) = (rows.len(), &agents.sleeps[rows.clone()]);
-        let lanes = &lanes[rows.clone()];
-        let rows = (sleeps, &agents.bodies[rows.clone()], &routes[rows.clone()], &mut steerings[rows]);
-        chunks::for_each(len, rows, step.parallel, |first, (sleeps, bodies, routes, steerings)| {
-            let rows = sleeps.iter().zip(bodies).zip(routes).zip(steerings).zip(&lanes[first..]);
-            for ((((sleep, body), route), steering), &lane) in rows {
-                if sleep.is_active() || !steering.is_blank() {
-                    // Some of the old bias stays, so that it does not flick.
-                    let blend = sample(body, route, &agents.profiles).map_or(0.0, |walker| {
-                        (steering.bias + self.wanted_bias(*steering, lane, &walker) * step.hand) * 0.5
-                    });
-                    steering.bias = if blend.abs() > 0.02 { blend } else { 0.0 };
-                }
-            }
+        let tasks = (&mut steerings[rows.clone()], &lanes[rows.clone()]);
+        chunks::for_each(rows.len(), tasks, step.parallel, |first, own| {
+            step.simd.run(
+                #[inline(always)]
+                || self.bear_away(rows.start + first, own, agents, routes, step.hand),
+            );
         });
     }
 
@@ -188,70 +250,83 @@ impl Bearings {
         counts: &mut Vec<Count>,
         step: Step,
     ) {
-        // Sleepers do not walk, and are quicker to tell.
-        let walker = |row: usize| {
-            agents.sleeps[row]
-                .is_active()
-                .then(|| sample(&agents.bodies[row], &routes[row], &agents.profiles))?
-        };
-        let height = |row: usize| agents.profiles.get(agents.bodies[row].profile()).settings.height;
         if self.grid.side() == 0.0 {
-            let Some(first) = rows.clone().find(|&row| walker(row).is_some()) else { return };
-            self.grid.clear(agents.bodies[first].radius() * CELL, height(first));
+            let Some(first) = rows.clone().find(|&row| is_walker(agents, routes, row)) else { return };
+            self.grid.clear(agents.bodies[first].radius() * CELL, height(agents, first));
         }
         let tasks = (&steerings[rows.clone()], PerChunk::at_least(counts, rows.len()));
         chunks::for_each(rows.len(), tasks, step.parallel, |first, (steerings, count)| {
-            let count = count.own();
-            (count.millimetres, count.lowest) = (0, f32::INFINITY);
-            for (row, steering) in (rows.start + first..).zip(steerings) {
-                let Some(walker) = walker(row) else { continue };
-                let body = &agents.bodies[row];
-                count.millimetres += (body.radius() * 1e3) as u64;
-                count.lowest = min(count.lowest, height(row));
-                let (way, turned) =
-                    (steering.heading(walker.direction, Vec3::Y), steering.turn(walker.direction, Vec3::Y));
-                let progress = agents.velocities[row].dot(agents.intents[row].velocity);
-                let briskness = min(progress / max(body.speed() * body.speed(), 1e-6), 1.0);
-                let slow = if steering.waits() { 0.0 } else { (1.0 - briskness / BRISK).clamp(0.0, 1.0) };
-                let amounts = [turned.x, turned.z, slow, way.x * slow, way.z * slow];
-                count.entries.push(self.grid.entry(walker.position, walker.class, amounts));
-            }
+            step.simd.run(
+                #[inline(always)]
+                || count.own().take(rows.start + first, steerings, agents, routes, &self.grid),
+            );
         });
         for count in counts.iter_mut().filter(|count| !count.entries.is_empty()) {
             self.lowest = if self.count == 0 { count.lowest } else { min(self.lowest, count.lowest) };
             (self.count, self.millimetres) =
                 (self.count + count.entries.len() as u64, self.millimetres + count.millimetres);
-            count.entries.drain(..).for_each(|entry| self.grid.add(&entry));
+            step.simd.run(
+                #[inline(always)]
+                || {
+                    for entry in count.entries.drain(..) {
+                        self.grid.add(&entry);
+                    }
+                },
+            );
         }
     }
 
+    /// Gives the rows from `first` their biases.
     #[inline(always)]
-    fn wanted_bias(&self, steering: Steering, lane: Lane, walker: &Sample) -> f32 {
-        if !steering.bears_away() {
-            return 0.0;
+    fn bear_away(
+        &self,
+        first: usize,
+        (steerings, lanes): (&mut [Steering], &[Lane]),
+        agents: &Agents,
+        routes: &[Route],
+        hand: f32,
+    ) {
+        let mut walkers = Shortlist::new();
+        for (index, steering) in steerings.iter_mut().enumerate() {
+            let is_walker = is_walker(agents, routes, first + index);
+            walkers.push_if(index, is_walker);
+            if !is_walker && !steering.is_blank() {
+                steering.bias = Bias::default();
+            }
         }
-        let direction = steering.heading(walker.direction, Vec3::Y);
-        let (oncoming, gridlock) = self.look_ahead(walker, direction);
-        // Bearing away from a stream that keeps to the other side would only leave a strip of the gate empty.
-        let oncoming = if lane.is_on_own_side() { 0.0 } else { oncoming };
-        max(min(oncoming * PASSING, SHARPEST_PASSING), min(gridlock * CIRCLING, SHARPEST_CIRCLING))
+        for (indices, _) in walkers.by_four() {
+            let four = FourSteerings::new(|lane| steerings[indices[lane]]);
+            let walkers = Walkers::new(agents, routes, indices.map(|index| first + index));
+            let wanted = self.wanted_bias(four, &walkers, mask(|lane| lanes[indices[lane]].is_on_own_side()));
+            // Some of the old bias stays, so that it does not flick.
+            let blend = (four.bias() + (wanted & four.bear_away()) * hand) * 0.5;
+            for (index, blend) in indices.into_iter().zip(blend.to_array()) {
+                steerings[index].bias = Bias::new(blend);
+            }
+        }
     }
 
-    /// How many come along `direction` and how many are in gridlock there, as far as the walker goes that way.
+    /// From how many come the other way and how many are in gridlock, as far as each goes its present way.
     #[inline(always)]
-    fn look_ahead(&self, walker: &Sample, direction: Vec3) -> (f32, f32) {
-        let side = self.grid.side();
-        let along = |x: f32, z: f32| x * direction.x + z * direction.z;
-        let (mut oncoming, mut gridlock) = (0.0, 0.0);
-        for metres in SAMPLES.iter().map(|cells| cells * side).take_while(|&metres| metres < walker.distance)
-        {
-            let [flow_x, flow_z, held_up, x, z] =
-                self.grid.shared(walker.position + direction * metres, walker.class);
-            oncoming += max(-along(flow_x, flow_z) - STRAGGLERS, 0.0);
+    fn wanted_bias(&self, steerings: FourSteerings, walkers: &Walkers, on_own_side: f32x4) -> f32x4 {
+        let ([x, y, z], [to_x, to_y, to_z], zero) = (walkers.positions, walkers.directions, f32x4::ZERO);
+        let ([way_x, way_z], way_y) =
+            (steerings.headings([to_x, to_z]), steerings.lanes()[0].select(zero, to_y));
+        let along = |[x, z]: [f32x4; 2]| x * way_x + z * way_z;
+        let (mut oncoming, mut gridlock) = (zero, zero);
+        for cells in SAMPLES {
+            let metres = f32x4::splat(cells * self.grid.side());
+            let points = [x + way_x * metres, y + way_y * metres, z + way_z * metres];
+            let Flow { direction, held_up, held_way: held_way @ [held_x, held_z] } =
+                self.grid.at(points, walkers.classes);
+            let is_before_corner = metres.simd_lt(walkers.distances);
+            oncoming += (-along(direction) - STRAGGLERS).fast_max(zero) & is_before_corner;
             // A stream that all comes one way is no gridlock.
-            let agreement = max(along(x, z), (x * x + z * z).sqrt() * 0.5);
-            gridlock += max(held_up * CROSSING - agreement * 0.5, 0.0);
+            let agreement = along(held_way).fast_max((held_x * held_x + held_z * held_z).sqrt() * 0.5);
+            gridlock += (held_up * CROSSING - agreement * 0.5).fast_max(zero) & is_before_corner;
         }
-        (oncoming, gridlock)
+        // Bearing away from a stream that keeps to the other side would only leave a strip of the gate empty.
+        let passing = (oncoming * PASSING).fast_min(f32x4::splat(SHARPEST_PASSING)) & !on_own_side;
+        passing.fast_max((gridlock * CIRCLING).fast_min(f32x4::splat(SHARPEST_CIRCLING)))
     }
 }

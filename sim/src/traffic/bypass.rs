@@ -3,22 +3,25 @@
 //! A walker prices the next stretch of its route by the grid of flow, and a few bows to each side of it. If one is
 //! clearly cheaper and open, the walker sets off along that. It is only steering: the route stays as it is.
 
-use std::array::from_fn;
-
 use glam::Vec3;
 use throng_nav::internal::{is_walkable, walk_straight};
+use wide::f32x4;
 
 use super::bearing::{class_of, grid_seconds};
 use super::flow_grid::FlowGrid;
-use super::stretch::Stretch;
+use super::stretch::{Crush, cost_of_legs};
 use super::turn::Turn;
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
 use crate::base::math::{hash32, max, min};
 use crate::base::profiler::zone;
+use crate::base::simd::{gather_four, sum};
 
 /// The cells of the grid that are looked ahead.
 const STRETCH: f32 = 18.0;
+
+/// It is sampled at so many times four places.
+const FOURS: usize = 3;
 
 /// The places at which a bow bends: a share of the stretch, and a share of the bow's depth.
 const BENDS: [[f32; 2]; 3] = [[0.2, 0.7], [0.45, 1.0], [0.7, 0.7]];
@@ -40,8 +43,17 @@ const HEAP: f32 = 0.4;
 const DEAREST: [f32; 2] = [0.9, 0.85];
 
 /// The bends of a bow, and where it joins the route again.
-type Bow = [Vec3; LEGS];
-const LEGS: usize = BENDS.len() + 1;
+type Bow = [Vec3; BENDS.len() + 1];
+
+/// The next stretch of a route.
+struct Stretch {
+    length: f32,
+    end: Vec3,
+    /// The metres of empty ground that are as bad.
+    cost: f32,
+    /// Those who cross it, on average.
+    in_the_way: f32,
+}
 
 /// The grids from one look for a bypass to the next: about two seconds, or fewer if the walker would pass the first bend
 /// by then, as it keeps its direction meanwhile. It is a power of two.
@@ -55,46 +67,94 @@ impl Turn<'_> {
     /// The direction in which it sets off, if there is a heap ahead and a better way past.
     #[inline(never)]
     pub(super) fn bypass(&self, grid: &FlowGrid) -> Option<Vec3> {
+        let mut way = None;
+        self.step.simd.run(
+            #[inline(always)]
+            || way = self.find_bypass(grid),
+        );
+        way
+    }
+
+    #[inline(always)]
+    fn find_bypass(&self, grid: &FlowGrid) -> Option<Vec3> {
         let (body, reach) = (self.walker.body, grid.side() * STRETCH);
         // It would be past the whole stretch before it could look again.
         if self.walker.speed() * grid_seconds(self.step) > reach {
             return None;
         }
         let (class, frame) = (class_of(body, self.walker.profile)?, Frame::new(body.up()));
-        let local = |from, to| [frame.to_local(from), frame.to_local(to)];
-        let (mut length, mut cost, mut in_the_way, mut end) = (0.0, 0.0, 0.0, body.foot());
-        for (from, to, metres) in self.legs(reach) {
-            let [leg] = Stretch::price_all(grid, class, [local(from, to)]);
-            (length, cost, in_the_way, end) =
-                (length + metres, cost + leg.cost(), in_the_way + leg.in_the_way(), to);
-        }
-        // A heap at its goal or its link is what it has come for.
-        if length < reach - grid.side() || in_the_way < length * HEAP || !self.is_in_the_open(end, reach) {
+        let Stretch { length, end, cost, in_the_way } = self.stretch(grid, class, reach)?;
+        if in_the_way < HEAP {
             return None;
         }
         zone!("bypass");
-        let at = |share: f32| self.legs(length * share).last().map_or(end, |(_, to, _)| to);
         let draw = hash32(self.scene.agents.ids[self.row].0.slot ^ hash32(self.step.tick as u32)) >> 24;
         let scale = length * self.step.hand * (1.0 + SCATTER * (draw as f32 / 128.0 - 1.0));
-        let bends = BENDS.map(|[share, depth]| {
+        // Where each leg begins and the last ends: on the route, and how far aside in a bow as deep as the stretch is long.
+        let (mut on, mut aside) = ([end; BENDS.len() + 2], [Vec3::ZERO; BENDS.len() + 2]);
+        on[0] = body.foot();
+        for (bend, [share, depth]) in (1..).zip(BENDS) {
+            let at = |share: f32| self.legs(length * share).last().map_or(end, |(_, to, _)| to);
             let ahead = at(share + ROUNDING) - at(share - ROUNDING);
-            (at(share), ahead.cross(body.up()).normalize_or_zero() * (depth * scale))
-        });
-        let mut bows: [(f32, Bow); _] = DEPTHS.map(|depth| {
-            let bow = from_fn(|index| bends.get(index).map_or(end, |&(on, aside)| on + aside * depth));
-            (cost * DEAREST[usize::from(depth < 0.0)], bow)
-        });
-        let legs: [_; DEPTHS.len() * LEGS] = from_fn(|index| {
-            let (bow, leg) = (&bows[index / LEGS].1, index % LEGS);
-            local(leg.checked_sub(1).map_or(body.foot(), |last| bow[last]), bow[leg])
-        });
-        for ((gain, _), legs) in bows.iter_mut().zip(Stretch::price_all(grid, class, legs).chunks(LEGS)) {
-            *gain -= legs.iter().map(Stretch::cost).sum::<f32>();
+            (on[bend], aside[bend]) =
+                (at(share), ahead.cross(body.up()).normalize_or_zero() * (depth * scale));
         }
-        bows.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let is_open = |(gain, bow): &&(f32, Bow)| self.ground_cost(bow).is_some_and(|more| more < *gain);
-        let (_, bow) = bows.iter().take_while(|(gain, _)| *gain > 0.0).find(is_open)?;
-        body.flatten(bow[0] - body.foot()).try_normalize()
+        let four = |points: &[Vec3]| gather_four(|lane| frame.to_local(points[lane]).extend(0.0).into());
+        let ends = [[four(&on), four(&aside)], [four(&on[1..]), four(&aside[1..])]];
+        let mut gains = [0.0; DEPTHS.len()];
+        for (gain, depth) in gains.iter_mut().zip(DEPTHS) {
+            let bent = |[on, aside]: &[[f32x4; 4]; 2]| {
+                [on[0] + aside[0] * depth, on[1] + aside[1] * depth, on[2] + aside[2] * depth]
+            };
+            *gain = cost * DEAREST[usize::from(depth < 0.0)]
+                - cost_of_legs(grid, class, bent(&ends[0]), bent(&ends[1]));
+        }
+        if gains.iter().all(|&gain| gain <= 0.0) || !self.is_in_the_open(end, reach) {
+            return None;
+        }
+        loop {
+            let best =
+                (1..gains.len()).fold(0, |best, bow| if gains[bow] > gains[best] { bow } else { best });
+            let gain = Some(std::mem::take(&mut gains[best])).filter(|&gain| gain > 0.0)?;
+            let bow: Bow = std::array::from_fn(|leg| on[leg + 1] + aside[leg + 1] * DEPTHS[best]);
+            if self.ground_cost(&bow).is_some_and(|more| more < gain) {
+                return body.flatten(bow[0] - body.foot()).try_normalize();
+            }
+        }
+    }
+
+    /// `None` if its goal or a link comes before `reach`: a heap there is what it has come for.
+    #[inline(always)]
+    fn stretch(&self, grid: &FlowGrid, class: u32, reach: f32) -> Option<Stretch> {
+        let (body, step) = (self.walker.body, reach / (FOURS * 4) as f32);
+        if self.walker.route.remaining(body.foot()) < reach - grid.side() {
+            return None;
+        }
+        // For each sample, its place and the x and z of the way there.
+        let (mut samples, mut length, mut end) = ([[f32x4::ZERO; 5]; FOURS], 0.0, body.foot());
+        let frame = Frame::new(body.up());
+        for (from, to, metres) in self.legs(reach) {
+            let (start, way) = (frame.to_local(from), frame.to_local(to - from) / max(metres, 1e-6));
+            for (four, samples) in samples.iter_mut().enumerate() {
+                let along = (f32x4::from([0.5, 1.5, 2.5, 3.5]) + (four * 4) as f32) * step - length;
+                let place = |axis: usize| along * way[axis] + start[axis];
+                let here = [place(0), place(1), place(2), f32x4::splat(way.x), f32x4::splat(way.z)];
+                for (sample, here) in samples.iter_mut().zip(here) {
+                    *sample = along.simd_ge(f32x4::ZERO).select(here, *sample);
+                }
+            }
+            (length, end) = (length + metres, to);
+        }
+        if length < reach - grid.side() {
+            return None;
+        }
+        let (mut price, mut in_the_way) = (f32x4::ZERO, f32x4::ZERO);
+        for [x, y, z, way_x, way_z] in samples {
+            let crush = Crush::at(grid, class, [x, y, z], [way_x, way_z]);
+            (price, in_the_way) = (price + crush.price, in_the_way + crush.in_the_way);
+        }
+        let mean = |sums: f32x4| sum(sums) * (1.0 / (FOURS * 4) as f32);
+        Some(Stretch { length, end, cost: length * (1.0 + mean(price)), in_the_way: mean(in_the_way) })
     }
 
     /// Whether the deepest bow would fit to one side of it. In a narrower way, keeping to one side does better.

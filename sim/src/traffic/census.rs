@@ -7,12 +7,13 @@ use throng_nav::internal::{Crossing, Passage, Trace};
 use throng_nav::{Corner, Location};
 
 use super::ledger::Visit;
-use super::reroute::Seeker;
 use super::roll::Roll;
 use super::scene::{Scene, Walker};
+use super::seekers::Seeker;
 use super::standers::{Standing, cell_of};
 use super::way_round::{Obstruction, WayRound};
 use crate::base::archive::Archive;
+use crate::base::columns::make_room;
 use crate::base::math::min;
 
 /// A sharp turn has a gate if there is one within this many body widths along the route.
@@ -41,42 +42,14 @@ pub(super) struct Census {
     pub seconds: f32,
     /// The share of the crowd that it may have counted by now.
     pub allowed: f32,
-    pub seekers: Vec<Seeker>,
-    /// The zones below this have been left out.
-    pub least_zone: u32,
-    /// How many the census before it noted.
-    pub last_seekers: u32,
 }
 
 impl Census {
-    /// Notes seekers, up to a share of the `agents` that is about what can be served before the next census. Beyond
-    /// that it keeps the zones that come first, and those are others in each round.
-    pub fn note_seekers(&mut self, seekers: impl Iterator<Item = Seeker>, agents: usize) {
-        let most = agents / 3 + 1024;
-        for seeker in seekers {
-            if seeker.zone < self.least_zone {
-                continue;
-            }
-            if self.seekers.len() >= most {
-                self.seekers.sort_unstable_by_key(|seeker| seeker.order(self.round));
-                self.seekers.drain(..self.seekers.len() - most * 3 / 4);
-                self.least_zone = self.seekers[0].zone;
-            }
-            if self.seekers.len() == self.seekers.capacity() {
-                self.seekers.reserve_exact((self.seekers.len() + 16).min(most - self.seekers.len()));
-            }
-            self.seekers.push(seeker);
-        }
-    }
-
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.value("census.round", &mut self.round);
         self.roll.archive(archive);
         archive.value("census.seconds", &mut self.seconds);
         archive.value("census.allowed", &mut self.allowed);
-        archive.value("census.least_zone", &mut self.least_zone);
-        archive.value("census.last_seekers", &mut self.last_seekers);
-        archive.value("census.seekers", &mut self.seekers);
     }
 }
 
@@ -122,7 +95,14 @@ pub(super) struct Findings {
 
 impl Findings {
     pub fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + self.visits.capacity() * size_of::<Visit>()
+        size_of::<Self>()
+            + self.visits.capacity() * size_of::<Visit>()
+            + self.notices.capacity() * size_of::<(u32, Notice)>()
+            + self.standing.capacity() * size_of::<(u32, Standing)>()
+            + self.routes.capacity() * size_of::<(u32, Vec<Corner>)>()
+            + self.seekers.capacity() * size_of::<Seeker>()
+            + self.trace.memory_bytes()
+            + self.way_round.memory_bytes()
     }
 
     pub fn count(&mut self, scene: &Scene<'_>, slots: &[u32], round: u64, may_reroute: bool) {
@@ -159,6 +139,7 @@ impl Findings {
     ) {
         let Self { visits, notices, trace, way_round, .. } = self;
         scene.trace(walker, walker.ahead(), trace);
+        make_room(visits, visits.len() + trace.crossings.len());
         let mut toll = scene.tolls(walker, &trace.crossings, &trace.crossings, |visit| visits.push(visit));
         self.work += trace.work + trace.crossings.len() as u32 + 4;
         let mut note = |notice| notices.push((row as u32, notice));

@@ -8,6 +8,7 @@ use throng_nav::internal::Passage;
 use super::census::{Findings, HELD_AFTER, Notice, Progress};
 use super::ledger::Book;
 use super::step::{TrafficScratch, TrafficStep};
+use super::store::Knowledge;
 use crate::base::math::{max, min};
 use crate::base::profiler::zone;
 
@@ -21,10 +22,11 @@ const CALM_RATE: f32 = 500.0;
 const CALM_CENSUS: f32 = 8.0;
 
 /// Agents in one task of the census.
-const TASK: usize = 32;
+const TASK: usize = 16;
 
-/// The most agents whose findings are held at a time.
-const LARGEST_WAVE: u64 = 2048;
+/// Findings are held for one agent in so many at a time, within these bounds.
+const WAVE_SHARE: u64 = 512;
+const WAVE: [u64; 2] = [64, 2048];
 
 /// The work of looking for a place for a temporary gate.
 const GATE_WORK: u64 = 16;
@@ -32,14 +34,16 @@ const GATE_WORK: u64 = 16;
 /// A way of up to this many radii can be plugged by something that routes do not know.
 const PLUGGABLE: f32 = 8.0;
 
+/// At this share of its speed, one at the front shows that a passage is not plugged. A full door is passed at little more.
+const GETTING_ON: f32 = 0.2;
+
 impl TrafficStep<'_> {
     /// Returns the work that it took.
     pub(super) fn take_census(&mut self, budget: u64, scratch: &mut TrafficScratch) -> u64 {
         zone!("census");
-        let (slots, census) = (self.agents.slots.end(), &mut self.traffic.known.census);
+        let (slots, Knowledge { census, seekers, .. }) = (self.agents.slots.end(), &mut self.traffic.known);
         census.seconds += self.step.dt;
-        let is_calm =
-            census.round > 1 && census.last_seekers.max(census.seekers.len() as u32) <= slots / CALM_SHARE;
+        let is_calm = census.round > 1 && seekers.count() <= (slots / CALM_SHARE) as usize;
         let duration = if is_calm {
             (slots as f32 / CALM_RATE).clamp(SHORTEST_CENSUS, CALM_CENSUS)
         } else {
@@ -50,9 +54,10 @@ impl TrafficStep<'_> {
             census.roll.restart(self.agents);
         }
         let (share, mut counted, mut work) = (self.traffic.known.census.allowed, 0, 0);
+        let largest_wave = (u64::from(slots) / WAVE_SHARE).clamp(WAVE[0], WAVE[1]);
         while work < budget && !self.traffic.known.census.roll.is_through(self.agents, share) {
             // A few agents tell what the next will cost.
-            let most = ((budget - work) * counted / work.max(1)).clamp(2, 8 * counted + 2).min(LARGEST_WAVE);
+            let most = ((budget - work) * counted / work.max(1)).clamp(2, 8 * counted + 2).min(largest_wave);
             work += self.traffic.known.census.roll.call(
                 self.agents,
                 share,
@@ -85,7 +90,7 @@ impl TrafficStep<'_> {
         let (known, mut work) = (&mut self.traffic.known, u64::from(findings.work) + 1);
         known.ledger.prefetch(&findings.visits);
         findings.visits.drain(..).for_each(|visit| known.enter(Book::Counting, &visit, 1.0));
-        known.census.note_seekers(findings.seekers.drain(..), self.agents.len());
+        known.seekers.note(findings.seekers.drain(..), self.agents.len(), known.census.round);
         findings.standing.drain(..).for_each(|(slot, standing)| known.standers.note(slot, standing));
         for (row, notice) in findings.notices.drain(..) {
             work += self.follow_up(row as usize, notice);
@@ -116,7 +121,7 @@ impl TrafficStep<'_> {
                 stream.walkers = [count + 1.0, walks + walk, paces + pace];
                 match stalled {
                     Some(seconds) if seconds > HELD_AFTER => stream.held = max(stream.held, seconds),
-                    Some(_) => stream.has_moved |= pace > 0.5,
+                    Some(_) => stream.has_moved |= pace > GETTING_ON,
                     None => {}
                 }
                 return 0;
@@ -149,8 +154,6 @@ impl TrafficStep<'_> {
         let known = &mut self.traffic.known;
         let census = &mut known.census;
         known.ledger.close(&mut known.gates, census.seconds);
-        std::mem::swap(&mut known.seekers, &mut census.seekers);
-        census.seekers.clear();
         for slot in census.roll.left_over().filter(|&slot| self.agents.slots.row_in(slot).is_none()) {
             if known.standers.standing(slot) != 0 {
                 known.standers.note(slot, 0);
@@ -158,9 +161,7 @@ impl TrafficStep<'_> {
         }
         census.roll.restart(self.agents);
         (census.round, census.seconds, census.allowed) = (census.round + 1, 0.0, 0.0);
-        census.last_seekers = known.seekers.len() as u32;
-        census.least_zone = 0;
-        known.seekers.sort_unstable_by_key(|seeker| seeker.order(census.round));
+        known.seekers.close_census();
         known.forget_removed_gates();
     }
 }

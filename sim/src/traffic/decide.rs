@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::ledger::Visit;
-use super::reroute::{Batch, BatchScratch, Proposal, next_zone};
+use super::reroute::{Batch, BatchScratch, Proposal};
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Traffic;
 use crate::base::profiler::zone;
@@ -22,7 +22,7 @@ impl TrafficStep<'_> {
         while work < budget {
             let Traffic { table, known, .. } = &mut *self.traffic;
             for batch in batches.iter_mut().filter(|batch| batch.is_free()) {
-                batch.unseen.extend(next_zone(&mut known.seekers));
+                batch.unseen.extend(known.seekers.next_batch());
             }
             let busy = batches.iter().filter(|batch| !batch.is_free()).count() as u64;
             if busy == 0 {

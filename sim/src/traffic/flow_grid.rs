@@ -1,123 +1,46 @@
-//! A sparse grid of who walks which way.
+//! A sparse grid of who walks which way. It is written and read for four places at a time.
 
-use glam::Vec3;
-use hashbrown::HashTable;
-use wide::{f32x4, i32x4};
+use bytemuck::cast;
+use wide::{f32x4, i32x4, u32x4};
 
+use super::flow_cells::{Cell, Cells, Key};
 use crate::base::archive::Archive;
-use crate::base::columns::make_room;
-use crate::base::math::hash64;
-use crate::base::stored::{DecodeError, Stored, are_in_range};
+use crate::base::math::hash32;
+use crate::base::stored::are_in_range;
 
-/// The parts of a walker that a cell counts in.
-const PARTS: f32 = 256.0;
-
-/// The sum of the walkers' directions, how many are held up, and the sum of their directions.
-type Cell = [i16; 5];
-
-/// What one walker adds, and where.
-pub(super) struct Entry {
-    key: u64,
-    within: u8,
-    parts: Cell,
-}
-
-const CELLS_IN_BLOCK: usize = 16;
-
-/// A square of four by four cells.
-#[derive(Clone, Copy, Default)]
-struct Block {
-    /// A hash of its place, whose high bits are well mixed.
-    key: u64,
-    /// Where its cells start.
-    first_cell: u32,
-    /// A bit for each cell with a walker, and for each with several.
-    entered: u16,
-    shared: u16,
-}
-
-#[derive(Clone, Default)]
-struct Blocks {
-    table: HashTable<Block>,
-    cells: Vec<Cell>,
-}
-
-#[inline(always)]
-fn hash(key: u64) -> u64 {
-    key ^ key >> 32
-}
+/// The parts of a walker that a cell counts in. So it holds about eight, which is as many of the mean size as fit.
+const PARTS: f32 = 16.0;
 
 /// Adding the second to a coordinate less the first leaves its floor in the low bits, which is quicker than a conversion.
 const ALMOST_HALF: f32 = 0.499;
 const WHOLE: f32 = (3 << 22) as f32;
 
-/// The key of a cell's block, and its number in that. Its coordinates are in the [low bits](WHOLE).
-#[inline(always)]
-fn key([x, y, z]: [f32; 3], class: u64) -> (u64, usize) {
-    let [x, y, z] = [u64::from(x.to_bits()), u64::from(y.to_bits()), u64::from(z.to_bits())];
-    (hash64((x >> 2) << 41 ^ (z >> 2) << 20 ^ y ^ class), ((x & 3) << 2 | z & 3) as usize)
+/// Odd, and far from any simple fraction of 2³².
+const STOREY_STRIDE: u32 = 0xc13f_a9a9;
+
+/// Four points, by axis.
+pub(super) type Points = [f32x4; 3];
+
+/// What four walkers add, or the sums of four cells.
+pub(super) struct Flow {
+    /// The x and z of the direction.
+    pub direction: [f32x4; 2],
+    /// How far it is held up, from 0 to 1, and its way times that.
+    pub held_up: f32x4,
+    pub held_way: [f32x4; 2],
 }
 
-impl Blocks {
-    /// The cell if it has several walkers, and else zeros. One alone is left to ordinary avoidance.
-    #[inline(always)]
-    fn shared(&self, (key, within): (u64, usize)) -> &Cell {
-        let Some(block) = self.table.find(hash(key), |block| block.key == key) else { return &[0; 5] };
-        let cell = &self.cells[block.first_cell as usize + within];
-        std::hint::select_unpredictable(block.shared >> within & 1 == 1, cell, &[0; 5])
-    }
-
-    /// The cell of one more walker.
-    #[inline(always)]
-    fn enter(&mut self, key: u64, within: usize) -> &mut Cell {
-        let entry = self.table.entry(hash(key), |block| block.key == key, |block| hash(block.key));
-        let new = || {
-            let first_cell = self.cells.len();
-            make_room(&mut self.cells, first_cell + CELLS_IN_BLOCK);
-            self.cells.extend([Cell::default(); CELLS_IN_BLOCK]);
-            Block { key, first_cell: first_cell as u32, entered: 0, shared: 0 }
-        };
-        let block = entry.or_insert_with(new).into_mut();
-        block.shared |= block.entered & 1 << within;
-        block.entered |= 1 << within;
-        &mut self.cells[block.first_cell as usize + within]
-    }
-}
-
-impl Stored for Blocks {
-    /// For each cell with a walker: its block, its number in that, whether it has several, and its sums.
-    type Wire = Vec<(u64, u8, bool, Cell)>;
-
-    fn to_wire(&self) -> Self::Wire {
-        let cells = self.table.iter().flat_map(|block| {
-            (0..CELLS_IN_BLOCK).filter(|within| block.entered >> within & 1 == 1).map(|within| {
-                (
-                    block.key,
-                    within as u8,
-                    block.shared >> within & 1 == 1,
-                    self.cells[block.first_cell as usize + within],
-                )
-            })
-        });
-        let mut cells: Vec<_> = cells.collect();
-        cells.sort_unstable();
-        cells
-    }
-
-    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
-        let mut blocks = Self::default();
-        for (key, within, is_shared, cell) in wire {
-            for _ in 0..=u8::from(is_shared) {
-                *blocks.enter(key, usize::from(within) % CELLS_IN_BLOCK) = cell;
-            }
-        }
-        Ok(blocks)
-    }
+/// What one walker adds, and where.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    key: Key,
+    within: u8,
+    parts: Cell,
 }
 
 #[derive(Default)]
 pub(super) struct FlowGrid {
-    blocks: Blocks,
+    cells: Cells,
     /// The metres of a cell along the ground and upwards, or 0 before it has a size.
     size: [f32; 2],
 }
@@ -126,8 +49,7 @@ impl FlowGrid {
     /// Starts again, with cells of these metres.
     pub fn clear(&mut self, side: f32, height: f32) {
         self.size = [side, height];
-        self.blocks.table.clear();
-        self.blocks.cells.clear();
+        self.cells.clear();
     }
 
     pub fn side(&self) -> f32 {
@@ -135,17 +57,16 @@ impl FlowGrid {
     }
 
     pub fn copy_from(&mut self, source: &Self) {
-        self.blocks.table.clone_from(&source.blocks.table);
-        self.blocks.cells.clone_from(&source.blocks.cells);
+        self.cells.copy_from(&source.cells);
         self.size = source.size;
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.blocks.table.allocation_size() + self.blocks.cells.capacity() * size_of::<Cell>()
+        self.cells.memory_bytes()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
-        archive.value("flow.cells", &mut self.blocks);
+        archive.value("flow.sums", &mut self.cells);
         archive.value("flow.cell_size", &mut self.size);
     }
 
@@ -153,53 +74,88 @@ impl FlowGrid {
         are_in_range(self.size)
     }
 
-    /// Cells in a metre, along each axis.
+    /// The two halves of each point's key, and the number of its cell in that block.
     #[inline(always)]
-    fn scale(&self) -> Vec3 {
-        Vec3::new(1.0 / self.size[0], 1.0 / self.size[1], 1.0 / self.size[0])
+    fn places(&self, [x, y, z]: Points, classes: u32x4) -> [[u32; 4]; 3] {
+        let cell = |metres: f32x4, size: f32| cast::<_, u32x4>(metres * (1.0 / size) - ALMOST_HALF + WHOLE);
+        let (x, y, z) = (cell(x, self.size[0]), cell(y, self.size[1]), cell(z, self.size[0]));
+        let row: u32x4 = (z >> 2) * u32x4::splat(hash32(1)) + y * u32x4::splat(STOREY_STRIDE) + classes;
+        let (number, within): (u32x4, u32x4) = (x >> 2, (x & u32x4::splat(3)) << 2 | z & u32x4::splat(3));
+        [row.to_array(), number.to_array(), within.to_array()]
     }
 
     #[inline(always)]
-    fn key(&self, point: Vec3, class: u64) -> (u64, usize) {
-        key((point * self.scale() - ALMOST_HALF + WHOLE).to_array(), class)
+    pub fn entries(&self, points: Points, classes: u32x4, flow: &Flow) -> [Entry; 4] {
+        let [rows, numbers, within] = self.places(points, classes);
+        let parts = |amount: f32x4| cast::<_, [i32; 4]>(amount * PARTS + WHOLE);
+        let (Flow { direction: [x, z], held_way: [held_x, held_z], .. }, held_up) =
+            (flow, parts(flow.held_up));
+        let [x, z, held_x, held_z] = [parts(*x), parts(*z), parts(*held_x), parts(*held_z)];
+        let entry = |lane: usize| Entry {
+            key: [rows[lane], numbers[lane]],
+            within: within[lane] as u8,
+            parts: [
+                x[lane] as i8,
+                z[lane] as i8,
+                held_up[lane] as i8,
+                held_x[lane] as i8,
+                held_z[lane] as i8,
+            ],
+        };
+        [entry(0), entry(1), entry(2), entry(3)]
     }
 
-    #[inline(always)]
-    pub fn entry(&self, point: Vec3, class: u64, amounts: [f32; 5]) -> Entry {
-        let ((key, within), mut parts) = (self.key(point, class), Cell::default());
-        parts.iter_mut().zip(amounts).for_each(|(parts, amount)| *parts = (amount * PARTS) as i16);
-        Entry { key, within: within as u8, parts }
-    }
-
-    /// Counts a walker.
+    /// Counts a walker, unless its cell is full. Cutting off one of the sums would turn the cell's direction.
     #[inline(always)]
     pub fn add(&mut self, entry: &Entry) {
-        for (sum, parts) in self.blocks.enter(entry.key, entry.within.into()).iter_mut().zip(entry.parts) {
-            *sum = sum.saturating_add(parts);
+        let cell = self.cells.enter(entry.key, entry.within.into());
+        let (mut sums, mut is_full) = (*cell, false);
+        for (sum, parts) in sums.iter_mut().zip(entry.parts) {
+            let (more, overflows) = sum.overflowing_add(parts);
+            (*sum, is_full) = (more, is_full | overflows);
+        }
+        if !is_full {
+            *cell = sums;
         }
     }
 
-    /// The sums of the cell at `point`, if it has several walkers.
+    /// The sums of the cells at `points`. Those with fewer than two walkers count as empty.
     #[inline(always)]
-    pub fn shared(&self, point: Vec3, class: u64) -> [f32; 5] {
-        let cell = self.blocks.shared(self.key(point, class));
-        let sum = |index: usize| f32::from(cell[index]) / PARTS;
-        [sum(0), sum(1), sum(2), sum(3), sum(4)]
+    pub fn at(&self, points: Points, classes: u32x4) -> Flow {
+        let [rows, numbers, within] = self.places(points, classes);
+        let (mut first_four, mut last) = ([0; 4], [0; 4]);
+        for lane in 0..4 {
+            let &[ref four @ .., fifth] = self.cells.shared([rows[lane], numbers[lane]], within[lane]);
+            (first_four[lane], last[lane]) = (i32::from_le_bytes(cast(*four)), i32::from(fifth));
+        }
+        let walkers = |parts: i32x4| parts.round_float() * (1.0 / PARTS);
+        let sum = |byte: u32| walkers(i32x4::from(first_four) << (24 - 8 * byte) >> 24);
+        Flow { direction: [sum(0), sum(1)], held_up: sum(2), held_way: [sum(3), walkers(last.into())] }
     }
+}
 
-    /// The first three of those at four points, which are given by axis.
-    #[inline(always)]
-    pub fn shared_at_four(&self, points: [f32x4; 3], class: u64) -> [f32x4; 3] {
-        let place = |axis: usize| (points[axis] * self.scale()[axis] - ALMOST_HALF + WHOLE).to_array();
-        let [x, y, z] = [place(0), place(1), place(2)];
-        let key = |lane: usize| key([x[lane], y[lane], z[lane]], class);
-        let blocks = &self.blocks;
-        let cells =
-            [blocks.shared(key(0)), blocks.shared(key(1)), blocks.shared(key(2)), blocks.shared(key(3))];
-        let sum = |index: usize| {
-            let part = |lane: usize| i32::from(cells[lane][index]);
-            i32x4::from([part(0), part(1), part(2), part(3)]).round_float() * (1.0 / PARTS)
+#[cfg(test)]
+mod tests {
+    use wide::{f32x4, u32x4};
+
+    use crate::traffic::flow_grid::{Flow, FlowGrid};
+
+    #[test]
+    fn a_full_cell_keeps_its_direction_and_its_floor_and_class() {
+        let (mut grid, four) = (FlowGrid::default(), f32x4::splat);
+        grid.clear(2.0, 2.0);
+        let flow = Flow {
+            direction: [four(-0.9375), four(0.375)],
+            held_up: four(0.5),
+            held_way: [four(0.25), four(-0.125)],
         };
-        [sum(0), sum(1), sum(2)]
+        let entries = grid.entries([four(-7.0), four(1.0), four(13.0)], u32x4::splat(5), &flow);
+        entries.iter().cycle().take(40).for_each(|entry| grid.add(entry));
+        // There, a cell further, a floor higher, and there for another class.
+        let points = [[-7.0, -5.0, -7.0, -7.0].into(), [1.0, 1.0, 3.0, 1.0].into(), four(13.0)];
+        let Flow { direction: [x, z], held_up, held_way: [held_x, held_z] } =
+            grid.at(points, [5, 5, 5, 1 << 20].into());
+        let sums = [x, z, held_up, held_x, held_z].map(f32x4::to_array);
+        assert_eq!(sums, [-7.5, 3.0, 4.0, 2.0, -1.0].map(|sum| [sum, 0.0, 0.0, 0.0]));
     }
 }

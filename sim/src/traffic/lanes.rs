@@ -1,4 +1,6 @@
-//! The pass that gives each agent a course, about four times a second and for a share of the rows on each step.
+//! The pass that gives each agent a course, about four times a second and for a share of the chunks on each step.
+
+use glam::Vec3;
 
 use super::approach::Approach;
 use super::bypass::grids_per_look;
@@ -8,10 +10,10 @@ use super::signals::{Report, Signals};
 use super::steering::{Course, TrafficRows, TrafficTable, period};
 use super::turn::Turn;
 use crate::agents::Outbox;
-use crate::base::chunks::{self, CHUNK, PerChunk};
+use crate::base::chunks::{self, CHUNK, PerChunk, Shortlist};
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
-use crate::model::Preset;
+use crate::routing::RouteFlags;
 
 /// A course holds for one more turn for each so many leads to the gate, up to the second number.
 const LEADS_PER_TURN: f32 = 4.0;
@@ -26,17 +28,14 @@ const LANE_REACH: f32 = 24.0;
 /// A stream that needs this many body widths is broad: the cells of the grid of flow tell its sides apart.
 const BROAD: f32 = 5.0;
 
-/// Rows that take their turn together.
-const BLOCK: usize = 16;
-
 /// What one chunk's task reports.
 #[derive(Default)]
 pub(super) struct Turns {
     /// Whether one of those whose turn it was heeds traffic.
     pub is_heeded: bool,
     pub reports: Vec<Report>,
-    /// The rows of those who walk away from their corners.
-    pub past_corners: Vec<u32>,
+    /// Those of the chunk who walk away from their corners.
+    pub past_corners: Vec<u8>,
     pub outbox: Outbox,
 }
 
@@ -44,46 +43,69 @@ pub(super) fn choose(
     table: &mut TrafficTable,
     scene: &Scene<'_>,
     signals: &Signals,
-    flow: Option<(&FlowGrid, u32)>,
+    flow: &FlowGrid,
     turns: &mut Vec<Turns>,
     step: Step,
 ) {
     let len = scene.agents.len();
     let tasks = (table.rows(), PerChunk::new(turns, len));
     chunks::for_each(len, tasks, step.parallel, |first, (rows, turns)| {
-        zone!("lanes task");
-        turns.own().take_all(rows, first, scene, signals, flow, step);
+        let turns = turns.own();
+        turns.is_heeded = false;
+        if step.is_turn_of(first / CHUNK, period(step)) {
+            zone!("lanes task");
+            turns.take_all(rows, first, scene, signals, flow, step);
+        }
     });
 }
 
+/// The number of an agent's turn in this step. It is even in the turns that have a grid, and differs from agent to agent.
+#[inline(always)]
+fn turn_number(scene: &Scene<'_>, row: usize, step: Step) -> u32 {
+    (step.tick as u32 / period(step)).wrapping_add(scene.agents.ids[row].0.slot << 1).wrapping_sub(1)
+}
+
 impl Turns {
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.reports.capacity() * size_of::<Report>()
+            + self.past_corners.capacity()
+            + self.outbox.memory_bytes()
+    }
+
     fn take_all(
         &mut self,
         mut rows: TrafficRows<'_>,
         first: usize,
         scene: &Scene<'_>,
         signals: &Signals,
-        flow: Option<(&FlowGrid, u32)>,
+        flow: &FlowGrid,
         step: Step,
     ) {
-        let (end, period) = (scene.agents.len().min(first + CHUNK), period(step));
-        let blocks = (first..end).step_by(BLOCK).filter(|&block| step.is_turn_of(block / BLOCK, period));
-        self.is_heeded = false;
-        let due = blocks.flat_map(|block| block..end.min(block + BLOCK));
+        let mut due = Shortlist::new();
+        for (index, row) in (first..scene.agents.len().min(first + CHUNK)).enumerate() {
+            let is_due = rows.lanes[index].begin_turn(turn_number(scene, row, step));
+            due.push_if(index, is_due);
+            // Only the course of one who heeds traffic holds.
+            self.is_heeded |= !is_due;
+        }
         // Each of these loops asks for what the next one reads.
-        due.clone().for_each(|row| scene.prefetch(row));
-        let gates = due.clone().filter_map(|row| Some(rows.lanes[row - first].gate()?.0));
+        due.iter().for_each(|index| scene.prefetch(first + index));
+        let gates = due.iter().filter_map(|index| Some(rows.lanes[index].gate()?.0));
         for gate in gates.clone() {
             scene.gates.prefetch(gate);
             scene.ledger.prefetch_gate(gate);
         }
+        let lookers = due.iter().filter(|&index| rows.lanes[index].until_look == 0);
+        lookers.for_each(|index| scene.routes.corner_lists[first + index].prefetch_ahead());
         gates.for_each(|gate| scene.ledger.prefetch_load(gate));
-        for row in due {
+        for row in due.iter().map(|index| first + index) {
             let own = rows.row(row - first);
             // Sleepers do not walk, and are quicker to tell.
             let walker = scene.agents.sleeps[row].is_active().then(|| scene.walker(row)).flatten();
             let Some(walker) = walker.filter(|walker| walker.profile.heeds_traffic()) else {
-                own.steering.follow_route();
+                own.steering.set_course(Course::Route, Vec3::Y);
+                own.lane.hold_for(1);
                 continue;
             };
             self.is_heeded = true;
@@ -94,21 +116,19 @@ impl Turns {
             if (matches!(course, Some(Course::Lane(_))) || own.lane.is_on_bypass())
                 && own.steering.heading(to_corner, walker.body.up()).dot(to_corner) < 0.0
             {
-                self.past_corners.push(row as u32);
+                self.past_corners.push((row - first) as u8);
             }
         }
     }
 }
 
 impl Turn<'_> {
-    /// `None` keeps the course that it has. On every second turn it has the `flow` and that grid's number.
+    /// `None` keeps the course that it has. The `flow` is whole only in the even turns.
     #[inline(always)]
-    fn take(mut self, flow: Option<(&FlowGrid, u32)>) -> Option<Course> {
-        let slot = self.scene.agents.ids[self.row].0.slot;
-        let was_on_bypass = self.lane.is_on_bypass();
+    fn take(mut self, flow: &FlowGrid) -> Option<Course> {
+        let (turn, was_on_bypass) = (turn_number(self.scene, self.row, self.step), self.lane.is_on_bypass());
         self.lane.set_on_bypass(false);
-        self.lane.until_change = self.lane.until_change.saturating_sub(1);
-        self.lane.until_look = self.lane.until_look.saturating_sub(1);
+        self.lane.hold_for(1);
         let mut approach = self.lane.gate().and_then(|gate| self.approach(gate));
         let passed = approach.filter(|approach| !self.is_ahead(approach));
         if let Some(way) = passed.and_then(|passed| self.way_out(&passed)) {
@@ -118,19 +138,23 @@ impl Turn<'_> {
         if must_look {
             approach = self.look();
         }
-        let is_due = |&(grid, number): &(&FlowGrid, u32)| {
-            number.wrapping_add(slot) & (grids_per_look(grid, self.walker.speed(), self.step) - 1) == 0
-        };
-        let grid = flow.filter(is_due);
+        let turns_per_look = 2 * grids_per_look(flow, self.walker.speed(), self.step);
+        let (flow, grid) = (
+            Some(flow).filter(|_| turn.is_multiple_of(2)),
+            Some(flow).filter(|_| turn & (turns_per_look - 1) == 0),
+        );
         if (grid.is_some() || was_on_bypass) && self.may_bypass(approach.as_ref()) {
             // Between two looks at the grid, it keeps to its bypass.
-            let way = grid.and_then(|(grid, _)| self.bypass(grid));
+            let way = grid.and_then(|grid| self.bypass(grid));
             if way.is_some() || grid.is_none() {
                 self.lane.set_on_bypass(true);
                 return way.map(Course::Lane);
             }
         }
         let Some((gate, approach)) = self.lane.gate().zip(approach) else {
+            if !self.walker.route.is(RouteFlags::LINK_AHEAD) {
+                self.lane.hold_for(turns_per_look);
+            }
             return Some(self.way_to_link().map_or(Course::Route, Course::Lane));
         };
         if approach.width < self.walker.diameter() {
@@ -138,11 +162,7 @@ impl Turn<'_> {
         }
         // The further off the gate is, the longer a course holds.
         let turns = ((approach.distance() / (self.lead() * LEADS_PER_TURN)) as u32).clamp(1, MOST_TURNS);
-        // The odd turns are those with a grid.
-        let turn = (self.step.tick as u32 / period(self.step)).wrapping_add(slot << 1).wrapping_sub(1);
-        if !must_look && !was_on_bypass && !turn.is_multiple_of(1 << turns.ilog2()) {
-            return None;
-        }
+        self.lane.hold_for(turns.min(turns_per_look));
         self.lane.set_on_own_side(false);
         let Some(band) = self.band(&approach) else { return Some(Course::Route) };
         if band.needed == 0.0
@@ -152,7 +172,7 @@ impl Turn<'_> {
             return Some(Course::Queue);
         }
         let is_broad = band.needed > self.walker.diameter() * BROAD;
-        let is_placed = is_broad && self.follow_rank(&approach, &band, flow.map(|(grid, _)| grid));
+        let is_placed = is_broad && self.follow_rank(&approach, &band, flow);
         // In a turn a stream drifts inward, so other places are not renewed on the way unless it is hemmed in.
         if !is_placed && (must_look || was_on_bypass || band.opposed > 0.0) {
             self.take_place(&approach, &band, old != Some(gate));
@@ -170,6 +190,6 @@ impl Turn<'_> {
         let body = self.walker.diameter();
         gate.is_none_or(|gate| gate.width >= body && gate.distance() > body * LANE_REACH)
             && self.walker.may_change_route()
-            && self.walker.profile.settings.preset != Preset::Pedestrian
+            && !self.walker.is_person()
     }
 }

@@ -9,6 +9,7 @@ use throng_nav::internal::{GateMap, Passage};
 
 use super::load::{Load, Stream, span_of};
 use crate::base::archive::Archive;
+use crate::base::columns::make_room;
 use crate::base::math::max;
 use crate::base::stored::{are_in_range, stored_as_tuple};
 
@@ -82,7 +83,10 @@ impl Ledger {
     ) -> &mut Stream {
         let tallies = match passage {
             Passage::Gate(number) => {
-                self.gates.resize_with(self.gates.len().max(number as usize + 1), Vec::new);
+                if number as usize >= self.gates.len() {
+                    make_room(&mut self.gates, number as usize + 1);
+                    self.gates.resize_with(number as usize + 1, Vec::new);
+                }
                 &mut self.gates[number as usize]
             }
             Passage::Link(link) => self.links.entry(link).or_default(),

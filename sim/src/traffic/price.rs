@@ -6,11 +6,10 @@ use super::ledger::Visit;
 use super::load::Share;
 use super::scene::{Scene, Walker};
 use crate::base::math::{max, min};
-use crate::model::Preset;
 
 /// Another route must gain this share of the walk, and this many headways.
 const MARGIN_SHARE: f32 = 0.05;
-const MARGIN_HEADWAYS: f32 = 1.0;
+const MARGIN_HEADWAYS: f32 = 0.5;
 
 /// A headway is these seconds, or fewer for the very quick, and the time to walk this many body widths. That is about
 /// 1.5 times what a single door takes, as streams in a city merge and cross.
@@ -32,8 +31,7 @@ impl Walker<'_> {
     #[inline(always)]
     pub fn headway(&self) -> f32 {
         let pace = self.diameter() / self.speed();
-        let is_person = self.profile.settings.preset == Preset::Pedestrian;
-        let [reaction, widths] = if is_person { PERSONS_HEADWAY } else { HEADWAY };
+        let [reaction, widths] = if self.is_person() { PERSONS_HEADWAY } else { HEADWAY };
         min(reaction, pace * 5.6) + pace * widths + self.profile.template.time_gap * 1.4
     }
 
@@ -47,8 +45,7 @@ impl Walker<'_> {
     /// The seconds that it takes to change from a route of `old` metres to one of `new`, as the walker feels them.
     #[inline]
     pub fn detour(&self, old: f32, new: f32) -> f32 {
-        let is_person = self.profile.settings.preset == Preset::Pedestrian;
-        let excess = if is_person {
+        let excess = if self.is_person() {
             max(new - old * FAIR_DETOUR[0] - self.diameter() * FAIR_DETOUR[1], 0.0)
         } else {
             0.0

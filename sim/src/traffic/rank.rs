@@ -4,13 +4,14 @@
 //! do not cross, and the stream fills its part from whichever side and in whatever shape it comes.
 
 use glam::Vec3;
-use wide::f32x4;
+use wide::{f32x4, u32x4};
 
 use super::bearing::class_of;
 use super::flow_grid::FlowGrid;
 use super::turn::Turn;
 use crate::base::frame::Frame;
 use crate::base::math::max;
+use crate::base::simd::sum;
 
 /// From one sample to the next, in widths of the stream at the gate. A queue is up to three times as wide.
 const SPACING: f32 = 0.35;
@@ -29,9 +30,8 @@ impl Turn<'_> {
         let abreast = |side: f32| {
             let steps = f32x4::from([0.5, 1.5, 2.5, 3.5]) * side;
             let along = |axis: usize| steps * across[axis] + foot[axis];
-            let [x, z, _] = grid.shared_at_four([along(0), along(1), along(2)], class);
-            // One after the other, as the order of a sum across lanes depends on the processor.
-            (x * way.x + z * way.z).fast_max(f32x4::ZERO).to_array().into_iter().sum::<f32>()
+            let [x, z] = grid.at([along(0), along(1), along(2)], u32x4::splat(class)).direction;
+            sum((x * way.x + z * way.z).fast_max(f32x4::ZERO))
         };
         let (kept, other) = (abreast(-1.0), abreast(1.0));
         (kept + other > FEW).then(|| kept / (kept + other))

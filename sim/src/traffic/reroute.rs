@@ -1,25 +1,22 @@
 //! Other ways for those who are in for a wait. One search serves all who are bound for about the same place. It only
 //! proposes: an agent changes when the new route, priced for its own times of arrival, is clearly the better.
 
+use std::cmp::Reverse;
+
 use glam::Vec3;
 use throng_nav::internal::{Crossing, Passage, TollField, TollGround, Trace};
 use throng_nav::{Bounds, Corner, Location, PathStatus, Planner, RouteSearch};
 
 use super::scene::{Scene, Walker};
+use super::seekers::ZONE;
 use super::steering::Lane;
 use super::way_round::WayRound;
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
-use crate::base::math::{hash32, hash64, max, salt64};
-use crate::base::stored::stored_as_tuple;
-use crate::model::AgentId;
+use crate::base::math::max;
 use crate::routing::with_search;
 
-/// A zone is at most this share of the distance to it wide, and more than half of that.
-const ZONE: f32 = 0.7;
-
-/// The most agents that one search serves, and the most ways that it holds.
-const LARGEST_BATCH: usize = 2048;
+/// The most ways that one search holds.
 const MOST_NODES: usize = 1 << 16;
 
 /// The work of a search between two looks at whether it has reached the agent who is next.
@@ -30,46 +27,6 @@ const SAMPLED: usize = 16;
 
 /// The most work for the way from where a search's route is left to an agent's own goal.
 const LAST_STRETCH_WORK: u32 = 1000;
-
-/// An agent that would do well to look for another way.
-#[derive(Clone, Copy)]
-pub(super) struct Seeker {
-    /// Equal for those whom one search can serve.
-    pub zone: u32,
-    slot: u32,
-}
-
-stored_as_tuple!(Seeker { zone: u32, slot: u32 });
-
-impl Seeker {
-    /// A zone is a cube round the end of the trace, the larger the further off. The cubes shift with each `round`, and
-    /// come in another order.
-    pub fn new(agent: AgentId, walker: &Walker<'_>, trace: &Trace, round: u64) -> Self {
-        let distance = max(walker.body.foot().distance(trace.end.position), walker.diameter());
-        let side = f32::from_bits((distance * ZONE).to_bits() & 0x7f80_0000);
-        let salt = hash64(round);
-        let shift = Vec3::from_array([56, 48, 40].map(|bits| f32::from((salt >> bits) as u8) / 256.0));
-        let storey = walker.profile.settings.height * 2.0;
-        let cell = (trace.end.position / Vec3::new(side, storey, side) + shift).floor();
-        let words = cell.to_array().map(|part| part as i32 as u32).into_iter().chain([side.to_bits()]);
-        let zone = words.fold(salt ^ walker.profile.route_class, |hash, word| {
-            salt64(hash ^ hash >> 32 ^ u64::from(word))
-        });
-        Self { zone: (zone >> 32) as u32, slot: agent.0.slot }
-    }
-
-    /// The highest are served first. Within a zone, that is others in each round.
-    pub fn order(self, round: u64) -> u64 {
-        u64::from(self.zone) << 32 | u64::from(hash32(self.slot ^ (hash64(round) >> 32) as u32))
-    }
-}
-
-/// Takes the seekers of the last zone off a sorted list.
-pub(super) fn next_zone(seekers: &mut Vec<Seeker>) -> impl Iterator<Item = u32> {
-    let zone = seekers.last().map_or(0, |last| last.zone);
-    let first = seekers.partition_point(|seeker| seeker.zone < zone);
-    seekers.drain(first.max(seekers.len().saturating_sub(LARGEST_BATCH))..).map(|seeker| seeker.slot)
-}
 
 /// A route that seemed better when it was found.
 pub(super) struct Proposal {
@@ -148,6 +105,12 @@ impl Batch {
             work += 2 + seeker(slot)
                 .map_or(0, |(_, walker)| self.enrol(scene, slot, &walker, &mut scratch.traces[0]));
         }
+        if !self.is_begun && self.unseen.is_empty() {
+            // The nearest decides first, so that nobody who changes later gets in front of those who have.
+            let remaining =
+                |(_, walker): (usize, Walker<'_>)| walker.route.remaining(walker.body.foot()).to_bits();
+            self.waiting.sort_by_cached_key(|&slot| Reverse(seeker(slot).map(remaining)));
+        }
         while work < budget
             && let Some(&slot) = self.waiting.last()
         {
@@ -224,6 +187,14 @@ impl Batch {
 }
 
 impl BatchScratch {
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.proposals.capacity() * size_of::<Proposal>()
+            + self.traces.iter().map(Trace::memory_bytes).sum::<usize>()
+            + self.corners.capacity() * size_of::<Corner>()
+            + self.way_round.memory_bytes()
+    }
+
     /// Returns the work that it took.
     fn propose(
         &mut self,

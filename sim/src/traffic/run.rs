@@ -29,7 +29,7 @@ impl TrafficStep<'_> {
         let mut signals = std::mem::take(&mut known.signals);
         let (scene, turn_seconds) =
             (known.scene(self.nav, self.agents, self.routes), turn_seconds(self.step));
-        lanes::choose(table, &scene, &signals, bearings.whole_grid(self.step), &mut scratch.turns, self.step);
+        lanes::choose(table, &scene, &signals, bearings.grid(), &mut scratch.turns, self.step);
         for report in scratch.turns.iter_mut().flat_map(|turns| turns.reports.drain(..)) {
             signals.note(&scene, report, self.step.hand);
         }
@@ -40,7 +40,7 @@ impl TrafficStep<'_> {
             let tasks = (self.routes.rows(), PerChunk::new(&mut scratch.turns, len));
             chunks::for_each(len, tasks, self.step.parallel, |first, (mut routes, turns)| {
                 let Turns { past_corners, outbox, .. } = turns.own();
-                for row in past_corners.drain(..).map(|row| row as usize) {
+                for row in past_corners.drain(..).map(|index| first + usize::from(index)) {
                     let (mut route, query) = (routes.row(row - first), agents.query(self.nav, row));
                     route.router(agents.ids[row], &agents.bodies[row], query, outbox).leave_corner_behind();
                 }
@@ -69,7 +69,7 @@ impl TrafficStep<'_> {
         let mut work =
             u64::from(known.gates.survey(self.nav, (allowance * 3 / 4).min(u32::MAX.into()) as u32));
         known.forget_removed_gates();
-        let has_seekers = !known.seekers.is_empty() || !known.batches.iter().all(Batch::is_free);
+        let has_seekers = known.seekers.has_backlog() || !known.batches.iter().all(Batch::is_free);
         let left = allowance.saturating_sub(work);
         work +=
             self.take_census(if has_seekers { (left as f32 * CENSUS_SHARE) as u64 } else { left }, scratch);

@@ -9,6 +9,7 @@ use super::ledger::Ledger;
 use super::standers::Standers;
 use crate::agents::{AgentBody, Agents, Profile, Traits};
 use crate::base::math::max;
+use crate::model::Preset;
 use crate::routing::{CornerList, Mode, Route, RouteFlags, RouteTable};
 
 /// Routes are looked at for this many seconds of walking.
@@ -104,6 +105,11 @@ impl<'a> Walker<'a> {
     #[inline(always)]
     pub fn diameter(&self) -> f32 {
         self.body.radius() * 2.0
+    }
+
+    #[inline(always)]
+    pub fn is_person(&self) -> bool {
+        self.profile.settings.preset == Preset::Pedestrian
     }
 
     /// The corners to come, the next one first.

@@ -7,6 +7,7 @@ use crate::agents::AgentBody;
 use crate::base::archive::Archive;
 use crate::base::frame::Frame;
 use crate::base::math::{hash64, max, mix64, salt64};
+use crate::base::stored::{DecodeError, Stored};
 
 /// A cell is at least this many radii wide, and less than twice that.
 const CELL: f32 = 8.0;
@@ -14,11 +15,55 @@ const CELL: f32 = 8.0;
 /// The cell that an agent stands in, or 0. The low byte tells the cell's size, and the rest is a hash.
 pub(super) type Standing = u32;
 
+/// Slots whose cells are held together, if one of them has ever stood.
+const PAGE: usize = 64;
+
+/// By slot.
+#[derive(Clone, Default)]
+struct Cells(Vec<Option<Box<[Standing; PAGE]>>>);
+
+impl Cells {
+    #[inline(always)]
+    fn get(&self, slot: u32) -> Standing {
+        self.0.get(slot as usize / PAGE).and_then(Option::as_ref).map_or(0, |page| page[slot as usize % PAGE])
+    }
+
+    fn replace(&mut self, slot: u32, standing: Standing) -> Standing {
+        self.0.resize(self.0.len().max(slot as usize / PAGE + 1), None);
+        let page = self.0[slot as usize / PAGE].get_or_insert_with(|| Box::new([0; PAGE]));
+        std::mem::replace(&mut page[slot as usize % PAGE], standing)
+    }
+
+    /// Those who stand, with their slots.
+    fn iter(&self) -> impl Iterator<Item = (u32, Standing)> {
+        (0..(self.0.len() * PAGE) as u32)
+            .map(|slot| (slot, self.get(slot)))
+            .filter(|&(_, standing)| standing != 0)
+    }
+}
+
+impl Stored for Cells {
+    /// Up to the last who stands.
+    type Wire = Vec<Standing>;
+
+    fn to_wire(&self) -> Self::Wire {
+        (0..self.iter().last().map_or(0, |(slot, _)| slot + 1)).map(|slot| self.get(slot)).collect()
+    }
+
+    fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
+        let mut cells = Self::default();
+        (0..)
+            .zip(wire)
+            .filter(|&(_, standing)| standing != 0)
+            .for_each(|(slot, standing)| _ = cells.replace(slot, standing));
+        Ok(cells)
+    }
+}
+
 /// A grid for each size of body, in one table. It says only where to look: places are read from the agents.
 #[derive(Clone, Default)]
 pub(super) struct Standers {
-    /// By slot.
-    cells: Vec<Standing>,
+    cells: Cells,
     /// Both follow from that: the slots by cell, and how many there are of each size.
     slots: HashTable<u32>,
     sizes: Vec<(u8, u32)>,
@@ -55,19 +100,18 @@ impl Standers {
 
     #[inline]
     pub fn standing(&self, slot: u32) -> Standing {
-        self.cells.get(slot as usize).copied().unwrap_or(0)
+        self.cells.get(slot)
     }
 
     pub fn note(&mut self, slot: u32, standing: Standing) {
-        self.cells.resize(self.cells.len().max(slot as usize + 1), 0);
-        let old = std::mem::replace(&mut self.cells[slot as usize], standing);
+        let old = self.cells.replace(slot, standing);
         if let Ok(entry) = self.slots.find_entry(hash(old), |&other| other == slot) {
             entry.remove();
             self.sizes.iter_mut().for_each(|(size, count)| *count -= u32::from(*size == old as u8));
             self.sizes.retain(|&(_, count)| count > 0);
         }
         if standing != 0 {
-            self.slots.insert_unique(hash(standing), slot, |&slot| hash(self.cells[slot as usize]));
+            self.slots.insert_unique(hash(standing), slot, |&slot| hash(self.cells.get(slot)));
             match self.sizes.binary_search_by_key(&(standing as u8), |&(size, _)| size) {
                 Ok(place) => self.sizes[place].1 += 1,
                 Err(place) => self.sizes.insert(place, (standing as u8, 1)),
@@ -96,8 +140,7 @@ impl Standers {
                 for y in (low - reach).floor() as i32..=(high + reach).floor() as i32 {
                     let key = key(if is_steep { [y, x] } else { [x, y] }, size);
                     work += 1;
-                    for &slot in
-                        self.slots.iter_hash(hash(key)).filter(|&&slot| self.cells[slot as usize] == key)
+                    for &slot in self.slots.iter_hash(hash(key)).filter(|&&slot| self.cells.get(slot) == key)
                     {
                         work += 1;
                         visit(slot);
@@ -109,7 +152,9 @@ impl Standers {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.cells.capacity() * size_of::<Standing>() + self.slots.allocation_size()
+        self.cells.0.capacity() * size_of::<usize>()
+            + self.cells.0.iter().flatten().count() * size_of::<[Standing; PAGE]>()
+            + self.slots.allocation_size()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
@@ -118,7 +163,7 @@ impl Standers {
 
     pub fn finish_loading(&mut self) -> bool {
         let cells = std::mem::take(&mut self.cells);
-        (0..).zip(&cells).for_each(|(slot, &standing)| self.note(slot, standing));
+        cells.iter().for_each(|(slot, standing)| self.note(slot, standing));
         self.sizes.iter().all(|&(size, _)| (1e-3..1e6).contains(&side(size)))
     }
 }

@@ -24,11 +24,12 @@ pub(crate) struct TrafficScratch {
 
 impl TrafficScratch {
     pub fn memory_bytes(&self) -> usize {
-        self.findings
-            .iter()
-            .map(Findings::memory_bytes)
-            .chain(self.counts.iter().map(Count::memory_bytes))
-            .sum()
+        self.counts.iter().map(Count::memory_bytes).sum::<usize>()
+            + self.turns.iter().map(Turns::memory_bytes).sum::<usize>()
+            + self.called.capacity() * size_of::<u32>()
+            + self.findings.iter().map(Findings::memory_bytes).sum::<usize>()
+            + self.batches.iter().map(BatchScratch::memory_bytes).sum::<usize>()
+            + self.visits.capacity() * size_of::<(Visit, f32)>()
     }
 }
 

@@ -6,8 +6,9 @@ use throng_nav::internal::{GateMap, Passage};
 use super::bearing::Bearings;
 use super::census::Census;
 use super::ledger::{Book, Ledger, Visit};
-use super::reroute::{Batch, Seeker};
+use super::reroute::Batch;
 use super::scene::Scene;
+use super::seekers::Seekers;
 use super::signals::Signals;
 use super::standers::Standers;
 use super::steering::TrafficTable;
@@ -26,8 +27,7 @@ pub(super) struct Knowledge {
     pub standers: Standers,
     pub signals: Signals,
     pub census: Census,
-    /// Those whom the last census noted, by zone.
-    pub seekers: Vec<Seeker>,
+    pub seekers: Seekers,
     pub batches: Vec<Batch>,
     /// Seconds for which traffic goes on although nobody has been seen to heed it.
     pub awake: f32,
@@ -118,7 +118,7 @@ impl Traffic {
             + signals.memory_bytes()
             + standers.memory_bytes()
             + census.roll.memory_bytes()
-            + (census.seekers.capacity() + seekers.capacity()) * size_of::<Seeker>()
+            + seekers.memory_bytes()
             + batches.iter().map(Batch::memory_bytes).sum::<usize>()
     }
 
@@ -133,7 +133,7 @@ impl Traffic {
         standers.archive(archive);
         signals.archive(archive);
         census.archive(archive);
-        archive.value("traffic.seekers", seekers);
+        seekers.archive(archive);
         Batch::archive(batches, archive);
         archive.value("traffic.awake", awake);
         archive.value("traffic.debt", debt);
@@ -143,9 +143,9 @@ impl Traffic {
     /// Rebuilds what a snapshot leaves out. False if a size is out of range.
     pub fn finish_loading(&mut self) -> bool {
         let known = &mut self.known;
-        self.table.is_sound()
-            && self.bearings.is_sound()
+        self.bearings.is_sound()
             && known.ledger.is_sound()
+            && known.seekers.is_sound()
             && known.standers.finish_loading()
             && are_in_range([known.census.seconds])
             && known.census.seconds >= 0.0

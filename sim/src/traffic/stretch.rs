@@ -1,14 +1,12 @@
 //! What the crowd on the grid of flow makes a straight stretch cost.
 
-use glam::Vec3;
-use wide::f32x4;
+use wide::{f32x4, u32x4};
 
-use super::flow_grid::FlowGrid;
-use crate::base::math::min;
+use super::flow_grid::{Flow, FlowGrid, Points};
+use crate::base::simd::sum;
 
-/// In cells of the grid, from one sample to the next. A stretch of more samples than the second has them further apart.
-const SPACING: f32 = 1.5;
-const MOST_SAMPLES: f32 = 19.0;
+/// Where the leg of a bow is sampled, in shares of its length. That is every cell or two.
+const SAMPLES: [f32; 4] = [0.125, 0.375, 0.625, 0.875];
 
 /// What each walker in a cell adds to the price of a metre there: any, one who crosses squarely, and one who is held up.
 /// One who comes the other way counts as two who cross.
@@ -16,67 +14,33 @@ const CROWDING: f32 = 0.5;
 const CROSSING: f32 = 2.0;
 const HOLDING: f32 = 2.0;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Stretch {
-    from: Vec3,
-    direction: Vec3,
-    length: f32,
-    samples: u32,
-    /// The metres that each sample stands for.
-    step: f32,
-    /// Sums over the samples.
-    crowd: f32,
-    in_the_way: f32,
+/// The crowd at four places, for one who passes each in some direction.
+pub(super) struct Crush {
+    /// What it adds to the price of a metre.
+    pub price: f32x4,
+    /// Those who cross there.
+    pub in_the_way: f32x4,
 }
 
-impl Stretch {
-    /// Prices the walks between pairs of points of the grid. Each stage is a loop of its own, so that the processor can
-    /// work on several stretches at once.
+impl Crush {
     #[inline(always)]
-    pub fn price_all<const N: usize>(grid: &FlowGrid, class: u64, ends: [[Vec3; 2]; N]) -> [Self; N] {
-        let (mut all, mut cells) = ([Self::default(); N], [[f32x4::ZERO; 3]; N]);
-        // `array::map` is not inlined here.
-        all.iter_mut().zip(ends).for_each(|(stretch, ends)| *stretch = Self::new(grid, ends));
-        for first in (0..all.iter().fold(0, |most, stretch| stretch.samples.max(most))).step_by(4) {
-            let middles = f32x4::from([0.5, 1.5, 2.5, 3.5]) + first as f32;
-            for (stretch, cells) in all.iter().zip(&mut cells).filter(|(stretch, _)| first < stretch.samples)
-            {
-                let along =
-                    |axis: usize| middles * stretch.step * stretch.direction[axis] + stretch.from[axis];
-                *cells = grid.shared_at_four([along(0), along(1), along(2)], class);
-            }
-            all.iter_mut().zip(&cells).for_each(|(stretch, cells)| stretch.add(middles, cells));
-        }
-        all
-    }
-
-    /// The metres of empty ground that are as bad.
-    pub fn cost(&self) -> f32 {
-        self.length + self.crowd * self.step
-    }
-
-    /// Those who cross it, summed over its metres.
-    pub fn in_the_way(&self) -> f32 {
-        self.in_the_way * self.step
-    }
-
-    #[inline(always)]
-    fn new(grid: &FlowGrid, [from, to]: [Vec3; 2]) -> Self {
-        let (direction, length) = (to - from).normalize_and_length();
-        let samples = min(length / (grid.side() * SPACING), MOST_SAMPLES - 1.0) as u32 + 1;
-        Self { from, direction, length, samples, step: length / samples as f32, crowd: 0.0, in_the_way: 0.0 }
-    }
-
-    /// Counts those of four samples that lie on it. `middles` are their places, in steps.
-    #[inline(always)]
-    fn add(&mut self, middles: f32x4, &[x, z, held_up]: &[f32x4; 3]) {
+    pub fn at(grid: &FlowGrid, class: u32, points: Points, [way_x, way_z]: [f32x4; 2]) -> Self {
+        let Flow { direction: [x, z], held_up, .. } = grid.at(points, u32x4::splat(class));
         let walkers = (x * x + z * z).sqrt().fast_max(held_up);
-        let crossing = walkers - (x * self.direction.x + z * self.direction.z);
-        let counts = middles.simd_lt(f32x4::splat(self.samples as f32));
-        // One after the other, as the order of a sum across lanes depends on the processor.
-        let add =
-            |sum: f32, four: f32x4| (four & counts).to_array().into_iter().fold(sum, |sum, one| sum + one);
-        self.crowd = add(self.crowd, walkers * CROWDING + crossing * CROSSING + held_up * HOLDING);
-        self.in_the_way = add(self.in_the_way, crossing);
+        let in_the_way = walkers - (x * way_x + z * way_z);
+        Self { price: walkers * CROWDING + in_the_way * CROSSING + held_up * HOLDING, in_the_way }
     }
+}
+
+/// The metres of empty ground that are as bad as four walks between points of the grid.
+#[inline(always)]
+pub(super) fn cost_of_legs(grid: &FlowGrid, class: u32, from: Points, to: Points) -> f32 {
+    let [x, y, z] = [to[0] - from[0], to[1] - from[1], to[2] - from[2]];
+    let length = (x * x + y * y + z * z).sqrt().fast_max(f32x4::splat(1e-6));
+    let (way, mut price) = ([x / length, z / length], f32x4::ZERO);
+    for share in SAMPLES {
+        price += Crush::at(grid, class, [from[0] + x * share, from[1] + y * share, from[2] + z * share], way)
+            .price;
+    }
+    sum(length * (price * (1.0 / SAMPLES.len() as f32) + 1.0))
 }

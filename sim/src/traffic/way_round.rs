@@ -136,6 +136,13 @@ impl Sight<'_> {
 }
 
 impl WayRound {
+    pub fn memory_bytes(&self) -> usize {
+        self.corners.capacity() * size_of::<Corner>()
+            + self.cluster.capacity() * size_of::<Member>()
+            + self.seen.allocation_size()
+            + self.bearings.capacity() * size_of::<f32>()
+    }
+
     /// The next one first.
     pub fn corners(&self) -> &[Corner] {
         &self.corners

@@ -27,7 +27,7 @@ pub(super) fn choose(rows: &mut Rows<'_>, profiles: &Profiles, step: Step) {
         let has_room = |seconds| is_free && routing::can_coast(route, body, seconds);
         agent.intent.beat = agent.cadence.advance(agent.intent.beat, body.foot(), step, has_room);
         if agent.intent.beat.coasts() {
-            agent.intent.set(agent.intent.velocity, 0, false);
+            agent.intent.set(agent.intent.velocity, 0, false, false);
             routing::coast(route, body, step.dt);
         }
     }

@@ -6,7 +6,7 @@ use wide::f32x4;
 use crate::agents::{Profiles, Traits};
 use crate::base::simd::{gather, mask};
 use crate::routing;
-use crate::traffic::Steering;
+use crate::traffic::FourSteerings;
 use crate::world::Rows;
 use crate::yielding::STAND_OFF_AFTER;
 
@@ -37,20 +37,20 @@ pub(super) fn cruise(rows: &mut Rows<'_>, first: usize, profiles: &Profiles, dt:
         | gather(|lane| clearances[lane].wall_distance()).simd_gt(reach);
 
     let (routes, steerings) = (&mut rows.routing.routes[four.clone()], &rows.traffic.steerings[four.clone()]);
-    let (velocities, lanes) = (&rows.agents.velocities[four], Steering::lanes_of_four(steerings));
+    let (velocities, turns) = (&rows.agents.velocities[four], FourSteerings::new(|lane| steerings[lane]));
     let [cruises, x, z] = routing::cruise(
         routes,
         (bodies, velocities),
-        lanes,
+        turns.lanes(),
         is_steered & is_free,
         STAND_OFF_AFTER,
         f32x4::splat(dt),
     );
-    let [x, z] = Steering::turn_four(steerings, x, z);
+    let [x, z] = turns.turn([x, z]);
     let (x, z, is_steered) = ((x * speed).to_array(), (z * speed).to_array(), is_steered.to_bitmask());
     for (lane, intent) in intents.iter_mut().enumerate() {
         if is_steered >> lane & 1 == 1 {
-            intent.set(Vec3::new(x[lane], 0.0, z[lane]), 0, steerings[lane].is_queueing());
+            intent.set(Vec3::new(x[lane], 0.0, z[lane]), 0, steerings[lane].is_queueing(), false);
         }
     }
     [cruises.to_bitmask(), (!is_clear).to_bitmask()]

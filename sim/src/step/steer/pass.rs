@@ -168,8 +168,8 @@ impl Pass<'_> {
             desired,
             neighbour_flags(body, route, stance),
             row.traffic.steering.is_queueing(),
+            stance.gives_way(),
         );
-        row.agent.intent.note_giving_way(stance.gives_way());
         let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
         let course = Course { corner: route.corner(), follows_route };
         let seconds = row.agent.intent.beat.seconds(self.step.dt);
