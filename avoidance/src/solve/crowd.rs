@@ -201,7 +201,7 @@ pub(super) fn solve<L: Lanes>(
         used = used.max(share_used(velocity.dot(seen.towards), limit, seen.exists & limit.lt(lasting)));
     }
     if let Some(closest) = closest.as_ref().filter(|_| is_sunk.any()) {
-        velocity = V2::select(sinks(velocity, wish_speed, closest, near), V2::zero(), velocity);
+        velocity = V2::select(sinks(batch, velocity, wish_speed, closest, near), V2::zero(), velocity);
     }
     Choice {
         velocity: V3::new(velocity.x, velocity.y, batch.wish_z),
@@ -222,16 +222,25 @@ fn off_walls<L: Lanes>(mut velocity: V2<L>, planes: &Planes, walls: usize) -> V2
 
 /// Whether an agent is [sunk](SUNK) into a neighbour, and `velocity` does too little about it.
 #[inline(always)]
-fn sinks<L: Lanes>(velocity: V2<L>, wish_speed: L, closest: &Closest<L>, sightings: &[Seen<L>]) -> L::Mask {
+fn sinks<L: Lanes>(
+    batch: &Batch<'_, L>,
+    velocity: V2<L>,
+    wish_speed: L,
+    closest: &Closest<L>,
+    sightings: &[Seen<L>],
+) -> L::Mask {
     let (mut sinks, mut is_in_pile) = (L::zero().lt(L::zero()), L::zero().lt(L::zero()));
     let (share, parting) =
         (closest.distance / closest.contact, velocity.length_squared().sqrt().times(-LEAST_PARTING));
     let sunk_at =
         L::select(share.lt(L::splat(1.0 - CRUSHED)), share + L::splat(1e-4), L::splat(1.0 - SUNK[0]));
+    // Far from the origin, rounding can take away the part of a slow move that leads out.
+    let moved = (batch.position + velocity * batch.dt) - batch.position;
     for &Seen { exists, keeps_off, contact, distance, towards, wish, .. } in sightings {
         let is_sunk = exists & distance.lt(contact * sunk_at);
         let is_pressed = (wish_speed + wish.length_squared()).gt(L::zero());
-        sinks = sinks | (is_sunk & keeps_off & is_pressed & velocity.dot(towards).gt(parting));
+        let stays_in = velocity.dot(towards).gt(parting) | moved.dot(towards).gt(L::zero());
+        sinks = sinks | (is_sunk & keeps_off & is_pressed & stays_in);
         is_in_pile = is_in_pile | (exists & distance.lt(contact.times(1.0 - SUNK[1])));
     }
     sinks & !is_in_pile
