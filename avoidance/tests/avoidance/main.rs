@@ -5,6 +5,7 @@ mod orca;
 mod outlines;
 mod properties;
 mod reference;
+mod rounding;
 mod same_bits;
 mod sides;
 

@@ -86,12 +86,14 @@ impl Cells {
     /// The block with this key, or else another.
     #[inline(always)]
     fn candidate(&self, key: Key) -> usize {
-        let mut index = self.buckets[self.bucket(key)] as usize;
-        while self.blocks[index].next != 0 {
-            std::hint::cold_path();
-            if self.blocks[index].key == key {
-                break;
-            }
+        let first = self.buckets[self.bucket(key)] as usize;
+        if self.blocks[first].next == 0 { first } else { self.search_from(first, key) }
+    }
+
+    #[cold]
+    #[inline(always)]
+    fn search_from(&self, mut index: usize, key: Key) -> usize {
+        while self.blocks[index].key != key && self.blocks[index].next != 0 {
             index = self.blocks[index].next as usize;
         }
         index
