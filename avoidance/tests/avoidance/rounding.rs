@@ -7,15 +7,17 @@ use crate::{Random, advance};
 #[test]
 fn one_who_has_sunk_into_another_does_not_slide_deeper() {
     let mut random = Random::new(1);
-    for _ in 0..500 {
+    for _ in 0..3000 {
         let (centre, outward) = (Vec3::new(-30_005.0, 0.0, 26_651.0), random.flat(1.0).normalize());
-        let mut agents = [centre, centre + outward * 0.22].map(Agent::at);
-        agents.iter_mut().for_each(|agent| (agent.radius, agent.acceleration) = (0.115, 0.0));
-        // The first stands, as it has no speed, and the second presses on it and to one side.
-        agents[0].max_speed = 0.0;
-        agents[1].max_speed = random.between(0.03, 0.3);
-        agents[1].desired_velocity =
-            (outward.cross(Vec3::Y) - outward * random.between(0.0, 1.0)).normalize() * agents[1].max_speed;
+        // It is between two who stand, and the gap opens a little to the side that it wants to go.
+        let (side, between) = (outward.cross(Vec3::Y), centre + outward * 0.221);
+        let behind = between + (outward - side * random.between(0.15, 0.4)).normalize() * 0.2222;
+        let mut agents = [centre, between, behind].map(Agent::at);
+        for agent in &mut agents {
+            (agent.radius, agent.acceleration, agent.max_speed) = (0.115, 0.0, 0.0);
+        }
+        agents[1].max_speed = random.between(0.03, 0.15);
+        agents[1].desired_velocity = side * agents[1].max_speed;
         let mut solver = Solver::default();
         for _ in 0..10 {
             let before = agents[0].position.distance(agents[1].position);
