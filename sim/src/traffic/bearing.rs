@@ -8,7 +8,7 @@ use std::ops::Range;
 use wide::{f32x4, u32x4};
 
 use super::flow_grid::{Entry, Flow, FlowGrid, Points};
-use super::steering::{Bias, FourSteerings, Lane, Steering, TrafficTable};
+use super::steering::{FourSteerings, Lane, Steering, TrafficTable};
 use crate::agents::{AgentBody, Agents, Profile, Traits};
 use crate::base::archive::Archive;
 use crate::base::chunks::{self, CHUNK, PerChunk, Shortlist};
@@ -97,7 +97,7 @@ impl Count {
             let progress =
                 gather(|lane| agents.velocities[rows[lane]].dot(agents.intents[rows[lane]].velocity));
             let speed = gather(|lane| agents.bodies[rows[lane]].speed());
-            let slowness = f32x4::ONE - progress / ((speed * speed).fast_max(f32x4::splat(1e-6)) * BRISK);
+            let slowness = f32x4::ONE - progress / (speed * speed).fast_max(f32x4::splat(1e-6)) / BRISK;
             let held_up = slowness.fast_max(f32x4::ZERO).fast_min(f32x4::ONE) & !four.wait();
             let [way_x, way_z] = four.headings([x, z]);
             let flow =
@@ -163,8 +163,8 @@ impl Walkers {
         let ([x, y, z, _], corners) = (gather_four(|lane| positions[lane]), gather_four(|lane| aheads[lane]));
         let ahead = [corners[0] - x, corners[1] - y, corners[2] - z];
         let distances = (ahead[0] * ahead[0] + ahead[2] * ahead[2]).sqrt();
-        let scale = f32x4::ONE / distances.fast_max(f32x4::splat(1e-6));
-        let directions = [ahead[0] * scale, ahead[1] * scale, ahead[2] * scale];
+        let length = distances.fast_max(f32x4::splat(1e-6));
+        let directions = [ahead[0] / length, ahead[1] / length, ahead[2] / length];
         Self { positions: [x, y, z], directions, distances, classes: classes.into() }
     }
 }
@@ -179,9 +179,10 @@ pub(super) fn grid_seconds(step: Step) -> f32 {
 }
 
 impl Bearings {
-    /// It is sure to be whole in the second half of its life.
-    pub fn grid(&self) -> &FlowGrid {
-        &self.grid
+    /// The grid and how many came before it, in the half of its life in which it is sure to be whole.
+    pub fn whole_grid(&self, step: Step) -> Option<(&FlowGrid, u32)> {
+        let (tick, period) = (step.tick as u32, period(step));
+        (tick % period >= period / 2 && self.grid.side() > 0.0).then_some((&self.grid, tick / period))
     }
 
     pub fn copy_from(&mut self, source: &Self) {
@@ -291,7 +292,7 @@ impl Bearings {
             let is_walker = is_walker(agents, routes, first + index);
             walkers.push_if(index, is_walker);
             if !is_walker && !steering.is_blank() {
-                steering.bias = Bias::default();
+                steering.bias = 0.0;
             }
         }
         for (indices, _) in walkers.by_four() {
@@ -299,9 +300,9 @@ impl Bearings {
             let walkers = Walkers::new(agents, routes, indices.map(|index| first + index));
             let wanted = self.wanted_bias(four, &walkers, mask(|lane| lanes[indices[lane]].is_on_own_side()));
             // Some of the old bias stays, so that it does not flick.
-            let blend = (four.bias() + (wanted & four.bear_away()) * hand) * 0.5;
+            let blend = (four.bias + (wanted & four.bear_away()) * hand) * 0.5;
             for (index, blend) in indices.into_iter().zip(blend.to_array()) {
-                steerings[index].bias = Bias::new(blend);
+                steerings[index].bias = if blend.abs() > 0.02 { blend } else { 0.0 };
             }
         }
     }

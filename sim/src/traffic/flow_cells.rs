@@ -6,7 +6,7 @@ use crate::base::columns::make_room;
 use crate::base::stored::{DecodeError, Stored};
 
 /// Sums over the walkers in it: x and z of their directions, how many are held up, and x and z of the directions of those.
-pub(super) type Cell = [i8; 5];
+pub(super) type Cell = [i16; 5];
 
 /// Names a square of four by four cells: a hash of its row whose high bits are well spread, and its number in the row.
 pub(super) type Key = [u32; 2];
@@ -211,10 +211,10 @@ mod tests {
             cells.clear();
             for number in 0..4000 {
                 let (key, within) = place(number);
-                let (count, sum) = expected.entry((key, within)).or_insert((0, 0_i8));
-                (*count, *sum) = (*count + 1, sum.wrapping_add(number as i8));
+                let (count, sum) = expected.entry((key, within)).or_insert((0, 0_i16));
+                (*count, *sum) = (*count + 1, sum.wrapping_add(number as i16));
                 let cell = cells.enter(key, within);
-                *cell = cell.map(|part| part.wrapping_add(number as i8));
+                *cell = cell.map(|part| part.wrapping_add(number as i16));
             }
             let restored = Cells::from_wire(cells.to_wire()).ok().unwrap();
             for (key, within) in (0..8000).map(place) {

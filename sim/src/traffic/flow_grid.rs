@@ -8,8 +8,8 @@ use crate::base::archive::Archive;
 use crate::base::math::hash32;
 use crate::base::stored::are_in_range;
 
-/// The parts of a walker that a cell counts in. So it holds about eight, which is as many of the mean size as fit.
-const PARTS: f32 = 16.0;
+/// The parts of a walker that a cell counts in.
+const PARTS: f32 = 256.0;
 
 /// Adding the second to a coordinate less the first leaves its floor in the low bits, which is quicker than a conversion.
 const ALMOST_HALF: f32 = 0.499;
@@ -87,7 +87,7 @@ impl FlowGrid {
     #[inline(always)]
     pub fn entries(&self, points: Points, classes: u32x4, flow: &Flow) -> [Entry; 4] {
         let [rows, numbers, within] = self.places(points, classes);
-        let parts = |amount: f32x4| cast::<_, [i32; 4]>(amount * PARTS + WHOLE);
+        let parts = |amount: f32x4| (amount * PARTS).trunc_int().to_array();
         let (Flow { direction: [x, z], held_way: [held_x, held_z], .. }, held_up) =
             (flow, parts(flow.held_up));
         let [x, z, held_x, held_z] = [parts(*x), parts(*z), parts(*held_x), parts(*held_z)];
@@ -95,27 +95,21 @@ impl FlowGrid {
             key: [rows[lane], numbers[lane]],
             within: within[lane] as u8,
             parts: [
-                x[lane] as i8,
-                z[lane] as i8,
-                held_up[lane] as i8,
-                held_x[lane] as i8,
-                held_z[lane] as i8,
+                x[lane] as i16,
+                z[lane] as i16,
+                held_up[lane] as i16,
+                held_x[lane] as i16,
+                held_z[lane] as i16,
             ],
         };
         [entry(0), entry(1), entry(2), entry(3)]
     }
 
-    /// Counts a walker, unless its cell is full. Cutting off one of the sums would turn the cell's direction.
+    /// Counts a walker.
     #[inline(always)]
     pub fn add(&mut self, entry: &Entry) {
-        let cell = self.cells.enter(entry.key, entry.within.into());
-        let (mut sums, mut is_full) = (*cell, false);
-        for (sum, parts) in sums.iter_mut().zip(entry.parts) {
-            let (more, overflows) = sum.overflowing_add(parts);
-            (*sum, is_full) = (more, is_full | overflows);
-        }
-        if !is_full {
-            *cell = sums;
+        for (sum, parts) in self.cells.enter(entry.key, entry.within.into()).iter_mut().zip(entry.parts) {
+            *sum = sum.saturating_add(parts);
         }
     }
 
@@ -123,14 +117,17 @@ impl FlowGrid {
     #[inline(always)]
     pub fn at(&self, points: Points, classes: u32x4) -> Flow {
         let [rows, numbers, within] = self.places(points, classes);
-        let (mut first_four, mut last) = ([0; 4], [0; 4]);
+        // Each sum of a pair is one half of a word.
+        let [mut direction, mut held, mut last] = [[0; 4]; 3];
         for lane in 0..4 {
-            let &[ref four @ .., fifth] = self.cells.shared([rows[lane], numbers[lane]], within[lane]);
-            (first_four[lane], last[lane]) = (i32::from_le_bytes(cast(*four)), i32::from(fifth));
+            let cell = self.cells.shared([rows[lane], numbers[lane]], within[lane]);
+            let pair = |first: usize| i32::from(cell[first] as u16) | i32::from(cell[first + 1]) << 16;
+            (direction[lane], held[lane], last[lane]) = (pair(0), pair(2), cell[4].into());
         }
         let walkers = |parts: i32x4| parts.round_float() * (1.0 / PARTS);
-        let sum = |byte: u32| walkers(i32x4::from(first_four) << (24 - 8 * byte) >> 24);
-        Flow { direction: [sum(0), sum(1)], held_up: sum(2), held_way: [sum(3), walkers(last.into())] }
+        let halves = |words: i32x4| [walkers(words << 16_u32 >> 16_u32), walkers(words >> 16_u32)];
+        let [held_up, held_x] = halves(held.into());
+        Flow { direction: halves(direction.into()), held_up, held_way: [held_x, walkers(last.into())] }
     }
 }
 
@@ -141,7 +138,7 @@ mod tests {
     use crate::traffic::flow_grid::{Flow, FlowGrid};
 
     #[test]
-    fn a_full_cell_keeps_its_direction_and_its_floor_and_class() {
+    fn a_cell_sums_the_walkers_of_its_floor_and_class() {
         let (mut grid, four) = (FlowGrid::default(), f32x4::splat);
         grid.clear(2.0, 2.0);
         let flow = Flow {
@@ -150,7 +147,7 @@ mod tests {
             held_way: [four(0.25), four(-0.125)],
         };
         let entries = grid.entries([four(-7.0), four(1.0), four(13.0)], u32x4::splat(5), &flow);
-        entries.iter().cycle().take(40).for_each(|entry| grid.add(entry));
+        entries.iter().cycle().take(8).for_each(|entry| grid.add(entry));
         // There, a cell further, a floor higher, and there for another class.
         let points = [[-7.0, -5.0, -7.0, -7.0].into(), [1.0, 1.0, 3.0, 1.0].into(), four(13.0)];
         let Flow { direction: [x, z], held_up, held_way: [held_x, held_z] } =

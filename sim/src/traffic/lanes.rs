@@ -1,6 +1,4 @@
-//! The pass that gives each agent a course, about four times a second and for a share of the chunks on each step.
-
-use glam::Vec3;
+//! The pass that gives each agent a course, about four times a second and for a share of the rows on each step.
 
 use super::approach::Approach;
 use super::bypass::grids_per_look;
@@ -10,10 +8,9 @@ use super::signals::{Report, Signals};
 use super::steering::{Course, TrafficRows, TrafficTable, period};
 use super::turn::Turn;
 use crate::agents::Outbox;
-use crate::base::chunks::{self, CHUNK, PerChunk, Shortlist};
+use crate::base::chunks::{self, CHUNK, PerChunk};
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
-use crate::routing::RouteFlags;
 
 /// A course holds for one more turn for each so many leads to the gate, up to the second number.
 const LEADS_PER_TURN: f32 = 4.0;
@@ -27,6 +24,9 @@ const LANE_REACH: f32 = 24.0;
 
 /// A stream that needs this many body widths is broad: the cells of the grid of flow tell its sides apart.
 const BROAD: f32 = 5.0;
+
+/// Rows that take their turn together.
+const BLOCK: usize = 16;
 
 /// What one chunk's task reports.
 #[derive(Default)]
@@ -43,26 +43,16 @@ pub(super) fn choose(
     table: &mut TrafficTable,
     scene: &Scene<'_>,
     signals: &Signals,
-    flow: &FlowGrid,
+    flow: Option<(&FlowGrid, u32)>,
     turns: &mut Vec<Turns>,
     step: Step,
 ) {
     let len = scene.agents.len();
     let tasks = (table.rows(), PerChunk::new(turns, len));
     chunks::for_each(len, tasks, step.parallel, |first, (rows, turns)| {
-        let turns = turns.own();
-        turns.is_heeded = false;
-        if step.is_turn_of(first / CHUNK, period(step)) {
-            zone!("lanes task");
-            turns.take_all(rows, first, scene, signals, flow, step);
-        }
+        zone!("lanes task");
+        turns.own().take_all(rows, first, scene, signals, flow, step);
     });
-}
-
-/// The number of an agent's turn in this step. It is even in the turns that have a grid, and differs from agent to agent.
-#[inline(always)]
-fn turn_number(scene: &Scene<'_>, row: usize, step: Step) -> u32 {
-    (step.tick as u32 / period(step)).wrapping_add(scene.agents.ids[row].0.slot << 1).wrapping_sub(1)
 }
 
 impl Turns {
@@ -79,33 +69,27 @@ impl Turns {
         first: usize,
         scene: &Scene<'_>,
         signals: &Signals,
-        flow: &FlowGrid,
+        flow: Option<(&FlowGrid, u32)>,
         step: Step,
     ) {
-        let mut due = Shortlist::new();
-        for (index, row) in (first..scene.agents.len().min(first + CHUNK)).enumerate() {
-            let is_due = rows.lanes[index].begin_turn(turn_number(scene, row, step));
-            due.push_if(index, is_due);
-            // Only the course of one who heeds traffic holds.
-            self.is_heeded |= !is_due;
-        }
+        let (end, period) = (scene.agents.len().min(first + CHUNK), period(step));
+        let blocks = (first..end).step_by(BLOCK).filter(|&block| step.is_turn_of(block / BLOCK, period));
+        self.is_heeded = false;
+        let due = blocks.flat_map(|block| block..end.min(block + BLOCK));
         // Each of these loops asks for what the next one reads.
-        due.iter().for_each(|index| scene.prefetch(first + index));
-        let gates = due.iter().filter_map(|index| Some(rows.lanes[index].gate()?.0));
+        due.clone().for_each(|row| scene.prefetch(row));
+        let gates = due.clone().filter_map(|row| Some(rows.lanes[row - first].gate()?.0));
         for gate in gates.clone() {
             scene.gates.prefetch(gate);
             scene.ledger.prefetch_gate(gate);
         }
-        let lookers = due.iter().filter(|&index| rows.lanes[index].until_look == 0);
-        lookers.for_each(|index| scene.routes.corner_lists[first + index].prefetch_ahead());
         gates.for_each(|gate| scene.ledger.prefetch_load(gate));
-        for row in due.iter().map(|index| first + index) {
+        for row in due {
             let own = rows.row(row - first);
             // Sleepers do not walk, and are quicker to tell.
             let walker = scene.agents.sleeps[row].is_active().then(|| scene.walker(row)).flatten();
             let Some(walker) = walker.filter(|walker| walker.profile.heeds_traffic()) else {
-                own.steering.set_course(Course::Route, Vec3::Y);
-                own.lane.hold_for(1);
+                own.steering.follow_route();
                 continue;
             };
             self.is_heeded = true;
@@ -123,12 +107,14 @@ impl Turns {
 }
 
 impl Turn<'_> {
-    /// `None` keeps the course that it has. The `flow` is whole only in the even turns.
+    /// `None` keeps the course that it has. On every second turn it has the `flow` and that grid's number.
     #[inline(always)]
-    fn take(mut self, flow: &FlowGrid) -> Option<Course> {
-        let (turn, was_on_bypass) = (turn_number(self.scene, self.row, self.step), self.lane.is_on_bypass());
+    fn take(mut self, flow: Option<(&FlowGrid, u32)>) -> Option<Course> {
+        let slot = self.scene.agents.ids[self.row].0.slot;
+        let was_on_bypass = self.lane.is_on_bypass();
         self.lane.set_on_bypass(false);
-        self.lane.hold_for(1);
+        self.lane.until_change = self.lane.until_change.saturating_sub(1);
+        self.lane.until_look = self.lane.until_look.saturating_sub(1);
         let mut approach = self.lane.gate().and_then(|gate| self.approach(gate));
         let passed = approach.filter(|approach| !self.is_ahead(approach));
         if let Some(way) = passed.and_then(|passed| self.way_out(&passed)) {
@@ -138,23 +124,19 @@ impl Turn<'_> {
         if must_look {
             approach = self.look();
         }
-        let turns_per_look = 2 * grids_per_look(flow, self.walker.speed(), self.step);
-        let (flow, grid) = (
-            Some(flow).filter(|_| turn.is_multiple_of(2)),
-            Some(flow).filter(|_| turn & (turns_per_look - 1) == 0),
-        );
+        let is_due = |&(grid, number): &(&FlowGrid, u32)| {
+            number.wrapping_add(slot) & (grids_per_look(grid, self.walker.speed(), self.step) - 1) == 0
+        };
+        let grid = flow.filter(is_due);
         if (grid.is_some() || was_on_bypass) && self.may_bypass(approach.as_ref()) {
             // Between two looks at the grid, it keeps to its bypass.
-            let way = grid.and_then(|grid| self.bypass(grid));
+            let way = grid.and_then(|(grid, _)| self.bypass(grid));
             if way.is_some() || grid.is_none() {
                 self.lane.set_on_bypass(true);
                 return way.map(Course::Lane);
             }
         }
         let Some((gate, approach)) = self.lane.gate().zip(approach) else {
-            if !self.walker.route.is(RouteFlags::LINK_AHEAD) {
-                self.lane.hold_for(turns_per_look);
-            }
             return Some(self.way_to_link().map_or(Course::Route, Course::Lane));
         };
         if approach.width < self.walker.diameter() {
@@ -162,7 +144,11 @@ impl Turn<'_> {
         }
         // The further off the gate is, the longer a course holds.
         let turns = ((approach.distance() / (self.lead() * LEADS_PER_TURN)) as u32).clamp(1, MOST_TURNS);
-        self.lane.hold_for(turns.min(turns_per_look));
+        // The odd turns are those with a grid.
+        let turn = (self.step.tick as u32 / period(self.step)).wrapping_add(slot << 1).wrapping_sub(1);
+        if !must_look && !was_on_bypass && !turn.is_multiple_of(1 << turns.ilog2()) {
+            return None;
+        }
         self.lane.set_on_own_side(false);
         let Some(band) = self.band(&approach) else { return Some(Course::Route) };
         if band.needed == 0.0
@@ -172,7 +158,7 @@ impl Turn<'_> {
             return Some(Course::Queue);
         }
         let is_broad = band.needed > self.walker.diameter() * BROAD;
-        let is_placed = is_broad && self.follow_rank(&approach, &band, flow);
+        let is_placed = is_broad && self.follow_rank(&approach, &band, flow.map(|(grid, _)| grid));
         // In a turn a stream drifts inward, so other places are not renewed on the way unless it is hemmed in.
         if !is_placed && (must_look || was_on_bypass || band.opposed > 0.0) {
             self.take_place(&approach, &band, old != Some(gate));

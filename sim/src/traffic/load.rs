@@ -34,7 +34,7 @@ const EMPTY_WEIGHT: f32 = 0.1;
 
 /// What a second of waiting is charged: for one who is at the queue, and for one who is the last of these seconds away
 /// or more. Counted waits err on the long side, which should turn the far away early and not empty a queue late.
-const IMPATIENCE: [f32; 3] = [0.4, 2.0, 30.0];
+const IMPATIENCE: [f32; 3] = [0.5, 2.0, 30.0];
 
 #[inline(always)]
 fn impatience(due: f32) -> f32 {

@@ -1,8 +1,6 @@
 //! Other ways for those who are in for a wait. One search serves all who are bound for about the same place. It only
 //! proposes: an agent changes when the new route, priced for its own times of arrival, is clearly the better.
 
-use std::cmp::Reverse;
-
 use glam::Vec3;
 use throng_nav::internal::{Crossing, Passage, TollField, TollGround, Trace};
 use throng_nav::{Bounds, Corner, Location, PathStatus, Planner, RouteSearch};
@@ -104,12 +102,6 @@ impl Batch {
         {
             work += 2 + seeker(slot)
                 .map_or(0, |(_, walker)| self.enrol(scene, slot, &walker, &mut scratch.traces[0]));
-        }
-        if !self.is_begun && self.unseen.is_empty() {
-            // The nearest decides first, so that nobody who changes later gets in front of those who have.
-            let remaining =
-                |(_, walker): (usize, Walker<'_>)| walker.route.remaining(walker.body.foot()).to_bits();
-            self.waiting.sort_by_cached_key(|&slot| Reverse(seeker(slot).map(remaining)));
         }
         while work < budget
             && let Some(&slot) = self.waiting.last()

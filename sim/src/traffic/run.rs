@@ -29,7 +29,7 @@ impl TrafficStep<'_> {
         let mut signals = std::mem::take(&mut known.signals);
         let (scene, turn_seconds) =
             (known.scene(self.nav, self.agents, self.routes), turn_seconds(self.step));
-        lanes::choose(table, &scene, &signals, bearings.grid(), &mut scratch.turns, self.step);
+        lanes::choose(table, &scene, &signals, bearings.whole_grid(self.step), &mut scratch.turns, self.step);
         for report in scratch.turns.iter_mut().flat_map(|turns| turns.reports.drain(..)) {
             signals.note(&scene, report, self.step.hand);
         }

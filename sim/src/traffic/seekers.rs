@@ -73,7 +73,7 @@ impl Seekers {
     /// that they draw lots, anew in each `round`, so that every busy zone is served.
     pub fn note(&mut self, seekers: impl Iterator<Item = Seeker>, agents: usize, round: u64) {
         let (most, lot) =
-            (agents / 6 + 1024, |seeker: &Seeker| mix64(hash64(round) ^ u64::from(seeker.slot)) as u32);
+            (agents / 3 + 1024, |seeker: &Seeker| mix64(hash64(round) ^ u64::from(seeker.slot)) as u32);
         for seeker in seekers {
             while self.list.len() - self.backlog >= most && self.least_lot < u32::MAX {
                 self.least_lot += (u32::MAX - self.least_lot).div_ceil(8);
@@ -146,13 +146,13 @@ mod tests {
                 mix64(u64::from(if slot < 10_000 { slot / 1000 } else { slot }) + (round << 20)) as u32
             };
             seekers.note((0..AGENTS).map(|slot| Seeker { zone: zone(slot), slot }), AGENTS as usize, round);
-            assert!((2500..=3024).contains(&seekers.count()), "{}", seekers.count());
+            assert!((4300..=5024).contains(&seekers.count()), "{}", seekers.count());
             seekers.close_census();
             // The others are left for the next census to drop.
             let batches: Vec<Vec<u32>> = (0..40).map(|_| seekers.next_batch().collect()).collect();
             assert!(seekers.has_backlog());
             assert!(batches.iter().all(|batch| batch.iter().all(|&slot| zone(slot) == zone(batch[0]))));
-            assert_eq!(batches.iter().filter(|batch| (150..350).contains(&batch.len())).count(), 10);
+            assert_eq!(batches.iter().filter(|batch| (300..520).contains(&batch.len())).count(), 10);
         }
     }
 }

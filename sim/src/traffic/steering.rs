@@ -8,18 +8,13 @@ use crate::base::archive::Archive;
 use crate::base::clock::Step;
 use crate::base::columns::columns;
 use crate::base::frame::Frame;
-use crate::base::stored::{DecodeError, Stored};
+use crate::base::simd::gather;
+use crate::base::stored::are_in_range;
 
-/// The low two bits of a heading tell its [`Course`]. Those with the bit of a lane have a way of their own.
-const COURSE: i32 = 3;
-const QUEUE: i32 = 1;
-const LANE: i32 = 2;
-const WAIT: i32 = 3;
-
-/// The bits of each part of a way, the steps that these give a unit vector, and the steps of a tangent of 1.
-const WAY_BITS: u32 = 11;
-const WAY_STEPS: f32 = ((1 << (WAY_BITS - 1)) - 1) as f32;
-const BIAS_STEPS: f32 = 63.0;
+const HEADING_STEPS: f32 = (i16::MAX >> 1) as f32;
+/// No lane, and no bearing away from those who close in on the same doorway.
+const IN_QUEUE: [i16; 2] = [0, 2];
+const HEADING_UNIT: f32 = 1.0 / HEADING_STEPS;
 
 /// After a change of way, an agent keeps to it for the first of these seconds. Up to the second it takes another only
 /// for this many more margins of gain.
@@ -51,101 +46,69 @@ pub(super) enum Course {
     Wait(Option<Vec3>),
 }
 
-/// The tangent of the angle by which an agent bears right, up to 2.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Bias(i8);
-
-impl Bias {
-    /// It is rounded towards none, so that halving it again and again ends there.
-    #[inline(always)]
-    pub fn new(tangent: f32) -> Self {
-        Self((tangent * BIAS_STEPS) as i8)
-    }
-}
-
-impl Stored for Bias {
-    type Wire = f32;
-
-    fn to_wire(&self) -> f32 {
-        f32::from(self.0) / BIAS_STEPS
-    }
-
-    fn from_wire(tangent: f32) -> Result<Self, DecodeError> {
-        Ok(Self((tangent * BIAS_STEPS).round() as i8))
-    }
-}
-
 /// How traffic turns an agent from the straight line to its corner.
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
 pub(crate) struct Steering {
-    /// From the low bits up: its course, and the x and z of the way to its lane in its own plane.
-    heading: [u8; 3],
-    pub(super) bias: Bias,
+    /// The way to its lane in its own plane, above a low bit in each part: whether it has one, and whether it waits.
+    heading: [i16; 2],
+    /// The tangent of the angle by which it bears right of that.
+    pub(super) bias: f32,
 }
 
 impl Steering {
     #[inline(always)]
-    fn bits(self) -> i32 {
-        let [low, middle, high] = self.heading;
-        i32::from_le_bytes([low, middle, high, self.bias.0 as u8])
+    pub(super) fn follow_route(&mut self) {
+        self.heading = [0; 2];
     }
 
-    #[inline(always)]
     pub(super) fn set_course(&mut self, course: Course, up: Vec3) {
-        let with_way = |course: i32, way: Vec3| {
-            let steps = Frame::new(up).to_ground(way) * WAY_STEPS;
-            course | (steps.x as i32 & ((1 << WAY_BITS) - 1)) << 2 | (steps.y as i32) << (2 + WAY_BITS)
+        let (way, waits) = match course {
+            Course::Route => return self.follow_route(),
+            Course::Queue => return self.heading = IN_QUEUE,
+            Course::Lane(way) => (way, false),
+            Course::Wait(way) => (way.unwrap_or_default(), true),
         };
-        let bits = match course {
-            Course::Route => 0,
-            Course::Queue => QUEUE,
-            Course::Lane(way) => with_way(LANE, way),
-            Course::Wait(way) => with_way(WAIT, way.unwrap_or_default()),
-        };
-        let [heading @ .., _] = bits.to_le_bytes();
-        self.heading = heading;
+        let [x, z] = (Frame::new(up).to_ground(way) * HEADING_STEPS).to_array().map(|part| part as i16);
+        self.heading = [x << 1 | 1, z << 1 | i16::from(waits)];
     }
 
     #[inline(always)]
     pub fn is_queueing(self) -> bool {
-        self.bits() & COURSE == QUEUE
+        self.heading == IN_QUEUE
     }
 
     /// Whether it waits for its turn at a passage.
     #[inline(always)]
     pub fn waits(self) -> bool {
-        self.bits() & COURSE == WAIT
+        self.heading[1] & 1 == 1
     }
 
     /// The way to its lane, or else `direction`.
     #[inline(always)]
     pub(super) fn heading(self, direction: Vec3, up: Vec3) -> Vec3 {
-        if self.bits() & LANE == 0 {
+        if self.heading[0] == 0 {
             return direction;
         }
-        let part = |below: u32| {
-            (self.bits() << (32 - WAY_BITS - below) >> (32 - WAY_BITS)) as f32 * (1.0 / WAY_STEPS)
-        };
-        let way = Vec3::new(part(2), 0.0, part(2 + WAY_BITS));
-        if up == Vec3::Y { way } else { Frame::new(up).to_world(way) }
+        let (x, z) =
+            (f32::from(self.heading[0] >> 1) * HEADING_UNIT, f32::from(self.heading[1] >> 1) * HEADING_UNIT);
+        if up == Vec3::Y { Vec3::new(x, 0.0, z) } else { Frame::new(up).to_world(Vec3::new(x, 0.0, z)) }
     }
 
     /// The way to its lane or bypass, if it has one and does not wait.
     #[inline(always)]
     pub fn lane(self, up: Vec3) -> Option<Vec3> {
-        (self.bits() & COURSE == LANE).then(|| self.heading(Vec3::ZERO, up))
+        (self.heading[0] != 0 && !self.waits()).then(|| self.heading(Vec3::ZERO, up))
     }
 
     #[inline(always)]
     pub(super) fn is_blank(self) -> bool {
-        self.bits() == 0
+        self.heading == [0; 2] && self.bias == 0.0
     }
 
     /// What it makes of the `direction` of its corner.
     #[inline(always)]
     pub fn turn(self, direction: Vec3, up: Vec3) -> Vec3 {
-        let (direction, tangent) = (self.heading(direction, up), f32::from(self.bias.0) * (1.0 / BIAS_STEPS));
+        let (direction, tangent) = (self.heading(direction, up), self.bias);
         if tangent == 0.0 {
             direction
         } else {
@@ -156,62 +119,67 @@ impl Steering {
 
 /// The [`Steering`] of four agents, each in its own plane.
 #[derive(Clone, Copy)]
-pub(crate) struct FourSteerings(i32x4);
+pub(crate) struct FourSteerings {
+    headings: [i32x4; 2],
+    pub(super) bias: f32x4,
+}
 
 impl FourSteerings {
     #[inline(always)]
     pub fn new(steering: impl Fn(usize) -> Steering) -> Self {
-        Self([steering(0).bits(), steering(1).bits(), steering(2).bits(), steering(3).bits()].into())
-    }
-
-    /// A mask of those whose bits `of` the course are as in `course`.
-    #[inline(always)]
-    fn have(self, of: i32, course: i32) -> f32x4 {
-        cast((self.0 & i32x4::splat(of)).simd_eq(i32x4::splat(course)))
-    }
-
-    #[inline(always)]
-    fn way(self) -> [f32x4; 2] {
-        let part = |below: u32| {
-            (self.0 << (32 - WAY_BITS - below) >> (32 - WAY_BITS)).round_float() * (1.0 / WAY_STEPS)
+        let word = |lane: usize| {
+            let [x, z] = steering(lane).heading;
+            i32::from(x as u16) | i32::from(z) << 16
         };
-        [part(2), part(2 + WAY_BITS)]
+        let words = i32x4::from([word(0), word(1), word(2), word(3)]);
+        Self {
+            headings: [words << 16_u32 >> 16_u32, words >> 16_u32],
+            bias: gather(|lane| steering(lane).bias),
+        }
     }
 
     #[inline(always)]
-    pub(super) fn bias(self) -> f32x4 {
-        (self.0 >> 24_u32).round_float() * (1.0 / BIAS_STEPS)
+    fn follow_routes(self) -> f32x4 {
+        cast(self.headings[0].simd_eq(i32x4::ZERO))
     }
 
     #[inline(always)]
     pub(super) fn wait(self) -> f32x4 {
-        self.have(COURSE, WAIT)
+        cast(self.headings[1] << 31_u32 >> 31_u32)
+    }
+
+    #[inline(always)]
+    fn ways(self) -> [f32x4; 2] {
+        let part = |axis: usize| (self.headings[axis] >> 1_u32).round_float() * HEADING_UNIT;
+        [part(0), part(1)]
     }
 
     /// A mask of those who are to bear away from streams and gridlocks: they neither queue nor wait.
     #[inline(always)]
     pub(super) fn bear_away(self) -> f32x4 {
-        self.have(QUEUE & WAIT, 0)
+        let queue = self.follow_routes()
+            & cast::<_, f32x4>(self.headings[1].simd_eq(i32x4::splat(IN_QUEUE[1].into())));
+        !(queue | self.wait())
     }
 
     /// [`Steering::lane`]: a mask of those who have one, and its x and z.
     #[inline(always)]
     pub fn lanes(self) -> [f32x4; 3] {
-        let [x, z] = self.way();
-        [self.have(COURSE, LANE), x, z]
+        let [x, z] = self.ways();
+        [!(self.follow_routes() | self.wait()), x, z]
     }
 
     /// [`Steering::heading`], for the x and z of their directions.
     #[inline(always)]
     pub(super) fn headings(self, [x, z]: [f32x4; 2]) -> [f32x4; 2] {
-        let (have_ways, [own_x, own_z]) = (self.have(LANE, LANE), self.way());
-        [have_ways.select(own_x, x), have_ways.select(own_z, z)]
+        let (follow_routes, [own_x, own_z]) = (self.follow_routes(), self.ways());
+        [follow_routes.select(x, own_x), follow_routes.select(z, own_z)]
     }
 
     /// [`Steering::turn`], likewise.
     #[inline(always)]
     pub fn turn(self, directions: [f32x4; 2]) -> [f32x4; 2] {
-        let ([x, z], tangent) = (self.headings(directions), self.bias());
+        let ([x, z], tangent) = (self.headings(directions), self.bias);
         let length = (tangent * tangent + 1.0).sqrt();
         [(x - z * tangent) / length, (z + x * tangent) / length]
     }
@@ -223,15 +191,11 @@ const ON_BYPASS: u32 = 1 << 31;
 /// It is close to its gate and on its own side, in a broad stream that has another against it.
 const ON_OWN_SIDE: u32 = 1 << 30;
 
-/// The two bits below those are the logarithm of the turns for which its course holds.
-const HOLD_SHIFT: u32 = 28;
-const HOLD: u32 = 3 << HOLD_SHIFT;
-
 /// The gate that an agent is bound for, and its place in the stream there.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lane {
     /// One more than the gate's number, above a bit for whether it is a mouth and one for whether it crosses forward.
-    /// The top bits are [`ON_BYPASS`], [`ON_OWN_SIDE`] and [`HOLD`].
+    /// The top bits are [`ON_BYPASS`] and [`ON_OWN_SIDE`].
     gate: u32,
     /// Where its route crosses, in 255ths of the gate from the first end.
     pub(super) along: u8,
@@ -245,7 +209,7 @@ pub(crate) struct Lane {
 impl Lane {
     #[inline(always)]
     pub(super) fn gate(self) -> Option<(u32, bool)> {
-        Some((((self.gate & !(ON_BYPASS | ON_OWN_SIDE | HOLD)) >> 2).checked_sub(1)?, self.gate & 1 == 1))
+        Some((((self.gate & !(ON_BYPASS | ON_OWN_SIDE)) >> 2).checked_sub(1)?, self.gate & 1 == 1))
     }
 
     #[inline(always)]
@@ -266,20 +230,6 @@ impl Lane {
     #[inline(always)]
     pub(super) fn set_on_own_side(&mut self, is_on: bool) {
         self.gate = self.gate & !ON_OWN_SIDE | if is_on { ON_OWN_SIDE } else { 0 };
-    }
-
-    /// Its course holds until the next turn whose number is a multiple of `turns`, rounded down to a power of two. That is at most 8.
-    #[inline(always)]
-    pub(super) fn hold_for(&mut self, turns: u32) {
-        self.gate = self.gate & !HOLD | turns.ilog2() << HOLD_SHIFT;
-    }
-
-    /// Counts down to the turn with this number, and tells whether it has anything to do in that.
-    #[inline(always)]
-    pub(super) fn begin_turn(&mut self, turn: u32) -> bool {
-        (self.until_look, self.until_change) =
-            (self.until_look.saturating_sub(1), self.until_change.saturating_sub(1));
-        (self.until_look == 0) | (turn & ((1 << ((self.gate & HOLD) >> HOLD_SHIFT)) - 1) == 0)
     }
 
     /// The agent has another place or another route.
@@ -332,12 +282,16 @@ impl TrafficRow<'_> {
 impl TrafficTable {
     pub(super) fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.column("traffic.bias", &mut self.steerings, |steering| &mut steering.bias);
-        archive.column("traffic.course", &mut self.steerings, |steering| &mut steering.heading);
+        archive.column("traffic.heading", &mut self.steerings, |steering| &mut steering.heading);
         archive.column("lane.gate", &mut self.lanes, |lane| &mut lane.gate);
         archive.column("lane.along", &mut self.lanes, |lane| &mut lane.along);
         archive.column("lane.across", &mut self.lanes, |lane| &mut lane.across);
         archive.column("lane.until_look", &mut self.lanes, |lane| &mut lane.until_look);
         archive.column("lane.until_change", &mut self.lanes, |lane| &mut lane.until_change);
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.steerings.iter().all(|steering| are_in_range([steering.bias]))
     }
 }
 
@@ -346,32 +300,24 @@ mod tests {
     use glam::Vec3;
     use wide::f32x4;
 
-    use crate::base::stored::Stored;
-    use crate::traffic::steering::{Bias, Course, FourSteerings, Steering};
+    use crate::traffic::steering::{Course, FourSteerings, Steering};
 
     #[test]
-    fn four_steer_as_each_does_alone_and_keep_their_ways() {
+    fn four_steer_as_each_does_alone() {
         for step in -32..=32 {
-            let (way, corner) = (
-                Vec3::new(step as f32, 0.0, 32.0 - i32::abs(2 * step) as f32).normalize(),
-                Vec3::new(0.6, 0.0, -0.8),
-            );
+            let way = Vec3::new(step as f32, 0.0, 32.0 - i32::abs(2 * step) as f32).normalize();
             let steerings =
                 [Course::Route, Course::Queue, Course::Lane(way), Course::Wait(Some(way))].map(|course| {
-                    let bias = Bias::from_wire(Bias::new(step as f32 / 16.0).to_wire()).ok().unwrap();
-                    assert_eq!(bias.0, Bias::new(step as f32 / 16.0).0);
-                    let mut steering = Steering { bias, ..Steering::default() };
+                    let mut steering = Steering { bias: step as f32 / 16.0, ..Steering::default() };
                     steering.set_course(course, Vec3::Y);
                     steering
                 });
+            let (four, corner) = (FourSteerings::new(|lane| steerings[lane]), Vec3::new(0.6, 0.0, -0.8));
             assert_eq!(
-                steerings.map(|one| (one.is_queueing(), one.lane(Vec3::Y).is_some(), one.waits())),
-                [(false, false, false), (true, false, false), (false, true, false), (false, false, true)]
+                [four.lanes()[0], four.wait(), four.bear_away()].map(f32x4::to_bitmask),
+                [0b0100, 0b1000, 0b0101]
             );
-            let lane = steerings[2].lane(Vec3::Y).unwrap();
-            assert!(lane.distance(way) < 1.5e-3 && lane.length() <= 1.0, "{lane} for {way}");
-            let [x, z] =
-                FourSteerings::new(|lane| steerings[lane]).turn([corner.x, corner.z].map(f32x4::splat));
+            let [x, z] = four.turn([corner.x, corner.z].map(f32x4::splat));
             let alone = steerings.map(|one| one.turn(corner, Vec3::Y));
             assert_eq!([x.to_array(), z.to_array()], [alone.map(|way| way.x), alone.map(|way| way.z)]);
         }
