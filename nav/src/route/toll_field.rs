@@ -193,7 +193,7 @@ impl TollField {
             |point: Vec2| Vec2::new(min(max(point.x, low.x), high.x), min(max(point.y, low.y), high.y));
         let notch = widest_notch(nav, at);
         let leads_to_notch = |edge: &Edge, following: &Edge| {
-            (edge.to_leaf | edge.to_dead_end) && edge.a.distance_squared(following.a) < notch * notch
+            edge.to_dead_end && edge.a.distance_squared(following.a) < notch * notch
         };
         let mut work = 0;
         for (via, (edge, following)) in (0..).zip(ring(nav.edges(at))) {

@@ -7,14 +7,6 @@ use super::sparse::{Blank, Sparse};
 /// How far ahead of a swap its row is asked into the cache. A first sort reaches all over a column.
 const SWAPS_AHEAD: usize = 32;
 
-/// Makes room for `len` items. It grows by an eighth where a `Vec` would double, as these lists are most of a crowd's memory.
-#[inline]
-pub(crate) fn make_room<T>(list: &mut Vec<T>, len: usize) {
-    if len > list.capacity() {
-        list.reserve_exact(len.max(list.len() + list.len() / 8 + 16) - list.len());
-    }
-}
-
 /// What adding, removing and sorting agents does to a column of any type.
 pub(crate) trait Column: Send {
     fn swap_remove(&mut self, row: usize);
@@ -92,7 +84,7 @@ macro_rules! columns {
             /// Adds blank rows.
             pub fn grow_to(&mut self, len: usize) {
                 $(
-                    $crate::base::columns::make_room(&mut self.$column, len);
+                    throng_nav::internal::make_room(&mut self.$column, len);
                     self.$column.resize_with(len, || $blank);
                 )*
                 $(self.$sparse.grow_to(len);)*

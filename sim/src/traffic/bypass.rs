@@ -5,11 +5,11 @@
 
 use glam::Vec3;
 use throng_nav::internal::{is_walkable, walk_straight};
-use wide::f32x4;
+use wide::{f32x4, u32x4};
 
-use super::bearing::{class_of, grid_seconds};
 use super::flow_grid::FlowGrid;
-use super::stretch::{Crush, cost_of_legs};
+use super::flows::{class_of, grid_seconds};
+use super::stretch::{Crush, STRETCH, cost_of_legs};
 use super::turn::Turn;
 use crate::base::clock::Step;
 use crate::base::frame::Frame;
@@ -17,10 +17,7 @@ use crate::base::math::{hash32, max, min};
 use crate::base::profiler::zone;
 use crate::base::simd::{gather_four, sum};
 
-/// The cells of the grid that are looked ahead.
-const STRETCH: f32 = 18.0;
-
-/// It is sampled at so many times four places.
+/// A stretch is sampled at so many times four places.
 const FOURS: usize = 3;
 
 /// The places at which a bow bends: a share of the stretch, and a share of the bow's depth.
@@ -82,8 +79,8 @@ impl Turn<'_> {
         if self.walker.speed() * grid_seconds(self.step) > reach {
             return None;
         }
-        let (class, frame) = (class_of(body, self.walker.profile)?, Frame::new(body.up()));
-        let Stretch { length, end, cost, in_the_way } = self.stretch(grid, class, reach)?;
+        let (class, frame) = (u32x4::splat(class_of(body, self.walker.profile)?), Frame::new(body.up()));
+        let Stretch { length, end, cost, in_the_way } = self.stretch(grid, class, &frame, reach)?;
         if in_the_way < HEAP {
             return None;
         }
@@ -101,38 +98,34 @@ impl Turn<'_> {
         }
         let four = |points: &[Vec3]| gather_four(|lane| frame.to_local(points[lane]).extend(0.0).into());
         let ends = [[four(&on), four(&aside)], [four(&on[1..]), four(&aside[1..])]];
-        let mut gains = [0.0; DEPTHS.len()];
-        for (gain, depth) in gains.iter_mut().zip(DEPTHS) {
+        let mut bows = DEPTHS.map(|depth| (0.0, depth));
+        for &mut (ref mut gain, depth) in &mut bows {
             let bent = |[on, aside]: &[[f32x4; 4]; 2]| {
                 [on[0] + aside[0] * depth, on[1] + aside[1] * depth, on[2] + aside[2] * depth]
             };
             *gain = cost * DEAREST[usize::from(depth < 0.0)]
                 - cost_of_legs(grid, class, bent(&ends[0]), bent(&ends[1]));
         }
-        if gains.iter().all(|&gain| gain <= 0.0) || !self.is_in_the_open(end, reach) {
+        if bows.iter().all(|&(gain, _)| gain <= 0.0) || !self.is_in_the_open(end, reach) {
             return None;
         }
-        loop {
-            let best =
-                (1..gains.len()).fold(0, |best, bow| if gains[bow] > gains[best] { bow } else { best });
-            let gain = Some(std::mem::take(&mut gains[best])).filter(|&gain| gain > 0.0)?;
-            let bow: Bow = std::array::from_fn(|leg| on[leg + 1] + aside[leg + 1] * DEPTHS[best]);
-            if self.ground_cost(&bow).is_some_and(|more| more < gain) {
-                return body.flatten(bow[0] - body.foot()).try_normalize();
-            }
-        }
+        bows.sort_by(|a, b| b.0.total_cmp(&a.0));
+        bows.into_iter().take_while(|&(gain, _)| gain > 0.0).find_map(|(gain, depth)| {
+            let bow: Bow = std::array::from_fn(|leg| on[leg + 1] + aside[leg + 1] * depth);
+            let is_open = self.ground_cost(&bow).is_some_and(|more| more < gain);
+            is_open.then(|| body.flatten(bow[0] - body.foot()).try_normalize())?
+        })
     }
 
     /// `None` if its goal or a link comes before `reach`: a heap there is what it has come for.
     #[inline(always)]
-    fn stretch(&self, grid: &FlowGrid, class: u32, reach: f32) -> Option<Stretch> {
+    fn stretch(&self, grid: &FlowGrid, class: u32x4, frame: &Frame, reach: f32) -> Option<Stretch> {
         let (body, step) = (self.walker.body, reach / (FOURS * 4) as f32);
         if self.walker.route.remaining(body.foot()) < reach - grid.side() {
             return None;
         }
         // For each sample, its place and the x and z of the way there.
         let (mut samples, mut length, mut end) = ([[f32x4::ZERO; 5]; FOURS], 0.0, body.foot());
-        let frame = Frame::new(body.up());
         for (from, to, metres) in self.legs(reach) {
             let (start, way) = (frame.to_local(from), frame.to_local(to - from) / max(metres, 1e-6));
             for (four, samples) in samples.iter_mut().enumerate() {

@@ -3,9 +3,10 @@
 
 use glam::Vec3;
 use prefetch_index::prefetch_index;
-use throng_nav::internal::{Crossing, Passage, Trace};
+use throng_nav::internal::{Crossing, Passage, Trace, make_room};
 use throng_nav::{Corner, Location};
 
+use super::lane::{Lane, Note};
 use super::ledger::Visit;
 use super::roll::Roll;
 use super::scene::{Scene, Walker};
@@ -13,7 +14,6 @@ use super::seekers::Seeker;
 use super::standers::{Standing, cell_of};
 use super::way_round::{Obstruction, WayRound};
 use crate::base::archive::Archive;
-use crate::base::columns::make_room;
 use crate::base::math::min;
 
 /// A sharp turn has a gate if there is one within this many body widths along the route.
@@ -30,6 +30,10 @@ const FRONT: f32 = 6.0;
 
 /// Seconds without progress after which an agent is held.
 pub(super) const HELD_AFTER: f32 = 2.0;
+
+/// Those within this many seconds of a passage show what it lets through, if they have this share of their speed.
+const PASSING_WITHIN: f32 = 8.0;
+const PASSING_PACE: f32 = 0.4;
 
 /// An agent seeks another way once its tolls are this many times the least gain that it would change for.
 const TROUBLE: f32 = 2.5;
@@ -105,12 +109,14 @@ impl Findings {
             + self.way_round.memory_bytes()
     }
 
-    pub fn count(&mut self, scene: &Scene<'_>, slots: &[u32], round: u64, may_reroute: bool) {
+    /// If agents may seek other ways, it is given their lanes and the round of the census.
+    pub fn count(&mut self, scene: &Scene<'_>, slots: &[u32], seeking: Option<(&[Lane], u64)>) {
         self.work = 0;
         // Slots may lie all over the rows. Each of these loops asks for what the next one reads.
         let rows = slots.iter().filter_map(|&slot| scene.agents.slots.row_in(slot));
         for row in rows.clone() {
             prefetch_index(&scene.agents.velocities, row);
+            prefetch_index(&scene.agents.intents, row);
             scene.prefetch(row);
         }
         rows.clone().for_each(|row| scene.routes.corner_lists[row].prefetch_ahead());
@@ -124,7 +130,7 @@ impl Findings {
                 self.standing.push((slot, standing));
             }
             if let Some((row, walker)) = row.and_then(|row| Some((row, scene.walker(row)?))) {
-                self.count_walker(scene, row, &walker, round, may_reroute);
+                self.count_walker(scene, row, &walker, seeking);
             }
         }
     }
@@ -134,13 +140,20 @@ impl Findings {
         scene: &Scene<'_>,
         row: usize,
         walker: &Walker<'_>,
-        round: u64,
-        may_reroute: bool,
+        seeking: Option<(&[Lane], u64)>,
     ) {
         let Self { visits, notices, trace, way_round, .. } = self;
         scene.trace(walker, walker.ahead(), trace);
-        make_room(visits, visits.len() + trace.crossings.len());
+        let first = visits.len();
+        make_room(visits, first + trace.crossings.len());
         let mut toll = scene.tolls(walker, &trace.crossings, &trace.crossings, |visit| visits.push(visit));
+        let wish = scene.agents.intents[row].velocity.normalize_or_zero();
+        let pace = scene.agents.velocities[row].dot(wish) / walker.speed();
+        let reach = if pace > PASSING_PACE { walker.speed() * PASSING_WITHIN } else { 0.0 };
+        let near = trace.crossings.iter().take_while(|crossing| crossing.distance < reach).count();
+        for visit in visits[first..].iter_mut().take(near) {
+            visit.passing = visit.seconds * pace / PASSING_WITHIN;
+        }
         self.work += trace.work + trace.crossings.len() as u32 + 4;
         let mut note = |notice| notices.push((row as u32, notice));
         trace.unsurveyed.iter().for_each(|&tile| note(Notice::Unsurveyed(tile)));
@@ -190,8 +203,11 @@ impl Findings {
         if outcome.is_changed {
             self.routes.push((row as u32, way_round.corners().to_vec()));
         }
-        if may_reroute && toll > walker.margin(trace.cost / walker.speed()) * TROUBLE {
-            self.seekers.push(Seeker::new(scene.agents.ids[row], walker, trace, round));
+        if let Some((lanes, round)) = seeking
+            && toll > walker.margin(trace.cost / walker.speed()) * TROUBLE
+        {
+            let need = Seeker::need(toll, lanes[row].is(Note::WasServed));
+            self.seekers.push(Seeker::new(scene.agents.ids[row], walker, trace, need, round));
         }
     }
 }

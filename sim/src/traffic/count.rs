@@ -77,11 +77,12 @@ impl TrafficStep<'_> {
     fn count_wave(&mut self, slots: &[u32], findings: &mut Vec<Findings>) -> u64 {
         let (known, tasks) = (&self.traffic.known, slots.len().div_ceil(TASK));
         findings.resize_with(findings.len().max(tasks), Findings::default);
-        let (scene, may_reroute) =
-            (known.scene(self.nav, self.agents, self.routes), self.planner == Planner::Throng);
+        let scene = known.scene(self.nav, self.agents, self.routes);
+        let seeking =
+            (self.planner == Planner::Throng).then_some((&self.traffic.table.lanes[..], known.census.round));
         (findings.par_iter_mut().zip(slots.par_chunks(TASK)))
             .with_min_len(if self.step.parallel { 1 } else { usize::MAX })
-            .for_each(|(findings, slots)| findings.count(&scene, slots, known.census.round, may_reroute));
+            .for_each(|(findings, slots)| findings.count(&scene, slots, seeking));
         findings[..tasks].iter_mut().map(|findings| self.take_in(findings)).sum()
     }
 
@@ -90,7 +91,7 @@ impl TrafficStep<'_> {
         let (known, mut work) = (&mut self.traffic.known, u64::from(findings.work) + 1);
         known.ledger.prefetch(&findings.visits);
         findings.visits.drain(..).for_each(|visit| known.enter(Book::Counting, &visit, 1.0));
-        known.seekers.note(findings.seekers.drain(..), self.agents.len(), known.census.round);
+        known.seekers.note(findings.seekers.drain(..), self.agents.len());
         findings.standing.drain(..).for_each(|(slot, standing)| known.standers.note(slot, standing));
         for (row, notice) in findings.notices.drain(..) {
             work += self.follow_up(row as usize, notice);

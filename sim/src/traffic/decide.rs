@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::lane::Note;
 use super::ledger::Visit;
 use super::reroute::{Batch, BatchScratch, Proposal};
 use super::step::{TrafficScratch, TrafficStep};
@@ -35,6 +36,9 @@ impl TrafficStep<'_> {
             work += 1 + tasks
                 .map(|(batch, own)| u64::from(batch.advance(&scene, (&table.lanes, self.step), share, own)))
                 .sum::<u64>();
+            for row in scratch.batches.iter_mut().flat_map(|batch| batch.served.drain(..)) {
+                self.traffic.table.lanes[row as usize].set(Note::WasServed, true);
+            }
             for proposal in scratch.batches.iter_mut().flat_map(|batch| batch.proposals.drain(..)) {
                 work += (proposal.old.len() + proposal.new.len()) as u64;
                 self.decide(&proposal, &mut scratch.visits);

@@ -2,7 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use crate::base::columns::make_room;
+use throng_nav::internal::{make_room, push_tightly};
+
 use crate::base::stored::{DecodeError, Stored};
 
 /// Sums over the walkers in it: x and z of their directions, how many are held up, and x and z of the directions of those.
@@ -120,9 +121,9 @@ impl Cells {
             if count.is_multiple_of(RUN) {
                 block.first_cell = self.move_to_larger(block.first_cell, count / RUN);
             }
-            self.cells[block.index_of(within)..=block.first_cell as usize + count]
-                .iter_mut()
-                .fold(Cell::default(), |before, cell| std::mem::replace(cell, before));
+            let place = block.index_of(within);
+            self.cells.copy_within(place..block.first_cell as usize + count, place + 1);
+            self.cells[place] = Cell::default();
         }
         (block.shared, block.entered) = (block.shared | block.entered & bit, block.entered | bit);
         self.blocks[index] = block;
@@ -131,8 +132,7 @@ impl Cells {
 
     fn add_block(&mut self, key: Key) -> usize {
         let index = self.blocks.len();
-        make_room(&mut self.blocks, index + 1);
-        self.blocks.push(Block { key, ..Block::default() });
+        push_tightly(&mut self.blocks, Block { key, ..Block::default() });
         let is_full = index * 3 > self.buckets.len() * 2;
         if is_full {
             self.buckets = vec![0; self.buckets.len() * 2];

@@ -3,9 +3,11 @@
 use super::approach::Approach;
 use super::bypass::grids_per_look;
 use super::flow_grid::FlowGrid;
+use super::lane::{Note, period};
 use super::scene::Scene;
 use super::signals::{Report, Signals};
-use super::steering::{Course, TrafficRows, TrafficTable, period};
+use super::steering::Course;
+use super::table::{TrafficRows, TrafficTable};
 use super::turn::Turn;
 use crate::agents::Outbox;
 use crate::base::chunks::{self, CHUNK, PerChunk};
@@ -21,6 +23,9 @@ const QUEUE_REACH: f32 = 16.0;
 
 /// Within this many body widths of a gate, it keeps to its lane whatever heap is there.
 const LANE_REACH: f32 = 24.0;
+
+/// Within the second of these body widths of a gate that is narrower than the first, spreading would fill the way out.
+const NARROWS: [f32; 2] = [16.0, 50.0];
 
 /// A stream that needs this many body widths is broad: the cells of the grid of flow tell its sides apart.
 const BROAD: f32 = 5.0;
@@ -97,7 +102,7 @@ impl Turns {
             let course = Turn { scene, signals, walker, row, lane, steering, reports, step }.take(flow);
             course.into_iter().for_each(|course| own.steering.set_course(course, walker.body.up()));
             let to_corner = walker.route.corner() - walker.body.foot();
-            if (matches!(course, Some(Course::Lane(_))) || own.lane.is_on_bypass())
+            if (matches!(course, Some(Course::Lane(_))) || own.lane.is(Note::OnBypass))
                 && own.steering.heading(to_corner, walker.body.up()).dot(to_corner) < 0.0
             {
                 self.past_corners.push((row - first) as u8);
@@ -111,8 +116,8 @@ impl Turn<'_> {
     #[inline(always)]
     fn take(mut self, flow: Option<(&FlowGrid, u32)>) -> Option<Course> {
         let slot = self.scene.agents.ids[self.row].0.slot;
-        let was_on_bypass = self.lane.is_on_bypass();
-        self.lane.set_on_bypass(false);
+        let was_on_bypass = self.lane.is(Note::OnBypass);
+        self.lane.set(Note::OnBypass, false);
         self.lane.until_change = self.lane.until_change.saturating_sub(1);
         self.lane.until_look = self.lane.until_look.saturating_sub(1);
         let mut approach = self.lane.gate().and_then(|gate| self.approach(gate));
@@ -124,6 +129,7 @@ impl Turn<'_> {
         if must_look {
             approach = self.look();
         }
+        self.lane.set(Note::InTheOpen, self.may_spread(approach.as_ref()));
         let is_due = |&(grid, number): &(&FlowGrid, u32)| {
             number.wrapping_add(slot) & (grids_per_look(grid, self.walker.speed(), self.step) - 1) == 0
         };
@@ -132,7 +138,7 @@ impl Turn<'_> {
             // Between two looks at the grid, it keeps to its bypass.
             let way = grid.and_then(|(grid, _)| self.bypass(grid));
             if way.is_some() || grid.is_none() {
-                self.lane.set_on_bypass(true);
+                self.lane.set(Note::OnBypass, true);
                 return way.map(Course::Lane);
             }
         }
@@ -149,7 +155,7 @@ impl Turn<'_> {
         if !must_look && !was_on_bypass && !turn.is_multiple_of(1 << turns.ilog2()) {
             return None;
         }
-        self.lane.set_on_own_side(false);
+        self.lane.set(Note::OnOwnSide, false);
         let Some(band) = self.band(&approach) else { return Some(Course::Route) };
         if band.needed == 0.0
             && band.opposed == 0.0
@@ -165,17 +171,27 @@ impl Turn<'_> {
         }
         if is_broad {
             let is_within = approach.aside < band.limit && approach.distance() < approach.width;
-            self.lane.set_on_own_side(band.opposed > 0.0 && is_within);
+            self.lane.set(Note::OnOwnSide, band.opposed > 0.0 && is_within);
         }
         Some(self.way_to(&approach, &band).map_or(Course::Route, Course::Lane))
     }
 
-    /// The flows of the pedestrian preset are fitted without bypasses.
+    /// The flows of the pedestrian preset are fitted without spreading or bypasses.
+    #[inline(always)]
+    fn may_leave_its_line(&self) -> bool {
+        self.walker.may_change_route() && !self.walker.is_person()
+    }
+
+    #[inline(always)]
+    fn may_spread(&self, gate: Option<&Approach>) -> bool {
+        let [narrow, near] = NARROWS.map(|widths| widths * self.walker.diameter());
+        gate.is_none_or(|gate| gate.width >= narrow || gate.distance() >= near) && self.may_leave_its_line()
+    }
+
     #[inline(always)]
     fn may_bypass(&self, gate: Option<&Approach>) -> bool {
         let body = self.walker.diameter();
         gate.is_none_or(|gate| gate.width >= body && gate.distance() > body * LANE_REACH)
-            && self.walker.may_change_route()
-            && !self.walker.is_person()
+            && self.may_leave_its_line()
     }
 }

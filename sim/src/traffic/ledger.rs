@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use prefetch_index::prefetch_index;
 use throng_avoidance::AvoidanceLayers;
 use throng_nav::LinkId;
-use throng_nav::internal::{GateMap, Passage};
+use throng_nav::internal::{GateMap, Passage, make_room};
 
 use super::load::{Load, Stream, span_of};
 use crate::base::archive::Archive;
-use crate::base::columns::make_room;
 use crate::base::math::max;
 use crate::base::stored::{are_in_range, stored_as_tuple};
 
@@ -40,6 +39,8 @@ pub(super) struct Visit {
     pub seconds: f32,
     /// Metres from the gate's first end.
     pub along: f32,
+    /// The share of the passage that it is seen to use in passing, if it is near and brisk.
+    pub passing: f32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -135,6 +136,7 @@ impl Ledger {
         if let Some(seconds) = stream.seconds.get_mut(span_of(visit.due)) {
             *seconds += visit.seconds * sign;
         }
+        stream.passing += visit.passing;
         if visit.due < NEAR && sign > 0.0 {
             stream.near += visit.seconds;
             stream.near_along += visit.seconds * visit.along;
@@ -179,14 +181,15 @@ impl Ledger {
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
-        archive.value("traffic.gate_loads", &mut self.gates);
-        archive.value("traffic.link_loads", &mut self.links);
+        archive.value("ledger.gates", &mut self.gates);
+        archive.value("ledger.links", &mut self.links);
     }
 
     pub fn is_sound(&self) -> bool {
         let tallies = self.gates.iter().chain(self.links.values()).flatten();
         tallies.flat_map(|tally| tally.counted.iter().chain(&tally.counting)).all(|stream| {
-            are_in_range(stream.seconds) && are_in_range([stream.near, stream.held, stream.blocked])
+            are_in_range(stream.seconds)
+                && are_in_range([stream.near, stream.passing, stream.held, stream.blocked])
         })
     }
 }

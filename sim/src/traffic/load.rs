@@ -26,6 +26,9 @@ const OPPOSING_IN_FILE: f32 = 20.0;
 /// Two streams that share a passage get in each other's way over a strip for this many abreast.
 const SHARED_STRIP: f32 = 10.0;
 
+/// A passage can take this many times what is seen to pass it briskly.
+const RESERVE: f32 = 1.3;
+
 /// Each second for which nobody has got through costs this many.
 const HELD_WEIGHT: f32 = 2.0;
 
@@ -81,6 +84,8 @@ pub(super) struct Stream {
     /// The same for those who are near, and weighted by where their routes cross, in metres from the first end.
     pub near: f32,
     pub near_along: f32,
+    /// The share of the passage that those who walk briskly up to it use, which can be more than all of it.
+    pub passing: f32,
     /// Of those who have it next: how many they are, and the sums of their seconds of free walking and of their paces.
     pub walkers: [f32; 3],
     /// The longest that one of them has got nowhere in front of it, in seconds.
@@ -95,6 +100,7 @@ stored_as_tuple!(Stream {
     seconds: [f32; SPANS],
     near: f32,
     near_along: f32,
+    passing: f32,
     walkers: [f32; 3],
     held: f32,
     has_moved: bool,
@@ -106,6 +112,7 @@ impl Stream {
     pub fn add(&mut self, other: &Self) {
         self.seconds = std::array::from_fn(|span| self.seconds[span] + other.seconds[span]);
         (self.near, self.near_along) = (self.near + other.near, self.near_along + other.near_along);
+        self.passing += other.passing;
         self.walkers = std::array::from_fn(|sum| self.walkers[sum] + other.walkers[sum]);
         (self.held, self.blocked) = (max(self.held, other.held), max(self.blocked, other.blocked));
     }
@@ -157,16 +164,23 @@ pub(super) struct Delay {
 }
 
 impl Load {
-    /// Two streams lose as much time as the weaker needs, in the part of a passage that they share.
+    /// For each span, the seconds for which those who arrive in it need the passage.
     #[inline(always)]
-    fn demand(&self, span: usize, abreast: f32) -> f32 {
-        let (along, against) = (max(self.along.seconds[span], 0.0), max(self.against.seconds[span], 0.0));
-        along + against + min(along, against) * min(SHARED_STRIP / abreast, 1.0)
+    fn demands(&self, abreast: f32) -> [f32; SPANS] {
+        // Two streams lose as much time as the weaker needs, in the part of a passage that they share.
+        let shared = min(SHARED_STRIP / abreast, 1.0);
+        let both = |along: f32, against: f32| along + against + min(along, against) * shared;
+        // Headways are those of a queue. A broad stream that flows keeps much shorter ones.
+        let scale = 1.0 / max(both(self.along.passing, self.against.passing) * RESERVE, 1.0);
+        std::array::from_fn(|span| {
+            both(max(self.along.seconds[span], 0.0), max(self.against.seconds[span], 0.0)) * scale
+        })
     }
 
+    /// Where others have this `demand` in a span.
     #[inline(always)]
-    fn friction(&self, span: usize, own: f32, abreast: f32) -> f32 {
-        let usage = min(max(self.demand(span, abreast) - own, 0.0) / SPAN_LENGTHS[span], 1.0);
+    fn friction(&self, span: usize, demand: f32, abreast: f32) -> f32 {
+        let usage = min(max(demand, 0.0) / SPAN_LENGTHS[span], 1.0);
         let against = min(max(self.against.seconds[span], 0.0) / SPAN_LENGTHS[span], 1.0);
         usage * usage * CROWDING
             + against * (OPPOSING_IN_FILE / (abreast * abreast) + OPPOSING)
@@ -180,15 +194,15 @@ impl Load {
         if span == SPANS {
             return Delay::default();
         }
-        let queue = (0..span)
-            .fold(0.0, |queue, span| max(queue + self.demand(span, share.abreast) - SPAN_LENGTHS[span], 0.0));
+        let demands = self.demands(share.abreast);
+        let queue = (0..span).fold(0.0, |queue, span| max(queue + demands[span] - SPAN_LENGTHS[span], 0.0));
         let part = 1.0 - (SPAN_ENDS[span] - due) / SPAN_LENGTHS[span];
-        let wait = max(queue + (self.demand(span, share.abreast) - SPAN_LENGTHS[span]) * part - own, 0.0);
+        let wait = max(queue + (demands[span] - SPAN_LENGTHS[span]) * part - own, 0.0);
         Delay {
             wait,
             queueing: charge(wait, due),
             slowing: self.along.slowing(due, share.seconds) * impatience(due),
-            friction: self.friction(span, own, share.abreast),
+            friction: self.friction(span, demands[span] - own, share.abreast),
         }
     }
 
@@ -196,8 +210,8 @@ impl Load {
     #[inline]
     pub fn longest_wait(&self, abreast: f32) -> f32 {
         let (mut queue, mut longest) = (0.0, 0.0);
-        for (span, length) in SPAN_LENGTHS.iter().enumerate().take(5) {
-            queue = max(queue + self.demand(span, abreast) - length, 0.0);
+        for (demand, length) in self.demands(abreast).into_iter().zip(SPAN_LENGTHS).take(5) {
+            queue = max(queue + demand - length, 0.0);
             longest = max(longest, queue);
         }
         longest
@@ -207,8 +221,7 @@ impl Load {
     #[inline]
     pub fn mean_toll(&self, [first, last]: [f32; 2], share: Share) -> f32 {
         let (mut queue, mut total, mut weights) = (0.0, 0.0, 1e-6);
-        for span in 0..=span_of(last).min(SPANS - 1) {
-            let demand = self.demand(span, share.abreast);
+        for (span, demand) in self.demands(share.abreast).into_iter().enumerate().take(span_of(last) + 1) {
             let before = std::mem::replace(&mut queue, 0.0);
             queue = max(before + demand - SPAN_LENGTHS[span], 0.0);
             if SPAN_ENDS[span] > first {
@@ -216,7 +229,7 @@ impl Load {
                 let (due, slowing) =
                     (SPAN_ENDS[span] * 0.75, self.along.slowing(SPAN_ENDS[span], share.seconds));
                 let charged = max(charge((before + queue) * 0.5, due), slowing * impatience(due));
-                total += (charged + self.friction(span, 0.0, share.abreast)) * weight;
+                total += (charged + self.friction(span, demand, share.abreast)) * weight;
                 weights += weight;
             }
         }

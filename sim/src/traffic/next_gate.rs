@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use throng_nav::internal::{Crossing, Passage, Trace};
 
 use super::approach::Approach;
+use super::lane::turns_in;
 use super::signals::has_mouth;
-use super::steering::turns_in;
 use super::turn::Turn;
 use crate::base::math::{hash32, min};
 

@@ -100,7 +100,7 @@ impl Scene<'_> {
             // The gates of other filters at the same place have the same queue, and not one behind it.
             let is_same_place = !applies && distance - last.0 < walker.diameter() * SAME_PLACE;
             let due = distance / walker.speed() + waited + behind - if is_same_place { last.1 } else { 0.0 };
-            visit(Visit { passage, is_forward, layers: template.layers, due, seconds, along });
+            visit(Visit { passage, is_forward, layers: template.layers, due, seconds, along, passing: 0.0 });
             if let Some(load) = self.ledger.load(passage, is_forward, template.mask).filter(|_| applies) {
                 let is_counted = is_own_route || counted.iter().any(|old| old.passage == passage);
                 let delay = load.delay(due, if is_counted { seconds } else { 0.0 }, share);

@@ -6,8 +6,8 @@
 use glam::Vec3;
 use wide::{f32x4, u32x4};
 
-use super::bearing::class_of;
 use super::flow_grid::FlowGrid;
+use super::flows::class_of;
 use super::turn::Turn;
 use crate::base::frame::Frame;
 use crate::base::math::max;

@@ -5,9 +5,9 @@ use glam::Vec3;
 use throng_nav::internal::{Crossing, Passage, TollField, TollGround, Trace};
 use throng_nav::{Bounds, Corner, Location, PathStatus, Planner, RouteSearch};
 
+use super::lane::Lane;
 use super::scene::{Scene, Walker};
 use super::seekers::ZONE;
-use super::steering::Lane;
 use super::way_round::WayRound;
 use crate::base::archive::Archive;
 use crate::base::clock::Step;
@@ -56,6 +56,8 @@ pub(super) struct Batch {
 
 #[derive(Default)]
 pub(super) struct BatchScratch {
+    /// The rows that it has looked for.
+    pub served: Vec<u32>,
     pub proposals: Vec<Proposal>,
     traces: [Trace; 2],
     corners: Vec<Corner>,
@@ -131,6 +133,7 @@ impl Batch {
                 work += 1 + self.field.advance(&ground, ((budget - work) * 2).min(SLICE), MOST_NODES) / 2;
             } else {
                 self.waiting.pop();
+                scratch.served.push(row as u32);
                 work += 4;
                 if let Some((way, _)) = self.field.way_from(&ground, walker.body.location()) {
                     work += scratch.propose(scene, &self.field, way, row, &walker);
@@ -181,6 +184,7 @@ impl Batch {
 impl BatchScratch {
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
+            + self.served.capacity() * size_of::<u32>()
             + self.proposals.capacity() * size_of::<Proposal>()
             + self.traces.iter().map(Trace::memory_bytes).sum::<usize>()
             + self.corners.capacity() * size_of::<Corner>()
@@ -196,7 +200,7 @@ impl BatchScratch {
         row: usize,
         walker: &Walker<'_>,
     ) -> u32 {
-        let Self { proposals, traces: [old, new], corners, way_round } = self;
+        let Self { proposals, traces: [old, new], corners, way_round, .. } = self;
         let (mut work, from) = (0, walker.body.location());
         let is_found = with_search(Planner::Throng, |search| {
             work += field.corners(scene.nav, walker.filter(), (from, way), search)?;

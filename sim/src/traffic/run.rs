@@ -1,9 +1,10 @@
 //! One step's share of traffic's work, under a budget that grows with the crowd and no faster.
 
+use super::bearing;
+use super::lane::turn_seconds;
 use super::lanes::{self, Turns};
 use super::ledger::Ledger;
 use super::reroute::Batch;
-use super::steering::turn_seconds;
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Traffic;
 use crate::base::chunks::{self, PerChunk};
@@ -11,11 +12,11 @@ use crate::base::math::{max, min};
 use crate::base::profiler::zone;
 
 /// Units of work in a second, each about one polygon: for each agent, and at least.
-const WORK_PER_AGENT: f32 = 7.0;
+const WORK_PER_AGENT: f32 = 6.0;
 const LEAST_WORK: f32 = 30_000.0;
 
 /// The share of that which goes to the census while others wait for a search.
-const CENSUS_SHARE: f32 = 0.3;
+const CENSUS_SHARE: f32 = 0.5;
 
 /// Seconds for which traffic goes on after the last who heeds it was seen.
 const LINGER: f32 = 2.0;
@@ -23,20 +24,22 @@ const LINGER: f32 = 2.0;
 impl TrafficStep<'_> {
     /// Gives the agents whose turn it is their lanes.
     pub fn steer(self, scratch: &mut TrafficScratch) {
-        let Traffic { table, bearings, known, .. } = self.traffic;
-        bearings.advance(table, self.agents, &self.routes.routes, &mut scratch.counts, self.step);
+        let Traffic { table, flows, known, .. } = self.traffic;
+        let (agents, routes) = (self.agents, &self.routes.routes);
+        flows.advance(&table.steerings, agents, routes, &mut scratch.counts, self.step);
+        bearing::advance(table, flows, agents, routes, self.step);
         zone!("lanes");
         let mut signals = std::mem::take(&mut known.signals);
         let (scene, turn_seconds) =
             (known.scene(self.nav, self.agents, self.routes), turn_seconds(self.step));
-        lanes::choose(table, &scene, &signals, bearings.whole_grid(self.step), &mut scratch.turns, self.step);
+        lanes::choose(table, &scene, &signals, flows.whole_grid(self.step), &mut scratch.turns, self.step);
         for report in scratch.turns.iter_mut().flat_map(|turns| turns.reports.drain(..)) {
             signals.note(&scene, report, self.step.hand);
         }
         signals.advance(self.step.dt, turn_seconds * 1.5);
         known.signals = signals;
         if scratch.turns.iter().any(|turns| !turns.past_corners.is_empty()) {
-            let (agents, len) = (self.agents, self.agents.len());
+            let len = agents.len();
             let tasks = (self.routes.rows(), PerChunk::new(&mut scratch.turns, len));
             chunks::for_each(len, tasks, self.step.parallel, |first, (mut routes, turns)| {
                 let Turns { past_corners, outbox, .. } = turns.own();

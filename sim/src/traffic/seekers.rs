@@ -1,5 +1,6 @@
 //! The agents who are in for a wait, grouped by where they are bound.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use glam::Vec3;
@@ -8,7 +9,7 @@ use throng_nav::internal::Trace;
 use super::scene::Walker;
 use crate::base::archive::Archive;
 use crate::base::math::{hash32, hash64, max, mix64, salt64};
-use crate::base::stored::stored_as_tuple;
+use crate::base::stored::{are_in_range, stored_as_tuple};
 use crate::model::AgentId;
 
 /// A zone is at most this share of the distance to it wide, and more than half of that.
@@ -17,22 +18,38 @@ pub(super) const ZONE: f32 = 0.7;
 /// The most agents that one search serves.
 const LARGEST_BATCH: usize = 2048;
 
-/// The low bits of a zone that tell it from others, once the high ones say when it is served.
-const ZONE_BITS: u32 = (1 << 21) - 1;
+/// One agent in this many can be served from one census to the next, and at least so many.
+const SERVED_SHARE: usize = 10;
+const LEAST_SERVED: usize = 1024;
+
+/// One for whom a search has looked is this much less in need of another. Most such have no other way.
+const SERVED_AGAIN: f32 = 0.1;
 
 /// An agent that would do well to look for another way.
 #[derive(Clone, Copy)]
 pub(super) struct Seeker {
+    /// Its need times a draw. Once the census is closed, the same for its whole zone. The highest goes first.
+    lot: f32,
     /// Equal for those whom one search can serve.
     zone: u32,
     slot: u32,
 }
 
-stored_as_tuple!(Seeker { zone: u32, slot: u32 });
+stored_as_tuple!(Seeker { lot: f32, zone: u32, slot: u32 });
+
+/// More than 0, and at most 1.
+fn draw(hash: u32) -> f32 {
+    ((hash >> 8) + 1) as f32 / (1 << 24) as f32
+}
 
 impl Seeker {
+    /// How much one whose route has a `toll` of so many seconds stands to gain by a search.
+    pub fn need(toll: f32, was_served: bool) -> f32 {
+        toll.sqrt() * if was_served { SERVED_AGAIN } else { 1.0 }
+    }
+
     /// A zone is a cube round the end of the trace, the larger the further off. The cubes shift with each `round`.
-    pub fn new(agent: AgentId, walker: &Walker<'_>, trace: &Trace, round: u64) -> Self {
+    pub fn new(agent: AgentId, walker: &Walker<'_>, trace: &Trace, need: f32, round: u64) -> Self {
         let distance = max(walker.body.foot().distance(trace.end.position), walker.diameter());
         let side = f32::from_bits((distance * ZONE).to_bits() & 0x7f80_0000);
         let salt = hash64(round);
@@ -43,7 +60,12 @@ impl Seeker {
         let zone = words.fold(salt ^ walker.profile.route_class, |hash, word| {
             salt64(hash ^ hash >> 32 ^ u64::from(word))
         });
-        Self { zone: (zone >> 32) as u32, slot: agent.0.slot }
+        let lot = need * draw(mix64(salt ^ u64::from(agent.0.slot)) as u32);
+        Self { lot, zone: (zone >> 32) as u32, slot: agent.0.slot }
+    }
+
+    fn order(&self) -> impl Ord + use<> {
+        (Reverse(self.lot.to_bits()), self.zone, self.slot)
     }
 }
 
@@ -52,9 +74,9 @@ impl Seeker {
 #[derive(Clone, Default)]
 pub(super) struct Seekers {
     list: VecDeque<Seeker>,
-    backlog: usize,
+    backlog: u32,
     /// Those who draw a lot of no more than this are left out.
-    least_lot: u32,
+    least_lot: f32,
     /// How many the last census noted.
     last_count: u32,
 }
@@ -64,26 +86,29 @@ impl Seekers {
         self.backlog > 0
     }
 
-    /// How many the last census or this one has noted, whichever is more.
-    pub fn count(&self) -> usize {
-        (self.list.len() - self.backlog).max(self.last_count as usize)
+    fn noted(&self) -> usize {
+        self.list.len() - self.backlog as usize
     }
 
-    /// Notes seekers, up to a share of the `agents` that is about what can be served before the next census. Beyond
-    /// that they draw lots, anew in each `round`, so that every busy zone is served.
-    pub fn note(&mut self, seekers: impl Iterator<Item = Seeker>, agents: usize, round: u64) {
-        let (most, lot) =
-            (agents / 3 + 1024, |seeker: &Seeker| mix64(hash64(round) ^ u64::from(seeker.slot)) as u32);
+    /// How many the last census or this one has noted, whichever is more.
+    pub fn count(&self) -> usize {
+        self.noted().max(self.last_count as usize)
+    }
+
+    /// Notes as many seekers as can be served before the next census. Beyond that their lots decide, so that every
+    /// busy zone is served.
+    pub fn note(&mut self, seekers: impl Iterator<Item = Seeker>, agents: usize) {
+        let (most, backlog) = (agents / SERVED_SHARE + LEAST_SERVED, self.backlog as usize);
         for seeker in seekers {
-            while self.list.len() - self.backlog >= most && self.least_lot < u32::MAX {
-                self.least_lot += (u32::MAX - self.least_lot).div_ceil(8);
-                let mut places = 0..;
-                self.list.retain(|noted| places.next() < Some(self.backlog) || lot(noted) > self.least_lot);
+            if self.noted() >= most {
+                let (noted, kept) = (&mut self.list.make_contiguous()[backlog..], most - most / 8);
+                noted.sort_unstable_by_key(Seeker::order);
+                self.least_lot = noted[kept].lot;
+                self.list.truncate(backlog + kept);
             }
-            if lot(&seeker) > self.least_lot {
+            if seeker.lot > self.least_lot {
                 if self.list.len() == self.list.capacity() {
-                    self.list
-                        .reserve_exact((self.list.len() / 8 + 16).min(self.backlog + most - self.list.len()));
+                    self.list.reserve_exact((self.list.len() / 8 + 16).min(most - self.noted()));
                 }
                 self.list.push_back(seeker);
             }
@@ -91,25 +116,24 @@ impl Seekers {
     }
 
     /// Those who were noted take the place of any who are left. A search costs as much for one as for hundreds, so the
-    /// more a zone has, the likelier it is to come early.
+    /// more need a zone has in all, the likelier it is to come early.
     pub fn close_census(&mut self) {
-        self.list.drain(..std::mem::take(&mut self.backlog));
+        self.list.drain(..self.backlog as usize);
         let list = self.list.make_contiguous();
-        list.sort_unstable_by_key(|seeker| seeker.zone);
-        for zone in list.chunk_by_mut(|a, b| a.zone == b.zone) {
-            let time = (hash32(zone[0].zone) >> 8) as f32 / zone.len() as f32;
-            zone.iter_mut()
-                .for_each(|seeker| seeker.zone = time.to_bits() & !ZONE_BITS | seeker.zone & ZONE_BITS);
-        }
         list.sort_unstable_by_key(|seeker| (seeker.zone, seeker.slot));
-        (self.backlog, self.last_count, self.least_lot) = (self.list.len(), self.list.len() as u32, 0);
+        for zone in list.chunk_by_mut(|a, b| a.zone == b.zone) {
+            let lot = zone.iter().map(|seeker| seeker.lot).sum::<f32>() * draw(hash32(zone[0].zone));
+            zone.iter_mut().for_each(|seeker| seeker.lot = lot);
+        }
+        list.sort_unstable_by_key(Seeker::order);
+        (self.backlog, self.last_count, self.least_lot) = (list.len() as u32, list.len() as u32, 0.0);
     }
 
     /// Takes the slots of those who are next, which are all of one zone.
     pub fn next_batch(&mut self) -> impl Iterator<Item = u32> {
-        let next = self.list.iter().take(self.backlog.min(LARGEST_BATCH));
+        let next = self.list.iter().take(LARGEST_BATCH.min(self.backlog as usize));
         let count = next.take_while(|seeker| seeker.zone == self.list[0].zone).count();
-        self.backlog -= count;
+        self.backlog -= count as u32;
         self.list.drain(..count).map(|seeker| seeker.slot)
     }
 
@@ -118,34 +142,36 @@ impl Seekers {
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
-        let (mut list, mut backlog) = (Vec::from(std::mem::take(&mut self.list)), self.backlog as u32);
-        archive.value("seekers.list", &mut list);
-        archive.value("seekers.backlog", &mut backlog);
-        archive.value("seekers.least_lot", &mut self.least_lot);
+        archive.value("seekers.lots", &mut self.list);
+        archive.value("seekers.backlog", &mut self.backlog);
+        archive.value("seekers.cut", &mut self.least_lot);
         archive.value("seekers.last_count", &mut self.last_count);
-        (self.list, self.backlog) = (list.into(), backlog as usize);
     }
 
     pub fn is_sound(&self) -> bool {
-        self.backlog <= self.list.len()
+        self.backlog as usize <= self.list.len() && self.list.iter().all(|seeker| are_in_range([seeker.lot]))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use crate::base::math::mix64;
-    use crate::traffic::seekers::{Seeker, Seekers};
+    use crate::traffic::seekers::{Seeker, Seekers, draw};
+
+    const AGENTS: u32 = 40_000;
+
+    fn seeker(round: u64, slot: u32, zone: u32, need: f32) -> Seeker {
+        let hash = |number: u32| mix64(u64::from(number) + (round << 20));
+        Seeker { lot: need * draw((hash(slot) >> 32) as u32), zone: hash(zone) as u32, slot }
+    }
 
     #[test]
     fn too_many_are_thinned_evenly_and_busy_zones_come_early() {
-        const AGENTS: u32 = 12_000;
         let mut seekers = Seekers::default();
         for round in 0..4 {
             // Ten zones of a thousand, and two thousand who are alone in theirs.
-            let zone = |slot: u32| {
-                mix64(u64::from(if slot < 10_000 { slot / 1000 } else { slot }) + (round << 20)) as u32
-            };
-            seekers.note((0..AGENTS).map(|slot| Seeker { zone: zone(slot), slot }), AGENTS as usize, round);
+            let zone = |slot: u32| if slot < 10_000 { slot / 1000 } else { slot };
+            seekers.note((0..12_000).map(|slot| seeker(round, slot, zone(slot), 1.0)), AGENTS as usize);
             assert!((4300..=5024).contains(&seekers.count()), "{}", seekers.count());
             seekers.close_census();
             // The others are left for the next census to drop.
@@ -154,5 +180,18 @@ mod tests {
             assert!(batches.iter().all(|batch| batch.iter().all(|&slot| zone(slot) == zone(batch[0]))));
             assert_eq!(batches.iter().filter(|batch| (300..520).contains(&batch.len())).count(), 10);
         }
+    }
+
+    #[test]
+    fn those_in_more_need_are_kept_and_the_others_keep_a_chance() {
+        // A long wait, a short one, and a long one for which a search has looked already.
+        let needs = [Seeker::need(200.0, false), Seeker::need(100.0, false), Seeker::need(200.0, true)];
+        let (mut seekers, mut kept) = (Seekers::default(), [0; 3]);
+        seekers.note((0..7500).map(|slot| seeker(0, slot, 0, needs[slot as usize % 3])), AGENTS as usize);
+        seekers.close_census();
+        while seekers.has_backlog() {
+            seekers.next_batch().for_each(|slot| kept[slot as usize % 3] += 1);
+        }
+        assert!(kept[0] > kept[1] && kept[1] > kept[2] * 2 && kept[2] > 0, "{kept:?}");
     }
 }

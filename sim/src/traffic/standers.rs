@@ -20,9 +20,9 @@ const PAGE: usize = 64;
 
 /// By slot.
 #[derive(Clone, Default)]
-struct Cells(Vec<Option<Box<[Standing; PAGE]>>>);
+struct Standings(Vec<Option<Box<[Standing; PAGE]>>>);
 
-impl Cells {
+impl Standings {
     #[inline(always)]
     fn get(&self, slot: u32) -> Standing {
         self.0.get(slot as usize / PAGE).and_then(Option::as_ref).map_or(0, |page| page[slot as usize % PAGE])
@@ -42,7 +42,7 @@ impl Cells {
     }
 }
 
-impl Stored for Cells {
+impl Stored for Standings {
     /// Up to the last who stands.
     type Wire = Vec<Standing>;
 
@@ -51,19 +51,19 @@ impl Stored for Cells {
     }
 
     fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
-        let mut cells = Self::default();
+        let mut standings = Self::default();
         (0..)
             .zip(wire)
             .filter(|&(_, standing)| standing != 0)
-            .for_each(|(slot, standing)| _ = cells.replace(slot, standing));
-        Ok(cells)
+            .for_each(|(slot, standing)| _ = standings.replace(slot, standing));
+        Ok(standings)
     }
 }
 
 /// A grid for each size of body, in one table. It says only where to look: places are read from the agents.
 #[derive(Clone, Default)]
 pub(super) struct Standers {
-    cells: Cells,
+    standings: Standings,
     /// Both follow from that: the slots by cell, and how many there are of each size.
     slots: HashTable<u32>,
     sizes: Vec<(u8, u32)>,
@@ -100,18 +100,18 @@ impl Standers {
 
     #[inline]
     pub fn standing(&self, slot: u32) -> Standing {
-        self.cells.get(slot)
+        self.standings.get(slot)
     }
 
     pub fn note(&mut self, slot: u32, standing: Standing) {
-        let old = self.cells.replace(slot, standing);
+        let old = self.standings.replace(slot, standing);
         if let Ok(entry) = self.slots.find_entry(hash(old), |&other| other == slot) {
             entry.remove();
             self.sizes.iter_mut().for_each(|(size, count)| *count -= u32::from(*size == old as u8));
             self.sizes.retain(|&(_, count)| count > 0);
         }
         if standing != 0 {
-            self.slots.insert_unique(hash(standing), slot, |&slot| hash(self.cells.get(slot)));
+            self.slots.insert_unique(hash(standing), slot, |&slot| hash(self.standings.get(slot)));
             match self.sizes.binary_search_by_key(&(standing as u8), |&(size, _)| size) {
                 Ok(place) => self.sizes[place].1 += 1,
                 Err(place) => self.sizes.insert(place, (standing as u8, 1)),
@@ -140,7 +140,8 @@ impl Standers {
                 for y in (low - reach).floor() as i32..=(high + reach).floor() as i32 {
                     let key = key(if is_steep { [y, x] } else { [x, y] }, size);
                     work += 1;
-                    for &slot in self.slots.iter_hash(hash(key)).filter(|&&slot| self.cells.get(slot) == key)
+                    for &slot in
+                        self.slots.iter_hash(hash(key)).filter(|&&slot| self.standings.get(slot) == key)
                     {
                         work += 1;
                         visit(slot);
@@ -152,18 +153,18 @@ impl Standers {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.cells.0.capacity() * size_of::<usize>()
-            + self.cells.0.iter().flatten().count() * size_of::<[Standing; PAGE]>()
+        self.standings.0.capacity() * size_of::<usize>()
+            + self.standings.0.iter().flatten().count() * size_of::<[Standing; PAGE]>()
             + self.slots.allocation_size()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
-        archive.value("traffic.standing", &mut self.cells);
+        archive.value("traffic.standing", &mut self.standings);
     }
 
     pub fn finish_loading(&mut self) -> bool {
-        let cells = std::mem::take(&mut self.cells);
-        cells.iter().for_each(|(slot, standing)| self.note(slot, standing));
+        let loaded = std::mem::take(&mut self.standings);
+        loaded.iter().for_each(|(slot, standing)| self.note(slot, standing));
         self.sizes.iter().all(|&(size, _)| (1e-3..1e6).contains(&side(size)))
     }
 }

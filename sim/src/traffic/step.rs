@@ -2,8 +2,8 @@
 
 use throng_nav::{Corner, NavMesh, Planner};
 
-use super::bearing::Count;
 use super::census::Findings;
+use super::flows::Count;
 use super::lanes::Turns;
 use super::ledger::Visit;
 use super::reroute::BatchScratch;

@@ -3,15 +3,15 @@
 use throng_nav::NavMesh;
 use throng_nav::internal::{GateMap, Passage};
 
-use super::bearing::Bearings;
 use super::census::Census;
+use super::flows::Flows;
 use super::ledger::{Book, Ledger, Visit};
 use super::reroute::Batch;
 use super::scene::Scene;
 use super::seekers::Seekers;
 use super::signals::Signals;
 use super::standers::Standers;
-use super::steering::TrafficTable;
+use super::table::TrafficTable;
 use crate::agents::Agents;
 use crate::base::archive::Archive;
 use crate::base::stored::are_in_range;
@@ -85,7 +85,7 @@ impl Knowledge {
 #[derive(Default)]
 pub(crate) struct Traffic {
     pub table: TrafficTable,
-    pub(super) bearings: Bearings,
+    pub(super) flows: Flows,
     pub(super) known: Knowledge,
     /// How often an agent has been given another way.
     pub(super) reroutes: u64,
@@ -104,7 +104,7 @@ impl Traffic {
 
     pub fn copy_from(&mut self, source: &Self) {
         self.table.copy_plain_from(&source.table);
-        self.bearings.copy_from(&source.bearings);
+        self.flows.copy_from(&source.flows);
         self.known.clone_from(&source.known);
         self.reroutes = source.reroutes;
     }
@@ -112,7 +112,7 @@ impl Traffic {
     pub fn memory_bytes(&self) -> usize {
         let Knowledge { gates, ledger, standers, signals, census, seekers, batches, .. } = &self.known;
         self.table.memory_bytes()
-            + self.bearings.memory_bytes()
+            + self.flows.memory_bytes()
             + gates.memory_bytes()
             + ledger.memory_bytes()
             + signals.memory_bytes()
@@ -126,7 +126,7 @@ impl Traffic {
         let Knowledge { gates, revision, ledger, standers, signals, census, seekers, batches, awake, debt } =
             &mut self.known;
         self.table.archive(archive);
-        self.bearings.archive(archive);
+        self.flows.archive(archive);
         archive.value("traffic.gates", gates);
         archive.value("traffic.revision", revision);
         ledger.archive(archive);
@@ -144,7 +144,7 @@ impl Traffic {
     pub fn finish_loading(&mut self) -> bool {
         let known = &mut self.known;
         self.table.is_sound()
-            && self.bearings.is_sound()
+            && self.flows.is_sound()
             && known.ledger.is_sound()
             && known.seekers.is_sound()
             && known.standers.finish_loading()

@@ -4,9 +4,10 @@ use glam::{Vec2, Vec3};
 use throng_nav::internal::{Passage, is_walkable};
 
 use super::approach::{Approach, Band};
+use super::lane::{Lane, turn_seconds};
 use super::scene::{Scene, Walker};
 use super::signals::{Report, Signals};
-use super::steering::{Lane, Steering, turn_seconds};
+use super::steering::Steering;
 use crate::base::clock::Step;
 use crate::base::math::limited;
 

@@ -4,8 +4,9 @@ use glam::{Vec2, Vec3};
 use throng_nav::internal::{Passage, is_walkable};
 
 use super::approach::Approach;
+use super::lane::turn_seconds;
 use super::signals::{Light, Report};
-use super::steering::{Course, turn_seconds};
+use super::steering::Course;
 use super::turn::Turn;
 use crate::routing::RouteFlags;
 
