@@ -142,7 +142,7 @@ impl TollField {
             return true;
         };
         self.way_from(ground, from)
-            .map_or_else(|| is_notch(ground.nav, at), |(_, cost)| cost <= f32::from_bits(least))
+            .map_or_else(|| is_in_notch(ground.nav, at), |(_, cost)| cost <= f32::from_bits(least))
     }
 
     /// Searches until it has ended or has done `budget` units of work, and returns how many it did. It ends early at
@@ -362,10 +362,18 @@ fn widest_notch(nav: &NavMesh, at: Place) -> f32 {
     if nav.topology().connections.is_empty() { notch_width(nav, at) } else { 0.0 }
 }
 
-fn is_notch(nav: &NavMesh, at: Place) -> bool {
-    let mut ways = ring(nav.edges(at)).filter(|(edge, _)| edge.is_open(u32::MAX));
-    ways.next().is_some_and(|(edge, following)| edge.a.distance(following.a) < widest_notch(nav, at))
-        && ways.next().is_none()
+/// Whether the only way out of a polygon leads through a mouth that is not searched.
+fn is_in_notch(nav: &NavMesh, mut at: Place) -> bool {
+    loop {
+        let mut ways = ring(nav.edges(at)).filter(|(edge, _)| edge.is_open(u32::MAX) && !edge.to_dead_end);
+        let (Some((edge, following)), None) = (ways.next(), ways.next()) else { return false };
+        if !nav.edges(edge.to).iter().any(|back| back.to == at && back.to_dead_end) {
+            return false;
+        } else if edge.a.distance(following.a) < widest_notch(nav, at) {
+            return true;
+        }
+        at = edge.to;
+    }
 }
 
 /// The next corner from a point of a node's polygon, and the cost from there with the tolls on the way. Only the
@@ -401,4 +409,33 @@ fn fare<F: Fn(Passage, bool) -> f32>(ground: &TollGround<F>, connection: &Connec
         nav.link(connection.link).is_none_or(|link| (link.to - link.from).dot(exit - entry) >= 0.0);
     let rate = connection.cost.unwrap_or_else(|| nav.cost(filter, connection.area));
     max(connection.length * rate, 0.01) + toll(Passage::Link(connection.link), is_forward)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use crate::gates::GateMap;
+    use crate::route::{TollField, TollGround};
+    use crate::{Bounds, Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter};
+
+    #[test]
+    fn no_search_is_spent_on_one_who_is_deep_in_a_notch() {
+        // A ring round a block, and a winding notch below it.
+        let rows = ["........", "..@@@@..", "........", "@.@@@@@@", "@....@@@", "@@@@.@@@", "@@@@...@"];
+        let map = format!("type octile\nheight 7\nwidth 8\nmap\n{}\n", rows.join("\n"));
+        let settings = NavMeshBuildSettings::default().with_radius(0.3);
+        let nav = NavMesh::bake(&Level::from_grid_map(&map).unwrap(), &settings).unwrap();
+        let (gates, filter) = (GateMap::default(), NavMeshQueryFilter::default());
+        let ground = TollGround { nav: &nav, gates: &gates, filter: &filter, toll: |_, _| 0.0 };
+        let place = |x: f32, z: f32| nav.locate(Vec3::new(x, 0.0, z), &filter).unwrap();
+        let mut field = TollField::default();
+        field.begin(&nav, [place(7.5, 0.5)].into_iter(), Bounds::new(Vec3::ZERO, Vec3::splat(8.0)), 100.0);
+        let (in_ring, in_notch) = (place(0.5, 2.5), [place(3.0, 4.5), place(4.5, 5.5), place(6.5, 6.5)]);
+        assert!(in_notch.into_iter().all(|from| field.is_done_with(&ground, from)));
+        assert!(!field.is_done_with(&ground, in_ring));
+        field.advance(&ground, 1000, 1000);
+        assert!(field.way_from(&ground, in_ring).is_some());
+        assert!(in_notch.into_iter().all(|from| field.way_from(&ground, from).is_none()));
+    }
 }

@@ -32,9 +32,11 @@ pub(super) enum Note {
     InTheOpen = 1 << 29,
     /// A search has looked for another way to its destination.
     WasServed = 1 << 28,
+    /// Nothing can change its course before its next full turn, unless it is to look for a gate.
+    Holds = 1 << 27,
 }
 
-const NOTES: u32 = !0 << 28;
+const NOTES: u32 = !0 << 27;
 
 /// The gate that an agent is bound for, and its place in the stream there.
 #[derive(Clone, Copy, Default)]
@@ -65,6 +67,12 @@ impl Lane {
     #[inline(always)]
     pub(super) fn set(&mut self, note: Note, holds: bool) {
         self.bits = self.bits & !(note as u32) | if holds { note as u32 } else { 0 };
+    }
+
+    #[inline(always)]
+    pub(super) fn count_turn(&mut self) {
+        self.until_change = self.until_change.saturating_sub(1);
+        self.until_look = self.until_look.saturating_sub(1);
     }
 
     /// The agent has another place or another route.

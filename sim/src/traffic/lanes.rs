@@ -3,18 +3,19 @@
 use super::approach::Approach;
 use super::bypass::grids_per_look;
 use super::flow_grid::FlowGrid;
-use super::lane::{Note, period};
+use super::lane::{Note, period, turn_seconds};
 use super::scene::Scene;
 use super::signals::{Report, Signals};
 use super::steering::Course;
 use super::table::{TrafficRows, TrafficTable};
 use super::turn::Turn;
 use crate::agents::Outbox;
-use crate::base::chunks::{self, CHUNK, PerChunk};
+use crate::base::chunks::{self, CHUNK, PerChunk, Shortlist};
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
 
-/// A course holds for one more turn for each so many leads to the gate, up to the second number.
+/// A course holds for one more turn for each so many leads to the gate, up to the second number. One turn in that many
+/// is a full one.
 const LEADS_PER_TURN: f32 = 4.0;
 const MOST_TURNS: u32 = 4;
 
@@ -80,7 +81,16 @@ impl Turns {
         let (end, period) = (scene.agents.len().min(first + CHUNK), period(step));
         let blocks = (first..end).step_by(BLOCK).filter(|&block| step.is_turn_of(block / BLOCK, period));
         self.is_heeded = false;
-        let due = blocks.flat_map(|block| block..end.min(block + BLOCK));
+        let mut due = Shortlist::new();
+        for row in blocks.flat_map(|block| block..end.min(block + BLOCK)) {
+            let lane = &mut rows.lanes[row - first];
+            lane.count_turn();
+            let is_full_turn = turn_number(scene.agents.ids[row].0.slot, step).is_multiple_of(MOST_TURNS);
+            let holds = lane.is(Note::Holds) & (lane.until_look > 0) & !is_full_turn;
+            self.is_heeded |= holds;
+            due.push_if(row - first, !holds);
+        }
+        let due = due.iter().map(|index| first + index);
         // Each of these loops asks for what the next one reads.
         due.clone().for_each(|row| scene.prefetch(row));
         let gates = due.clone().filter_map(|row| Some(rows.lanes[row - first].gate()?.0));
@@ -89,12 +99,18 @@ impl Turns {
             scene.ledger.prefetch_gate(gate);
         }
         gates.for_each(|gate| scene.ledger.prefetch_load(gate));
+        let awake = due.clone().filter(|&row| scene.agents.sleeps[row].is_active());
+        let is_looking = |&row: &usize| rows.lanes[row - first].until_look == 0;
+        scene.nav.prefetch(awake.clone().filter(is_looking).map(|row| scene.agents.bodies[row].polygon()));
+        let reads_corners = |row: &usize| flow.is_some() || is_looking(row);
+        awake.filter(reads_corners).for_each(|row| scene.routes.corner_lists[row].prefetch_ahead());
         for row in due {
             let own = rows.row(row - first);
             // Sleepers do not walk, and are quicker to tell.
             let walker = scene.agents.sleeps[row].is_active().then(|| scene.walker(row)).flatten();
             let Some(walker) = walker.filter(|walker| walker.profile.heeds_traffic()) else {
                 own.steering.follow_route();
+                own.lane.set(Note::Holds, false);
                 continue;
             };
             self.is_heeded = true;
@@ -111,6 +127,12 @@ impl Turns {
     }
 }
 
+/// The even turns are those with a grid.
+#[inline(always)]
+fn turn_number(slot: u32, step: Step) -> u32 {
+    (step.tick as u32 / period(step)).wrapping_add(slot << 1).wrapping_sub(1)
+}
+
 impl Turn<'_> {
     /// `None` keeps the course that it has. On every second turn it has the `flow` and that grid's number.
     #[inline(always)]
@@ -118,8 +140,7 @@ impl Turn<'_> {
         let slot = self.scene.agents.ids[self.row].0.slot;
         let was_on_bypass = self.lane.is(Note::OnBypass);
         self.lane.set(Note::OnBypass, false);
-        self.lane.until_change = self.lane.until_change.saturating_sub(1);
-        self.lane.until_look = self.lane.until_look.saturating_sub(1);
+        self.lane.set(Note::Holds, false);
         let mut approach = self.lane.gate().and_then(|gate| self.approach(gate));
         let passed = approach.filter(|approach| !self.is_ahead(approach));
         if let Some(way) = passed.and_then(|passed| self.way_out(&passed)) {
@@ -142,6 +163,7 @@ impl Turn<'_> {
                 return way.map(Course::Lane);
             }
         }
+        self.lane.set(Note::Holds, flow.is_some_and(|(grid, _)| self.course_holds(grid, approach.as_ref())));
         let Some((gate, approach)) = self.lane.gate().zip(approach) else {
             return Some(self.way_to_link().map_or(Course::Route, Course::Lane));
         };
@@ -150,9 +172,7 @@ impl Turn<'_> {
         }
         // The further off the gate is, the longer a course holds.
         let turns = ((approach.distance() / (self.lead() * LEADS_PER_TURN)) as u32).clamp(1, MOST_TURNS);
-        // The odd turns are those with a grid.
-        let turn = (self.step.tick as u32 / period(self.step)).wrapping_add(slot << 1).wrapping_sub(1);
-        if !must_look && !was_on_bypass && !turn.is_multiple_of(1 << turns.ilog2()) {
+        if !must_look && !was_on_bypass && !turn_number(slot, self.step).is_multiple_of(1 << turns.ilog2()) {
             return None;
         }
         self.lane.set(Note::OnOwnSide, false);
@@ -174,6 +194,19 @@ impl Turn<'_> {
             self.lane.set(Note::OnOwnSide, band.opposed > 0.0 && is_within);
         }
         Some(self.way_to(&approach, &band).map_or(Course::Route, Course::Lane))
+    }
+
+    /// Whether the turns up to its next full one would all leave its course as it is.
+    #[inline(always)]
+    fn course_holds(&self, grid: &FlowGrid, gate: Option<&Approach>) -> bool {
+        let walk = self.walker.speed() * turn_seconds(self.step) * MOST_TURNS as f32;
+        let is_far = |gate: &Approach| {
+            gate.width >= self.walker.diameter()
+                && gate.before > walk + self.lead()
+                && gate.distance() > walk + self.lead() * LEADS_PER_TURN * MOST_TURNS as f32
+        };
+        gate.map_or(self.walker.corners.with_links().is_empty(), is_far)
+            && grids_per_look(grid, self.walker.speed(), self.step) > 1
     }
 
     /// The flows of the pedestrian preset are fitted without spreading or bypasses.

@@ -236,3 +236,22 @@ impl Load {
         total / weights + self.along.blocked
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::traffic::load::{Load, SPAN_LENGTHS, Share, Stream};
+
+    #[test]
+    fn a_stream_that_is_seen_to_pass_is_no_queue() {
+        let wait = |usage: f32, passing: f32| {
+            let along =
+                Stream { seconds: SPAN_LENGTHS.map(|length| length * usage), passing, ..Stream::default() };
+            Load { along, against: Stream::default() }
+                .delay(32.0, 0.0, Share { seconds: 0.05, abreast: 30.0 })
+                .wait
+        };
+        // Twice what the headways allow: standing, and walking. Then more than has been seen to pass.
+        assert_eq!([wait(2.0, 0.0), wait(2.0, 2.0)], [32.0, 0.0]);
+        assert!(wait(4.0, 2.0) > 10.0);
+    }
+}
