@@ -163,18 +163,28 @@ pub(super) struct Delay {
     pub friction: f32,
 }
 
+/// What two streams need of a passage. They lose as much time as the weaker needs, in the part that they share.
+#[inline(always)]
+fn both_ways(along: f32, against: f32, abreast: f32) -> f32 {
+    along + against + min(along, against) * min(SHARED_STRIP / abreast, 1.0)
+}
+
 impl Load {
-    /// For each span, the seconds for which those who arrive in it need the passage.
+    /// For each span, the seconds for which those who arrive in it need the passage, if it lets through `capacity` times
+    /// what their headways allow.
     #[inline(always)]
-    fn demands(&self, abreast: f32) -> [f32; SPANS] {
-        // Two streams lose as much time as the weaker needs, in the part of a passage that they share.
-        let shared = min(SHARED_STRIP / abreast, 1.0);
-        let both = |along: f32, against: f32| along + against + min(along, against) * shared;
-        // Headways are those of a queue. A broad stream that flows keeps much shorter ones.
-        let scale = 1.0 / max(both(self.along.passing, self.against.passing) * RESERVE, 1.0);
+    fn demands(&self, abreast: f32, capacity: f32) -> [f32; SPANS] {
+        let scale = 1.0 / capacity;
         std::array::from_fn(|span| {
-            both(max(self.along.seconds[span], 0.0), max(self.against.seconds[span], 0.0)) * scale
+            both_ways(max(self.along.seconds[span], 0.0), max(self.against.seconds[span], 0.0), abreast)
+                * scale
         })
+    }
+
+    /// Headways are those of a queue. A broad stream that flows keeps much shorter ones.
+    #[inline(always)]
+    fn seen_capacity(&self, abreast: f32) -> f32 {
+        max(both_ways(self.along.passing, self.against.passing, abreast) * RESERVE, 1.0)
     }
 
     /// Where others have this `demand` in a span.
@@ -194,7 +204,7 @@ impl Load {
         if span == SPANS {
             return Delay::default();
         }
-        let demands = self.demands(share.abreast);
+        let demands = self.demands(share.abreast, self.seen_capacity(share.abreast));
         let queue = (0..span).fold(0.0, |queue, span| max(queue + demands[span] - SPAN_LENGTHS[span], 0.0));
         let part = 1.0 - (SPAN_ENDS[span] - due) / SPAN_LENGTHS[span];
         let wait = max(queue + (demands[span] - SPAN_LENGTHS[span]) * part - own, 0.0);
@@ -206,11 +216,11 @@ impl Load {
         }
     }
 
-    /// The most that anyone who arrives within half a minute will wait.
+    /// The most that anyone who arrives within half a minute will wait, by the headways of a queue.
     #[inline]
     pub fn longest_wait(&self, abreast: f32) -> f32 {
         let (mut queue, mut longest) = (0.0, 0.0);
-        for (demand, length) in self.demands(abreast).into_iter().zip(SPAN_LENGTHS).take(5) {
+        for (demand, length) in self.demands(abreast, 1.0).into_iter().zip(SPAN_LENGTHS).take(5) {
             queue = max(queue + demand - length, 0.0);
             longest = max(longest, queue);
         }
@@ -221,7 +231,8 @@ impl Load {
     #[inline]
     pub fn mean_toll(&self, [first, last]: [f32; 2], share: Share) -> f32 {
         let (mut queue, mut total, mut weights) = (0.0, 0.0, 1e-6);
-        for (span, demand) in self.demands(share.abreast).into_iter().enumerate().take(span_of(last) + 1) {
+        let demands = self.demands(share.abreast, self.seen_capacity(share.abreast));
+        for (span, demand) in demands.into_iter().enumerate().take(span_of(last) + 1) {
             let before = std::mem::replace(&mut queue, 0.0);
             queue = max(before + demand - SPAN_LENGTHS[span], 0.0);
             if SPAN_ENDS[span] > first {

@@ -8,7 +8,7 @@ use throng_nav::internal::Trace;
 
 use super::scene::Walker;
 use crate::base::archive::Archive;
-use crate::base::math::{hash32, hash64, max, mix64, salt64};
+use crate::base::math::{hash64, max, mix64, salt64};
 use crate::base::stored::{are_in_range, stored_as_tuple};
 use crate::model::AgentId;
 
@@ -28,7 +28,7 @@ const SERVED_AGAIN: f32 = 0.1;
 /// An agent that would do well to look for another way.
 #[derive(Clone, Copy)]
 pub(super) struct Seeker {
-    /// Its need times a draw. Once the census is closed, the same for its whole zone. The highest goes first.
+    /// Its need times a draw. Once the census is closed, the sum of that over its zone. The highest goes first.
     lot: f32,
     /// Equal for those whom one search can serve.
     zone: u32,
@@ -116,13 +116,13 @@ impl Seekers {
     }
 
     /// Those who were noted take the place of any who are left. A search costs as much for one as for hundreds, so the
-    /// more need a zone has in all, the likelier it is to come early.
+    /// zones with the most need in all come first.
     pub fn close_census(&mut self) {
         self.list.drain(..self.backlog as usize);
         let list = self.list.make_contiguous();
         list.sort_unstable_by_key(|seeker| (seeker.zone, seeker.slot));
         for zone in list.chunk_by_mut(|a, b| a.zone == b.zone) {
-            let lot = zone.iter().map(|seeker| seeker.lot).sum::<f32>() * draw(hash32(zone[0].zone));
+            let lot = zone.iter().map(|seeker| seeker.lot).sum();
             zone.iter_mut().for_each(|seeker| seeker.lot = lot);
         }
         list.sort_unstable_by_key(Seeker::order);
