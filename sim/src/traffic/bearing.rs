@@ -34,10 +34,10 @@ const CIRCLING: f32 = 1.8;
 const SHARPEST_CIRCLING: f32 = 2.0;
 
 /// The bias for each walker by which one side is more of a crush than the other, and at most.
-const SPREADING: f32 = 0.2;
+const SPREADING: f32 = 0.35;
 const SHARPEST_SPREADING: f32 = 0.8;
 
-/// Those who are held up count for up to this many times those in the way. So a block that sets off stays a block.
+/// Those who are held up count for up to this many times those who cross. So a block that sets off stays a block.
 const DISORDER: f32 = 8.0;
 
 /// Within this many cells of its corner, a walker does not spread.
@@ -122,7 +122,7 @@ fn passing_bias(grid: &FlowGrid, steerings: FourSteerings, walkers: &Walkers, on
 }
 
 /// To the right, from the cells half left and half right of the way that each goes. Without it, crossing streams pack
-/// themselves into a gridlock beside empty ground.
+/// themselves into a gridlock beside empty ground. Those who come the other way are left to [`passing_bias`].
 #[inline(always)]
 fn spreading_bias(grid: &FlowGrid, steerings: FourSteerings, walkers: &Walkers) -> f32x4 {
     let ([x, y, z], [to_x, _, to_z]) = (walkers.positions, walkers.directions);
@@ -131,8 +131,43 @@ fn spreading_bias(grid: &FlowGrid, steerings: FourSteerings, walkers: &Walkers) 
     for right in [-1.0, 1.0] {
         let points =
             [x + (way_x - way_z * right) * grid.side(), y, z + (way_z + way_x * right) * grid.side()];
-        let Crush { in_the_way, held_up, .. } = Crush::at(grid, walkers.classes, points, way);
-        bias -= (in_the_way + held_up.fast_min(in_the_way * DISORDER)) * (SPREADING * right);
+        let Crush { crossing, held_up, .. } = Crush::at(grid, walkers.classes, points, way);
+        bias -= (crossing + held_up.fast_min(crossing * DISORDER)) * (SPREADING * right);
     }
     bias.fast_max(f32x4::splat(-SHARPEST_SPREADING)).fast_min(f32x4::splat(SHARPEST_SPREADING))
+}
+
+#[cfg(test)]
+mod tests {
+    use wide::{f32x4, u32x4};
+
+    use crate::traffic::bearing::spreading_bias;
+    use crate::traffic::flow_grid::{Flow, FlowGrid};
+    use crate::traffic::flows::Walkers;
+    use crate::traffic::steering::{FourSteerings, Steering};
+
+    /// For one who walks along x, with two others a cell ahead and `right` cells to its right.
+    fn bias(right: f32, direction: [f32; 2], held_up: f32) -> f32 {
+        let (mut grid, four, classes) = (FlowGrid::default(), f32x4::splat, u32x4::splat(0));
+        grid.clear(2.0, 2.0);
+        let flow = Flow { direction: direction.map(four), held_up: four(held_up), held_way: [four(0.0); 2] };
+        let entries = grid.entries([3.0, 1.0, 1.0 + 2.0 * right].map(four), classes, &flow);
+        entries[..2].iter().for_each(|entry| grid.add(entry));
+        let walkers = Walkers {
+            positions: [four(1.0); 3],
+            directions: [1.0, 0.0, 0.0].map(four),
+            distances: four(100.0),
+            classes,
+        };
+        spreading_bias(&grid, FourSteerings::new(|_| Steering::default()), &walkers).to_array()[0]
+    }
+
+    #[test]
+    fn a_walker_spreads_away_from_those_who_cross_and_from_nobody_else() {
+        let across = [0.0, 1.0];
+        assert!(bias(1.0, across, 0.0) < -0.1);
+        assert_eq!(bias(-1.0, across, 0.0), -bias(1.0, across, 0.0));
+        // A block that waits to go its way, and a stream that comes the other way.
+        assert_eq!([bias(1.0, [1.0, 0.0], 1.0), bias(1.0, [-1.0, 0.0], 0.0)], [0.0; 2]);
+    }
 }

@@ -29,6 +29,10 @@ const SHARED_STRIP: f32 = 10.0;
 /// A passage can take this many times what is seen to pass it briskly.
 const RESERVE: f32 = 1.3;
 
+/// Up to this many abreast, a passage clogs before it beats its headways. For each one more, it may by this share.
+const NARROW: f32 = 8.0;
+const BROADER: f32 = 0.1;
+
 /// Each second for which nobody has got through costs this many.
 const HELD_WEIGHT: f32 = 2.0;
 
@@ -184,7 +188,8 @@ impl Load {
     /// Headways are those of a queue. A broad stream that flows keeps much shorter ones.
     #[inline(always)]
     fn seen_capacity(&self, abreast: f32) -> f32 {
-        max(both_ways(self.along.passing, self.against.passing, abreast) * RESERVE, 1.0)
+        let seen = max(both_ways(self.along.passing, self.against.passing, abreast) * RESERVE, 1.0);
+        min(seen, 1.0 + max(abreast - NARROW, 0.0) * BROADER)
     }
 
     /// Where others have this `demand` in a span.
@@ -253,16 +258,16 @@ mod tests {
     use crate::traffic::load::{Load, SPAN_LENGTHS, Share, Stream};
 
     #[test]
-    fn a_stream_that_is_seen_to_pass_is_no_queue() {
-        let wait = |usage: f32, passing: f32| {
+    fn a_broad_stream_that_is_seen_to_pass_is_no_queue() {
+        let wait = |usage: f32, passing: f32, abreast: f32| {
             let along =
                 Stream { seconds: SPAN_LENGTHS.map(|length| length * usage), passing, ..Stream::default() };
-            Load { along, against: Stream::default() }
-                .delay(32.0, 0.0, Share { seconds: 0.05, abreast: 30.0 })
-                .wait
+            Load { along, against: Stream::default() }.delay(32.0, 0.0, Share { seconds: 0.05, abreast }).wait
         };
         // Twice what the headways allow: standing, and walking. Then more than has been seen to pass.
-        assert_eq!([wait(2.0, 0.0), wait(2.0, 2.0)], [32.0, 0.0]);
-        assert!(wait(4.0, 2.0) > 10.0);
+        assert_eq!([wait(2.0, 0.0, 30.0), wait(2.0, 2.0, 30.0)], [32.0, 0.0]);
+        assert!(wait(4.0, 2.0, 30.0) > 10.0);
+        // Those who walk briskly up to a door have yet to get through it.
+        assert_eq!(wait(2.0, 2.0, 3.0), 32.0);
     }
 }

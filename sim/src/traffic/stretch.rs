@@ -21,8 +21,9 @@ const HOLDING: f32 = 2.0;
 pub(super) struct Crush {
     /// What it adds to the price of a metre.
     pub price: f32x4,
-    /// Those who cross there, and those who are held up.
+    /// Those who cross there or come the other way, those who cross alone, and those who are held up.
     pub in_the_way: f32x4,
+    pub crossing: f32x4,
     pub held_up: f32x4,
 }
 
@@ -31,8 +32,10 @@ impl Crush {
     pub fn at(grid: &FlowGrid, classes: u32x4, points: Points, [way_x, way_z]: [f32x4; 2]) -> Self {
         let Flow { direction: [x, z], held_up, .. } = grid.at(points, classes);
         let walkers = (x * x + z * z).sqrt().fast_max(held_up);
-        let in_the_way = walkers - (x * way_x + z * way_z);
-        Self { price: walkers * CROWDING + in_the_way * CROSSING + held_up * HOLDING, in_the_way, held_up }
+        let along = x * way_x + z * way_z;
+        let in_the_way = walkers - along;
+        let price = walkers * CROWDING + in_the_way * CROSSING + held_up * HOLDING;
+        Self { price, in_the_way, crossing: walkers - along.abs(), held_up }
     }
 }
 
