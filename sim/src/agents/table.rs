@@ -18,13 +18,14 @@ use crate::model::AgentId;
 pub(crate) struct Intent {
     /// The desired velocity.
     pub velocity: Vec3,
-    /// What it shows those who touch it, as [`crate::yielding::neighbour_flags`] has it, and the three bits below.
+    /// What it shows those who touch it, as [`crate::yielding::neighbour_flags`] has it, and the four bits below.
     pub(super) flags: u8,
     /// Which of its chunk's runs of walls it has, if any.
     pub(super) walls: u8,
     pub beat: Beat,
 }
 
+const SQUEEZES: u8 = 1 << 4;
 const GIVES_WAY: u8 = 1 << 5;
 const HAS_WALLS: u8 = 1 << 6;
 const IS_QUEUEING: u8 = 1 << 7;
@@ -40,7 +41,7 @@ impl Intent {
 
     #[inline(always)]
     pub fn neighbour_flags(&self) -> u8 {
-        self.flags & !(GIVES_WAY | HAS_WALLS | IS_QUEUEING)
+        self.flags & !(SQUEEZES | GIVES_WAY | HAS_WALLS | IS_QUEUEING)
     }
 
     #[inline(always)]
@@ -51,6 +52,16 @@ impl Intent {
     #[inline(always)]
     pub fn gives_way(&self) -> bool {
         self.flags & GIVES_WAY != 0
+    }
+
+    /// Whether it is a little slimmer to avoidance in this step.
+    #[inline(always)]
+    pub fn squeezes(&self) -> bool {
+        self.flags & SQUEEZES != 0
+    }
+
+    pub fn squeeze(&mut self) {
+        self.flags |= SQUEEZES;
     }
 
     #[inline(always)]

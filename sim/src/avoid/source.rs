@@ -27,6 +27,9 @@ const OBSTACLE_KEYS: u32 = 1 << 30;
 /// The flag that every agent shows those beside it, whatever it does.
 pub(crate) const IS_AGENT: u8 = 1 << 2;
 
+/// The share of its radius that a wedged agent gives up. With the overlap that is usual, that stays well within the promise.
+const SQUEEZE: f32 = 0.01;
+
 /// The traits that decide which solver an agent belongs to.
 const OF_SPACE: Traits =
     Traits::FLIES.union(Traits::TILTED).union(Traits::DISABLED).union(Traits::IGNORES_OTHERS);
@@ -114,6 +117,9 @@ impl<'a> Source<'a> {
         (motion.patch, motion.is_queueing) =
             (is_confined(body).then_some(tile_slot(body.polygon())), intent.is_queueing());
         (motion.acceleration, motion.gives_way) = (Some(body.acceleration()), intent.gives_way());
+        if intent.squeezes() {
+            motion.radius *= 1.0 - SQUEEZE;
+        }
         if !intent.beat.is_plain() {
             // The solver grants it for the steps to come.
             let share = intent.beat.steps_behind() / intent.beat.seconds(1.0);

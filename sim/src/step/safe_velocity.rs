@@ -83,7 +83,7 @@ pub(super) fn run(
                 &steered[first / CHUNK].hints,
                 step,
             );
-            resolve_contacts(&contacts, first, &held_up, velocities, verdicts.own());
+            resolve_contacts(&contacts, first, &held_up, velocities, verdicts.own(), step);
         },
     );
 }
@@ -178,6 +178,7 @@ fn resolve_contacts(
     held_up: &Shortlist,
     velocities: &[Vec3],
     verdicts: &mut Verdicts,
+    step: Step,
 ) {
     let rows = held_up.iter().map(|index| first + index);
     // Each of these loops asks for what the next one reads.
@@ -196,6 +197,10 @@ fn resolve_contacts(
     verdicts.ploughs.clear();
     for row in rows {
         verdicts.ploughs.extend(contacts.ploughs(row).then_some(row as u32));
+        if let Some(decision) = contacts.step_apart(row, step) {
+            verdicts.decisions.push(decision);
+            continue;
+        }
         let arrive = |other| arrival_beside(contacts, row, other);
         verdicts.arrivals.extend(contacts.resolve(
             row,

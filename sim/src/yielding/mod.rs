@@ -11,6 +11,7 @@ mod request;
 mod resolve;
 mod retreat;
 mod stance;
+mod wedge;
 
 pub(crate) use contacts::{
     Contacts, HOPELESS_AFTER, NOT_WALKING_ON, STALLED, STAND_OFF_AFTER, URGENT_AFTER, is_held_up,
@@ -18,3 +19,4 @@ pub(crate) use contacts::{
 };
 pub(crate) use plough::part_before;
 pub(crate) use stance::{Decision, Stance, YieldRow, YieldRows, YieldTable};
+pub(crate) use wedge::squeezes;

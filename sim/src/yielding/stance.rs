@@ -136,6 +136,11 @@ impl Decision {
         Self { row: row as u32, kind: Kind::BackingOff, maneuver }
     }
 
+    pub(super) fn make_room(row: usize, direction: Vec3) -> Self {
+        let maneuver = Maneuver { seconds_left: BACKING_OFF, direction, ..Maneuver::NONE };
+        Self { row: row as u32, kind: Kind::MakingRoom, maneuver }
+    }
+
     pub(super) fn break_out(row: usize) -> Self {
         Self {
             row: row as u32,

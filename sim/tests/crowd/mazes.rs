@@ -1,8 +1,10 @@
 //! Corridors one body wide, where two can change places only at a side passage.
 
+use std::f32::consts::SQRT_2;
+
 use throng::{AgentSettings, Crowd, Level, NavMesh, NavMeshBuildSettings, Snapshot};
 
-use crate::trial::{Random, Trial, at};
+use crate::trial::{Random, Trial, at, flat_distance};
 
 fn bake(level: &Level, radius: f32) -> NavMesh {
     NavMesh::bake(level, &NavMeshBuildSettings::default().with_radius(radius)).unwrap()
@@ -81,6 +83,41 @@ fn whoever_is_backed_into_a_long_dead_end_gets_out() {
     trial.send(at(36.0, 1.5), at(39.6, 1.5), &settings);
     trial.send(at(39.0, 1.5), at(0.5, 1.5), &settings);
     trial.assert_through_by(50.0);
+}
+
+/// Four who touch in a square, each with a corner of a crossing at its back. None can move unless all do.
+fn wedged_in_a_crossing(seed: u64) -> Trial {
+    let (mut rows, mut random) = (vec![format!("{0}.{0}", "@".repeat(6)); 13], Random(seed));
+    rows[6] = ".".repeat(13);
+    let (radius, hand) = (random.between(0.3, 0.33), random.pick(&[-1.0, 1.0]));
+    let mesh = bake(&grid(&rows), radius);
+    let place = |degrees: f32, distance: f32| {
+        let (sin, cos) = (degrees * hand).to_radians().sin_cos();
+        at(6.5 + cos * distance, 6.5 + sin * distance)
+    };
+    let square = |turn: f32| [0.0, 90.0, 180.0, 270.0].map(|arm| place(arm + turn, radius * 0.98 * SQRT_2));
+    let is_on_mesh =
+        |&point: &_| flat_distance(mesh.locate(point, &Default::default()).unwrap().position, point) < 1e-5;
+    let turns = (0..4500).map(|step| step as f32 / 100.0);
+    let turn = turns.take_while(|&turn| square(turn).iter().all(is_on_mesh)).last().unwrap();
+    assert!(turn < 44.0, "the square turns freely");
+    let mut trial = Trial::new(mesh);
+    trial.removes_arrivals = true;
+    for from in square(turn) {
+        let to = place(90.0 * random.below(4) as f32, random.between(3.0, 6.0));
+        trial.send(from, to, &AgentSettings::default().with_radius(radius));
+    }
+    trial
+}
+
+#[test]
+fn four_who_wedge_each_other_in_a_crossing_get_loose() {
+    for seed in 0..300 {
+        let mut trial = wedged_in_a_crossing(seed);
+        assert!(trial.reaches(60.0, Trial::is_through), "seed {seed}");
+        // The usual 2%, and the 1% by which they draw themselves in.
+        assert!(trial.worst_share() <= 0.03, "seed {seed}: {}", trial.worst_share());
+    }
 }
 
 #[test]

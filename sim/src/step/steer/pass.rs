@@ -16,7 +16,7 @@ use crate::model::AgentId;
 use crate::obstacles::Obstacles;
 use crate::step::hints::Hints;
 use crate::world::{Row, Rows, World};
-use crate::yielding::{STAND_OFF_AFTER, neighbour_flags};
+use crate::yielding::{STAND_OFF_AFTER, neighbour_flags, squeezes};
 
 /// Where a change of the mesh can touch a chunk, and whether somebody there has a route to walk.
 #[derive(Clone, Copy)]
@@ -170,6 +170,9 @@ impl Pass<'_> {
             row.traffic.steering.is_queueing(),
             stance.gives_way(),
         );
+        if squeezes(route, stance) {
+            row.agent.intent.squeeze();
+        }
         let follows_route = route.is_walking() && !body.is_driven() && !stance.gives_way();
         let course = Course { corner: route.corner(), follows_route };
         let seconds = row.agent.intent.beat.seconds(self.step.dt);
