@@ -12,11 +12,9 @@ use crate::base::math::{max, min};
 use crate::base::profiler::zone;
 
 /// Units of work in a second, each about one polygon: for each agent, and at least.
-const WORK_PER_AGENT: f32 = 6.0;
-const LEAST_WORK: f32 = 30_000.0;
-
-/// The share of that which goes to the census while others wait for a search.
-const CENSUS_SHARE: f32 = 0.5;
+/// The census may use the searches' part while nobody waits for one. A small crowd is soon counted, but its searches are as long.
+const CENSUS_WORK: [f32; 2] = [3.0, 9_000.0];
+const SEARCH_WORK: [f32; 2] = [3.0, 21_000.0];
 
 /// Seconds for which traffic goes on after the last who heeds it was seen.
 const LINGER: f32 = 2.0;
@@ -66,7 +64,9 @@ impl TrafficStep<'_> {
         if known.revision != self.nav.revision() {
             known.gates.catch_up(self.nav, std::mem::replace(&mut known.revision, self.nav.revision()));
         }
-        let rate = max(WORK_PER_AGENT * self.agents.len() as f32, LEAST_WORK);
+        let [census_rate, search_rate] =
+            [CENSUS_WORK, SEARCH_WORK].map(|[each, least]| max(each * self.agents.len() as f32, least));
+        let rate = census_rate + search_rate;
         let budget = (rate * min(dt, 1.0)) as u64 + 1;
         let allowance = budget.saturating_sub(known.debt);
         let mut work =
@@ -74,8 +74,8 @@ impl TrafficStep<'_> {
         known.forget_removed_gates();
         let has_seekers = known.seekers.has_backlog() || !known.batches.iter().all(Batch::is_free);
         let left = allowance.saturating_sub(work);
-        work +=
-            self.take_census(if has_seekers { (left as f32 * CENSUS_SHARE) as u64 } else { left }, scratch);
+        let for_census = if has_seekers { (left as f32 * (census_rate / rate)) as u64 } else { left };
+        work += self.take_census(for_census, scratch);
         work += self.find_other_ways(allowance.saturating_sub(work), scratch);
         let known = &mut self.traffic.known;
         known.debt = (known.debt + work).saturating_sub(budget);
