@@ -28,11 +28,11 @@ impl Contacts<'_> {
             return None;
         }
         let body = &self.bodies[row];
-        let offset = |other: usize| body.flatten(body.foot() - self.bodies[other].foot());
         let (mut away, mut touching, mut is_stand_off) = (Vec3::ZERO, 0, self.stances[row].gives_way());
         for other in self.neighbours(row) {
-            if offset(other).length() <= self.contact(row, other) * TOUCHING {
-                (away, touching) = (away + offset(other).normalize_or_zero(), touching + 1);
+            let offset = body.flatten(body.foot() - self.bodies[other].foot());
+            if offset.length() <= self.contact(row, other) * TOUCHING {
+                (away, touching) = (away + offset.normalize_or_zero(), touching + 1);
                 is_stand_off |= self.stances[other].gives_way();
             }
         }
