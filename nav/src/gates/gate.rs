@@ -1,7 +1,6 @@
 //! One gate, and when a step crosses it.
 
 use glam::{Vec2, Vec3};
-use smallvec::SmallVec;
 
 use crate::codec::fields;
 use crate::ids::Place;
@@ -36,13 +35,9 @@ pub struct Gate {
     pub(super) surface: u32,
     /// Whether it was asked for, and not found between two walls.
     pub is_temporary: bool,
-    /// The gates at the same place on the surfaces of other agent types.
-    pub twins: SmallVec<[u32; 2]>,
-    /// The slots of the tiles that list it.
-    pub(super) tiles: SmallVec<[u32; 2]>,
 }
 
-fields!(Gate { ends, forward, width, area_mask, is_temporary, twins, plan, slack, surface, tiles });
+fields!(Gate { ends, forward, width, area_mask, is_temporary, plan, slack, surface });
 
 /// The metres that sizes on a polygon's surface are counted in: the radius that it was baked for.
 pub(super) fn unit(nav: &NavMesh, at: Place) -> f32 {
@@ -69,11 +64,9 @@ impl Gate {
             width: a.distance(b),
             area_mask,
             is_temporary: false,
-            twins: SmallVec::new(),
             plan: [a, b],
             slack: nudge(nav, at) * 2.0,
             surface: tile.surface,
-            tiles: SmallVec::new(),
         }
     }
 

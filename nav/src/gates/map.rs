@@ -38,12 +38,34 @@ pub(super) struct Survey {
 
 fields!(Survey { tile, polygon, area_mask });
 
+/// For each gate, any count of numbers. Most have one or none, for which a list in each would be mostly overhead.
+#[derive(Clone, Debug, Default)]
+struct ByGate(BTreeSet<[u32; 2]>);
+
+impl ByGate {
+    fn of(&self, gate: u32) -> impl Iterator<Item = u32> {
+        self.0.range([gate, 0]..=[gate, u32::MAX]).map(|&[_, number]| number)
+    }
+
+    fn take(&mut self, gate: u32) -> SmallVec<[u32; 4]> {
+        self.0.extract_if([gate, 0]..=[gate, u32::MAX], |_| true).map(|[_, number]| number).collect()
+    }
+
+    /// A tree that is filled in order has nodes that are about half full.
+    fn memory_bytes(&self) -> usize {
+        self.0.len() * size_of::<[u32; 2]>() * 9 / 4
+    }
+}
+
 /// The gates of the tiles that routes have led through. It is filled a little at a time, and an edit of the mesh
 /// costs it the gates of the tiles that changed.
 #[derive(Clone, Debug, Default)]
 pub struct GateMap {
     gates: Vec<Option<Gate>>,
     free: BTreeSet<u32>,
+    twins: ByGate,
+    /// The slots of the tiles that list each gate.
+    listings: ByGate,
     /// By slot.
     pub(super) tiles: Vec<TileGates>,
     pub(super) surveys: VecDeque<Survey>,
@@ -56,6 +78,17 @@ impl GateMap {
     #[inline]
     pub fn get(&self, number: u32) -> Option<&Gate> {
         self.gates.get(number as usize)?.as_ref()
+    }
+
+    /// The gates at the same place on the surfaces of other agent types.
+    pub fn twins(&self, number: u32) -> impl Iterator<Item = u32> {
+        self.twins.of(number)
+    }
+
+    /// Whether any gate has one.
+    #[inline]
+    pub fn has_twins(&self) -> bool {
+        !self.twins.0.is_empty()
     }
 
     /// Asks for a gate to be brought into the cache.
@@ -103,7 +136,7 @@ impl GateMap {
         number
     }
 
-    fn list(&mut self, nav: &NavMesh, number: u32, mut gate: Gate, start: Place) {
+    fn list(&mut self, nav: &NavMesh, number: u32, gate: Gate, start: Place) {
         let ([a, b], reach) = (gate.plan, nav.tile(start).tolerance * 2.0);
         let (mut polygons, mut next): (SmallVec<[Place; 32]>, _) = (smallvec![start], 0);
         while let Some(&at) = polygons.get(next) {
@@ -118,40 +151,36 @@ impl GateMap {
                 }
             }
         }
-        gate.tiles.clear();
         for at in polygons {
             let tile = self.tile_mut(nav, at.tile);
             let place = tile.listed.partition_point(|&[polygon, _]| polygon <= at.polygon);
             push_tightly(&mut tile.listed, [at.polygon, number]);
             tile.listed[place..].rotate_right(1);
             tile.polygons |= polygon_bit(at.polygon);
-            if !gate.tiles.contains(&at.tile) {
-                gate.tiles.push(at.tile);
-            }
+            self.listings.0.insert([number, at.tile]);
         }
         self.gates[number as usize] = Some(gate);
     }
 
-    fn unlist(&mut self, number: u32) -> Option<Gate> {
-        let gate = self.gates.get_mut(number as usize)?.take()?;
-        for &slot in &gate.tiles {
+    /// Returns the gate, and the slots of the tiles that listed it.
+    fn unlist(&mut self, number: u32) -> Option<(Gate, SmallVec<[u32; 4]>)> {
+        let (gate, slots) = (self.gates.get_mut(number as usize)?.take()?, self.listings.take(number));
+        for &slot in &slots {
             self.tiles[slot as usize].listed.retain(|&[_, listed]| listed != number);
         }
-        Some(gate)
+        Some((gate, slots))
     }
 
     /// Takes a gate away, if there is one with this number.
     pub fn remove(&mut self, number: u32) {
-        if let Some(gate) = self.unlist(number) {
-            self.release(number, &gate);
+        if self.unlist(number).is_some() {
+            self.release(number);
         }
     }
 
-    fn release(&mut self, number: u32, gate: &Gate) {
-        for &twin in &gate.twins {
-            if let Some(Some(twin)) = self.gates.get_mut(twin as usize) {
-                twin.twins.retain(|other| *other != number);
-            }
+    fn release(&mut self, number: u32) {
+        for twin in self.twins.take(number) {
+            self.twins.0.remove(&[twin, number]);
         }
         self.free.insert(number);
         self.removed.push(number);
@@ -170,9 +199,7 @@ impl GateMap {
                 Some((other.middle().distance(gate.middle()), twin)).filter(|(distance, _)| *distance < reach)
             });
             let Some((_, twin)) = alike.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
-            for (own, other) in [(number, twin), (twin, number)] {
-                self.gates[own as usize].iter_mut().for_each(|gate| gate.twins.push(other));
-            }
+            self.twins.0.extend([[number, twin], [twin, number]]);
         }
     }
 
@@ -204,13 +231,13 @@ impl GateMap {
             self.tiles[slot] = TileGates { salt, ..TileGates::default() };
         }
         self.surveys.retain(|survey| stale.binary_search(&(survey.tile as usize)).is_err());
-        for (number, gate) in loose {
+        for (number, (gate, slots)) in loose {
             if let Some(start) = footing(nav, &gate) {
                 self.list(nav, number, gate, start);
             } else {
                 // The corner that it came from may have a gate to another wall now.
-                gate.tiles.iter().for_each(|&slot| self.tiles[slot as usize].surveyed.clear());
-                self.release(number, &gate);
+                slots.iter().for_each(|&slot| self.tiles[slot as usize].surveyed.clear());
+                self.release(number);
             }
         }
     }
@@ -221,6 +248,8 @@ impl GateMap {
         self.gates.capacity() * size_of::<Option<Gate>>()
             + self.tiles.capacity() * size_of::<TileGates>()
             + listed * size_of::<[u32; 2]>()
+            + self.twins.memory_bytes()
+            + self.listings.memory_bytes()
     }
 
     /// The map as bytes.
@@ -230,6 +259,7 @@ impl GateMap {
         self.tiles.put(&mut out);
         self.surveys.put(&mut out);
         self.removed.put(&mut out);
+        Vec::from_iter(self.twins.0.iter().copied()).put(&mut out);
         out
     }
 
@@ -241,13 +271,17 @@ impl GateMap {
         let input = &mut Reader::new(bytes);
         let gates: Vec<Option<Gate>> = input.take()?;
         let free = (0..).zip(&gates).filter(|(_, gate)| gate.is_none()).map(|(number, _)| number).collect();
-        let map = Self { gates, free, tiles: input.take()?, surveys: input.take()?, removed: input.take()? };
+        let (tiles, surveys, removed): (Vec<TileGates>, _, _) = (input.take()?, input.take()?, input.take()?);
+        let twins = ByGate(input.take::<Vec<_>>()?.into_iter().collect());
+        let listings =
+            (0..).zip(&tiles).flat_map(|(slot, tile)| tile.listed.iter().map(move |&[_, gate]| [gate, slot]));
+        let listings = ByGate(listings.collect());
+        let map = Self { gates, free, twins, listings, tiles, surveys, removed };
         let is_gate_sound = |gate: &Gate| {
             let plan = gate.plan.map(|point| Vec3::new(point.x, gate.slack, point.y));
             gate.ends.into_iter().chain(plan).all(in_range)
                 && gate.forward.is_normalized()
                 && (1e-6..1e6).contains(&gate.width)
-                && gate.tiles.iter().all(|&slot| (slot as usize) < map.tiles.len())
         };
         let is_tile_sound = |tile: &TileGates| tile.listed.is_sorted_by_key(|&[polygon, _]| polygon);
         let is_sound = map.gates.iter().flatten().all(is_gate_sound) && map.tiles.iter().all(is_tile_sound);

@@ -34,7 +34,21 @@ impl Step {
     }
 
     /// The power of two of ticks that is nearest to an eighth of a second.
+    #[inline(always)]
     pub fn turn_period(self) -> u32 {
-        ((0.09 / self.dt).ceil() as u32).clamp(1, 64).next_power_of_two()
+        // The exponent, rounded up. Loops over agents ask for this, and `ceil` is a call on x86.
+        let exponent = ((0.09 / self.dt).to_bits() + ((1 << 23) - 1)) >> 23;
+        1 << (exponent.clamp(127, 133) - 127)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::base::clock::Step;
+
+    #[test]
+    fn a_turn_is_the_fewest_ticks_that_last_nine_hundredths_of_a_second() {
+        let period = |dt| Step { dt, ..Step::BETWEEN }.turn_period();
+        assert_eq!([0.0, 1e-4, 1.0 / 60.0, 1.0 / 30.0, 0.045, 0.05, 0.09, 3.0].map(period), [64, 64, 8, 4, 2, 2, 1, 1]);
     }
 }

@@ -22,11 +22,11 @@ const CALM_RATE: f32 = 500.0;
 const CALM_CENSUS: f32 = 8.0;
 
 /// Agents in one task of the census.
-const TASK: usize = 16;
+const TASK: usize = 8;
 
 /// Findings are held for one agent in so many at a time, within these bounds.
-const WAVE_SHARE: u64 = 512;
-const WAVE: [u64; 2] = [64, 2048];
+const WAVE_SHARE: u64 = 1024;
+const WAVE: [u64; 2] = [32, 1024];
 
 /// The work of looking for a place for a temporary gate.
 const GATE_WORK: u64 = 16;

@@ -66,8 +66,8 @@ impl Knowledge {
     pub fn enter(&mut self, book: Book, visit: &Visit, sign: f32) {
         self.ledger.enter(book, visit, sign);
         let Passage::Gate(number) = visit.passage else { return };
-        let Some(gate) = self.gates.get(number) else { return };
-        for (&twin, other) in gate.twins.iter().filter_map(|twin| Some((twin, self.gates.get(*twin)?))) {
+        let Some(gate) = self.gates.get(number).filter(|_| self.gates.has_twins()) else { return };
+        for (twin, other) in self.gates.twins(number).filter_map(|twin| Some((twin, self.gates.get(twin)?))) {
             let is_alike = other.forward.dot(gate.forward) > 0.0;
             let share = visit.along / gate.width;
             let along = other.width * if is_alike { share } else { 1.0 - share };
@@ -143,8 +143,7 @@ impl Traffic {
     /// Rebuilds what a snapshot leaves out. False if a size is out of range.
     pub fn finish_loading(&mut self) -> bool {
         let known = &mut self.known;
-        self.table.is_sound()
-            && self.flows.is_sound()
+        self.flows.is_sound()
             && known.ledger.is_sound()
             && known.seekers.is_sound()
             && known.standers.finish_loading()
