@@ -34,26 +34,31 @@ pub fn cost(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     ])
 }
 
-/// The city grows with its crowd, so routes get longer and the mesh larger.
+/// The tick from which both crowds have been counted twice, so that they do the same kinds of work.
+const SETTLED: usize = 600;
+
+/// The city grows with its crowd, so routes get longer and the mesh larger. It is timed as soon as all have routes,
+/// when the larger crowd is further on, and again at one age.
 pub fn growth(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let measure = |agents: usize| {
         let setup = conditions.built_in("city", agents)?;
         let mut simulation = Simulation::new(&setup, &conditions.engine)?;
         speed::warm_up(&mut simulation)?;
-        let cost = speed::time_turn(&mut simulation, 5 * speed::TURN_TICKS)?.traffic();
+        let early = speed::time_turn(&mut simulation, 5 * speed::TURN_TICKS)?.traffic();
+        while simulation.tick() < (SETTLED / conditions.shrink) as u64 {
+            simulation.advance()?;
+        }
+        let ticks = (SETTLED / 2 / conditions.shrink).max(1) as u64;
+        let settled = speed::time_turn(&mut simulation, ticks)?.traffic();
         let bytes = simulation.crowd.stats().traffic_memory_bytes as f64 / setup.agents.len() as f64;
         drop(simulation);
-        anyhow::Ok((setup, cost, bytes))
+        anyhow::Ok((setup, [early, settled], bytes))
     };
     let ((_, small, _), (setup, large, bytes)) = (measure(100_000)?, measure(1_000_000)?);
+    let row = |what, measured, most| TargetRow::new(what, &setup, measured, AtMost(most), None);
     Ok(vec![
-        TargetRow::new(
-            "traffic's cost per agent against a tenth as many",
-            &setup,
-            large / small,
-            AtMost(1.3),
-            None,
-        ),
-        TargetRow::new("traffic's bytes per agent", &setup, bytes, AtMost(40.0), None),
+        row("traffic's cost per agent against a tenth as many", large[0] / small[0], 1.3),
+        row("the same over ticks 600 to 900", large[1] / small[1], 1.3),
+        row("traffic's bytes per agent", bytes, 40.0),
     ])
 }
