@@ -7,7 +7,7 @@ use super::body::Traits;
 use super::store::Agents;
 use crate::base::frame::Frame;
 use crate::base::grid::Grid;
-use crate::base::math::{hash32, max};
+use crate::base::math::{hash32, max, min};
 
 /// Bodies overlap when they are nearer than this share of their summed radii.
 const OVERLAP: f32 = 0.98;
@@ -108,6 +108,19 @@ impl Occupancy {
         around: Location,
         reach: f32,
     ) -> Option<Location> {
+        let (place, spacing) = self.roomiest(agents, nav, row, around, reach);
+        (spacing >= OVERLAP).then_some(place)
+    }
+
+    /// That place, or else the one at which it overlaps least, and its least [spacing](Agents::spacing) there.
+    pub fn roomiest(
+        &self,
+        agents: &Agents,
+        nav: &NavMesh,
+        row: usize,
+        around: Location,
+        reach: f32,
+    ) -> (Location, f32) {
         let (body, query) = (&agents.bodies[row], agents.query(nav, row));
         let (near, frame): (Vec<_>, _) =
             (self.near(agents, around.position, reach + body.radius).collect(), Frame::new(body.up));
@@ -119,8 +132,15 @@ impl Occupancy {
         let places = offsets.filter_map(|offset| {
             query.slide(body, around, frame.to_world(Vec3::new(offset.x, 0.0, offset.y)))
         });
-        let is_free =
-            |place: &Location| near.iter().all(|&other| !agents.would_overlap(row, place.position, other));
-        std::iter::once(around).chain(places).find(is_free)
+        let mut best = (around, -1.0);
+        for place in std::iter::once(around).chain(places) {
+            let mut spacings = near.iter().filter_map(|&other| agents.spacing(row, place.position, other));
+            let least = spacings.try_fold(OVERLAP, |least, next| (next > best.1).then_some(min(least, next)));
+            best = least.map_or(best, |least| (place, least));
+            if best.1 >= OVERLAP {
+                break;
+            }
+        }
+        best
     }
 }

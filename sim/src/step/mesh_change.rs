@@ -102,16 +102,16 @@ fn catch_up_near(
     found.iter().any(|chunk| chunk.1)
 }
 
-/// Gives each of those who were put out of a hole a place of its own, as near as there is one.
+/// Gives each of those who were put out of a hole the nearest place of its own, or else the least crowded.
 fn spread_out(world: &mut World, nav: &NavMesh, shoved: &[usize]) {
     let bodies = &world.agents.bodies;
     let Some(reach) = shoved.iter().map(|&row| bodies[row].radius() * SPREAD).reduce(max) else { return };
     let mut occupancy = Occupancy::survey(&world.agents, shoved.iter().map(|&row| bodies[row].foot()), reach);
     for &row in shoved {
         let body = world.agents.bodies[row];
-        let room = occupancy.room(&world.agents, nav, row, body.location(), body.radius() * SPREAD);
-        if room.is_some_and(|room| room != body.location()) {
-            world.row(row, nav).take_ground(room);
+        let (room, _) = occupancy.roomiest(&world.agents, nav, row, body.location(), body.radius() * SPREAD);
+        if room != body.location() {
+            world.row(row, nav).take_ground(Some(room));
             occupancy.note(&world.agents, row);
         }
     }

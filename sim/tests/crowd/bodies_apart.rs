@@ -1,5 +1,6 @@
 //! Bodies stay apart whatever their priorities and the steps, and walls keep them apart by themselves.
 
+use throng::nav::Volume;
 use throng::{AgentSettings, Crowd, Preset};
 
 use crate::getting_there::two_rooms;
@@ -158,4 +159,22 @@ fn two_large_bodies_see_each_other_among_many_small() {
     assert!(trial.agent(pair[0]).neighbours().any(|other| other == pair[1]));
     trial.assert_through_by(40.0);
     trial.assert_overlap_as_stated();
+}
+
+#[test]
+fn a_carver_in_a_full_room_puts_nobody_on_top_of_another() {
+    let mut trial = Trial::new(floor(&[rectangle(-5.1, -5.1, 5.1, 5.1)], 0.5));
+    for place in 0..100 {
+        trial.stand(at((place % 10) as f32 - 4.5, (place / 10) as f32 - 4.5), &AgentSettings::default());
+    }
+    trial.step();
+    let hole = Volume::cuboid(at(0.2, 0.1), [1.6, 3.0, 1.6]);
+    trial.crowd.nav_mesh_mut().add_carver(hole).unwrap();
+    trial.step();
+    let places = trial.crowd.positions();
+    assert!(places.iter().all(|place| (*place - at(0.2, 0.1)).abs().max_element() > 1.2));
+    let gaps = (0..100).flat_map(|one| (0..one).map(move |other| places[one].distance(places[other])));
+    // The middle of four who touch is 0.71 m from each.
+    let nearest = gaps.fold(f32::MAX, f32::min);
+    assert!(nearest > 0.6, "{nearest}");
 }
