@@ -49,6 +49,9 @@ mod tests {
     #[test]
     fn a_turn_is_the_fewest_ticks_that_last_nine_hundredths_of_a_second() {
         let period = |dt| Step { dt, ..Step::BETWEEN }.turn_period();
-        assert_eq!([0.0, 1e-4, 1.0 / 60.0, 1.0 / 30.0, 0.045, 0.05, 0.09, 3.0].map(period), [64, 64, 8, 4, 2, 2, 1, 1]);
+        assert_eq!(
+            [0.0, 1e-4, 1.0 / 60.0, 1.0 / 30.0, 0.045, 0.05, 0.09, 3.0].map(period),
+            [64, 64, 8, 4, 2, 2, 1, 1]
+        );
     }
 }

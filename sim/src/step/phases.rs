@@ -120,7 +120,8 @@ impl Stepper<'_> {
     fn steer(&mut self, traffic: &mut Duration) {
         let Self { world, nav, scratch, settings, step, .. } = self;
         world.area_speeds.apply(&mut world.agents, &world.routing.routes, nav, step.dt);
-        *traffic += timed(|| world.traffic_step(nav, settings.planner, *step).steer(&mut scratch.traffic));
+        let traffic_step = world.traffic_step(nav, settings.planner, *step);
+        *traffic += timed(|| traffic_step.steer(&mut scratch.traffic, &mut scratch.outboxes));
         world.gazes.turn(&world.agents, &world.routing, step.dt, &mut scratch.yaws);
         scratch.walls.prepare(nav);
         steer::run(

@@ -7,6 +7,7 @@ use throng_nav::internal::Passage;
 
 use super::census::{Findings, HELD_AFTER, Notice, Progress};
 use super::ledger::Book;
+use super::load::MOVING;
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Knowledge;
 use crate::base::math::{max, min};
@@ -50,6 +51,7 @@ impl TrafficStep<'_> {
             SHORTEST_CENSUS
         };
         census.allowed = min(census.allowed + self.step.dt / duration, 1.0);
+        // The crowd may have been spawned since the last census closed.
         if !census.roll.has_begun() {
             census.roll.restart(self.agents);
         }
@@ -120,10 +122,10 @@ impl TrafficStep<'_> {
                 let stream = known.ledger.stream(Book::Counting, passage, is_forward, own_layers);
                 let [count, walks, paces] = stream.walkers;
                 stream.walkers = [count + 1.0, walks + walk, paces + pace];
-                match stalled {
+                match stalled.filter(|_| stream.held != MOVING) {
                     Some(seconds) if seconds > HELD_AFTER => stream.held = max(stream.held, seconds),
-                    Some(_) => stream.has_moved |= pace > GETTING_ON,
-                    None => {}
+                    Some(_) if pace > GETTING_ON => stream.held = MOVING,
+                    _ => {}
                 }
                 return 0;
             }

@@ -30,6 +30,12 @@ pub(super) struct Flow {
     pub held_way: [f32x4; 2],
 }
 
+/// A share of a walker, as a cell counts it.
+#[inline(always)]
+pub(super) fn in_parts(share: f32x4) -> f32x4 {
+    (share * PARTS + WHOLE - WHOLE) * (1.0 / PARTS)
+}
+
 /// What one walker adds, and where.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {

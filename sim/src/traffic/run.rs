@@ -2,11 +2,12 @@
 
 use super::bearing;
 use super::lane::turn_seconds;
-use super::lanes::{self, Turns};
+use super::lanes;
 use super::ledger::Ledger;
 use super::reroute::Batch;
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Traffic;
+use crate::agents::Outbox;
 use crate::base::chunks::{self, PerChunk};
 use crate::base::math::{max, min};
 use crate::base::profiler::zone;
@@ -21,7 +22,7 @@ const LINGER: f32 = 2.0;
 
 impl TrafficStep<'_> {
     /// Gives the agents whose turn it is their lanes.
-    pub fn steer(self, scratch: &mut TrafficScratch) {
+    pub fn steer(self, scratch: &mut TrafficScratch, outboxes: &mut Vec<Outbox>) {
         let Traffic { table, flows, known, .. } = self.traffic;
         let (agents, routes) = (self.agents, &self.routes.routes);
         flows.advance(&table.steerings, agents, routes, &mut scratch.counts, self.step);
@@ -38,15 +39,16 @@ impl TrafficStep<'_> {
         known.signals = signals;
         if scratch.turns.iter().any(|turns| !turns.past_corners.is_empty()) {
             let len = agents.len();
-            let tasks = (self.routes.rows(), PerChunk::new(&mut scratch.turns, len));
-            chunks::for_each(len, tasks, self.step.parallel, |first, (mut routes, turns)| {
-                let Turns { past_corners, outbox, .. } = turns.own();
+            let tasks =
+                (self.routes.rows(), PerChunk::new(&mut scratch.turns, len), PerChunk::new(outboxes, len));
+            chunks::for_each(len, tasks, self.step.parallel, |first, (mut routes, turns, outbox)| {
+                let (past_corners, outbox) = (&mut turns.own().past_corners, outbox.own());
                 for row in past_corners.drain(..).map(|index| first + usize::from(index)) {
                     let (mut route, query) = (routes.row(row - first), agents.query(self.nav, row));
                     route.router(agents.ids[row], &agents.bodies[row], query, outbox).leave_corner_behind();
                 }
             });
-            scratch.turns.iter_mut().for_each(|turns| self.outbox.take_from(&mut turns.outbox));
+            outboxes.iter_mut().for_each(|outbox| self.outbox.take_from(outbox));
         }
         if scratch.turns.iter().any(|turns| turns.is_heeded) {
             known.awake = LINGER + turn_seconds * 2.0;
