@@ -17,21 +17,13 @@ use crate::codec::{Codec, Reader, fields};
 use crate::gates::{GateMap, Passage, notch_width};
 use crate::ids::Place;
 use crate::lists::push_tightly;
-use crate::math::{cross, max, min, mix, ring};
+use crate::math::{cross, max, min, mix, nearest_on_segment, ring};
 use crate::mesh::{Connection, Edge};
 use crate::{Bounds, DataError, Location, NavMesh, NavMeshQueryFilter, PolygonId};
 
 /// In [`Node::via`]: the number is a connection's, or there is none as the node is a goal.
 const CONNECTION: u32 = 1 << 31;
 const GOAL: u32 = u32::MAX;
-
-/// Otherwise its low bits are an edge's number, and those above them a place on that edge in so many parts. No way is
-/// offered through an edge with a higher number.
-const EDGE_BITS: u32 = 16;
-const PARTS: f32 = (1 << (31 - EDGE_BITS)) as f32;
-
-/// That place is at least this share of the edge from its ends.
-const INSET: f32 = 0.05;
 
 /// The rank of a node that has been expanded.
 const CLOSED: f32 = -1.0;
@@ -42,33 +34,17 @@ struct Node {
     polygon: PolygonId,
     /// The node of the polygon that it leads into, which is an earlier one.
     parent: u32,
-    /// An edge of the parent's polygon, with the place on it where gates are taken to be passed.
+    /// The number of the edge in the parent's polygon.
     via: u32,
+    /// Where gates are taken to be passed.
+    point: Vec2,
     /// The next corner of the way, and the cost from there with all tolls up to here.
     apex: Vec2,
     cost: f32,
     rank: f32,
 }
 
-fields!(Node { polygon, parent, via, apex, cost, rank });
-
-impl Node {
-    #[inline(always)]
-    fn edge(&self) -> Option<usize> {
-        (self.via < CONNECTION).then_some(self.via as u16 as usize)
-    }
-
-    /// Where it leaves its polygon, given the ends of its edge if it has one.
-    #[inline(always)]
-    fn point(&self, window: Option<[Vec2; 2]>) -> Vec2 {
-        window.map_or(self.apex, |ends| point_on(ends, self.via))
-    }
-}
-
-#[inline(always)]
-fn point_on([first, last]: [Vec2; 2], via: u32) -> Vec2 {
-    first + (last - first) * ((via >> EDGE_BITS) as f32 / PARTS)
-}
+fields!(Node { polygon, parent, via, point, apex, cost, rank });
 
 impl Codec for PolygonId {
     fn put(&self, out: &mut Vec<u8>) {
@@ -129,8 +105,8 @@ impl TollField {
         for Location { position, polygon } in goals {
             if let Some((tile, _)) = nav.resolve(polygon).filter(|_| self.nodes_in(polygon).next().is_none())
             {
-                let (apex, rank) = (nav.frame(tile).plan(position), starts.gap(position).length());
-                self.push(Node { polygon, parent: 0, via: GOAL, apex, cost: 0.0, rank });
+                let (point, rank) = (nav.frame(tile).plan(position), starts.gap(position).length());
+                self.push(Node { polygon, parent: 0, via: GOAL, point, apex: point, cost: 0.0, rank });
             }
         }
     }
@@ -200,8 +176,9 @@ impl TollField {
     #[inline(always)]
     fn window(&self, nav: &NavMesh, node: &Node) -> Option<[Vec2; 2]> {
         let (_, at) = nav.resolve(self.nodes[node.parent as usize].polygon)?;
-        let (edges, edge) = (nav.edges(at), node.edge()?);
-        Some([edges.get(edge)?.a, edges.get(edge + 1).unwrap_or(&edges[0]).a])
+        let edges = nav.edges(at);
+        let edge = edges.get(node.via as usize)?;
+        Some([edge.a, edges.get(node.via as usize + 1).unwrap_or(&edges[0]).a])
     }
 
     fn expand<F: Fn(Passage, bool) -> f32>(&mut self, ground: &TollGround<F>, index: u32) -> u32 {
@@ -219,7 +196,7 @@ impl TollField {
             edge.to_dead_end && edge.a.distance_squared(following.a) < notch * notch
         };
         let mut work = 0;
-        for (number, (edge, following)) in (0..1 << EDGE_BITS).zip(ring(nav.edges(at))) {
+        for (via, (edge, following)) in (0..).zip(ring(nav.edges(at))) {
             if !edge.is_open(filter.area_mask)
                 || Some(edge.to) == came_from
                 || leads_to_notch(edge, following)
@@ -228,24 +205,22 @@ impl TollField {
             }
             let polygon = PolygonId::new(edge.to, nav.tile(edge.to).salt);
             let middle = (edge.a + following.a) * 0.5;
-            let (start, span) = (nearest_start(middle), following.a - edge.a);
-            let share = if start == middle {
-                0.5
+            let (start, inset) = (nearest_start(middle), (following.a - edge.a) * 0.05);
+            let point = if start == middle {
+                middle
             } else {
                 let (before, beyond) =
                     (edge.normal.dot(middle - node.apex).abs(), edge.normal.dot(start - middle).abs());
                 let aim = node.apex + (start - node.apex) * (before / max(before + beyond, 1e-9));
-                min(max((aim - edge.a).dot(span) / max(span.length_squared(), 1e-18), INSET), 1.0 - INSET)
+                nearest_on_segment(aim, edge.a + inset, following.a - inset)
             };
-            let via = ((share * PARTS) as u32) << EDGE_BITS | number;
-            let point = point_on([edge.a, following.a], via);
             let (mut apex, mut cost) = way_to(ground, at, &node, window, point, rate);
             let at_point = cost + apex.distance(point) * rate;
             if nav.cost(filter, edge.to_area) != rate {
                 (apex, cost) = (point, at_point);
             }
             let rank = at_point + point.distance(nearest_start(point));
-            self.offer(Node { polygon, parent: index, via, apex, cost, rank });
+            self.offer(Node { polygon, parent: index, via, point, apex, cost, rank });
             work += 1;
         }
         let topology = nav.topology();
@@ -258,7 +233,7 @@ impl TollField {
                     let cost = cost + apex.distance(exit) * rate + fare(ground, connection);
                     let Location { position, polygon } = nav.location(entry, point);
                     let (via, rank) = (CONNECTION | number, cost + self.starts.gap(position).length());
-                    self.offer(Node { polygon, parent: index, via, apex: point, cost, rank });
+                    self.offer(Node { polygon, parent: index, via, point, apex: point, cost, rank });
                     work += 2;
                 }
             }
@@ -271,8 +246,7 @@ impl TollField {
     fn offer(&mut self, node: Node) {
         let onward = self.nodes[node.parent as usize].polygon;
         let is_same = |(_, other): &(u32, &Node)| {
-            (other.via == node.via || other.edge().is_some() && other.edge() == node.edge())
-                && self.nodes[other.parent as usize].polygon == onward
+            other.via == node.via && self.nodes[other.parent as usize].polygon == onward
         };
         // A node takes the place of a worse one only if that keeps parents before their children.
         match self.nodes_in(node.polygon).filter(is_same).max_by_key(|(index, _)| *index) {
@@ -329,20 +303,22 @@ impl TollField {
         while node.via != GOAL {
             let parent = &self.nodes[node.parent as usize];
             let (_, onward) = nav.resolve(parent.polygon)?;
-            if let Some(number) = node.edge() {
-                let edges = nav.edges(onward);
-                edges.get(number).filter(|edge| edge.to == at && filter.allows(nav.area(onward)))?;
-                search.funnel.portals.push(Portal::new(onward, edges, number).reversed());
-            } else {
+            if node.via >= CONNECTION {
                 let connection = nav.topology().connections.get((node.via - CONNECTION) as usize)?;
                 let joins =
                     connection.ends.map(|end| end.0) == [at, onward] && connection.is_open(nav, filter, 1);
                 search.funnel.cross_connection(nav, filter, joins.then_some(connection)?);
+            } else {
+                let edges = nav.edges(onward);
+                edges
+                    .get(node.via as usize)
+                    .filter(|edge| edge.to == at && filter.allows(nav.area(onward)))?;
+                search.funnel.portals.push(Portal::new(onward, edges, node.via as usize).reversed());
             }
             (node, at) = (parent, onward);
         }
         let steps = search.funnel.portals.len() as u32;
-        search.funnel.finish(nav, filter, at, nav.tile(at).nearest(at.polygon, node.apex));
+        search.funnel.finish(nav, filter, at, nav.tile(at).nearest(at.polygon, node.point));
         Some(search.conclude(PathStatus::Complete, 1 + (steps + search.funnel.effort) / STEPS_PER_WORK).work)
     }
 
@@ -370,7 +346,8 @@ impl TollField {
         let ((starts, limit), nodes): ((Bounds, f32), Vec<Node>) = input.take()?;
         let mut field = Self { starts, limit, ..Self::default() };
         for (index, node) in (0..).zip(nodes) {
-            let is_finite = node.apex.is_finite() && (node.cost + node.rank).is_finite();
+            let is_finite =
+                node.point.is_finite() && node.apex.is_finite() && (node.cost + node.rank).is_finite();
             let is_rooted = if node.via == GOAL { node.parent == 0 } else { node.parent < index };
             input.check(is_finite && is_rooted, "a way leads nowhere")?;
             field.push(node);
@@ -418,7 +395,7 @@ fn way_to<F: Fn(Passage, bool) -> f32>(
     let mut cost = node.cost + node.apex.distance(apex) * rate;
     for number in ground.gates.in_polygon(at) {
         let gate = ground.gates.get(number).filter(|gate| gate.area_mask == ground.filter.area_mask);
-        if let Some((is_forward, ..)) = gate.and_then(|gate| gate.crossing(point, node.point(window))) {
+        if let Some((is_forward, ..)) = gate.and_then(|gate| gate.crossing(point, node.point)) {
             cost += (ground.toll)(Passage::Gate(number), is_forward);
         }
     }

@@ -108,21 +108,6 @@ impl<'a> Archive<'a> {
         }
     }
 
-    /// A [`column`](Self::column) of a value that shares its word with others.
-    pub fn packed_column<R: Copy, T: Stored>(
-        &mut self,
-        tag: &str,
-        rows: &mut [R],
-        get: impl Fn(R) -> T,
-        set: impl Fn(&mut R, T),
-    ) {
-        if let Self::Saving(out) = self {
-            write_unless_blank(out, tag, rows, |row, out| get(*row).write(out));
-        } else {
-            self.load_column(tag, rows, set);
-        }
-    }
-
     /// A [`column`](Self::column) of switches for each flag.
     pub fn flags<R, F: Flags + Copy>(
         &mut self,

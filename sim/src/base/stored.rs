@@ -126,7 +126,7 @@ macro_rules! stored_as_list {
     )+};
 }
 
-stored_as_is!(bool, i8, u8, i16, u16, u32, u64);
+stored_as_is!(bool, u8, i16, u16, u32, u64);
 stored_as_list!(Vec, VecDeque);
 stored_as_bits!(PolygonId, LinkId, SurfaceId);
 stored_as_tuple!(Vec2 { x: f32, y: f32 });

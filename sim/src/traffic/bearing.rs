@@ -75,9 +75,7 @@ fn bear_away(
     for (index, steering) in steerings.iter_mut().enumerate() {
         let is_walker = is_walker(agents, routes, first + index);
         walkers.push_if(index, is_walker);
-        if !is_walker {
-            steering.set_bias(0.0);
-        }
+        steering.bias = if is_walker { steering.bias } else { 0.0 };
     }
     for (indices, _) in walkers.by_four() {
         let four = FourSteerings::new(|lane| steerings[indices[lane]]);
@@ -93,9 +91,9 @@ fn bear_away(
             wanted += spreading_bias(grid, four, &walkers) & spreads;
         }
         // Some of the old bias stays, so that it does not flick.
-        let blend = (four.bias() + (wanted & four.bear_away())) * 0.5;
+        let blend = (four.bias + (wanted & four.bear_away())) * 0.5;
         for (index, blend) in indices.into_iter().zip(blend.to_array()) {
-            steerings[index].set_bias(blend);
+            steerings[index].bias = if blend.abs() > 0.02 { blend } else { 0.0 };
         }
     }
 }

@@ -7,7 +7,6 @@ use throng_nav::internal::Passage;
 
 use super::census::{Findings, HELD_AFTER, Notice, Progress};
 use super::ledger::Book;
-use super::load::MOVING;
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Knowledge;
 use crate::base::math::{max, min};
@@ -23,11 +22,11 @@ const CALM_RATE: f32 = 500.0;
 const CALM_CENSUS: f32 = 8.0;
 
 /// Agents in one task of the census.
-const TASK: usize = 8;
+const TASK: usize = 16;
 
 /// Findings are held for one agent in so many at a time, within these bounds.
-const WAVE_SHARE: u64 = 1024;
-const WAVE: [u64; 2] = [32, 1024];
+const WAVE_SHARE: u64 = 512;
+const WAVE: [u64; 2] = [64, 2048];
 
 /// The work of looking for a place for a temporary gate.
 const GATE_WORK: u64 = 16;
@@ -51,7 +50,6 @@ impl TrafficStep<'_> {
             SHORTEST_CENSUS
         };
         census.allowed = min(census.allowed + self.step.dt / duration, 1.0);
-        // The crowd may have been spawned since the last census closed.
         if !census.roll.has_begun() {
             census.roll.restart(self.agents);
         }
@@ -122,10 +120,10 @@ impl TrafficStep<'_> {
                 let stream = known.ledger.stream(Book::Counting, passage, is_forward, own_layers);
                 let [count, walks, paces] = stream.walkers;
                 stream.walkers = [count + 1.0, walks + walk, paces + pace];
-                match stalled.filter(|_| stream.held != MOVING) {
+                match stalled {
                     Some(seconds) if seconds > HELD_AFTER => stream.held = max(stream.held, seconds),
-                    Some(_) if pace > GETTING_ON => stream.held = MOVING,
-                    _ => {}
+                    Some(_) => stream.has_moved |= pace > GETTING_ON,
+                    None => {}
                 }
                 return 0;
             }

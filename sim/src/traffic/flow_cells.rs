@@ -7,12 +7,12 @@ use throng_nav::internal::{make_room, push_tightly};
 use crate::base::stored::{DecodeError, Stored};
 
 /// Sums over the walkers in it: x and z of their directions, how many are held up, and x and z of the directions of those.
-pub(super) type Cell = [i8; 5];
+pub(super) type Cell = [i16; 5];
 
-/// Names a square of eight by eight cells: a hash of its row whose high bits are well spread, and its number in the row.
+/// Names a square of four by four cells: a hash of its row whose high bits are well spread, and its number in the row.
 pub(super) type Key = [u32; 2];
 
-const CELLS_IN_BLOCK: usize = 64;
+const CELLS_IN_BLOCK: usize = 16;
 
 /// A block gets room for so many more cells at a time.
 const RUN: usize = 4;
@@ -25,14 +25,14 @@ struct Block {
     next: u32,
     first_cell: u32,
     /// A bit for each cell with a walker, and for each with several.
-    entered: u64,
-    shared: u64,
+    entered: u16,
+    shared: u16,
 }
 
 impl Block {
     #[inline(always)]
     fn index_of(&self, within: u32) -> usize {
-        (self.first_cell + (self.entered & ((1 << within) - 1)).count_ones()) as usize
+        (self.first_cell + (u32::from(self.entered) & ((1 << within) - 1)).count_ones()) as usize
     }
 }
 
@@ -104,7 +104,7 @@ impl Cells {
     #[inline(always)]
     pub fn shared(&self, key: Key, within: u32) -> &Cell {
         let block = &self.blocks[self.candidate(key)];
-        let is_shared = (block.key == key) & (block.shared >> within & 1 == 1);
+        let is_shared = (block.key == key) & (u32::from(block.shared) >> within & 1 == 1);
         &self.cells[select_unpredictable(is_shared, block.index_of(within), 0)]
     }
 
@@ -205,16 +205,16 @@ mod tests {
         for (round, side) in [3, 40, 9].into_iter().enumerate() {
             let place = |number: u64| {
                 let draw = mix64(mix64(number + round as u64 * 100_000));
-                ([hash32(draw as u32 % side), (draw >> 20) as u32 % side * 64], (draw >> 50) as u32 % 64)
+                ([hash32(draw as u32 % side), (draw >> 20) as u32 % side * 64], (draw >> 50) as u32 % 16)
             };
             let mut expected = BTreeMap::new();
             cells.clear();
             for number in 0..4000 {
                 let (key, within) = place(number);
-                let (count, sum) = expected.entry((key, within)).or_insert((0, 0_i8));
-                (*count, *sum) = (*count + 1, sum.wrapping_add(number as i8));
+                let (count, sum) = expected.entry((key, within)).or_insert((0, 0_i16));
+                (*count, *sum) = (*count + 1, sum.wrapping_add(number as i16));
                 let cell = cells.enter(key, within);
-                *cell = cell.map(|part| part.wrapping_add(number as i8));
+                *cell = cell.map(|part| part.wrapping_add(number as i16));
             }
             let restored = Cells::from_wire(cells.to_wire()).ok().unwrap();
             for (key, within) in (0..8000).map(place) {

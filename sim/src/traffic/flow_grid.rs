@@ -8,8 +8,8 @@ use crate::base::archive::Archive;
 use crate::base::math::hash32;
 use crate::base::stored::are_in_range;
 
-/// The parts of a walker that a cell counts in. Its sums end at ten walkers, and eight of the mean size fill it.
-const PARTS: f32 = 12.0;
+/// The parts of a walker that a cell counts in.
+const PARTS: f32 = 256.0;
 
 /// Adding the second to a coordinate less the first leaves its floor in the low bits, which is quicker than a conversion.
 const ALMOST_HALF: f32 = 0.499;
@@ -28,12 +28,6 @@ pub(super) struct Flow {
     /// How far it is held up, from 0 to 1, and its way times that.
     pub held_up: f32x4,
     pub held_way: [f32x4; 2],
-}
-
-/// A share of a walker, as a cell counts it.
-#[inline(always)]
-pub(super) fn in_parts(share: f32x4) -> f32x4 {
-    (share * PARTS + WHOLE - WHOLE) * (1.0 / PARTS)
 }
 
 /// What one walker adds, and where.
@@ -85,15 +79,15 @@ impl FlowGrid {
     fn places(&self, [x, y, z]: Points, classes: u32x4) -> [[u32; 4]; 3] {
         let cell = |metres: f32x4, size: f32| cast::<_, u32x4>(metres * (1.0 / size) - ALMOST_HALF + WHOLE);
         let (x, y, z) = (cell(x, self.size[0]), cell(y, self.size[1]), cell(z, self.size[0]));
-        let row: u32x4 = (z >> 3) * u32x4::splat(hash32(1)) + y * u32x4::splat(STOREY_STRIDE) + classes;
-        let (number, within): (u32x4, u32x4) = (x >> 3, (x & u32x4::splat(7)) << 3 | z & u32x4::splat(7));
+        let row: u32x4 = (z >> 2) * u32x4::splat(hash32(1)) + y * u32x4::splat(STOREY_STRIDE) + classes;
+        let (number, within): (u32x4, u32x4) = (x >> 2, (x & u32x4::splat(3)) << 2 | z & u32x4::splat(3));
         [row.to_array(), number.to_array(), within.to_array()]
     }
 
     #[inline(always)]
     pub fn entries(&self, points: Points, classes: u32x4, flow: &Flow) -> [Entry; 4] {
         let [rows, numbers, within] = self.places(points, classes);
-        let parts = |amount: f32x4| cast::<_, [u32; 4]>(amount * PARTS + WHOLE);
+        let parts = |amount: f32x4| (amount * PARTS).trunc_int().to_array();
         let (Flow { direction: [x, z], held_way: [held_x, held_z], .. }, held_up) =
             (flow, parts(flow.held_up));
         let [x, z, held_x, held_z] = [parts(*x), parts(*z), parts(*held_x), parts(*held_z)];
@@ -101,11 +95,11 @@ impl FlowGrid {
             key: [rows[lane], numbers[lane]],
             within: within[lane] as u8,
             parts: [
-                x[lane] as i8,
-                z[lane] as i8,
-                held_up[lane] as i8,
-                held_x[lane] as i8,
-                held_z[lane] as i8,
+                x[lane] as i16,
+                z[lane] as i16,
+                held_up[lane] as i16,
+                held_x[lane] as i16,
+                held_z[lane] as i16,
             ],
         };
         [entry(0), entry(1), entry(2), entry(3)]
@@ -123,15 +117,17 @@ impl FlowGrid {
     #[inline(always)]
     pub fn at(&self, points: Points, classes: u32x4) -> Flow {
         let [rows, numbers, within] = self.places(points, classes);
-        // The first four sums are the bytes of one word.
-        let [mut words, mut last] = [[0; 4]; 2];
+        // Each sum of a pair is one half of a word.
+        let [mut direction, mut held, mut last] = [[0; 4]; 3];
         for lane in 0..4 {
-            let [first @ .., fifth] = *self.cells.shared([rows[lane], numbers[lane]], within[lane]);
-            (words[lane], last[lane]) = (i32::from_le_bytes(cast(first)), fifth.into());
+            let cell = self.cells.shared([rows[lane], numbers[lane]], within[lane]);
+            let pair = |first: usize| i32::from(cell[first] as u16) | i32::from(cell[first + 1]) << 16;
+            (direction[lane], held[lane], last[lane]) = (pair(0), pair(2), cell[4].into());
         }
         let walkers = |parts: i32x4| parts.round_float() * (1.0 / PARTS);
-        let sum = |byte: u32| walkers(i32x4::from(words) << (24 - byte * 8) >> 24_u32);
-        Flow { direction: [sum(0), sum(1)], held_up: sum(2), held_way: [sum(3), walkers(last.into())] }
+        let halves = |words: i32x4| [walkers(words << 16_u32 >> 16_u32), walkers(words >> 16_u32)];
+        let [held_up, held_x] = halves(held.into());
+        Flow { direction: halves(direction.into()), held_up, held_way: [held_x, walkers(last.into())] }
     }
 }
 
@@ -146,9 +142,9 @@ mod tests {
         let (mut grid, four) = (FlowGrid::default(), f32x4::splat);
         grid.clear(2.0, 2.0);
         let flow = Flow {
-            direction: [four(-0.75), four(0.5)],
+            direction: [four(-0.9375), four(0.375)],
             held_up: four(0.5),
-            held_way: [four(0.25), four(-0.5)],
+            held_way: [four(0.25), four(-0.125)],
         };
         let entries = grid.entries([four(-7.0), four(1.0), four(13.0)], u32x4::splat(5), &flow);
         entries.iter().cycle().take(8).for_each(|entry| grid.add(entry));
@@ -157,6 +153,6 @@ mod tests {
         let Flow { direction: [x, z], held_up, held_way: [held_x, held_z] } =
             grid.at(points, [5, 5, 5, 1 << 20].into());
         let sums = [x, z, held_up, held_x, held_z].map(f32x4::to_array);
-        assert_eq!(sums, [-6.0, 4.0, 4.0, 2.0, -4.0].map(|sum| [sum, 0.0, 0.0, 0.0]));
+        assert_eq!(sums, [-7.5, 3.0, 4.0, 2.0, -1.0].map(|sum| [sum, 0.0, 0.0, 0.0]));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wide::{f32x4, u32x4};
 
-use super::flow_grid::{Entry, Flow, FlowGrid, Points, in_parts};
+use super::flow_grid::{Entry, Flow, FlowGrid, Points};
 use super::steering::{FourSteerings, Steering};
 use crate::agents::{AgentBody, Agents, Profile, Traits};
 use crate::base::archive::Archive;
@@ -78,8 +78,7 @@ impl Count {
                 gather(|lane| agents.velocities[rows[lane]].dot(agents.intents[rows[lane]].velocity));
             let speed = gather(|lane| agents.bodies[rows[lane]].speed());
             let slowness = f32x4::ONE - progress / (speed * speed).fast_max(f32x4::splat(1e-6)) / BRISK;
-            // Rounded first, or a walker could count as held up and as going no way, which is gridlock.
-            let held_up = in_parts(slowness.fast_max(f32x4::ZERO).fast_min(f32x4::ONE)) & !four.wait();
+            let held_up = slowness.fast_max(f32x4::ZERO).fast_min(f32x4::ONE) & !four.wait();
             let [way_x, way_z] = four.headings([x, z]);
             let flow =
                 Flow { direction: four.turn([x, z]), held_up, held_way: [way_x * held_up, way_z * held_up] };

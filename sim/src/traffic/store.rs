@@ -143,7 +143,8 @@ impl Traffic {
     /// Rebuilds what a snapshot leaves out. False if a size is out of range.
     pub fn finish_loading(&mut self) -> bool {
         let known = &mut self.known;
-        self.flows.is_sound()
+        self.table.is_sound()
+            && self.flows.is_sound()
             && known.ledger.is_sound()
             && known.seekers.is_sound()
             && known.standers.finish_loading()

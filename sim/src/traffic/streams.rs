@@ -24,6 +24,9 @@ const CROSSING_SLOPE: f32 = 0.5;
 const QUEUE_SLOPE: f32 = 0.3;
 const MERGING_SLOPE: f32 = 3.0;
 
+/// In widths of the gate.
+const RUN_OUT: f32 = 0.5;
+
 impl Turn<'_> {
     /// In a broad stream, its place follows its rank. False if it has yet to take one, as too few are abreast of it.
     #[inline(always)]
@@ -77,7 +80,11 @@ impl Turn<'_> {
         if (place - shortest).abs() < body * 0.125 && !is_in_the_way {
             return None;
         }
-        let (direction, distance) = Vec2::new(place - aside, before).normalize_and_length();
+        // It comes in on a tangent to a circle round the edge of its stream, so the stream keeps its width in a turn.
+        let radius = band.needed * if aside < place { -share } else { 1.0 - share };
+        let to_centre = Vec2::new(place + radius - aside, before);
+        let tangent = max(to_centre.length_squared() - radius * radius, 0.0).sqrt();
+        let direction = (to_centre * tangent + to_centre.perp() * radius).normalize_or_zero();
         if is_in_the_way {
             // It joins the queue from behind and on its own side, so that the mouth stays clear for those who come out.
             let clear = band.opposed * (width + band.queue * QUEUE_KEPT_CLEAR);
@@ -95,6 +102,17 @@ impl Turn<'_> {
                 return Some(way);
             }
         }
-        self.open_way(approach, direction * max(distance, self.lead() + body * 0.5))
+        self.open_way(approach, direction * max(tangent, self.lead() + body * 0.5))
+            .or_else(|| self.open_way(approach, Vec2::new(place - aside, before)))
+    }
+
+    /// After a gate with a stream against it, it goes straight on for a while before it turns across that.
+    pub(super) fn way_out(&self, approach: &Approach) -> Option<Vec3> {
+        let (band, body) = (self.band(approach).filter(|band| band.opposed > 0.0)?, self.walker.body);
+        let ahead = approach.to_local(self.walker.route.corner() - body.foot());
+        let left = approach.width * band.opposed * RUN_OUT + approach.before;
+        let turns_across = ahead.x > max(band.limit - approach.aside, 0.0) + ahead.y * 0.3;
+        let goes_on = left > 0.0 && turns_across && self.walker.route.remaining(body.foot()) > left * 3.0;
+        goes_on.then(|| self.open_way(approach, Vec2::Y * (left + self.lead() + self.walker.diameter())))?
     }
 }
