@@ -1,80 +1,78 @@
 //! The cells of the grid of flow that have walkers, and how they are found.
 
-use std::hint::select_unpredictable;
+use throng_nav::internal::push_tightly;
 
-use throng_nav::internal::{make_room, push_tightly};
-
+use super::runs::{MEMBERS, Run, Runs};
 use crate::base::stored::{DecodeError, Stored};
 
-/// Sums over the walkers in it: x and z of their directions, how many are held up, and x and z of the directions of those.
-pub(super) type Cell = [i16; 5];
+/// Sums over the walkers in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Cell {
+    /// The x and z of their directions.
+    pub direction: [i16; 2],
+    /// How many are held up, and the x and z of the directions of those. In most cells nobody is.
+    pub held: [i16; 3],
+}
 
-/// Names a square of four by four cells: a hash of its row whose high bits are well spread, and its number in the row.
+/// Names a square of eight by eight cells: a hash of its row whose high bits are well spread, and its number in the row.
 pub(super) type Key = [u32; 2];
 
-const CELLS_IN_BLOCK: usize = 16;
-
-/// A block gets room for so many more cells at a time.
-const RUN: usize = 4;
-
-/// Such a square. It holds only the cells that have a walker, in their order.
+/// Such a square.
 #[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
 struct Block {
     key: Key,
     /// The next block of its bucket, or 0.
     next: u32,
-    first_cell: u32,
-    /// A bit for each cell with a walker, and for each with several.
-    entered: u16,
-    shared: u16,
+    directions: Run,
+    held: Run,
+    /// A bit for each cell with several walkers.
+    shared: u64,
 }
 
-impl Block {
-    #[inline(always)]
-    fn index_of(&self, within: u32) -> usize {
-        (self.first_cell + (u32::from(self.entered) & ((1 << within) - 1)).count_ones()) as usize
-    }
-}
-
-/// The first block and the first cell are blank, and stand for all that are missing. A library's table would branch on
-/// whether a block is there, which cannot be foretold.
+/// The first block is blank, and stands for all that are missing. A library's table would branch on whether a block is
+/// there, which cannot be foretold.
 #[derive(Clone)]
 pub(super) struct Cells {
     /// The first block of each bucket. They are a power of two.
     buckets: Vec<u32>,
     blocks: Vec<Block>,
-    cells: Vec<Cell>,
-    /// By their number of runs, the places that blocks have outgrown.
-    vacant: [Vec<u32>; CELLS_IN_BLOCK / RUN + 1],
+    directions: Runs<[i16; 2]>,
+    held: Runs<[i16; 3]>,
 }
 
 impl Default for Cells {
     fn default() -> Self {
-        let (blocks, cells) = (vec![Block::default()], vec![Cell::default()]);
-        Self { buckets: vec![0; 2], blocks, cells, vacant: Default::default() }
+        let (directions, held) = Default::default();
+        Self { buckets: vec![0; 2], blocks: vec![Block::default()], directions, held }
     }
+}
+
+#[inline(always)]
+fn add_to<const N: usize>(sums: &mut [i16; N], parts: [i16; N]) {
+    *sums = std::array::from_fn(|index| sums[index].saturating_add(parts[index]));
 }
 
 impl Cells {
     pub fn clear(&mut self) {
         self.buckets.fill(0);
         self.blocks.truncate(1);
-        self.cells.truncate(1);
-        self.vacant.iter_mut().for_each(Vec::clear);
+        self.directions.clear();
+        self.held.clear();
     }
 
     pub fn copy_from(&mut self, source: &Self) {
         self.buckets.clone_from(&source.buckets);
         self.blocks.clone_from(&source.blocks);
-        self.cells.clone_from(&source.cells);
-        self.vacant.clone_from(&source.vacant);
+        self.directions.copy_from(&source.directions);
+        self.held.copy_from(&source.held);
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let numbers = self.vacant.iter().map(Vec::capacity).sum::<usize>() + self.buckets.capacity();
-        numbers * size_of::<u32>()
+        self.buckets.capacity() * size_of::<u32>()
             + self.blocks.capacity() * size_of::<Block>()
-            + self.cells.capacity() * size_of::<Cell>()
+            + self.directions.memory_bytes()
+            + self.held.memory_bytes()
     }
 
     /// A row takes buckets side by side, so the blocks of a compact crowd seldom share one.
@@ -102,32 +100,32 @@ impl Cells {
 
     /// The cell if it has several walkers, and else zeros. One alone is left to ordinary avoidance.
     #[inline(always)]
-    pub fn shared(&self, key: Key, within: u32) -> &Cell {
+    pub fn shared(&self, key: Key, within: u32) -> Cell {
         let block = &self.blocks[self.candidate(key)];
-        let is_shared = (block.key == key) & (u32::from(block.shared) >> within & 1 == 1);
-        &self.cells[select_unpredictable(is_shared, block.index_of(within), 0)]
+        self.cell(block, within, (block.key == key) & (block.shared >> within & 1 == 1))
     }
 
-    /// The cell of one more walker.
     #[inline(always)]
-    pub fn enter(&mut self, key: Key, within: u32) -> &mut Cell {
+    fn cell(&self, block: &Block, within: u32, is_wanted: bool) -> Cell {
+        Cell {
+            direction: self.directions.get_if(is_wanted, block.directions, within),
+            held: self.held.get_if(is_wanted & block.held.has(within), block.held, within),
+        }
+    }
+
+    /// Counts one more walker.
+    #[inline(always)]
+    pub fn add(&mut self, key: Key, within: u32, parts: Cell) {
         let mut index = self.candidate(key);
         if index == 0 || self.blocks[index].key != key {
             index = self.add_block(key);
         }
-        let (mut block, bit) = (self.blocks[index], 1 << within);
-        if block.entered & bit == 0 {
-            let count = block.entered.count_ones() as usize;
-            if count.is_multiple_of(RUN) {
-                block.first_cell = self.move_to_larger(block.first_cell, count / RUN);
-            }
-            let place = block.index_of(within);
-            self.cells.copy_within(place..block.first_cell as usize + count, place + 1);
-            self.cells[place] = Cell::default();
+        let block = &mut self.blocks[index];
+        block.shared |= u64::from(block.directions.has(within)) << within;
+        add_to(self.directions.entry(&mut block.directions, within), parts.direction);
+        if parts.held != [0; 3] {
+            add_to(self.held.entry(&mut block.held, within), parts.held);
         }
-        (block.shared, block.entered) = (block.shared | block.entered & bit, block.entered | bit);
-        self.blocks[index] = block;
-        &mut self.cells[block.index_of(within)]
     }
 
     fn add_block(&mut self, key: Key) -> usize {
@@ -143,36 +141,17 @@ impl Cells {
         }
         index
     }
-
-    /// Copies so many `runs` of cells to a place that has one more, and returns where that begins.
-    fn move_to_larger(&mut self, from: u32, runs: usize) -> u32 {
-        let to = self.vacant[runs + 1].pop().unwrap_or_else(|| {
-            let (first, end) = (self.cells.len(), self.cells.len() + (runs + 1) * RUN);
-            make_room(&mut self.cells, end);
-            self.cells.resize(end, Cell::default());
-            first as u32
-        });
-        if runs > 0 {
-            self.cells.copy_within(from as usize..from as usize + runs * RUN, to as usize);
-            self.vacant[runs].push(from);
-        }
-        to
-    }
 }
 
 impl Stored for Cells {
     /// For each cell with a walker: its block, its number in that, whether it has several, and its sums.
-    type Wire = Vec<(Key, u8, bool, Cell)>;
+    type Wire = Vec<(Key, u8, bool, ([i16; 2], [i16; 3]))>;
 
     fn to_wire(&self) -> Self::Wire {
         let cells = self.blocks.iter().flat_map(|block| {
-            (0..CELLS_IN_BLOCK as u8).filter(|within| block.entered >> within & 1 == 1).map(|within| {
-                (
-                    block.key,
-                    within,
-                    block.shared >> within & 1 == 1,
-                    self.cells[block.index_of(within.into())],
-                )
+            (0..MEMBERS).filter(|&within| block.directions.has(within)).map(|within| {
+                let Cell { direction, held } = self.cell(block, within, true);
+                (block.key, within as u8, block.shared >> within & 1 == 1, (direction, held))
             })
         });
         let mut cells: Vec<_> = cells.collect();
@@ -182,9 +161,9 @@ impl Stored for Cells {
 
     fn from_wire(wire: Self::Wire) -> Result<Self, DecodeError> {
         let mut cells = Self::default();
-        for (key, within, is_shared, cell) in wire {
-            for _ in 0..=u8::from(is_shared) {
-                *cells.enter(key, u32::from(within) % CELLS_IN_BLOCK as u32) = cell;
+        for (key, within, is_shared, (direction, held)) in wire {
+            for parts in [Cell { direction, held }].into_iter().chain(is_shared.then(Cell::default)) {
+                cells.add(key, u32::from(within) % MEMBERS, parts);
             }
         }
         Ok(cells)
@@ -197,30 +176,31 @@ mod tests {
 
     use crate::base::math::{hash32, mix64};
     use crate::base::stored::Stored;
-    use crate::traffic::flow_cells::Cells;
+    use crate::traffic::flow_cells::{Cell, Cells};
 
     #[test]
     fn cells_keep_their_sums_as_blocks_grow_and_share_buckets() {
         let mut cells = Cells::default();
+        let cell = |sum: i16, held: i16| Cell { direction: [sum, -sum], held: [held, -held, held * 2] };
         for (round, side) in [3, 40, 9].into_iter().enumerate() {
             let place = |number: u64| {
                 let draw = mix64(mix64(number + round as u64 * 100_000));
-                ([hash32(draw as u32 % side), (draw >> 20) as u32 % side * 64], (draw >> 50) as u32 % 16)
+                ([hash32(draw as u32 % side), (draw >> 20) as u32 % side * 64], (draw >> 50) as u32 % 64)
             };
             let mut expected = BTreeMap::new();
             cells.clear();
             for number in 0..4000 {
-                let (key, within) = place(number);
-                let (count, sum) = expected.entry((key, within)).or_insert((0, 0_i16));
-                (*count, *sum) = (*count + 1, sum.wrapping_add(number as i16));
-                let cell = cells.enter(key, within);
-                *cell = cell.map(|part| part.wrapping_add(number as i16));
+                let ((key, within), parts) = (place(number), number as i16 % 257);
+                let held_parts = if number % 3 == 0 { parts } else { 0 };
+                let (count, sum, held) = expected.entry((key, within)).or_insert((0, 0, 0));
+                (*count, *sum, *held) = (*count + 1, *sum + parts, *held + held_parts);
+                cells.add(key, within, cell(parts, held_parts));
             }
             let restored = Cells::from_wire(cells.to_wire()).ok().unwrap();
             for (key, within) in (0..8000).map(place) {
-                let sum =
-                    expected.get(&(key, within)).filter(|(count, _)| *count > 1).map_or(0, |&(_, sum)| sum);
-                assert_eq!([*cells.shared(key, within), *restored.shared(key, within)], [[sum; 5]; 2]);
+                let shared = expected.get(&(key, within)).filter(|(count, ..)| *count > 1);
+                let sums = shared.map_or(Cell::default(), |&(_, sum, held)| cell(sum, held));
+                assert_eq!([cells.shared(key, within), restored.shared(key, within)], [sums; 2]);
             }
         }
     }

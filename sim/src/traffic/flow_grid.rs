@@ -79,8 +79,8 @@ impl FlowGrid {
     fn places(&self, [x, y, z]: Points, classes: u32x4) -> [[u32; 4]; 3] {
         let cell = |metres: f32x4, size: f32| cast::<_, u32x4>(metres * (1.0 / size) - ALMOST_HALF + WHOLE);
         let (x, y, z) = (cell(x, self.size[0]), cell(y, self.size[1]), cell(z, self.size[0]));
-        let row: u32x4 = (z >> 2) * u32x4::splat(hash32(1)) + y * u32x4::splat(STOREY_STRIDE) + classes;
-        let (number, within): (u32x4, u32x4) = (x >> 2, (x & u32x4::splat(3)) << 2 | z & u32x4::splat(3));
+        let row: u32x4 = (z >> 3) * u32x4::splat(hash32(1)) + y * u32x4::splat(STOREY_STRIDE) + classes;
+        let (number, within): (u32x4, u32x4) = (x >> 3, (x & u32x4::splat(7)) << 3 | z & u32x4::splat(7));
         [row.to_array(), number.to_array(), within.to_array()]
     }
 
@@ -94,13 +94,10 @@ impl FlowGrid {
         let entry = |lane: usize| Entry {
             key: [rows[lane], numbers[lane]],
             within: within[lane] as u8,
-            parts: [
-                x[lane] as i16,
-                z[lane] as i16,
-                held_up[lane] as i16,
-                held_x[lane] as i16,
-                held_z[lane] as i16,
-            ],
+            parts: Cell {
+                direction: [x[lane] as i16, z[lane] as i16],
+                held: [held_up[lane] as i16, held_x[lane] as i16, held_z[lane] as i16],
+            },
         };
         [entry(0), entry(1), entry(2), entry(3)]
     }
@@ -108,9 +105,7 @@ impl FlowGrid {
     /// Counts a walker.
     #[inline(always)]
     pub fn add(&mut self, entry: &Entry) {
-        for (sum, parts) in self.cells.enter(entry.key, entry.within.into()).iter_mut().zip(entry.parts) {
-            *sum = sum.saturating_add(parts);
-        }
+        self.cells.add(entry.key, entry.within.into(), entry.parts);
     }
 
     /// The sums of the cells at `points`. Those with fewer than two walkers count as empty.
@@ -121,8 +116,9 @@ impl FlowGrid {
         let [mut direction, mut held, mut last] = [[0; 4]; 3];
         for lane in 0..4 {
             let cell = self.cells.shared([rows[lane], numbers[lane]], within[lane]);
-            let pair = |first: usize| i32::from(cell[first] as u16) | i32::from(cell[first + 1]) << 16;
-            (direction[lane], held[lane], last[lane]) = (pair(0), pair(2), cell[4].into());
+            let pair = |sums: &[i16]| i32::from(sums[0] as u16) | i32::from(sums[1]) << 16;
+            (direction[lane], held[lane], last[lane]) =
+                (pair(&cell.direction), pair(&cell.held), cell.held[2].into());
         }
         let walkers = |parts: i32x4| parts.round_float() * (1.0 / PARTS);
         let halves = |words: i32x4| [walkers(words << 16_u32 >> 16_u32), walkers(words >> 16_u32)];

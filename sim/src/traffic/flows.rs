@@ -19,9 +19,8 @@ use crate::routing::Route;
 /// A crowd is not split into shares of fewer rows than this.
 const LEAST_SHARE: usize = 512;
 
-/// Entries are held for one row in so many at a time, and for at least so many chunks.
+/// Entries are held for one row in so many at a time, and for at least a chunk.
 const WAVE_SHARE: usize = 64;
-const LEAST_WAVE: usize = 2;
 
 /// The side of a cell, in mean radii.
 const CELL: f32 = 5.0;
@@ -231,7 +230,7 @@ impl Flows {
             (self.count, self.millimetres) = (0, 0);
         }
         if let Some(rows) = shares.rows(shares.place) {
-            let wave = (agents.len() / (WAVE_SHARE * CHUNK)).max(LEAST_WAVE) * CHUNK;
+            let wave = (agents.len() / (WAVE_SHARE * CHUNK)).max(1) * CHUNK;
             for first in rows.clone().step_by(wave) {
                 self.count(first..rows.end.min(first + wave), steerings, agents, routes, counts, step);
             }

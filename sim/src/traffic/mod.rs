@@ -24,6 +24,7 @@ mod reroute;
 mod rivals;
 mod roll;
 mod run;
+mod runs;
 mod scene;
 mod seekers;
 mod signals;
