@@ -17,7 +17,7 @@ use crate::codec::{Codec, Reader, fields};
 use crate::gates::{GateMap, Passage, notch_width};
 use crate::ids::Place;
 use crate::lists::push_tightly;
-use crate::math::{cross, max, min, mix, nearest_on_segment, ring};
+use crate::math::{cross, max, min, mix, ring};
 use crate::mesh::{Connection, Edge};
 use crate::{Bounds, DataError, Location, NavMesh, NavMeshQueryFilter, PolygonId};
 
@@ -25,26 +25,51 @@ use crate::{Bounds, DataError, Location, NavMesh, NavMeshQueryFilter, PolygonId}
 const CONNECTION: u32 = 1 << 31;
 const GOAL: u32 = u32::MAX;
 
-/// The rank of a node that has been expanded.
-const CLOSED: f32 = -1.0;
+/// Otherwise its low bits are an edge's number, and those above them a place on that edge in so many parts. No way is
+/// offered through an edge with a higher number.
+const EDGE_BITS: u32 = 16;
+const PARTS: f32 = (1 << (31 - EDGE_BITS)) as f32;
+
+/// That place is at least this share of the edge from its ends.
+const INSET: f32 = 0.05;
+
+/// A node's place in its search, which ends when these run out.
+type Index = u16;
 
 /// A way out of a polygon.
 #[derive(Clone, Copy, Debug)]
 struct Node {
     polygon: PolygonId,
     /// The node of the polygon that it leads into, which is an earlier one.
-    parent: u32,
-    /// The number of the edge in the parent's polygon.
+    parent: Index,
+    /// Whether it has yet to be expanded.
+    is_open: bool,
+    /// An edge of the parent's polygon, with the place on it where gates are taken to be passed.
     via: u32,
-    /// Where gates are taken to be passed.
-    point: Vec2,
     /// The next corner of the way, and the cost from there with all tolls up to here.
     apex: Vec2,
     cost: f32,
-    rank: f32,
 }
 
-fields!(Node { polygon, parent, via, point, apex, cost, rank });
+fields!(Node { polygon, parent, is_open, via, apex, cost });
+
+impl Node {
+    #[inline(always)]
+    fn edge(&self) -> Option<usize> {
+        (self.via < CONNECTION).then_some(self.via as u16 as usize)
+    }
+
+    /// Where it leaves its polygon, given the ends of its edge if it has one.
+    #[inline(always)]
+    fn point(&self, window: Option<[Vec2; 2]>) -> Vec2 {
+        window.map_or(self.apex, |ends| point_on(ends, self.via))
+    }
+}
+
+#[inline(always)]
+fn point_on([first, last]: [Vec2; 2], via: u32) -> Vec2 {
+    first + (last - first) * ((via >> EDGE_BITS) as f32 / PARTS)
+}
 
 impl Codec for PolygonId {
     fn put(&self, out: &mut Vec<u8>) {
@@ -77,9 +102,9 @@ pub struct TollField {
     starts: Bounds,
     /// It ends when no way can be cheaper than this.
     limit: f32,
-    /// Both follow from the nodes: the open ones by rank, and all by their polygon.
-    queue: BinaryHeap<Reverse<(u32, u32)>>,
-    by_polygon: HashTable<u32>,
+    /// The open nodes by the bits of their rank. One that has been bettered stays in it, behind its better.
+    queue: BinaryHeap<Reverse<(u32, Index)>>,
+    by_polygon: HashTable<Index>,
 }
 
 impl Default for TollField {
@@ -105,23 +130,28 @@ impl TollField {
         for Location { position, polygon } in goals {
             if let Some((tile, _)) = nav.resolve(polygon).filter(|_| self.nodes_in(polygon).next().is_none())
             {
-                let (point, rank) = (nav.frame(tile).plan(position), starts.gap(position).length());
-                self.push(Node { polygon, parent: 0, via: GOAL, point, apex: point, cost: 0.0, rank });
+                let (apex, rank) = (nav.frame(tile).plan(position), starts.gap(position).length());
+                self.push(Node { polygon, parent: 0, is_open: true, via: GOAL, apex, cost: 0.0 }, rank);
             }
         }
     }
 
-    fn push(&mut self, node: Node) {
-        let index = self.nodes.len() as u32;
-        push_tightly(&mut self.nodes, node);
-        self.queue.extend((node.rank >= 0.0).then_some(Reverse((node.rank.to_bits(), index))));
-        let hash = |&index: &u32| mix(self.nodes[index as usize].polygon.0);
+    fn push(&mut self, node: Node, rank: f32) {
+        if let Ok(index) = Index::try_from(self.nodes.len()) {
+            push_tightly(&mut self.nodes, node);
+            self.queue.push(Reverse((rank.to_bits(), index)));
+            self.list(index);
+        }
+    }
+
+    fn list(&mut self, index: Index) {
+        let hash = |&index: &Index| mix(self.nodes[index as usize].polygon.0);
         self.by_polygon.insert_unique(hash(&index), index, hash);
     }
 
     /// In no fixed order.
     #[inline(always)]
-    fn nodes_in(&self, polygon: PolygonId) -> impl Iterator<Item = (u32, &Node)> {
+    fn nodes_in(&self, polygon: PolygonId) -> impl Iterator<Item = (Index, &Node)> {
         let nodes =
             self.by_polygon.iter_hash(mix(polygon.0)).map(|&index| (index, &self.nodes[index as usize]));
         nodes.filter(move |(_, node)| node.polygon == polygon)
@@ -133,8 +163,7 @@ impl TollField {
         ground: &TollGround<F>,
         from: Location,
     ) -> bool {
-        let is_stale =
-            |top: &mut PeekMut<Reverse<(u32, u32)>>| self.nodes[top.0.1 as usize].rank.to_bits() != top.0.0;
+        let is_stale = |top: &mut PeekMut<Reverse<(u32, Index)>>| !self.nodes[top.0.1 as usize].is_open;
         while self.queue.peek_mut().take_if(is_stale).map(PeekMut::pop).is_some() {}
         let (Some(&Reverse((least, _))), Some((_, at))) =
             (self.queue.peek(), ground.nav.resolve(from.polygon))
@@ -146,27 +175,19 @@ impl TollField {
     }
 
     /// Searches until it has ended or has done `budget` units of work, and returns how many it did. It ends early at
-    /// `most_nodes`.
-    pub fn advance<F: Fn(Passage, bool) -> f32>(
-        &mut self,
-        ground: &TollGround<F>,
-        budget: u32,
-        most_nodes: usize,
-    ) -> u32 {
+    /// 65,536 ways.
+    pub fn advance<F: Fn(Passage, bool) -> f32>(&mut self, ground: &TollGround<F>, budget: u32) -> u32 {
         let mut work = 0;
         while work < budget
             && let Some(Reverse((rank, index))) = self.queue.pop()
         {
-            let node = self.nodes[index as usize];
-            if node.rank.to_bits() != rank {
+            if !std::mem::replace(&mut self.nodes[index as usize].is_open, false) {
                 continue;
             }
-            if node.rank > self.limit || self.nodes.len() >= most_nodes {
-                self.nodes.iter_mut().for_each(|node| node.rank = CLOSED);
+            if f32::from_bits(rank) > self.limit || self.nodes.len() > Index::MAX.into() {
                 self.queue.clear();
                 break;
             }
-            self.nodes[index as usize].rank = CLOSED;
             work += 1 + self.expand(ground, index);
         }
         work
@@ -176,12 +197,11 @@ impl TollField {
     #[inline(always)]
     fn window(&self, nav: &NavMesh, node: &Node) -> Option<[Vec2; 2]> {
         let (_, at) = nav.resolve(self.nodes[node.parent as usize].polygon)?;
-        let edges = nav.edges(at);
-        let edge = edges.get(node.via as usize)?;
-        Some([edge.a, edges.get(node.via as usize + 1).unwrap_or(&edges[0]).a])
+        let (edges, edge) = (nav.edges(at), node.edge()?);
+        Some([edges.get(edge)?.a, edges.get(edge + 1).unwrap_or(&edges[0]).a])
     }
 
-    fn expand<F: Fn(Passage, bool) -> f32>(&mut self, ground: &TollGround<F>, index: u32) -> u32 {
+    fn expand<F: Fn(Passage, bool) -> f32>(&mut self, ground: &TollGround<F>, index: Index) -> u32 {
         let (TollGround { nav, filter, .. }, node) = (ground, self.nodes[index as usize]);
         let Some((tile, at)) = nav.resolve(node.polygon) else { return 0 };
         let (window, rate, frame) =
@@ -196,7 +216,7 @@ impl TollField {
             edge.to_dead_end && edge.a.distance_squared(following.a) < notch * notch
         };
         let mut work = 0;
-        for (via, (edge, following)) in (0..).zip(ring(nav.edges(at))) {
+        for (number, (edge, following)) in (0..1 << EDGE_BITS).zip(ring(nav.edges(at))) {
             if !edge.is_open(filter.area_mask)
                 || Some(edge.to) == came_from
                 || leads_to_notch(edge, following)
@@ -205,22 +225,25 @@ impl TollField {
             }
             let polygon = PolygonId::new(edge.to, nav.tile(edge.to).salt);
             let middle = (edge.a + following.a) * 0.5;
-            let (start, inset) = (nearest_start(middle), (following.a - edge.a) * 0.05);
-            let point = if start == middle {
-                middle
+            let (start, span) = (nearest_start(middle), following.a - edge.a);
+            let share = if start == middle {
+                0.5
             } else {
                 let (before, beyond) =
                     (edge.normal.dot(middle - node.apex).abs(), edge.normal.dot(start - middle).abs());
                 let aim = node.apex + (start - node.apex) * (before / max(before + beyond, 1e-9));
-                nearest_on_segment(aim, edge.a + inset, following.a - inset)
+                min(max((aim - edge.a).dot(span) / max(span.length_squared(), 1e-18), INSET), 1.0 - INSET)
             };
+            let via = ((share * PARTS) as u32) << EDGE_BITS | number;
+            let point = point_on([edge.a, following.a], via);
             let (mut apex, mut cost) = way_to(ground, at, &node, window, point, rate);
-            let at_point = cost + apex.distance(point) * rate;
             if nav.cost(filter, edge.to_area) != rate {
-                (apex, cost) = (point, at_point);
+                (apex, cost) = (point, cost + apex.distance(point) * rate);
             }
-            let rank = at_point + point.distance(nearest_start(point));
-            self.offer(Node { polygon, parent: index, via, point, apex, cost, rank });
+            self.offer(Node { polygon, parent: index, is_open: true, via, apex, cost }, |node| {
+                let point = point_on([edge.a, following.a], node.via);
+                node.cost + node.apex.distance(point) * rate + point.distance(nearest_start(point))
+            });
             work += 1;
         }
         let topology = nav.topology();
@@ -232,8 +255,9 @@ impl TollField {
                     let (apex, cost) = way_to(ground, at, &node, window, exit, rate);
                     let cost = cost + apex.distance(exit) * rate + fare(ground, connection);
                     let Location { position, polygon } = nav.location(entry, point);
-                    let (via, rank) = (CONNECTION | number, cost + self.starts.gap(position).length());
-                    self.offer(Node { polygon, parent: index, via, point, apex: point, cost, rank });
+                    let (via, gap) = (CONNECTION | number, self.starts.gap(position).length());
+                    let node = Node { polygon, parent: index, is_open: true, via, apex: point, cost };
+                    self.offer(node, |node| node.cost + gap);
                     work += 2;
                 }
             }
@@ -241,32 +265,33 @@ impl TollField {
         work
     }
 
-    /// Keeps a node, unless there is a better one for the same edge or connection.
+    /// Keeps a node, unless there is a better one for the same edge or connection. `rank_of` holds for all of those.
     #[inline(always)]
-    fn offer(&mut self, node: Node) {
-        let onward = self.nodes[node.parent as usize].polygon;
-        let is_same = |(_, other): &(u32, &Node)| {
-            other.via == node.via && self.nodes[other.parent as usize].polygon == onward
+    fn offer(&mut self, node: Node, rank_of: impl Fn(&Node) -> f32) {
+        let (onward, rank) = (self.nodes[node.parent as usize].polygon, rank_of(&node));
+        let is_same = |(_, other): &(Index, &Node)| {
+            (other.via == node.via || other.edge().is_some() && other.edge() == node.edge())
+                && self.nodes[other.parent as usize].polygon == onward
         };
         // A node takes the place of a worse one only if that keeps parents before their children.
         match self.nodes_in(node.polygon).filter(is_same).max_by_key(|(index, _)| *index) {
-            Some((_, other)) if other.rank <= node.rank => {}
+            Some((_, other)) if !other.is_open || rank_of(other) <= rank => {}
             Some((index, _)) if index > node.parent => {
                 self.nodes[index as usize] = node;
-                self.queue.push(Reverse((node.rank.to_bits(), index)));
+                self.queue.push(Reverse((rank.to_bits(), index)));
             }
             Some((index, _)) => {
-                self.nodes[index as usize].rank = CLOSED;
-                self.push(node);
+                self.nodes[index as usize].is_open = false;
+                self.push(node, rank);
             }
             None => {
-                let is_way_back = |(_, other): (u32, &Node)| {
+                let is_way_back = |(_, other): (Index, &Node)| {
                     other.via < CONNECTION
-                        && other.rank == CLOSED
+                        && !other.is_open
                         && self.nodes[other.parent as usize].polygon == node.polygon
                 };
                 if node.via >= CONNECTION || !self.nodes_in(onward).any(is_way_back) {
-                    self.push(node);
+                    self.push(node, rank);
                 }
             }
         }
@@ -277,7 +302,7 @@ impl TollField {
         &self,
         ground: &TollGround<F>,
         from: Location,
-    ) -> Option<(u32, f32)> {
+    ) -> Option<(u16, f32)> {
         let TollGround { nav, filter, .. } = ground;
         let (tile, at) = nav.resolve(from.polygon)?;
         let (point, rate) = (nav.frame(tile).plan(from.position), nav.cost(filter, nav.area(at)));
@@ -294,7 +319,7 @@ impl TollField {
         &self,
         nav: &NavMesh,
         filter: &NavMeshQueryFilter,
-        (from, way): (Location, u32),
+        (from, way): (Location, u16),
         search: &mut RouteSearch,
     ) -> Option<u32> {
         let (tile, mut at) = nav.resolve(from.polygon)?;
@@ -303,22 +328,20 @@ impl TollField {
         while node.via != GOAL {
             let parent = &self.nodes[node.parent as usize];
             let (_, onward) = nav.resolve(parent.polygon)?;
-            if node.via >= CONNECTION {
+            if let Some(number) = node.edge() {
+                let edges = nav.edges(onward);
+                edges.get(number).filter(|edge| edge.to == at && filter.allows(nav.area(onward)))?;
+                search.funnel.portals.push(Portal::new(onward, edges, number).reversed());
+            } else {
                 let connection = nav.topology().connections.get((node.via - CONNECTION) as usize)?;
                 let joins =
                     connection.ends.map(|end| end.0) == [at, onward] && connection.is_open(nav, filter, 1);
                 search.funnel.cross_connection(nav, filter, joins.then_some(connection)?);
-            } else {
-                let edges = nav.edges(onward);
-                edges
-                    .get(node.via as usize)
-                    .filter(|edge| edge.to == at && filter.allows(nav.area(onward)))?;
-                search.funnel.portals.push(Portal::new(onward, edges, node.via as usize).reversed());
             }
             (node, at) = (parent, onward);
         }
         let steps = search.funnel.portals.len() as u32;
-        search.funnel.finish(nav, filter, at, nav.tile(at).nearest(at.polygon, node.point));
+        search.funnel.finish(nav, filter, at, nav.tile(at).nearest(at.polygon, node.apex));
         Some(search.conclude(PathStatus::Complete, 1 + (steps + search.funnel.effort) / STEPS_PER_WORK).work)
     }
 
@@ -334,6 +357,7 @@ impl TollField {
         let mut out = Vec::new();
         (self.starts, self.limit).put(&mut out);
         self.nodes.put(&mut out);
+        Vec::from_iter(self.queue.clone().into_sorted_vec().into_iter().map(|entry| entry.0)).put(&mut out);
         out
     }
 
@@ -344,13 +368,17 @@ impl TollField {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DataError> {
         let input = &mut Reader::new(bytes);
         let ((starts, limit), nodes): ((Bounds, f32), Vec<Node>) = input.take()?;
-        let mut field = Self { starts, limit, ..Self::default() };
-        for (index, node) in (0..).zip(nodes) {
-            let is_finite =
-                node.point.is_finite() && node.apex.is_finite() && (node.cost + node.rank).is_finite();
+        let queue: BinaryHeap<Reverse<(u32, Index)>> =
+            input.take::<Vec<_>>()?.into_iter().map(Reverse).collect();
+        let is_listed = queue.iter().all(|entry| usize::from(entry.0.1) < nodes.len());
+        input.check(is_listed && nodes.len() <= 1 << Index::BITS, "a way is missing")?;
+        let mut field = Self { nodes, starts, limit, queue, ..Self::default() };
+        for index in (0..=Index::MAX).take(field.nodes.len()) {
+            let node = field.nodes[usize::from(index)];
+            let is_finite = node.apex.is_finite() && node.cost.is_finite();
             let is_rooted = if node.via == GOAL { node.parent == 0 } else { node.parent < index };
             input.check(is_finite && is_rooted, "a way leads nowhere")?;
-            field.push(node);
+            field.list(index);
         }
         input.finish().map(|()| field)
     }
@@ -395,7 +423,7 @@ fn way_to<F: Fn(Passage, bool) -> f32>(
     let mut cost = node.cost + node.apex.distance(apex) * rate;
     for number in ground.gates.in_polygon(at) {
         let gate = ground.gates.get(number).filter(|gate| gate.area_mask == ground.filter.area_mask);
-        if let Some((is_forward, ..)) = gate.and_then(|gate| gate.crossing(point, node.point)) {
+        if let Some((is_forward, ..)) = gate.and_then(|gate| gate.crossing(point, node.point(window))) {
             cost += (ground.toll)(Passage::Gate(number), is_forward);
         }
     }
@@ -434,7 +462,7 @@ mod tests {
         let (in_ring, in_notch) = (place(0.5, 2.5), [place(3.0, 4.5), place(4.5, 5.5), place(6.5, 6.5)]);
         assert!(in_notch.into_iter().all(|from| field.is_done_with(&ground, from)));
         assert!(!field.is_done_with(&ground, in_ring));
-        field.advance(&ground, 1000, 1000);
+        field.advance(&ground, 1000);
         assert!(field.way_from(&ground, in_ring).is_some());
         assert!(in_notch.into_iter().all(|from| field.way_from(&ground, from).is_none()));
     }

@@ -14,9 +14,6 @@ use crate::base::clock::Step;
 use crate::base::math::max;
 use crate::routing::with_search;
 
-/// The most ways that one search holds.
-const MOST_NODES: usize = 1 << 16;
-
 /// The work of a search between two looks at whether it has reached the agent who is next.
 const SLICE: u32 = 64;
 
@@ -130,7 +127,7 @@ impl Batch {
                 work += self.goals.len() as u32;
                 self.field.begin(scene.nav, self.goals.drain(..), Bounds::new(low, high), self.limit);
             } else if !self.field.is_done_with(&ground, walker.body.location()) {
-                work += 1 + self.field.advance(&ground, ((budget - work) * 2).min(SLICE), MOST_NODES) / 2;
+                work += 1 + self.field.advance(&ground, ((budget - work) * 2).min(SLICE)) / 2;
             } else {
                 self.waiting.pop();
                 scratch.served.push(row as u32);
@@ -196,7 +193,7 @@ impl BatchScratch {
         &mut self,
         scene: &Scene<'_>,
         field: &TollField,
-        way: u32,
+        way: u16,
         row: usize,
         walker: &Walker<'_>,
     ) -> u32 {

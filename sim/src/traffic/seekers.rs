@@ -1,10 +1,9 @@
 //! The agents who are in for a wait, grouped by where they are bound.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 
 use glam::Vec3;
-use throng_nav::internal::Trace;
+use throng_nav::internal::{Trace, make_room, push_tightly};
 
 use super::scene::Walker;
 use crate::base::archive::Archive;
@@ -69,48 +68,42 @@ impl Seeker {
     }
 }
 
-/// Those of the last census who have yet to be served, in order, and after them those whom this one has noted. The first
-/// make room for the others.
 #[derive(Clone, Default)]
 pub(super) struct Seekers {
-    list: VecDeque<Seeker>,
-    backlog: u32,
+    /// By this census.
+    noted: Vec<Seeker>,
     /// Those who draw a lot of no more than this are left out.
     least_lot: f32,
+    /// The slots of those of the last census who have yet to be served, and how many are in each batch. The next come last.
+    backlog: Vec<u32>,
+    batches: Vec<u16>,
     /// How many the last census noted.
     last_count: u32,
 }
 
 impl Seekers {
     pub fn has_backlog(&self) -> bool {
-        self.backlog > 0
-    }
-
-    fn noted(&self) -> usize {
-        self.list.len() - self.backlog as usize
+        !self.backlog.is_empty()
     }
 
     /// How many the last census or this one has noted, whichever is more.
     pub fn count(&self) -> usize {
-        self.noted().max(self.last_count as usize)
+        self.noted.len().max(self.last_count as usize)
     }
 
     /// Notes as many seekers as can be served before the next census. Beyond that their lots decide, so that every
     /// busy zone is served.
     pub fn note(&mut self, seekers: impl Iterator<Item = Seeker>, agents: usize) {
-        let (most, backlog) = (agents / SERVED_SHARE + LEAST_SERVED, self.backlog as usize);
+        let most = agents / SERVED_SHARE + LEAST_SERVED;
         for seeker in seekers {
-            if self.noted() >= most {
-                let (noted, kept) = (&mut self.list.make_contiguous()[backlog..], most - most / 8);
-                noted.sort_unstable_by_key(Seeker::order);
-                self.least_lot = noted[kept].lot;
-                self.list.truncate(backlog + kept);
+            if self.noted.len() >= most {
+                let kept = most - most / 8;
+                self.noted.sort_unstable_by_key(Seeker::order);
+                self.least_lot = self.noted[kept].lot;
+                self.noted.truncate(kept);
             }
             if seeker.lot > self.least_lot {
-                if self.list.len() == self.list.capacity() {
-                    self.list.reserve_exact((self.list.len() / 8 + 16).min(most - self.noted()));
-                }
-                self.list.push_back(seeker);
+                push_tightly(&mut self.noted, seeker);
             }
         }
     }
@@ -118,38 +111,46 @@ impl Seekers {
     /// Those who were noted take the place of any who are left. A search costs as much for one as for hundreds, so the
     /// zones with the most need in all come first.
     pub fn close_census(&mut self) {
-        self.list.drain(..self.backlog as usize);
-        let list = self.list.make_contiguous();
-        list.sort_unstable_by_key(|seeker| (seeker.zone, seeker.slot));
-        for zone in list.chunk_by_mut(|a, b| a.zone == b.zone) {
+        let is_same_zone = |a: &Seeker, b: &Seeker| a.zone == b.zone;
+        self.noted.sort_unstable_by_key(|seeker| (seeker.zone, seeker.slot));
+        for zone in self.noted.chunk_by_mut(is_same_zone) {
             let lot = zone.iter().map(|seeker| seeker.lot).sum();
             zone.iter_mut().for_each(|seeker| seeker.lot = lot);
         }
-        list.sort_unstable_by_key(Seeker::order);
-        (self.backlog, self.last_count, self.least_lot) = (list.len() as u32, list.len() as u32, 0.0);
+        self.noted.sort_unstable_by_key(Seeker::order);
+        self.backlog.clear();
+        self.batches.clear();
+        make_room(&mut self.backlog, self.noted.len());
+        for batch in self.noted.chunk_by(is_same_zone).flat_map(|zone| zone.chunks(LARGEST_BATCH)).rev() {
+            self.backlog.extend(batch.iter().map(|seeker| seeker.slot));
+            self.batches.push(batch.len() as u16);
+        }
+        (self.last_count, self.least_lot) = (self.noted.len() as u32, 0.0);
+        self.noted.clear();
     }
 
     /// Takes the slots of those who are next, which are all of one zone.
     pub fn next_batch(&mut self) -> impl Iterator<Item = u32> {
-        let next = self.list.iter().take(LARGEST_BATCH.min(self.backlog as usize));
-        let count = next.take_while(|seeker| seeker.zone == self.list[0].zone).count();
-        self.backlog -= count as u32;
-        self.list.drain(..count).map(|seeker| seeker.slot)
+        self.backlog.drain(self.backlog.len() - self.batches.pop().map_or(0, usize::from)..)
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.list.capacity() * size_of::<Seeker>()
+        self.noted.capacity() * size_of::<Seeker>()
+            + self.backlog.capacity() * size_of::<u32>()
+            + self.batches.capacity() * size_of::<u16>()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
-        archive.value("seekers.lots", &mut self.list);
-        archive.value("seekers.backlog", &mut self.backlog);
+        archive.value("seekers.noted", &mut self.noted);
         archive.value("seekers.cut", &mut self.least_lot);
+        archive.value("seekers.slots", &mut self.backlog);
+        archive.value("seekers.batches", &mut self.batches);
         archive.value("seekers.last_count", &mut self.last_count);
     }
 
     pub fn is_sound(&self) -> bool {
-        self.backlog as usize <= self.list.len() && self.list.iter().all(|seeker| are_in_range([seeker.lot]))
+        self.batches.iter().copied().map(usize::from).sum::<usize>() == self.backlog.len()
+            && self.noted.iter().all(|seeker| are_in_range([seeker.lot]))
     }
 }
 
