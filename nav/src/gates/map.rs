@@ -1,5 +1,6 @@
 //! The gates that are known, and which polygons each runs through.
 
+use std::collections::btree_set::Range;
 use std::collections::{BTreeSet, VecDeque};
 
 use glam::Vec3;
@@ -43,8 +44,11 @@ fields!(Survey { tile, polygon, area_mask });
 struct ByGate(BTreeSet<[u32; 2]>);
 
 impl ByGate {
+    #[inline]
     fn of(&self, gate: u32) -> impl Iterator<Item = u32> {
-        self.0.range([gate, 0]..=[gate, u32::MAX]).map(|&[_, number]| number)
+        let pairs =
+            if self.0.is_empty() { Range::default() } else { self.0.range([gate, 0]..=[gate, u32::MAX]) };
+        pairs.map(|&[_, number]| number)
     }
 
     fn take(&mut self, gate: u32) -> SmallVec<[u32; 4]> {
@@ -81,14 +85,9 @@ impl GateMap {
     }
 
     /// The gates at the same place on the surfaces of other agent types.
+    #[inline]
     pub fn twins(&self, number: u32) -> impl Iterator<Item = u32> {
         self.twins.of(number)
-    }
-
-    /// Whether any gate has one.
-    #[inline]
-    pub fn has_twins(&self) -> bool {
-        !self.twins.0.is_empty()
     }
 
     /// Asks for a gate to be brought into the cache.
@@ -154,8 +153,8 @@ impl GateMap {
         for at in polygons {
             let tile = self.tile_mut(nav, at.tile);
             let place = tile.listed.partition_point(|&[polygon, _]| polygon <= at.polygon);
-            push_tightly(&mut tile.listed, [at.polygon, number]);
-            tile.listed[place..].rotate_right(1);
+            tile.listed.reserve_exact(1);
+            tile.listed.insert(place, [at.polygon, number]);
             tile.polygons |= polygon_bit(at.polygon);
             self.listings.0.insert([number, at.tile]);
         }

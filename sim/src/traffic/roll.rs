@@ -8,7 +8,7 @@ use crate::agents::Agents;
 use crate::base::archive::Archive;
 
 /// With fewer agents than these, the order of the rows is no quicker.
-const LARGE_CROWD: usize = 1 << 15;
+const BY_ROW_FROM: usize = 1 << 15;
 
 /// Passing over so many rows is one unit of work.
 const SKIPS_PER_WORK: u64 = 32;
@@ -31,7 +31,7 @@ impl Roll {
     }
 
     pub fn restart(&mut self, agents: &Agents) {
-        self.called = (agents.len() >= LARGE_CROWD).then(|| self.called.take().unwrap_or_default());
+        self.called = (agents.len() >= BY_ROW_FROM).then(|| self.called.take().unwrap_or_default());
         self.called.iter_mut().for_each(|called| called.fill(0));
         (self.next, self.is_second_pass) = (0, false);
     }
@@ -107,11 +107,11 @@ mod tests {
     use crate::agents::Agents;
     use crate::base::math::hash32;
     use crate::model::AgentSettings;
-    use crate::traffic::roll::{LARGE_CROWD, Roll};
+    use crate::traffic::roll::{BY_ROW_FROM, Roll};
 
     #[test]
     fn everybody_is_called_once_while_rows_are_removed_and_sorted() {
-        for count in [1000, LARGE_CROWD] {
+        for count in [1000, BY_ROW_FROM] {
             let (mut agents, mut roll) = (Agents::default(), Roll::default());
             agents.table.grow_to(count);
             (0..count).for_each(|row| _ = agents.create(row, Vec3::ZERO, &AgentSettings::default(), false));
@@ -134,7 +134,7 @@ mod tests {
             assert!(agents.ids.iter().all(|id| calls[id.index()] == 1 && roll.has_called(id.0.slot)));
             let left_over: Vec<_> = roll.left_over().collect();
             assert!((0..count).all(|slot| calls[slot] == u32::from(!left_over.contains(&(slot as u32)))));
-            assert_eq!(left_over.is_empty(), count < LARGE_CROWD);
+            assert_eq!(left_over.is_empty(), count < BY_ROW_FROM);
         }
     }
 }

@@ -66,8 +66,8 @@ impl Knowledge {
     pub fn enter(&mut self, book: Book, visit: &Visit, sign: f32) {
         self.ledger.enter(book, visit, sign);
         let Passage::Gate(number) = visit.passage else { return };
-        let Some(gate) = self.gates.get(number).filter(|_| self.gates.has_twins()) else { return };
-        for (twin, other) in self.gates.twins(number).filter_map(|twin| Some((twin, self.gates.get(twin)?))) {
+        for twin in self.gates.twins(number) {
+            let Some((gate, other)) = self.gates.get(number).zip(self.gates.get(twin)) else { continue };
             let is_alike = other.forward.dot(gate.forward) > 0.0;
             let share = visit.along / gate.width;
             let along = other.width * if is_alike { share } else { 1.0 - share };

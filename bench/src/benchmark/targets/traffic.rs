@@ -34,7 +34,7 @@ pub fn cost(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     ])
 }
 
-/// The tick from which both crowds have been counted twice, so that they do the same kinds of work.
+/// Both crowds are timed again from this tick, for half as many more. The larger has long had its routes by then.
 const SETTLED: usize = 600;
 
 /// The city grows with its crowd, so routes get longer and the mesh larger. It is timed as soon as all have routes,
