@@ -113,8 +113,10 @@ impl Admission<'_> {
         let (body, route) = (&self.agents.bodies[row], &self.routes.routes[row]);
         let (remaining, disc) =
             (route.remaining(body.foot()), shape.radius_with(body.radius()) + route.stop());
+        // One who comes back stops at the rim, or it would push the next one out.
+        let rim = if route.is(RouteFlags::GOING_BACK) { body.radius() * 2.0 } else { 0.0 };
         // Walls can leave a gathering less room than a disc, so those who get no further settle for more.
-        if remaining > disc * (1.0 + max(route.stalled() - 1.0, 0.0) * IMPATIENCE) {
+        if remaining - rim > disc * (1.0 + max(route.stalled() - 1.0, 0.0) * IMPATIENCE) {
             return Verdict::GoOn;
         }
         let (query, radius) =

@@ -14,6 +14,9 @@ const MILLIMETRE: f32 = 0.001;
 /// A carver that leaves no room makes a crush round it, which may outlast it by this many seconds.
 const PARTING: f32 = 5.0;
 
+/// The seconds of a short step.
+const GLIMPSE: f32 = 0.004;
+
 /// An agent lands within this many of its radii of where it was bound.
 const BESIDE_LANDING: f32 = 4.0;
 
@@ -45,6 +48,7 @@ impl Seen {
     }
 }
 
+#[derive(Clone)]
 pub struct Referee {
     ground: NavMesh,
     seen: HashMap<AgentId, Seen>,
@@ -81,6 +85,19 @@ impl Referee {
             excepted: 0,
             agent_steps: 0,
         }
+    }
+
+    /// Before a step of several parts. Whoever a carver leaves no room for may have pushed its way in by the end of that,
+    /// so a copy of the crowd takes a short step, which shows it.
+    pub fn judge_landings(&mut self, crowd: &Crowd) -> Result<(), String> {
+        if self.landings.values().any(|landing| landing.is_new) {
+            let (mut copy, mut referee) =
+                (Crowd::from_snapshot(crowd.nav_mesh().clone(), &crowd.snapshot()).unwrap(), self.clone());
+            copy.step(GLIMPSE).unwrap();
+            referee.judge(&copy, GLIMPSE)?;
+            self.crushes = referee.crushes;
+        }
+        Ok(())
     }
 
     pub fn judge(&mut self, crowd: &Crowd, dt: f32) -> Result<(), String> {

@@ -15,6 +15,9 @@ const DEADLINE: f32 = 600.0;
 const SETTLING: f32 = 60.0;
 const STILL: f32 = 5.0;
 
+/// A step of more seconds is taken in parts.
+const LONGEST_WHOLE: f32 = 0.1;
+
 /// At rest, an agent moves less than this share of its radius in those seconds.
 const CREEP: f32 = 0.1;
 
@@ -131,6 +134,9 @@ impl Run<'_> {
     fn step_until(&mut self, second: f32) -> Result<(), String> {
         while self.referee.seconds < second {
             let dt = self.mix.step(&mut self.random);
+            if dt > LONGEST_WHOLE {
+                self.referee.judge_landings(&self.crowd)?;
+            }
             self.crowd.step(dt).unwrap();
             self.referee.judge(&self.crowd, dt)?;
         }
