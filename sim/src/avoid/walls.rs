@@ -153,20 +153,29 @@ fn add_mesh_walls(
     });
     let on_tip = max(Wall::TOUCHING[0], foot.abs().max_element() * Wall::TOUCHING[1]);
     let overhang = max(min(OVERHANG[0], agent.body.radius() * OVERHANG[1]), on_tip * OVERHANG[2]);
-    close_nooks(&mut walls[first..], overhang);
+    join_walls(&mut walls[first..], foot, [on_tip, overhang]);
     close_tip(&mut walls[first..], foot, frame.to_ground(agent.intent.velocity), [on_tip, overhang]);
     is_cut_off
 }
 
 /// Avoidance lets an agent pass the very end of a wall. Where two walls meet in a nook or in line, they are made to cross.
+/// At a tip, one that the agent is behind gives way to the other: the two would hold it in a wedge.
 #[inline]
-fn close_nooks(walls: &mut [Wall], overhang: f32) {
+fn join_walls(walls: &mut [Wall], foot: Vec2, [on_tip, overhang]: [f32; 2]) {
     for first in 0..walls.len() {
         let Some(second) = walls.iter().position(|wall| wall.from == walls[first].to) else { continue };
         let [before, after] = [first, second].map(|index| walls[index].to - walls[index].from);
         if before.perp_dot(after) > -1e-3 * before.dot(after).abs() {
             walls[first].to += before.normalize_or_zero() * overhang;
             walls[second].from -= after.normalize_or_zero() * overhang;
+            continue;
+        }
+        let offset = foot - walls[first].to;
+        match [before, after].map(|along| along.perp_dot(offset) < 0.0) {
+            _ if offset.length_squared() < on_tip * on_tip => {}
+            [true, false] => walls[first] = walls[second],
+            [false, true] => walls[second] = walls[first],
+            _ => {}
         }
     }
 }

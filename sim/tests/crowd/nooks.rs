@@ -1,8 +1,8 @@
 //! Dead ends, where whoever backs off can go no further.
 
-use throng::{AgentSettings, Level, NavMesh, NavMeshBuildSettings};
+use throng::{AgentSettings, Crowd, Level, NavMesh, NavMeshBuildSettings, NavMeshData, Vec3};
 
-use crate::trial::{Random, Trial, at, floor, ring};
+use crate::trial::{Random, Trial, at, floor, ring, walker};
 
 /// Those in the nook back away from whoever is bound for it, until each is pinned by walls and by the others.
 #[test]
@@ -80,4 +80,36 @@ fn nobody_sticks_in_ragged_yards() {
 #[ignore = "long"]
 fn nobody_sticks_in_many_ragged_yards() {
     assert_ragged_yards_clear(0..1500);
+}
+
+/// A route counts a corner as passed a few millimetres before it, where its two walls still hold the agent.
+#[test]
+fn one_who_stands_just_short_of_a_corner_gets_round_it() {
+    let mut stuck = Vec::new();
+    for seed in 0..2000 {
+        let mut random = Random(seed);
+        let (far, dt) =
+            (random.pick(&[0.0, 3000.0, 8000.0]), random.pick(&[1.0 / 30.0, 1.0 / 60.0, 1.0 / 144.0]));
+        let (tip, slant) = (at(far + 5.0, far * 0.5 + 5.0), random.between(0.3, 1.57));
+        // One wall comes up to the tip along `back`, and the other leaves it along x.
+        let back = at(-slant.cos(), slant.sin());
+        let ground = [
+            vec![tip, tip + back * 2.0, tip + at(-4.0, 0.0), tip + at(0.0, -2.0)],
+            vec![tip, tip + at(0.0, -2.0), tip + at(3.0, -2.0), tip + at(3.0, 0.0)],
+        ];
+        let data =
+            NavMeshData::from_polygons(ground.map(|corners| (corners, 0)), &Default::default()).unwrap();
+        let mut mesh = NavMesh::new();
+        mesh.add_surface(data).unwrap();
+        let mut crowd = Crowd::new(mesh);
+        crowd.spawn(tip + at(random.between(-0.3, 0.3), -random.between(1.1, 1.3)), &walker()).unwrap();
+        let start = tip + back * random.between(0.001, 0.012) - Vec3::X * random.between(0.0, 0.005);
+        let agent = crowd.spawn(start, &walker().with_radius(random.between(0.1, 0.5))).unwrap();
+        crowd.agent_mut(agent).unwrap().set_destination(tip + Vec3::X * random.between(0.3, 2.0)).unwrap();
+        (0..(3.0 / dt) as u32).for_each(|_| crowd.step(dt).unwrap());
+        if crowd.agent(agent).unwrap().position().x < tip.x + 0.1 {
+            stuck.push((seed, far, dt, slant, crowd.agent(agent).unwrap().position() - tip));
+        }
+    }
+    assert!(stuck.is_empty(), "{} are stuck: {stuck:?}", stuck.len());
 }
