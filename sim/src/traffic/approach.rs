@@ -78,11 +78,6 @@ impl Approach {
     pub fn to_world(self, vector: Vec2) -> Vec3 {
         self.across * vector.x + self.forward * vector.y
     }
-
-    #[inline(always)]
-    pub fn to_local(self, vector: Vec3) -> Vec2 {
-        Vec2::new(self.across.dot(vector), self.forward.dot(vector))
-    }
 }
 
 /// The part of a gate that one stream has.
@@ -114,10 +109,9 @@ impl Band {
         let span = span_of(approach.distance() / walker.speed()).max(NEAR_SPAN);
         let usages = [load.along.usage_until(span, share.seconds), load.against.usage_until(span, 0.0)];
         let [own, other] = usages.map(|usage| usage * (width + body) * ROOM);
-        let near = load.along.near + load.against.near;
         let queue = || {
-            let waiting = load.longest_wait(share.abreast) * min(load.along.near / max(near, 1e-6), 1.0)
-                / share.seconds;
+            let own_part = load.along.near() / max(load.along.near() + load.against.near(), 1e-6);
+            let waiting = load.longest_wait(share.abreast) * own_part / share.seconds;
             (waiting * 1.5).sqrt() * body
         };
         if width < body && other > 0.0 {
@@ -128,19 +122,14 @@ impl Band {
         }
         if other < body * FAINT {
             let needed = if width < body * DOORWAY { 0.0 } else { min(max(own - body, 0.0), width) };
-            let along = load.along.near_along / max(load.along.near, 1e-6);
+            let along = load.along.near_along / max(load.along.near(), 1e-6);
             let is_turning = min(along, width - along) < body;
             return Some(Self { limit: width, needed, opposed: 0.0, queue: 0.0, is_turning });
         }
         // From wall to wall, each stream has room for one at least.
         let (room, [own, other]) = (width + body, [own, other].map(|needed| max(needed, body)));
-        let parting = if own + other < room {
-            let centre = approach.place((load.along.near_along + load.against.near_along) / max(near, 1e-6));
-            min(max(centre + body * 0.5, own), room - other)
-        } else {
-            let least = max(body, room * LEAST_SHARE);
-            min(max(room * own / (own + other), least), room - least)
-        };
+        let least = max(body, room * LEAST_SHARE);
+        let parting = min(max(room * own / (own + other), least), room - least);
         let (limit, opposed) = (max(parting - body, 0.0), min(usages[1] * OPPOSITION, 1.0));
         Some(Self {
             limit,

@@ -79,7 +79,6 @@ pub(super) enum Notice {
     Stuck(Location, Vec3),
     /// Its next passage and how it gets on towards that.
     Bound(Progress),
-    Unsurveyed(u32),
 }
 
 /// What one task has found. It takes effect when all are done, in the order of the roll.
@@ -88,6 +87,8 @@ pub(super) struct Findings {
     pub visits: Vec<Visit>,
     /// Each with the row that it is from.
     pub notices: Vec<(u32, Notice)>,
+    /// The tiles on the routes whose gates are not known, each with an area mask.
+    pub unsurveyed: Vec<[u32; 2]>,
     pub standing: Vec<(u32, Standing)>,
     /// New routes past those who stand, the next corner first.
     pub routes: Vec<(u32, Vec<Corner>)>,
@@ -102,6 +103,7 @@ impl Findings {
         size_of::<Self>()
             + self.visits.capacity() * size_of::<Visit>()
             + self.notices.capacity() * size_of::<(u32, Notice)>()
+            + self.unsurveyed.capacity() * size_of::<[u32; 2]>()
             + self.standing.capacity() * size_of::<(u32, Standing)>()
             + self.routes.capacity() * size_of::<(u32, Vec<Corner>)>()
             + self.seekers.capacity() * size_of::<Seeker>()
@@ -156,7 +158,7 @@ impl Findings {
         }
         self.work += trace.work + trace.crossings.len() as u32 + 4;
         let mut note = |notice| notices.push((row as u32, notice));
-        trace.unsurveyed.iter().for_each(|&tile| note(Notice::Unsurveyed(tile)));
+        self.unsurveyed.extend(trace.unsurveyed.iter().map(|&tile| [tile, walker.filter().area_mask()]));
         if let Some(next) = trace.crossings.first() {
             let ahead = (walker.route.corner() - walker.body.foot()).normalize_or_zero();
             let pace = scene.agents.velocities[row].dot(ahead) / walker.speed();

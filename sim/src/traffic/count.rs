@@ -7,6 +7,7 @@ use throng_nav::internal::Passage;
 
 use super::census::{Findings, HELD_AFTER, Notice, Progress};
 use super::ledger::Book;
+use super::load::MOVING;
 use super::step::{TrafficScratch, TrafficStep};
 use super::store::Knowledge;
 use crate::base::math::{max, min};
@@ -25,8 +26,8 @@ const CALM_CENSUS: f32 = 8.0;
 const TASK: usize = 16;
 
 /// Findings are held for one agent in so many at a time, within these bounds.
-const WAVE_SHARE: u64 = 512;
-const WAVE: [u64; 2] = [64, 2048];
+const WAVE_SHARE: u64 = 1024;
+const WAVE: [u64; 2] = [32, 1024];
 
 /// The work of looking for a place for a temporary gate.
 const GATE_WORK: u64 = 16;
@@ -50,6 +51,7 @@ impl TrafficStep<'_> {
             SHORTEST_CENSUS
         };
         census.allowed = min(census.allowed + self.step.dt / duration, 1.0);
+        // The crowd may have been spawned since the last census closed.
         if !census.roll.has_begun() {
             census.roll.restart(self.agents);
         }
@@ -93,6 +95,9 @@ impl TrafficStep<'_> {
         findings.visits.drain(..).for_each(|visit| known.enter(Book::Counting, &visit, 1.0));
         known.seekers.note(findings.seekers.drain(..), self.agents.len());
         findings.standing.drain(..).for_each(|(slot, standing)| known.standers.note(slot, standing));
+        for [tile, area_mask] in findings.unsurveyed.drain(..) {
+            known.gates.request_survey(self.nav, tile, area_mask);
+        }
         for (row, notice) in findings.notices.drain(..) {
             work += self.follow_up(row as usize, notice);
         }
@@ -112,18 +117,14 @@ impl TrafficStep<'_> {
             Some(Passage::Gate(number))
         };
         match notice {
-            Notice::Unsurveyed(tile) => {
-                known.gates.request_survey(nav, tile, filter.area_mask());
-                return 0;
-            }
             Notice::Bound(Progress { passage, is_forward, walk, pace, stalled }) => {
                 let stream = known.ledger.stream(Book::Counting, passage, is_forward, own_layers);
                 let [count, walks, paces] = stream.walkers;
                 stream.walkers = [count + 1.0, walks + walk, paces + pace];
-                match stalled {
+                match stalled.filter(|_| stream.held != MOVING) {
                     Some(seconds) if seconds > HELD_AFTER => stream.held = max(stream.held, seconds),
-                    Some(_) => stream.has_moved |= pace > GETTING_ON,
-                    None => {}
+                    Some(_) if pace > GETTING_ON => stream.held = MOVING,
+                    _ => {}
                 }
                 return 0;
             }

@@ -1,5 +1,7 @@
 //! The pass that gives each agent a course, about four times a second and for a share of the rows on each step.
 
+use prefetch_index::prefetch_index;
+
 use super::approach::Approach;
 use super::bypass::grids_per_look;
 use super::flow_grid::FlowGrid;
@@ -76,6 +78,11 @@ impl Turns {
         let (end, period) = (scene.agents.len().min(first + CHUNK), period(step));
         let blocks = (first..end).step_by(BLOCK).filter(|&block| step.is_turn_of(block / BLOCK, period));
         self.is_heeded = false;
+        // The same blocks of the next chunk are due too, and lie too far apart for the processor to foresee.
+        for row in blocks.clone().flat_map(|block| [block, block + BLOCK / 2, block + BLOCK - 1]) {
+            prefetch_index(&*rows.lanes, row - first + CHUNK);
+            prefetch_index(&scene.agents.ids, row + CHUNK);
+        }
         let mut due = Shortlist::new();
         for row in blocks.flat_map(|block| block..end.min(block + BLOCK)) {
             let lane = &mut rows.lanes[row - first];
@@ -87,7 +94,11 @@ impl Turns {
         }
         let due = due.iter().map(|index| first + index);
         // Each of these loops asks for what the next one reads.
-        due.clone().for_each(|row| scene.prefetch(row));
+        for row in due.clone() {
+            scene.prefetch(row);
+            prefetch_index(&*rows.steerings, row - first);
+            prefetch_index(&scene.agents.clearances, row);
+        }
         let gates = due.clone().filter_map(|row| Some(rows.lanes[row - first].gate()?.0));
         for gate in gates.clone() {
             scene.gates.prefetch(gate);
@@ -137,11 +148,8 @@ impl Turn<'_> {
         self.lane.set(Note::OnBypass, false);
         self.lane.set(Note::Holds, false);
         let mut approach = self.lane.gate().and_then(|gate| self.approach(gate));
-        let passed = approach.filter(|approach| !self.is_ahead(approach));
-        if let Some(way) = passed.and_then(|passed| self.way_out(&passed)) {
-            return Some(Course::Lane(way));
-        }
-        let (old, must_look) = (self.lane.gate(), passed.is_some() || self.lane.until_look == 0);
+        let is_passed = approach.is_some_and(|approach| !self.is_ahead(&approach));
+        let (old, must_look) = (self.lane.gate(), is_passed || self.lane.until_look == 0);
         if must_look {
             approach = self.look();
         }

@@ -7,16 +7,13 @@ use throng_avoidance::AvoidanceLayers;
 use throng_nav::LinkId;
 use throng_nav::internal::{GateMap, Passage, make_room};
 
-use super::load::{Load, Stream, span_of};
+use super::load::{Load, MOVING, NEAR_SPANS, Stream, span_of};
 use crate::base::archive::Archive;
 use crate::base::math::max;
 use crate::base::stored::{are_in_range, stored_as_tuple};
 
 /// A plug that nobody reports any more fades with a time constant of this many seconds.
 const MEMORY: f32 = 20.0;
-
-/// Those who are due within this many seconds settle where the two streams through a gate part.
-const NEAR: f32 = 32.0;
 
 /// The agents of one set of avoidance layers. Index 1 is forward.
 #[derive(Clone, Copy)]
@@ -137,9 +134,8 @@ impl Ledger {
             *seconds += visit.seconds * sign;
         }
         stream.passing += visit.passing;
-        if visit.due < NEAR && sign > 0.0 {
-            stream.near += visit.seconds;
-            stream.near_along += visit.seconds * visit.along;
+        if span_of(visit.due) < NEAR_SPANS {
+            stream.near_along += visit.seconds * visit.along * sign;
         }
     }
 
@@ -157,7 +153,7 @@ impl Ledger {
                 for (old, mut new) in counted.iter_mut().zip(std::mem::take(counting)) {
                     // Those who have turned away no longer report what made them.
                     let faded = |seconds: f32| if seconds > 0.5 { seconds * fading } else { 0.0 };
-                    new.held = if new.has_moved { 0.0 } else { max(new.held, faded(old.held)) };
+                    new.held = if new.held == MOVING { 0.0 } else { max(new.held, faded(old.held)) };
                     new.blocked = max(new.blocked, faded(old.blocked));
                     *old = new;
                 }
@@ -189,7 +185,7 @@ impl Ledger {
         let tallies = self.gates.iter().chain(self.links.values()).flatten();
         tallies.flat_map(|tally| tally.counted.iter().chain(&tally.counting)).all(|stream| {
             are_in_range(stream.seconds)
-                && are_in_range([stream.near, stream.passing, stream.held, stream.blocked])
+                && are_in_range([stream.near_along, stream.passing, stream.held, stream.blocked])
         })
     }
 }

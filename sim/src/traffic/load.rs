@@ -65,6 +65,12 @@ pub(super) const SPAN_ENDS: [f32; SPANS] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128
 const SPAN_LENGTHS: [f32; SPANS] = [2.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0];
 pub(super) const SPANS: usize = 8;
 
+/// Those who arrive in so many spans are near.
+pub(super) const NEAR_SPANS: usize = 5;
+
+/// In [`Stream::held`], while it is being counted: one at the front is getting somewhere, so nobody is held.
+pub(super) const MOVING: f32 = -1.0;
+
 /// The span that a time falls in, or [`SPANS`].
 #[inline(always)]
 pub(super) fn span_of(seconds: f32) -> usize {
@@ -85,29 +91,24 @@ pub(super) struct Share {
 pub(super) struct Stream {
     /// For each span, the seconds for which those who arrive in it need the whole passage.
     pub seconds: [f32; SPANS],
-    /// The same for those who are near, and weighted by where their routes cross, in metres from the first end.
-    pub near: f32,
+    /// The same for those who are [near](Self::near), times where their routes cross, in metres from the first end.
     pub near_along: f32,
     /// The share of the passage that those who walk briskly up to it use, which can be more than all of it.
     pub passing: f32,
     /// Of those who have it next: how many they are, and the sums of their seconds of free walking and of their paces.
     pub walkers: [f32; 3],
-    /// The longest that one of them has got nowhere in front of it, in seconds.
+    /// The longest that one of them has got nowhere in front of it, in seconds, or [`MOVING`].
     pub held: f32,
-    /// Whether another there is getting somewhere.
-    pub has_moved: bool,
     /// The seconds that it takes to get past those who stand here.
     pub blocked: f32,
 }
 
 stored_as_tuple!(Stream {
     seconds: [f32; SPANS],
-    near: f32,
     near_along: f32,
     passing: f32,
     walkers: [f32; 3],
     held: f32,
-    has_moved: bool,
     blocked: f32
 });
 
@@ -115,8 +116,7 @@ impl Stream {
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
         self.seconds = std::array::from_fn(|span| self.seconds[span] + other.seconds[span]);
-        (self.near, self.near_along) = (self.near + other.near, self.near_along + other.near_along);
-        self.passing += other.passing;
+        (self.near_along, self.passing) = (self.near_along + other.near_along, self.passing + other.passing);
         self.walkers = std::array::from_fn(|sum| self.walkers[sum] + other.walkers[sum]);
         (self.held, self.blocked) = (max(self.held, other.held), max(self.blocked, other.blocked));
     }
@@ -130,6 +130,12 @@ impl Stream {
         let stretch = min(2.0 * walks / max(count, 1.0), due);
         let delay = min(stretch * (BRISK / pace - 1.0), (count - paces) * seconds * WORST_FLOW);
         max(delay, 0.0) / (1.0 + due / PERSISTENCE)
+    }
+
+    /// The seconds for which those who arrive within half a minute need the whole passage.
+    #[inline(always)]
+    pub fn near(&self) -> f32 {
+        max(self.seconds[..NEAR_SPANS].iter().sum(), 0.0)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -225,7 +231,7 @@ impl Load {
     #[inline]
     pub fn longest_wait(&self, abreast: f32) -> f32 {
         let (mut queue, mut longest) = (0.0, 0.0);
-        for (demand, length) in self.demands(abreast, 1.0).into_iter().zip(SPAN_LENGTHS).take(5) {
+        for (demand, length) in self.demands(abreast, 1.0).into_iter().zip(SPAN_LENGTHS).take(NEAR_SPANS) {
             queue = max(queue + demand - length, 0.0);
             longest = max(longest, queue);
         }

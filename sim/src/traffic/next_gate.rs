@@ -8,7 +8,7 @@ use super::approach::Approach;
 use super::lane::turns_in;
 use super::signals::has_mouth;
 use super::turn::Turn;
-use crate::base::math::{hash32, min};
+use crate::base::math::hash32;
 
 /// A spur is for those who pass within this many body widths of its root.
 const SPUR_ROOT: f32 = 2.0;
@@ -40,18 +40,12 @@ impl Turn<'_> {
                 && self.is_ahead(&Approach::new(gate, crossing.is_forward, walker, self.step.hand));
             applies.then_some(gate.width)
         };
-        // So wide a gate just before a narrow one is of no account.
-        let reach = |width: f32| min(width * 0.5, walker.diameter() * 16.0);
         let next = |crossings: &[Crossing]| {
-            let mut gates = crossings.iter().filter_map(|crossing| Some((*crossing, width(crossing)?)));
-            let first = gates.next()?;
-            let near = gates.take_while(|(next, _)| next.distance < first.0.distance + reach(first.1));
-            Some(near.fold(first, |best, next| if next.1 < best.1 * 0.5 { next } else { best }))
+            crossings.iter().find_map(|crossing| Some((*crossing, width(crossing)?)))
         };
         let found = TRACE.with_borrow_mut(|trace| {
             let (route, horizon) = ((walker.body.location(), walker.ahead()), walker.speed() * LOOK_AHEAD);
-            let enough =
-                |crossings: &[Crossing]| next(crossings).map(|(first, width)| first.distance + reach(width));
+            let enough = |crossings: &[Crossing]| next(crossings).map(|(first, _)| first.distance);
             scene.gates.trace(scene.nav, walker.filter(), route, (horizon, usize::MAX), enough, trace);
             next(&trace.crossings)
         });

@@ -35,14 +35,6 @@ pub(super) struct Report {
     pub is_inside: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Light {
-    Green,
-    /// The turn is over. Those who are in the way out go through, which is quicker than stepping aside.
-    Amber,
-    Red,
-}
-
 /// Directions are numbered: 1 is that of whoever came first.
 #[derive(Clone)]
 struct Signal {
@@ -111,14 +103,10 @@ impl Signals {
         self.posts.contains_key(&gate)
     }
 
-    pub fn light(&self, (gate, is_forward): (u32, bool), recent: f32) -> Light {
-        let Some(post) = self.posts.get(&gate) else { return Light::Green };
-        let Some(signal) = self.signals.get(&post.signal) else { return Light::Green };
-        match (signal.green == (is_forward == post.is_forward), signal.is_clearing(recent)) {
-            (true, false) => Light::Green,
-            (false, true) => Light::Amber,
-            _ => Light::Red,
-        }
+    pub fn is_green(&self, (gate, is_forward): (u32, bool), recent: f32) -> bool {
+        let Some(post) = self.posts.get(&gate) else { return true };
+        let Some(signal) = self.signals.get(&post.signal) else { return true };
+        signal.green == (is_forward == post.is_forward) && !signal.is_clearing(recent)
     }
 
     pub fn note(&mut self, scene: &Scene<'_>, report: Report, hand: f32) {

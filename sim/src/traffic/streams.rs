@@ -24,9 +24,6 @@ const CROSSING_SLOPE: f32 = 0.5;
 const QUEUE_SLOPE: f32 = 0.3;
 const MERGING_SLOPE: f32 = 3.0;
 
-/// In widths of the gate.
-const RUN_OUT: f32 = 0.5;
-
 impl Turn<'_> {
     /// In a broad stream, its place follows its rank. False if it has yet to take one, as too few are abreast of it.
     #[inline(always)]
@@ -104,15 +101,5 @@ impl Turn<'_> {
         }
         self.open_way(approach, direction * max(tangent, self.lead() + body * 0.5))
             .or_else(|| self.open_way(approach, Vec2::new(place - aside, before)))
-    }
-
-    /// After a gate with a stream against it, it goes straight on for a while before it turns across that.
-    pub(super) fn way_out(&self, approach: &Approach) -> Option<Vec3> {
-        let (band, body) = (self.band(approach).filter(|band| band.opposed > 0.0)?, self.walker.body);
-        let ahead = approach.to_local(self.walker.route.corner() - body.foot());
-        let left = approach.width * band.opposed * RUN_OUT + approach.before;
-        let turns_across = ahead.x > max(band.limit - approach.aside, 0.0) + ahead.y * 0.3;
-        let goes_on = left > 0.0 && turns_across && self.walker.route.remaining(body.foot()) > left * 3.0;
-        goes_on.then(|| self.open_way(approach, Vec2::Y * (left + self.lead() + self.walker.diameter())))?
     }
 }

@@ -5,7 +5,7 @@ use throng_nav::internal::{Passage, is_walkable};
 
 use super::approach::Approach;
 use super::lane::turn_seconds;
-use super::signals::{Light, Report};
+use super::signals::Report;
 use super::steering::Course;
 use super::turn::Turn;
 use crate::routing::RouteFlags;
@@ -21,9 +21,8 @@ const LINK_CONE: f32 = 0.75;
 const WAY_OUT: f32 = 1.3;
 const WAY_OUT_SLOPE: f32 = 0.15;
 
-/// In body widths from the mouth: too near to stop at red, too near at amber, and where the first waits.
+/// In body widths from the mouth: too near to stop at red, and where the first waits.
 const COMMITTED: f32 = 0.5;
-const COMMITTED_AT_AMBER: f32 = 6.0;
 const HOLD: f32 = 2.5;
 
 impl Turn<'_> {
@@ -42,7 +41,7 @@ impl Turn<'_> {
         let across = body.flatten(exit.position - entry.position).try_normalize()?;
         let is_beside = offset.length() > body.radius() && offset.dot(across) > -offset.length() * LINK_CONE;
         let to = -across * (width * BEHIND_LINK) - offset;
-        let is_busy = load.along.near + load.against.near > share.seconds * 2.5;
+        let is_busy = load.along.near() + load.against.near() > share.seconds * 2.5;
         (is_beside
             && is_busy
             && is_walkable(self.scene.nav, body.location(), body.foot() + to, self.walker.filter()))
@@ -53,29 +52,22 @@ impl Turn<'_> {
     pub(super) fn obey_signal(&mut self, gate: (u32, bool), approach: &Approach) -> Course {
         let band = self.band(approach);
         let (body, distance, speed) = (self.walker.diameter(), approach.distance(), self.walker.speed());
-        let (light, off_axis) =
-            (self.signals.light(gate, turn_seconds(self.step) * 1.5), approach.aside - approach.width * 0.5);
-        let in_the_way = body * WAY_OUT + approach.before * WAY_OUT_SLOPE - off_axis.abs();
-        let is_last = light == Light::Amber && in_the_way > 0.0 && distance < body * COMMITTED_AT_AMBER;
-        let is_inside = !self.lane.is_at_mouth() || distance < body * COMMITTED || is_last;
+        let is_inside = !self.lane.is_at_mouth() || distance < body * COMMITTED;
         let is_near = distance < body * 4.0 + speed * 2.0 + band.as_ref().map_or(0.0, |band| band.queue);
         let is_opposed = band.is_some_and(|band| band.opposed > 0.0);
         if (is_inside || is_near) && self.signals.covers(gate.0) || is_opposed && is_near && !is_inside {
             self.reports.push(Report { row: self.row as u32, gate, is_inside });
         }
-        if is_inside || !is_near || !is_opposed || light == Light::Green {
+        if is_inside || !is_near || !is_opposed || self.signals.is_green(gate, turn_seconds(self.step) * 1.5)
+        {
             return Course::Route;
         }
-        let is_close = distance < body * HOLD + self.lead();
-        if in_the_way > 0.0 {
-            let side = if off_axis > body * 0.5 { 1.0 } else { -1.0 };
-            let to = Vec2::new(side, if is_close { -0.5 } else { 0.0 }) * body;
-            return Course::Wait(
-                self.open_way(approach, to * 0.25).or((is_close).then_some(-approach.forward)),
-            );
+        let (off_axis, hold) = (approach.aside - approach.width * 0.5, body * HOLD + self.lead());
+        if off_axis.abs() >= body * WAY_OUT + approach.before * WAY_OUT_SLOPE {
+            return Course::Wait(None);
         }
-        // It stops when it has caught up with the others, and does not press on them.
-        let is_brisk = self.scene.agents.velocities[self.row].dot(approach.forward) > speed * 0.4;
-        Course::Wait((is_brisk && approach.before > body * HOLD + self.lead()).then_some(approach.forward))
+        let (side, is_close) = (if off_axis > body * 0.5 { 1.0 } else { -1.0 }, distance < hold);
+        let to = Vec2::new(side, if is_close { -0.5 } else { 0.0 }) * body;
+        Course::Wait(self.open_way(approach, to * 0.25).or(is_close.then_some(-approach.forward)))
     }
 }

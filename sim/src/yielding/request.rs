@@ -68,16 +68,14 @@ impl Contacts<'_> {
             let is_in_file = self.clears_way(other) && (self.clears_way(row) || self.is_in_single_file(row));
             return (is_in_file || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
         }
-        // The longer a stand-off lasts, the less it takes to be part of it: two can wedge a door while walking nearly abreast.
-        let is_urgent = theirs.stalled() > URGENT_AFTER;
         let is_in_the_way = if self.clears_way(row) {
             // It has left its route, so where that leads says nothing.
             pressure > 0.1
         } else if is_stand_off && is_walking {
             // A wall can turn a push by most of a right angle, so one that is blocked asks all but those behind it.
             theirs.is(RouteFlags::BLOCKED) && pressure > -0.6
-                || pressure > -0.3 && pressure + resistance() > if is_urgent { 0.0 } else { 0.5 }
-        } else if is_stand_off && is_urgent {
+                || pressure > -0.3 && pressure + resistance() > 0.5
+        } else if is_stand_off && theirs.stalled() > URGENT_AFTER {
             pressure > -0.3
         } else {
             pressure > 0.5 && (!is_walking || resistance() > 0.0)
