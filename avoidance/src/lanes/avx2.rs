@@ -5,6 +5,7 @@
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+use super::pair::Pair;
 use super::{Kernel, Lanes, Mask, Quad};
 
 pub(super) fn is_supported() -> bool {
@@ -92,6 +93,7 @@ impl Neg for Avx2 {
 impl Lanes for Avx2 {
     const WIDTH: usize = 8;
     type Mask = Self;
+    type Interleaved = Pair<Self>;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

@@ -75,6 +75,7 @@ impl Neg for Avx512 {
 impl Lanes for Avx512 {
     const WIDTH: usize = 16;
     type Mask = __mmask16;
+    type Interleaved = Self;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

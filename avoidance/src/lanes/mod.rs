@@ -34,6 +34,8 @@ mod avx2;
 #[allow(unsafe_code)]
 mod avx512;
 mod level;
+#[cfg(target_arch = "x86_64")]
+mod pair;
 mod portable;
 mod scalar;
 mod vector;
@@ -105,6 +107,8 @@ pub(crate) trait Lanes:
 {
     const WIDTH: usize;
     type Mask: Mask;
+    /// What a kernel runs quickest on if each of its steps waits for the last.
+    type Interleaved: Lanes;
 
     fn splat(value: f32) -> Self;
     fn load(values: &[f32]) -> Self;

@@ -22,6 +22,7 @@ impl Mask for f32x4 {
 impl Lanes for f32x4 {
     const WIDTH: usize = 4;
     type Mask = f32x4;
+    type Interleaved = Self;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

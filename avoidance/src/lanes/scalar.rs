@@ -12,6 +12,7 @@ impl Mask for bool {
 impl Lanes for f32 {
     const WIDTH: usize = 1;
     type Mask = bool;
+    type Interleaved = Self;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

@@ -136,6 +136,13 @@ struct SolveGroup<'a, 'walls> {
 impl Kernel for SolveGroup<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
+        self.solve::<L::Interleaved>();
+    }
+}
+
+impl SolveGroup<'_, '_> {
+    #[inline(always)]
+    fn solve<L: Lanes>(self) {
         let Self { layout, neighbours, load_walls, step, group, answers, scratch } = self;
         let mut crowd = crowd::Scratch::new();
         // Walls lie all over memory, so all are asked for before the first is read.
