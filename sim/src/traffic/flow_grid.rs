@@ -6,6 +6,7 @@ use wide::{f32x4, i32x4, u32x4};
 use super::flow_cells::{Cell, Cells, Key};
 use crate::base::archive::Archive;
 use crate::base::math::hash32;
+use crate::base::simd::gather;
 use crate::base::stored::are_in_range;
 
 /// The parts of a walker that a cell counts in.
@@ -112,18 +113,21 @@ impl FlowGrid {
     #[inline(always)]
     pub fn at(&self, points: Points, classes: u32x4) -> Flow {
         let [rows, numbers, within] = self.places(points, classes);
-        // Each sum of a pair is one half of a word.
-        let [mut direction, mut held, mut last] = [[0; 4]; 3];
-        for lane in 0..4 {
-            let cell = self.cells.shared([rows[lane], numbers[lane]], within[lane]);
-            let pair = |sums: &[i16]| i32::from(sums[0] as u16) | i32::from(sums[1]) << 16;
-            (direction[lane], held[lane], last[lane]) =
-                (pair(&cell.direction), pair(&cell.held), cell.held[2].into());
-        }
+        // A loop would pass them through memory, where the vector has to wait for all four.
+        let cells = [
+            self.cells.shared([rows[0], numbers[0]], within[0]),
+            self.cells.shared([rows[1], numbers[1]], within[1]),
+            self.cells.shared([rows[2], numbers[2]], within[2]),
+            self.cells.shared([rows[3], numbers[3]], within[3]),
+        ];
         let walkers = |parts: i32x4| parts.round_float() * (1.0 / PARTS);
-        let halves = |words: i32x4| [walkers(words << 16_u32 >> 16_u32), walkers(words >> 16_u32)];
-        let [held_up, held_x] = halves(held.into());
-        Flow { direction: halves(direction.into()), held_up, held_way: [held_x, walkers(last.into())] }
+        let pair = |sums: fn(Cell) -> [i16; 2]| {
+            let words: i32x4 = cast(gather(|lane| cast(sums(cells[lane]))));
+            [walkers(words << 16_u32 >> 16_u32), walkers(words >> 16_u32)]
+        };
+        let [held_up, held_x] = pair(|cell| [cell.held[0], cell.held[1]]);
+        let [held_z, _] = pair(|cell| [cell.held[2], 0]);
+        Flow { direction: pair(|cell| cell.direction), held_up, held_way: [held_x, held_z] }
     }
 }
 

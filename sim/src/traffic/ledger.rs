@@ -159,6 +159,7 @@ impl Ledger {
                 }
                 !counted.iter().all(Stream::is_empty)
             });
+            tallies.shrink_to_fit();
         };
         for (number, tallies) in (0..).zip(&mut self.gates) {
             let was_in_use = !tallies.is_empty();

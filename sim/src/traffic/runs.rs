@@ -37,8 +37,8 @@ impl Run {
 #[derive(Clone)]
 pub(super) struct Runs<T> {
     items: Vec<T>,
-    /// By their number of steps, the places that arrays have outgrown.
-    vacant: [Vec<u32>; MEMBERS as usize / STEP + 1],
+    /// By their number of steps less one, the places that arrays have outgrown.
+    vacant: [Vec<u32>; MEMBERS as usize / STEP],
 }
 
 impl<T: Default> Default for Runs<T> {
@@ -90,7 +90,7 @@ impl<T: Copy + Default> Runs<T> {
 
     /// Copies so many `steps` of members to a place that has one more, and returns where that begins.
     fn move_to_larger(&mut self, from: u32, steps: usize) -> u32 {
-        let to = self.vacant[steps + 1].pop().unwrap_or_else(|| {
+        let to = self.vacant[steps].pop().unwrap_or_else(|| {
             let (first, end) = (self.items.len(), self.items.len() + (steps + 1) * STEP);
             make_room(&mut self.items, end);
             self.items.resize(end, T::default());
@@ -98,7 +98,7 @@ impl<T: Copy + Default> Runs<T> {
         });
         if steps > 0 {
             self.items.copy_within(from as usize..from as usize + steps * STEP, to as usize);
-            self.vacant[steps].push(from);
+            self.vacant[steps - 1].push(from);
         }
         to
     }
