@@ -128,6 +128,13 @@ impl Standers {
         // Bodies that are tiny beside the reach are left to avoidance.
         for &(size, _) in self.sizes.iter().filter(|(size, _)| reach < side(*size) * MOST_CELLS_ACROSS) {
             let (scale, reach) = (1.0 / side(size), reach / side(size) + 1.0 / CELL);
+            if (self.slots.len() as f32) < (to - from).abs().max_element() * scale {
+                // They are fewer than the cells along the line.
+                let slots = self.slots.iter().filter(|&&slot| self.standings.get(slot) as u8 == size);
+                slots.for_each(|&slot| visit(slot));
+                work += self.slots.len() as u32;
+                continue;
+            }
             let is_steep = (to.y - from.y).abs() > (to.x - from.x).abs();
             let [a, b] =
                 [from, to].map(|point| if is_steep { Vec2::new(point.y, point.x) } else { point } * scale);
@@ -166,5 +173,35 @@ impl Standers {
         let loaded = std::mem::take(&mut self.standings);
         loaded.iter().for_each(|(slot, standing)| self.note(slot, standing));
         self.sizes.iter().all(|&(size, _)| (1e-3..1e6).contains(&side(size)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec2;
+
+    use crate::base::math::hash32;
+    use crate::traffic::standers::{Standers, key};
+
+    #[test]
+    fn all_beside_a_line_are_found_for_no_more_work_than_they_are_many() {
+        // Cells of 4 m, and a line through 50 of them.
+        let (size, line) =
+            ((4.0_f32.to_bits() >> 23) as u8, [Vec2::new(0.0, 101.0), Vec2::new(200.0, 101.0)]);
+        let place =
+            |slot: u32| Vec2::new((hash32(slot) >> 24) as f32 * 0.75, 99.0 + (slot % 8 * 3) as f32 * 0.5);
+        for count in [5, 49, 2000] {
+            let (mut standers, mut found) = (Standers::default(), Vec::new());
+            for slot in 0..count {
+                standers.note(slot, key((place(slot) / 4.0).floor().as_ivec2().to_array(), size));
+            }
+            let work = standers.near(line, 1.0, |slot| found.push(slot));
+            assert!(
+                (0..count)
+                    .filter(|&slot| (place(slot).y - 101.0).abs() <= 1.0)
+                    .all(|slot| found.contains(&slot))
+            );
+            assert!(work <= count, "{work} for {count}");
+        }
     }
 }
