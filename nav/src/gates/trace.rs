@@ -59,6 +59,7 @@ impl GateMap {
     /// Follows a route from `from` through `corners` for at most `reach` metres, and no further than the corner after
     /// `most_crossings`. After each crossing, `enough` may name a nearer place at which to give up; then only the
     /// crossings are of use.
+    #[inline(always)]
     pub fn trace(
         &self,
         nav: &NavMesh,
@@ -73,9 +74,11 @@ impl GateMap {
         trace.unsurveyed.clear();
         (trace.length, trace.cost, trace.end, trace.corners, trace.work) = (0.0, 0.0, from, 0, 1);
         let (mut corners, mut start_nudge, mut limit) = (corners.peekable(), Vec2::ZERO, f32::INFINITY);
+        // Whether the polygon of `trace.end` was found for the nudged corner.
+        let mut is_nudged = false;
         while trace.crossings.len() < most_crossings
             && let Some(corner) = corners.next()
-            && let Some((tile, at)) = nav.resolve(trace.end.polygon)
+            && let Some((tile, mut at)) = nav.resolve(trace.end.polygon)
         {
             let frame = nav.frame(tile);
             let (start, mut end) = (frame.plan(trace.end.position), frame.plan(corner.position));
@@ -91,18 +94,29 @@ impl GateMap {
             }
             let (end_nudge, first) = (outward * nudge(nav, at), trace.crossings.len());
             let step = [start + std::mem::replace(&mut start_nudge, end_nudge), end + end_nudge];
-            let visit = |at, along| {
-                let known = trace.crossings.len();
-                self.note_polygon(at, filter.area_mask, step, first, trace);
-                if trace.crossings.len() > known {
-                    let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
-                    trace.crossings[first..].sort_unstable_by_key(order);
-                    limit = enough(&trace.crossings).unwrap_or(limit);
+            // A line that keeps off the corners is the quicker to walk, but it may clip a wall that the leg only grazes.
+            let mut line = [if is_nudged { step[0] } else { start }, step[1]];
+            let walk = loop {
+                let mut is_enough = false;
+                let visit = |at, along| {
+                    let known = trace.crossings.len();
+                    self.note_polygon(at, filter.area_mask, step, first, trace);
+                    if trace.crossings.len() > known {
+                        let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
+                        trace.crossings[first..].sort_unstable_by_key(order);
+                        limit = enough(&trace.crossings).unwrap_or(limit);
+                    }
+                    is_enough = trace.length + along > limit;
+                    !is_enough
+                };
+                let walk = nav.walk_visiting(at, line[0], line[1], filter, true, visit);
+                trace.work += walk.work + 1;
+                if is_enough || line == [start, end] || !matches!(walk.end, End::Wall(..)) {
+                    break walk;
                 }
-                trace.length + along <= limit
+                (at, line) = (nav.walk(at, line[0], start, filter, true).at, [start, end]);
             };
-            let walk = nav.walk_visiting(at, start, end, filter, true, visit);
-            trace.work += walk.work + 1;
+            is_nudged = line[1] != end;
             trace.length += start.distance(end);
             if trace.length > limit {
                 return;
@@ -113,7 +127,9 @@ impl GateMap {
                 };
                 (trace.end, trace.cost) = (ground, trace.cost + length);
             } else {
-                (trace.end, trace.cost) = (nav.location(walk.at, end), trace.cost + walk.cost);
+                // The nudges are no part of the route.
+                let cost = walk.cost - line[0].distance(line[1]) + start.distance(end);
+                (trace.end, trace.cost) = (nav.location(walk.at, end), trace.cost + cost);
             }
             if is_cut {
                 return;
@@ -177,4 +193,52 @@ fn cross_link(
     (trace.length, trace.end, trace.corners) = (trace.length + length, exit, trace.corners + 1);
     trace.work += 4;
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::gates::{GateMap, Passage, Trace};
+    use crate::math::{flat, mix};
+    use crate::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter};
+
+    /// Blocks on a grid have many corners in line, which legs graze.
+    #[test]
+    fn a_trace_reaches_the_end_and_finds_every_gate_that_its_legs_cross() {
+        let cell = |index: u64| if mix(mix(index + 1)).is_multiple_of(5) { '@' } else { '.' };
+        let rows: Vec<String> = (0..48).map(|z| (0..48).map(|x| cell(z * 48 + x)).collect()).collect();
+        let map = format!("type octile\nheight 48\nwidth 48\nmap\n{}\n", rows.join("\n"));
+        let settings = NavMeshBuildSettings::default().with_radius(0.25);
+        let nav = NavMesh::bake(&Level::from_grid_map(&map).unwrap(), &settings).unwrap();
+        let (mut gates, mut trace, filter) =
+            (GateMap::default(), Trace::default(), NavMeshQueryFilter::default());
+        (0..nav.tiles.len() as u32).for_each(|tile| gates.request_survey(&nav, tile, filter.area_mask));
+        gates.survey(&nav, u32::MAX);
+        let mut crossed = 0;
+        for seed in 0..300 {
+            let [from, to] = [0, 1000].map(|more| nav.random_point(seed + more, &filter).unwrap());
+            let path = nav.find_path(from.position, to.position, &filter).unwrap();
+            let (corners, reach) = (path.corners(), (f32::INFINITY, usize::MAX));
+            gates.trace(&nav, &filter, (from, corners[1..].iter().copied()), reach, |_| None, &mut trace);
+            assert!(
+                trace.corners == corners.len() - 1 && (trace.cost - path.length()).abs() < 0.01,
+                "{seed}"
+            );
+            for (leg, number) in
+                corners.windows(2).flat_map(|leg| (0..gates.end()).map(move |number| (leg, number)))
+            {
+                let Some(gate) = gates.get(number) else { continue };
+                let crossing = gate.crossing(flat(leg[0].position), flat(leg[1].position));
+                if crossing.is_some_and(|(_, share, along)| {
+                    (0.1..0.9).contains(&share) && (0.1..0.9).contains(&(along / gate.width))
+                }) {
+                    assert!(
+                        trace.crossings.iter().any(|found| found.passage == Passage::Gate(number)),
+                        "{seed}"
+                    );
+                    crossed += 1;
+                }
+            }
+        }
+        assert!(crossed > 1000, "{crossed}");
+    }
 }

@@ -30,7 +30,7 @@ impl TrafficStep<'_> {
                 break;
             }
             let share = (budget - work).div_ceil(busy).min(1 << 30) as u32;
-            let scene = known.scene(self.nav, self.agents, self.routes);
+            let scene = known.scene(self.nav, self.agents, self.routes, self.step.simd);
             let tasks = batches.par_iter_mut().zip(&mut scratch.batches);
             let tasks = tasks.with_min_len(if self.step.parallel { 1 } else { usize::MAX });
             work += 1 + tasks
@@ -55,7 +55,7 @@ impl TrafficStep<'_> {
         visits: &mut Vec<(Visit, f32)>,
     ) {
         let (row, Traffic { table, known, .. }) = (*row as usize, &mut *self.traffic);
-        let scene = known.scene(self.nav, self.agents, self.routes);
+        let scene = known.scene(self.nav, self.agents, self.routes, self.step.simd);
         let Some((walker, reluctance)) = scene.walker(row).zip(table.lanes[row].reluctance(self.step)) else {
             return;
         };

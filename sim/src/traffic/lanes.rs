@@ -57,7 +57,10 @@ pub(super) fn choose(
     let tasks = (table.rows(), PerChunk::new(turns, len));
     chunks::for_each(len, tasks, step.parallel, |first, (rows, turns)| {
         zone!("lanes task");
-        turns.own().take_all(rows, first, scene, signals, flow, step);
+        step.simd.run(
+            #[inline(always)]
+            || turns.own().take_all(rows, first, scene, signals, flow, step),
+        );
     });
 }
 
@@ -66,6 +69,7 @@ impl Turns {
         size_of::<Self>() + self.reports.capacity() * size_of::<Report>() + self.past_corners.capacity()
     }
 
+    #[inline(always)]
     fn take_all(
         &mut self,
         mut rows: TrafficRows<'_>,

@@ -44,9 +44,14 @@ impl Turn<'_> {
             crossings.iter().find_map(|crossing| Some((*crossing, width(crossing)?)))
         };
         let found = TRACE.with_borrow_mut(|trace| {
-            let (route, horizon) = ((walker.body.location(), walker.ahead()), walker.speed() * LOOK_AHEAD);
             let enough = |crossings: &[Crossing]| next(crossings).map(|(first, _)| first.distance);
-            scene.gates.trace(scene.nav, walker.filter(), route, (horizon, usize::MAX), enough, trace);
+            scene.trace_until(
+                walker,
+                walker.ahead(),
+                (walker.speed() * LOOK_AHEAD, usize::MAX),
+                enough,
+                trace,
+            );
             next(&trace.crossings)
         });
         let gate = found.and_then(|(crossing, _)| match crossing.passage {

@@ -238,8 +238,8 @@ impl BatchScratch {
         if corners.iter().copied().eq(walker.ahead()) {
             return work;
         }
-        let (route, speed) = ((from, corners[..traced].iter().copied()), walker.speed());
-        scene.gates.trace(scene.nav, walker.filter(), route, (f32::INFINITY, usize::MAX), |_| None, new);
+        let (route, speed) = (corners[..traced].iter().copied(), walker.speed());
+        scene.trace_until(walker, route, (f32::INFINITY, usize::MAX), |_| None, new);
         work += new.work + new.crossings.len() as u32;
         let margin = walker.margin(old.cost / speed);
         let least_gain = walker.detour(old.cost, new.cost) + blocked + margin;

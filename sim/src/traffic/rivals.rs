@@ -18,7 +18,7 @@ impl TrafficStep<'_> {
     /// For a route that takes `walk` seconds with nobody about. `None` if the agent is no part of traffic, or has
     /// changed its way too lately to do so again.
     pub fn standard(&self, row: usize, walk: f32, work: &mut u32) -> Option<Standard> {
-        let scene = self.traffic.known.scene(self.nav, self.agents, self.routes);
+        let scene = self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd);
         let (walker, reluctance) =
             scene.walker(row).zip(self.traffic.table.lanes[row].reluctance(self.step))?;
         let mut trace = Trace::default();
@@ -32,7 +32,7 @@ impl TrafficStep<'_> {
 
     fn trace_rival(&self, row: usize, corners: &[Corner]) -> Trace {
         let (scene, mut trace) =
-            (self.traffic.known.scene(self.nav, self.agents, self.routes), Trace::default());
+            (self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd), Trace::default());
         if let Some(walker) = scene.walker(row).filter(|walker| walker.profile.heeds_traffic()) {
             scene.trace(&walker, corners.iter().copied(), &mut trace);
         }
@@ -41,8 +41,10 @@ impl TrafficStep<'_> {
 
     /// The seconds that the crowd would cost the agent on another route.
     pub fn rival_tolls(&self, row: usize, own: &Standard, corners: &[Corner], work: &mut u32) -> f32 {
-        let (scene, trace) =
-            (self.traffic.known.scene(self.nav, self.agents, self.routes), self.trace_rival(row, corners));
+        let (scene, trace) = (
+            self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd),
+            self.trace_rival(row, corners),
+        );
         *work += trace.work;
         scene
             .walker(row)
@@ -53,7 +55,8 @@ impl TrafficStep<'_> {
     pub fn change_over(&mut self, row: usize, own: &Standard, corners: &[Corner]) {
         let (old, new) = (&own.trace.crossings, self.trace_rival(row, corners).crossings);
         let Traffic { table, known, .. } = &mut *self.traffic;
-        let (scene, mut visits) = (known.scene(self.nav, self.agents, self.routes), Vec::new());
+        let (scene, mut visits) =
+            (known.scene(self.nav, self.agents, self.routes, self.step.simd), Vec::new());
         let Some(walker) = scene.walker(row) else { return };
         scene.tolls(&walker, old, old, |visit| visits.push((visit, -1.0)));
         scene.tolls(&walker, &new, old, |visit| visits.push((visit, 1.0)));

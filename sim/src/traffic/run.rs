@@ -30,7 +30,7 @@ impl TrafficStep<'_> {
         zone!("lanes");
         let mut signals = std::mem::take(&mut known.signals);
         let (scene, turn_seconds) =
-            (known.scene(self.nav, self.agents, self.routes), turn_seconds(self.step));
+            (known.scene(self.nav, self.agents, self.routes, self.step.simd), turn_seconds(self.step));
         lanes::choose(table, &scene, &signals, flows.whole_grid(self.step), &mut scratch.turns, self.step);
         for report in scratch.turns.iter_mut().flat_map(|turns| turns.reports.drain(..)) {
             signals.note(&scene, report, self.step.hand);

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use prefetch_index::prefetch_index;
-use throng_nav::internal::{GateMap, Trace};
+use throng_avoidance::Simd;
+use throng_nav::internal::{Crossing, GateMap, Trace};
 use throng_nav::{Corner, NavMesh, NavMeshQueryFilter};
 
 use super::ledger::Ledger;
@@ -33,6 +34,7 @@ pub(super) struct Scene<'a> {
     pub standers: &'a Standers,
     /// Whether there has been time to find the gates that the crowd is bound for.
     pub is_counted: bool,
+    pub simd: Simd,
 }
 
 /// An agent that follows a route on the mesh, and that others avoid.
@@ -86,8 +88,23 @@ impl<'a> Scene<'a> {
 
     /// Follows `corners`, the next one first, as far as traffic looks.
     pub fn trace(&self, walker: &Walker<'_>, corners: impl Iterator<Item = Corner>, trace: &mut Trace) {
-        let (from, reach) = (walker.body.location(), (walker.speed() * HORIZON, MOST_CROSSINGS));
-        self.gates.trace(self.nav, walker.filter(), (from, corners), reach, |_| None, trace);
+        self.trace_until(walker, corners, (walker.speed() * HORIZON, MOST_CROSSINGS), |_| None, trace);
+    }
+
+    /// [`GateMap::trace`] from where the walker stands.
+    pub fn trace_until(
+        &self,
+        walker: &Walker<'_>,
+        corners: impl Iterator<Item = Corner>,
+        reach: (f32, usize),
+        enough: impl Fn(&[Crossing]) -> Option<f32>,
+        trace: &mut Trace,
+    ) {
+        let route = (walker.body.location(), corners);
+        self.simd.run(
+            #[inline(always)]
+            || self.gates.trace(self.nav, walker.filter(), route, reach, enough, trace),
+        );
     }
 }
 

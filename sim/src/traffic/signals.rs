@@ -125,11 +125,10 @@ impl Signals {
     /// Follows the walker's route from the mouth `first` to the next. If that is too far, the signal covers this end
     /// alone, and keeps it clear for those who come out.
     fn put_up(&mut self, scene: &Scene<'_>, walker: &Walker<'_>, first: (u32, bool), hand: f32) {
-        let (mut trace, route) = (Trace::default(), (walker.body.location(), walker.ahead()));
-        scene.gates.trace(
-            scene.nav,
-            walker.filter(),
-            route,
+        let mut trace = Trace::default();
+        scene.trace_until(
+            walker,
+            walker.ahead(),
             (walker.speed() * LONGEST, usize::MAX),
             |_| None,
             &mut trace,

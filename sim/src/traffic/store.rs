@@ -1,5 +1,6 @@
 //! All that traffic keeps from step to step.
 
+use throng_avoidance::Simd;
 use throng_nav::NavMesh;
 use throng_nav::internal::{GateMap, Passage};
 
@@ -36,7 +37,13 @@ pub(super) struct Knowledge {
 }
 
 impl Knowledge {
-    pub fn scene<'a>(&'a self, nav: &'a NavMesh, agents: &'a Agents, routes: &'a RouteTable) -> Scene<'a> {
+    pub fn scene<'a>(
+        &'a self,
+        nav: &'a NavMesh,
+        agents: &'a Agents,
+        routes: &'a RouteTable,
+        simd: Simd,
+    ) -> Scene<'a> {
         Scene {
             nav,
             agents,
@@ -45,6 +52,7 @@ impl Knowledge {
             ledger: &self.ledger,
             standers: &self.standers,
             is_counted: self.census.round > 0,
+            simd,
         }
     }
 
