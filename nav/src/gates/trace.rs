@@ -74,11 +74,9 @@ impl GateMap {
         trace.unsurveyed.clear();
         (trace.length, trace.cost, trace.end, trace.corners, trace.work) = (0.0, 0.0, from, 0, 1);
         let (mut corners, mut start_nudge, mut limit) = (corners.peekable(), Vec2::ZERO, f32::INFINITY);
-        // Whether the polygon of `trace.end` was found for the nudged corner.
-        let mut is_nudged = false;
         while trace.crossings.len() < most_crossings
             && let Some(corner) = corners.next()
-            && let Some((tile, mut at)) = nav.resolve(trace.end.polygon)
+            && let Some((tile, at)) = nav.resolve(trace.end.polygon)
         {
             let frame = nav.frame(tile);
             let (start, mut end) = (frame.plan(trace.end.position), frame.plan(corner.position));
@@ -94,29 +92,18 @@ impl GateMap {
             }
             let (end_nudge, first) = (outward * nudge(nav, at), trace.crossings.len());
             let step = [start + std::mem::replace(&mut start_nudge, end_nudge), end + end_nudge];
-            // A line that keeps off the corners is the quicker to walk, but it may clip a wall that the leg only grazes.
-            let mut line = [if is_nudged { step[0] } else { start }, step[1]];
-            let walk = loop {
-                let mut is_enough = false;
-                let visit = |at, along| {
-                    let known = trace.crossings.len();
-                    self.note_polygon(at, filter.area_mask, step, first, trace);
-                    if trace.crossings.len() > known {
-                        let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
-                        trace.crossings[first..].sort_unstable_by_key(order);
-                        limit = enough(&trace.crossings).unwrap_or(limit);
-                    }
-                    is_enough = trace.length + along > limit;
-                    !is_enough
-                };
-                let walk = nav.walk_visiting(at, line[0], line[1], filter, true, visit);
-                trace.work += walk.work + 1;
-                if is_enough || line == [start, end] || !matches!(walk.end, End::Wall(..)) {
-                    break walk;
+            let visit = |at, along| {
+                let known = trace.crossings.len();
+                self.note_polygon(at, filter.area_mask, step, first, trace);
+                if trace.crossings.len() > known {
+                    let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
+                    trace.crossings[first..].sort_unstable_by_key(order);
+                    limit = enough(&trace.crossings).unwrap_or(limit);
                 }
-                (at, line) = (nav.walk(at, line[0], start, filter, true).at, [start, end]);
+                trace.length + along <= limit
             };
-            is_nudged = line[1] != end;
+            let walk = nav.walk_visiting(at, start, end, filter, true, visit);
+            trace.work += walk.work + 1;
             trace.length += start.distance(end);
             if trace.length > limit {
                 return;
@@ -127,9 +114,7 @@ impl GateMap {
                 };
                 (trace.end, trace.cost) = (ground, trace.cost + length);
             } else {
-                // The nudges are no part of the route.
-                let cost = walk.cost - line[0].distance(line[1]) + start.distance(end);
-                (trace.end, trace.cost) = (nav.location(walk.at, end), trace.cost + cost);
+                (trace.end, trace.cost) = (nav.location(walk.at, end), trace.cost + walk.cost);
             }
             if is_cut {
                 return;
