@@ -16,8 +16,8 @@ use crate::yielding::Stance;
 /// Avoidance has not allowed for a wall that turns a move aside, so a move is cut short once that comes to these radii.
 const DEFLECTION: f32 = 0.04;
 
-/// Seconds without progress.
-const HELD_AFTER: f32 = 1.0;
+/// Seconds without progress after which one with nobody beside it counts as held by a wall.
+const HELD_BY_WALL_AFTER: f32 = 1.0;
 
 pub(super) fn run(agents: &mut Agents, routes: &[Route], stances: &[Stance], nav: &NavMesh, step: Step) {
     let (len, profiles) = (agents.len(), &agents.profiles);
@@ -89,7 +89,7 @@ fn displacement(agent: &AgentRow<'_>, route: &Route, stance: Stance, dt: f32) ->
         {
             return limited(delta, to_corner.length() + route.after_corner());
         }
-        let is_held_by_wall = route.stalled() > HELD_AFTER && !*agent.is_in_company;
+        let is_held_by_wall = route.stalled() > HELD_BY_WALL_AFTER && !*agent.is_in_company;
         if is_held_by_wall || to_corner.length_squared() < agent.body.radius() * agent.body.radius() {
             // Far from the origin, rounding would take away all of a slow step: a last one, or one along a wall.
             let least = agent.body.foot().abs().max_element() * f32::EPSILON;

@@ -79,7 +79,7 @@ impl TrafficStep<'_> {
     fn count_wave(&mut self, slots: &[u32], findings: &mut Vec<Findings>) -> u64 {
         let (known, tasks) = (&self.traffic.known, slots.len().div_ceil(TASK));
         findings.resize_with(findings.len().max(tasks), Findings::default);
-        let scene = known.scene(self.nav, self.agents, self.routes, self.step.simd);
+        let scene = self.scene();
         let seeking =
             (self.planner == Planner::Throng).then_some((&self.traffic.table.lanes[..], known.census.round));
         (findings.par_iter_mut().zip(slots.par_chunks(TASK)))

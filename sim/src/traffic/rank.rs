@@ -27,15 +27,15 @@ impl Turn<'_> {
         let (class, frame) = (class_of(body, self.walker.profile)?, Frame::new(body.up()));
         let (foot, way) = (frame.to_local(body.foot()), frame.to_local(way));
         let across = Vec3::Y.cross(way) * (self.step.hand * max(grid.side(), width * SPACING));
-        let mut abreast = [-1.0, 1.0];
+        let mut abreast = [0.0; 2];
         self.step.simd.run(
             #[inline(always)]
             || {
-                for side in &mut abreast {
-                    let steps = f32x4::from([0.5, 1.5, 2.5, 3.5]) * *side;
+                for (walkers, side) in abreast.iter_mut().zip([-1.0, 1.0]) {
+                    let steps = f32x4::from([0.5, 1.5, 2.5, 3.5]) * side;
                     let along = |axis: usize| steps * across[axis] + foot[axis];
                     let [x, z] = grid.at([along(0), along(1), along(2)], u32x4::splat(class)).direction;
-                    *side = sum((x * way.x + z * way.z).fast_max(f32x4::ZERO));
+                    *walkers = sum((x * way.x + z * way.z).fast_max(f32x4::ZERO));
                 }
             },
         );

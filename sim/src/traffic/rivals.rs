@@ -18,7 +18,7 @@ impl TrafficStep<'_> {
     /// For a route that takes `walk` seconds with nobody about. `None` if the agent is no part of traffic, or has
     /// changed its way too lately to do so again.
     pub fn standard(&self, row: usize, walk: f32, work: &mut u32) -> Option<Standard> {
-        let scene = self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd);
+        let scene = self.scene();
         let (walker, reluctance) =
             scene.walker(row).zip(self.traffic.table.lanes[row].reluctance(self.step))?;
         let mut trace = Trace::default();
@@ -31,8 +31,7 @@ impl TrafficStep<'_> {
     }
 
     fn trace_rival(&self, row: usize, corners: &[Corner]) -> Trace {
-        let (scene, mut trace) =
-            (self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd), Trace::default());
+        let (scene, mut trace) = (self.scene(), Trace::default());
         if let Some(walker) = scene.walker(row).filter(|walker| walker.profile.heeds_traffic()) {
             scene.trace(&walker, corners.iter().copied(), &mut trace);
         }
@@ -41,10 +40,7 @@ impl TrafficStep<'_> {
 
     /// The seconds that the crowd would cost the agent on another route.
     pub fn rival_tolls(&self, row: usize, own: &Standard, corners: &[Corner], work: &mut u32) -> f32 {
-        let (scene, trace) = (
-            self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd),
-            self.trace_rival(row, corners),
-        );
+        let (scene, trace) = (self.scene(), self.trace_rival(row, corners));
         *work += trace.work;
         scene
             .walker(row)

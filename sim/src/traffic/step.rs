@@ -7,6 +7,7 @@ use super::flows::Count;
 use super::lanes::Turns;
 use super::ledger::Visit;
 use super::reroute::BatchScratch;
+use super::scene::Scene;
 use super::store::Traffic;
 use crate::agents::{Agents, Outbox};
 use crate::base::clock::Step;
@@ -44,6 +45,10 @@ pub(crate) struct TrafficStep<'a> {
 }
 
 impl TrafficStep<'_> {
+    pub(super) fn scene(&self) -> Scene<'_> {
+        self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd)
+    }
+
     pub(super) fn divert(&mut self, row: usize, corners: &[Corner]) {
         self.routes.router(row, self.agents, self.nav, self.outbox).divert(corners);
         self.traffic.table.lanes[row].look_again();
