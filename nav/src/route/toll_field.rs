@@ -33,6 +33,11 @@ const PARTS: f32 = (1 << (31 - EDGE_BITS)) as f32;
 /// That place is at least this share of the edge from its ends.
 const INSET: f32 = 0.05;
 
+/// A toll that cannot be avoided makes an exact search try all ground within that many metres. So from this many nodes
+/// on, the distance that is left counts so many times.
+const EXACT_NODES: usize = 1024;
+const HASTE: f32 = 4.0;
+
 /// A node's place in its search, which ends when these run out.
 type Index = u16;
 
@@ -157,7 +162,12 @@ impl TollField {
         nodes.filter(move |(_, node)| node.polygon == polygon)
     }
 
-    /// Whether searching on would find no better way from `from`.
+    /// The weight of the distance to the starts in a new node's rank.
+    fn haste(&self) -> f32 {
+        if self.nodes.len() < EXACT_NODES { 1.0 } else { HASTE }
+    }
+
+    /// Whether it is not worth searching on for a better way from `from`.
     pub fn is_done_with<F: Fn(Passage, bool) -> f32>(
         &mut self,
         ground: &TollGround<F>,
@@ -184,7 +194,7 @@ impl TollField {
             if !std::mem::replace(&mut self.nodes[index as usize].is_open, false) {
                 continue;
             }
-            if f32::from_bits(rank) > self.limit || self.nodes.len() > Index::MAX.into() {
+            if f32::from_bits(rank) > self.limit * self.haste() || self.nodes.len() > Index::MAX.into() {
                 self.queue.clear();
                 break;
             }
@@ -215,7 +225,7 @@ impl TollField {
         let leads_to_notch = |edge: &Edge, following: &Edge| {
             edge.to_dead_end && edge.a.distance_squared(following.a) < notch * notch
         };
-        let mut work = 0;
+        let (mut work, haste) = (0, self.haste());
         for (number, (edge, following)) in (0..1 << EDGE_BITS).zip(ring(nav.edges(at))) {
             if !edge.is_open(filter.area_mask)
                 || Some(edge.to) == came_from
@@ -242,7 +252,7 @@ impl TollField {
             }
             self.offer(Node { polygon, parent: index, is_open: true, via, apex, cost }, |node| {
                 let point = point_on([edge.a, following.a], node.via);
-                node.cost + node.apex.distance(point) * rate + point.distance(nearest_start(point))
+                node.cost + node.apex.distance(point) * rate + point.distance(nearest_start(point)) * haste
             });
             work += 1;
         }
@@ -257,7 +267,7 @@ impl TollField {
                     let Location { position, polygon } = nav.location(entry, point);
                     let (via, gap) = (CONNECTION | number, self.starts.gap(position).length());
                     let node = Node { polygon, parent: index, is_open: true, via, apex: point, cost };
-                    self.offer(node, |node| node.cost + gap);
+                    self.offer(node, |node| node.cost + gap * haste);
                     work += 2;
                 }
             }
@@ -443,9 +453,39 @@ fn fare<F: Fn(Passage, bool) -> f32>(ground: &TollGround<F>, connection: &Connec
 mod tests {
     use glam::Vec3;
 
-    use crate::gates::GateMap;
+    use crate::gates::{GateMap, Passage};
+    use crate::route::toll_field::EXACT_NODES;
     use crate::route::{TollField, TollGround};
     use crate::{Bounds, Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter};
+
+    #[test]
+    fn a_toll_that_cannot_be_avoided_does_not_make_a_search_cover_the_map() {
+        // Rooms of 4 m with a door in each wall.
+        let cell = |x: usize, z: usize| {
+            if matches!((x % 5, z % 5), (0, 0 | 1 | 3 | 4) | (1 | 3 | 4, 0)) { '@' } else { '.' }
+        };
+        let rows: Vec<String> = (0..150).map(|z| (0..150).map(|x| cell(x, z)).collect()).collect();
+        let map = format!("type octile\nheight 150\nwidth 150\nmap\n{}\n", rows.join("\n"));
+        let settings = NavMeshBuildSettings::default().with_radius(0.3);
+        let nav = NavMesh::bake(&Level::from_grid_map(&map).unwrap(), &settings).unwrap();
+        let (mut gates, filter) = (GateMap::default(), NavMeshQueryFilter::default());
+        (0..nav.tiles.len() as u32).for_each(|tile| gates.request_survey(&nav, tile, filter.area_mask));
+        gates.survey(&nav, u32::MAX);
+        let [from, to] = [57.5, 92.5].map(|x| nav.locate(Vec3::new(x, 0.0, 72.5), &filter).unwrap());
+        // Each door of the first room has a gate at both mouths.
+        let is_near = |number| gates.get(number).unwrap().middle().distance(from.position) < 4.0;
+        let toll =
+            |passage, _| if matches!(passage, Passage::Gate(number) if is_near(number)) { 50.0 } else { 0.0 };
+        let ground = TollGround { nav: &nav, gates: &gates, filter: &filter, toll };
+        let mut field = TollField::default();
+        field.begin(&nav, [to].into_iter(), Bounds::new(from.position, from.position), 300.0);
+        while !field.is_done_with(&ground, from) {
+            field.advance(&ground, 64);
+        }
+        let (_, cost) = field.way_from(&ground, from).unwrap();
+        assert!((cost - 135.0).abs() < 1.0, "{cost}");
+        assert!(field.nodes.len() < 2 * EXACT_NODES, "{}", field.nodes.len());
+    }
 
     #[test]
     fn no_search_is_spent_on_one_who_is_deep_in_a_notch() {
