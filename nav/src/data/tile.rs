@@ -73,6 +73,25 @@ impl TileGrid {
             .map(|at| (at as i32).saturating_sub(i32::from(at < (at as i32) as f32)))
     }
 
+    /// The cells that a line passes, in its order.
+    #[inline(always)]
+    pub fn cells_along(&self, [from, to]: [Vec2; 2]) -> impl Iterator<Item = [i32; 2]> + use<> {
+        let ([first, last], span) = ([self.cell(from), self.cell(to)], to - from);
+        let [low, high] = self.corners(first);
+        // Shares of the line: to where it next leaves a column and a row, and from one to the next.
+        let mut exits =
+            (Vec2::select(span.cmplt(Vec2::ZERO), from - low, high - from) / span.abs()).to_array();
+        let strides = (self.size / span.abs()).to_array();
+        std::iter::successors(Some(first), move |&(mut cell)| {
+            (cell != last).then(|| {
+                let axis = usize::from(cell[0] == last[0] || cell[1] != last[1] && exits[1] < exits[0]);
+                cell[axis] += if cell[axis] < last[axis] { 1 } else { -1 };
+                exits[axis] += strides[axis];
+                cell
+            })
+        })
+    }
+
     /// The low and high corners of a tile.
     pub fn corners(&self, [x, z]: [i32; 2]) -> [Vec2; 2] {
         [0.0, 1.0].map(|end| self.origin + (Vec2::new(x as f32, z as f32) + end) * self.size)

@@ -81,13 +81,15 @@ impl Gate {
     pub(crate) fn crossing(&self, from: Vec2, to: Vec2) -> Option<(bool, f32, f32)> {
         let [a, b] = self.plan;
         let (before, after) = (cross(b - a, from - a), cross(b - a, to - a));
-        if (before < 0.0) == (after < 0.0) {
-            return None;
-        }
+        // Which steps change sides cannot be foretold, so all is worked out without a branch.
         let share = before / (before - after);
         let along = (b - a).dot(from + (to - from) * share - a) / self.width;
-        let is_within = along >= -self.slack && along <= self.width + self.slack;
-        is_within.then_some((before < 0.0, share, min(max(along, 0.0), self.width)))
+        let is_within = (along >= -self.slack) & (along <= self.width + self.slack);
+        (is_within & ((before < 0.0) != (after < 0.0))).then_some((
+            before < 0.0,
+            share,
+            min(max(along, 0.0), self.width),
+        ))
     }
 
     /// Whether the two measure one narrow place: alike, and one close behind the other.

@@ -6,10 +6,11 @@ use std::collections::{BTreeSet, VecDeque};
 use glam::Vec3;
 use smallvec::{SmallVec, smallvec};
 
+use super::floor::LevelFloor;
 use super::gate::{Gate, unit};
 use crate::codec::{Codec, Reader, fields};
 use crate::ids::Place;
-use crate::lists::push_tightly;
+use crate::lists::{make_room, push_tightly};
 use crate::math::{flat, ring, segment_distance_squared};
 use crate::mesh::{is_rewired_since, polygon_bit};
 use crate::query::End;
@@ -25,9 +26,11 @@ pub(super) struct TileGates {
     listed: Vec<[u32; 2]>,
     /// The [bits](polygon_bit) of all that it has ever listed.
     polygons: u64,
+    /// It is looked for when the tile first has a gate or a survey.
+    pub floor: Option<LevelFloor>,
 }
 
-fields!(TileGates { salt, surveyed, listed, polygons });
+fields!(TileGates { salt, surveyed, listed, polygons, floor });
 
 /// A tile that waits for its survey, and the polygon that is next.
 #[derive(Clone, Copy, Debug)]
@@ -118,10 +121,15 @@ impl GateMap {
 
     pub(super) fn tile_mut(&mut self, nav: &NavMesh, slot: u32) -> &mut TileGates {
         if self.tiles.len() <= slot as usize {
+            make_room(&mut self.tiles, slot as usize + 1);
             let salts = nav.tiles[self.tiles.len()..=slot as usize].iter().map(|tile| tile.salt);
             self.tiles.extend(salts.map(|salt| TileGates { salt, ..TileGates::default() }));
         }
-        &mut self.tiles[slot as usize]
+        let tile = &mut self.tiles[slot as usize];
+        if tile.surveyed.is_empty() && tile.listed.is_empty() {
+            tile.floor = LevelFloor::of(nav, &nav.tiles[slot as usize]);
+        }
+        tile
     }
 
     /// Adds a gate whose first end is in `start`, and returns its number.
@@ -156,6 +164,7 @@ impl GateMap {
             tile.listed.reserve_exact(1);
             tile.listed.insert(place, [at.polygon, number]);
             tile.polygons |= polygon_bit(at.polygon);
+            tile.floor.iter_mut().for_each(|floor| floor.list(nav, at, number));
             self.listings.0.insert([number, at.tile]);
         }
         self.gates[number as usize] = Some(gate);
@@ -165,7 +174,9 @@ impl GateMap {
     fn unlist(&mut self, number: u32) -> Option<(Gate, SmallVec<[u32; 4]>)> {
         let (gate, slots) = (self.gates.get_mut(number as usize)?.take()?, self.listings.take(number));
         for &slot in &slots {
-            self.tiles[slot as usize].listed.retain(|&[_, listed]| listed != number);
+            let TileGates { listed, floor, .. } = &mut self.tiles[slot as usize];
+            listed.retain(|&[_, gate]| gate != number);
+            floor.iter_mut().for_each(|floor| floor.gates.retain(|&gate| gate != number));
         }
         Some((gate, slots))
     }
@@ -244,9 +255,11 @@ impl GateMap {
     /// Heap bytes.
     pub fn memory_bytes(&self) -> usize {
         let listed: usize = self.tiles.iter().map(|tile| tile.listed.capacity()).sum();
+        let floors = self.tiles.iter().filter_map(|tile| tile.floor.as_ref());
         self.gates.capacity() * size_of::<Option<Gate>>()
             + self.tiles.capacity() * size_of::<TileGates>()
             + listed * size_of::<[u32; 2]>()
+            + floors.map(|floor| floor.gates.capacity()).sum::<usize>() * size_of::<u32>()
             + self.twins.memory_bytes()
             + self.listings.memory_bytes()
     }

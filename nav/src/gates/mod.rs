@@ -3,6 +3,7 @@
 //! A polygon's edges say nothing of how wide a street is, as they may run along it or end at a tile's rim. A gate is
 //! the diameter of a disc that touches two walls and holds no other, so its length is the street's width there.
 
+mod floor;
 mod gate;
 mod map;
 mod survey;

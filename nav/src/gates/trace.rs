@@ -1,17 +1,29 @@
 //! The gates and links that a route passes.
+//!
+//! A leg over level ground is tested against all gates of the tiles that it passes. Any other is walked from polygon to
+//! polygon, which takes several times as long.
 
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
+use super::floor::LevelFloor;
 use super::gate::{Passage, nudge};
 use super::map::GateMap;
 use crate::ids::Place;
-use crate::math::{max, raised};
+use crate::math::{flat, max, raised};
+use crate::mesh::Surface;
 use crate::query::End;
 use crate::{Corner, Location, NavMesh, NavMeshQueryFilter};
 
 /// The cosine of a turn that is sharp enough to hold a stream up.
 const SHARP_TURN: f32 = 0.94;
+
+/// Where a tile has more gates than this, a walk is quicker than testing all.
+const MOST_GATES: usize = 24;
+
+/// The work of testing those of a tile, and of finding the polygon under a point.
+const TILE_WORK: u32 = 2;
+const LOCATE_WORK: u32 = 4;
 
 /// Where a route passes a gate or enters a link.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,11 +48,13 @@ pub struct Trace {
     /// The same, weighted by area costs.
     pub cost: f32,
     /// Where the trace ended.
-    pub end: Location,
+    pub end: Vec3,
+    /// The last place on the way whose polygon is known.
+    ground: Location,
     /// How many of the corners it reached.
     pub corners: usize,
     /// For each sharp turn: where it is, the way out from its wall, and the metres along the route.
-    pub turns: Vec<(Location, Vec3, f32)>,
+    pub turns: Vec<(Vec3, Vec3, f32)>,
     /// The tiles on the way that have not been surveyed.
     pub unsurveyed: SmallVec<[u32; 6]>,
     /// About one unit for each polygon.
@@ -48,10 +62,24 @@ pub struct Trace {
 }
 
 impl Trace {
+    fn end_at(&mut self, ground: Location) {
+        (self.end, self.ground) = (ground.position, ground);
+    }
+
+    /// Its end on the mesh, unless the ground there is gone.
+    #[inline]
+    pub fn find_ground(&mut self, nav: &NavMesh, filter: &NavMeshQueryFilter) -> Option<Location> {
+        if self.ground.position != self.end {
+            self.work += LOCATE_WORK;
+            self.end_at(nav.locate(self.end, filter).ok()?);
+        }
+        Some(self.ground)
+    }
+
     /// Heap bytes.
     pub fn memory_bytes(&self) -> usize {
         self.crossings.capacity() * size_of::<Crossing>()
-            + self.turns.capacity() * size_of::<(Location, Vec3, f32)>()
+            + self.turns.capacity() * size_of::<(Vec3, Vec3, f32)>()
     }
 }
 
@@ -72,56 +100,73 @@ impl GateMap {
         trace.crossings.clear();
         trace.turns.clear();
         trace.unsurveyed.clear();
-        (trace.length, trace.cost, trace.end, trace.corners, trace.work) = (0.0, 0.0, from, 0, 1);
+        (trace.length, trace.cost, trace.corners, trace.work) = (0.0, 0.0, 0, 1);
+        trace.end_at(from);
         let (mut corners, mut start_nudge, mut limit) = (corners.peekable(), Vec2::ZERO, f32::INFINITY);
         while trace.crossings.len() < most_crossings
             && let Some(corner) = corners.next()
-            && let Some((tile, at)) = nav.resolve(trace.end.polygon)
+            && let Some((tile, at)) = nav.resolve(trace.ground.polygon)
         {
-            let frame = nav.frame(tile);
-            let (start, mut end) = (frame.plan(trace.end.position), frame.plan(corner.position));
+            // Only a link or a walk leads off the surface of the last polygon.
+            let surface = nav.surface_at(tile);
+            let (from, to) = (surface.frame.local(trace.end), surface.frame.local(corner.position));
+            let (start, mut end) = (flat(from), flat(to));
             let (direction, length) = (end - start).normalize_and_length();
             let is_cut = trace.length + length > reach;
             let (mut outward, mut is_sharp) = (Vec2::ZERO, false);
             if is_cut {
                 end = start + direction * max(reach - trace.length, 0.0);
             } else if let Some(after) = corners.peek().filter(|_| corner.link.is_none()) {
-                let onward = (frame.plan(after.position) - end).normalize_or_zero();
+                let onward = (surface.frame.plan(after.position) - end).normalize_or_zero();
                 (outward, is_sharp) =
                     ((direction - onward).normalize_or_zero(), direction.dot(onward) < SHARP_TURN);
             }
             let (end_nudge, first) = (outward * nudge(nav, at), trace.crossings.len());
             let step = [start + std::mem::replace(&mut start_nudge, end_nudge), end + end_nudge];
-            let visit = |at, along| {
-                let known = trace.crossings.len();
-                self.note_polygon(at, filter.area_mask, step, first, trace);
+            let mut review = |trace: &mut Trace, known: usize| {
                 if trace.crossings.len() > known {
                     let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
                     trace.crossings[first..].sort_unstable_by_key(order);
                     limit = enough(&trace.crossings).unwrap_or(limit);
                 }
-                trace.length + along <= limit
+                limit
             };
-            let walk = nav.walk_visiting(at, start, end, filter, true, visit);
-            trace.work += walk.work + 1;
-            trace.length += start.distance(end);
-            if trace.length > limit {
-                return;
-            } else if matches!(walk.end, End::Wall(..)) {
-                // The agent has been pushed behind a wall, and will find its way back to the corner.
-                let Some(ground) = nav.locate(corner.position, filter).ok().filter(|_| !is_cut) else {
-                    return;
-                };
-                (trace.end, trace.cost) = (ground, trace.cost + length);
+            let is_level = self.level_floor(at.tile, filter).is_some();
+            if is_level && let Some(rate) = self.note_level_leg((nav, surface, filter), step, from.y, trace) {
+                review(trace, first);
+                trace.end = if is_cut { surface.frame.world(raised(end, from.y)) } else { corner.position };
+                (trace.cost, trace.work) = (trace.cost + start.distance(end) * rate, trace.work + 1);
             } else {
-                (trace.end, trace.cost) = (nav.location(walk.at, end), trace.cost + walk.cost);
+                trace.crossings.truncate(first);
+                let Some(ground) = trace.find_ground(nav, filter) else { return };
+                let visit = |at, along| {
+                    let known = trace.crossings.len();
+                    self.note_polygon(at, filter.area_mask, step, first, trace);
+                    trace.length + along <= review(trace, known)
+                };
+                let walk = nav.walk_visiting(ground.polygon.place(), start, end, filter, true, visit);
+                trace.work += walk.work + 1;
+                if !matches!(walk.end, End::Wall(..)) {
+                    trace.end_at(nav.location(walk.at, end));
+                    trace.cost += walk.cost;
+                } else if !is_cut
+                    && trace.length + length <= limit
+                    && let Ok(ground) = nav.locate(corner.position, filter)
+                {
+                    // The agent has been pushed behind a wall, and will find its way back to the corner.
+                    trace.end_at(ground);
+                    trace.cost += length;
+                } else {
+                    return;
+                }
             }
-            if is_cut {
+            trace.length += start.distance(end);
+            if is_cut || trace.length > limit {
                 return;
             }
             trace.corners += 1;
             if is_sharp {
-                trace.turns.push((trace.end, frame.world_vector(raised(outward, 0.0)), trace.length));
+                trace.turns.push((trace.end, surface.frame.world_vector(raised(outward, 0.0)), trace.length));
             }
             if corner.link.is_some() && cross_link(nav, filter, corner, corners.next(), trace).is_none() {
                 return;
@@ -131,29 +176,58 @@ impl GateMap {
 
     /// `first` is where the crossings of this step begin.
     #[inline(always)]
-    fn note_polygon(
-        &self,
-        at: Place,
-        area_mask: u32,
-        [from, to]: [Vec2; 2],
-        first: usize,
-        trace: &mut Trace,
-    ) {
+    fn note_polygon(&self, at: Place, area_mask: u32, step: [Vec2; 2], first: usize, trace: &mut Trace) {
         let is_surveyed =
             self.tiles.get(at.tile as usize).is_some_and(|tile| tile.surveyed.contains(&area_mask));
         if !is_surveyed && !trace.unsurveyed.contains(&at.tile) {
             trace.unsurveyed.push(at.tile);
         }
         for number in self.in_polygon(at) {
-            let passage = Passage::Gate(number);
-            if let Some((is_forward, share, along)) =
-                self.get(number).and_then(|gate| gate.crossing(from, to))
-                && trace.crossings[first..].iter().all(|crossing| crossing.passage != passage)
-            {
-                let distance = trace.length + from.distance(to) * share;
-                trace.crossings.push(Crossing { passage, is_forward, distance, along });
+            self.note_gate(number, step, first, trace);
+        }
+    }
+
+    #[inline(always)]
+    fn note_gate(&self, number: u32, [from, to]: [Vec2; 2], first: usize, trace: &mut Trace) {
+        let passage = Passage::Gate(number);
+        if let Some((is_forward, share, along)) = self.get(number).and_then(|gate| gate.crossing(from, to))
+            && trace.crossings[first..].iter().all(|crossing| crossing.passage != passage)
+        {
+            let distance = trace.length + from.distance(to) * share;
+            trace.crossings.push(Crossing { passage, is_forward, distance, along });
+        }
+    }
+
+    /// Notes the gates that `step` crosses. If it is all on level floors at about `height` that cost the same, returns the
+    /// cost of a metre.
+    #[inline(always)]
+    fn note_level_leg(
+        &self,
+        (nav, surface, filter): (&NavMesh, &Surface, &NavMeshQueryFilter),
+        step: [Vec2; 2],
+        height: f32,
+        trace: &mut Trace,
+    ) -> Option<f32> {
+        let (first, most_rise, mut rate) = (trace.crossings.len(), surface.settings().step(), None);
+        for cell in surface.data.grid().cells_along(step) {
+            let floor = self.level_floor(surface.entries[surface.entry_index(cell)?].slot, filter)?;
+            let cost = nav.cost(filter, floor.area);
+            if (height - floor.height).abs() > most_rise || cost != *rate.get_or_insert(cost) {
+                return None;
+            }
+            trace.work += TILE_WORK;
+            for &number in &floor.gates {
+                self.note_gate(number, step, first, trace);
             }
         }
+        rate
+    }
+
+    /// That of a tile, if a leg can be tested against its gates.
+    #[inline(always)]
+    fn level_floor(&self, slot: u32, filter: &NavMeshQueryFilter) -> Option<&LevelFloor> {
+        let tile = self.tiles.get(slot as usize).filter(|tile| tile.surveyed.contains(&filter.area_mask))?;
+        tile.floor.as_ref().filter(|floor| filter.allows(floor.area) && floor.gates.len() <= MOST_GATES)
     }
 }
 
@@ -175,16 +249,75 @@ fn cross_link(
         along: 0.0,
     });
     trace.cost += length * link.cost.unwrap_or_else(|| nav.cost(filter, link.area));
-    (trace.length, trace.end, trace.corners) = (trace.length + length, exit, trace.corners + 1);
-    trace.work += 4;
+    (trace.length, trace.corners) = (trace.length + length, trace.corners + 1);
+    trace.end_at(exit);
+    trace.work += LOCATE_WORK;
     Some(())
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::{Quat, Vec3};
+
     use crate::gates::{GateMap, Passage, Trace};
     use crate::math::{flat, mix};
-    use crate::{Level, NavMesh, NavMeshBuildSettings, NavMeshQueryFilter};
+    use crate::{Level, NavMesh, NavMeshBuildSettings, NavMeshBuildSource, NavMeshQueryFilter, Pose};
+
+    fn surveyed(nav: &NavMesh) -> GateMap {
+        let (mut gates, area_mask) = (GateMap::default(), NavMeshQueryFilter::default().area_mask);
+        (0..nav.tiles.len() as u32).for_each(|tile| gates.request_survey(nav, tile, area_mask));
+        gates.survey(nav, u32::MAX);
+        gates
+    }
+
+    /// Pillars under a deck and others on it, a ramp up to that, and a bog.
+    fn yard() -> Level {
+        let mut level = Level::new();
+        level.add_box([0.0, -0.5, 0.0], [70.0, 0.0, 90.0]).add_box([30.0, 3.5, 10.0], [60.0, 4.0, 80.0]);
+        level.add_source(NavMeshBuildSource::cuboid([70.0, -0.5, 0.0], [90.0, 0.0, 90.0]).with_area(5));
+        let ramp = [[15.0, 0.0, 40.0], [15.0, 0.0, 46.0], [30.0, 4.0, 46.0], [30.0, 4.0, 40.0]];
+        level.add_source(NavMeshBuildSource::mesh(ramp, [[0, 1, 2], [0, 2, 3]]));
+        for pillar in 0..90 {
+            let [x, z] = [1, 1000].map(|salt| (mix(mix(pillar + salt)) % 870) as f32 * 0.1);
+            let is_on_deck = pillar % 2 == 0 && (30.0..57.0).contains(&x) && (10.0..77.0).contains(&z);
+            let foot = Vec3::new(x, if is_on_deck { 4.0 } else { 0.0 }, z);
+            level.add_box(foot, foot + 3.0);
+        }
+        level
+    }
+
+    #[test]
+    fn level_floors_give_the_trace_of_a_walk() {
+        let settings = NavMeshBuildSettings::default().with_tile_size(64);
+        let mut nav = NavMesh::bake(&yard(), &settings).unwrap();
+        let surface = nav.surfaces().next().unwrap().0;
+        let pose = Pose::at([100.0, 7.0, -40.0]).with_rotation(Quat::from_rotation_y(0.7));
+        nav.set_surface_pose(surface, pose).unwrap();
+        nav.set_area_cost(5, 3.0).unwrap();
+        nav.update(0.0);
+        let (gates, filter) = (surveyed(&nav), NavMeshQueryFilter::default());
+        let mut walked = gates.clone();
+        walked.tiles.iter_mut().for_each(|tile| tile.floor = None);
+        let (mut crossed, mut unwalked) = (0, 0);
+        for seed in 0..400 {
+            let [from, to] = [0, 1000].map(|more| nav.random_point(seed + more, &filter).unwrap());
+            let path = nav.find_path(from.position, to.position, &filter).unwrap();
+            let [mut quick, slow] = [&gates, &walked].map(|gates| {
+                let (mut trace, route) = (Trace::default(), (from, path.corners()[1..].iter().copied()));
+                gates.trace(&nav, &filter, route, (60.0, usize::MAX), |_| None, &mut trace);
+                trace
+            });
+            let passages = |trace: &Trace| {
+                Vec::from_iter(trace.crossings.iter().map(|one| (one.passage, one.is_forward)))
+            };
+            assert_eq!((passages(&quick), quick.corners), (passages(&slow), slow.corners), "{seed}");
+            assert!((quick.cost - slow.cost).abs() < 0.05, "{seed}: {} {}", quick.cost, slow.cost);
+            crossed += slow.crossings.len();
+            unwalked += usize::from(quick.ground.position != quick.end);
+            assert!(quick.find_ground(&nav, &filter).unwrap().position.distance(slow.end) < 0.05, "{seed}");
+        }
+        assert!(crossed > 1000 && unwalked > 100, "{crossed} {unwalked}");
+    }
 
     /// Blocks on a grid have many corners in line, which legs graze.
     #[test]
@@ -194,10 +327,7 @@ mod tests {
         let map = format!("type octile\nheight 48\nwidth 48\nmap\n{}\n", rows.join("\n"));
         let settings = NavMeshBuildSettings::default().with_radius(0.25);
         let nav = NavMesh::bake(&Level::from_grid_map(&map).unwrap(), &settings).unwrap();
-        let (mut gates, mut trace, filter) =
-            (GateMap::default(), Trace::default(), NavMeshQueryFilter::default());
-        (0..nav.tiles.len() as u32).for_each(|tile| gates.request_survey(&nav, tile, filter.area_mask));
-        gates.survey(&nav, u32::MAX);
+        let (gates, mut trace, filter) = (surveyed(&nav), Trace::default(), NavMeshQueryFilter::default());
         let mut crossed = 0;
         for seed in 0..300 {
             let [from, to] = [0, 1000].map(|more| nav.random_point(seed + more, &filter).unwrap());

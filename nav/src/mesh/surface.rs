@@ -81,6 +81,12 @@ pub(crate) struct TileEntry {
     pub loaded: bool,
 }
 
+/// A number in the order of the cells, which is compared without a branch.
+#[inline(always)]
+fn order([x, z]: [i32; 2]) -> i64 {
+    i64::from(x) << 32 | i64::from(z.abs_diff(i32::MIN))
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Surface {
     pub public: NavMeshSurface,
@@ -161,8 +167,9 @@ impl Surface {
         cells.filter_map(|cell| self.entry_index(cell)).map(|index| self.entries[index].slot)
     }
 
-    pub(super) fn entry_index(&self, cell: [i32; 2]) -> Option<usize> {
-        self.entries.binary_search_by_key(&cell, |entry| entry.cell).ok()
+    #[inline]
+    pub fn entry_index(&self, cell: [i32; 2]) -> Option<usize> {
+        self.entries.binary_search_by_key(&order(cell), |entry| order(entry.cell)).ok()
     }
 
     /// The indices of the entries whose tiles touch a rectangle of the surface's plane.
@@ -170,7 +177,7 @@ impl Surface {
         const ROUNDING: f32 = 0.05;
         let grid = self.data.grid();
         let (low, high) = (grid.cell(low - ROUNDING), grid.cell(high + ROUNDING));
-        let mut next = self.entries.partition_point(|entry| entry.cell < low);
+        let mut next = self.entries.partition_point(|entry| order(entry.cell) < order(low));
         std::iter::from_fn(move || {
             loop {
                 let [x, z] = self.entries.get(next).filter(|entry| entry.cell <= high)?.cell;
@@ -179,7 +186,8 @@ impl Surface {
                     return Some(next - 1);
                 }
                 let resume = [x + i32::from(z > high[1]), low[1]];
-                next += self.entries[next..].partition_point(|entry| entry.cell < resume).max(1);
+                next +=
+                    self.entries[next..].partition_point(|entry| order(entry.cell) < order(resume)).max(1);
             }
         })
     }

@@ -144,7 +144,8 @@ impl NavMesh {
         let mut recent: SmallVec<[Place; 32]> = SmallVec::new();
         let mut others: SmallVec<[Entry; 16]> = SmallVec::new();
         let mut next = Some(Entry { at, came_from: Place::NONE, along: 0.0, cost: 0.0 });
-        let mut headway = 0.0;
+        // After a clean crossing, the edge by which it came is known to lie before the end.
+        let (mut headway, mut came_cleanly) = (0.0, false);
         while let Some(entry) = next.take().or_else(|| others.pop()) {
             let tile = self.tile(entry.at);
             let tolerance = tile.tolerance;
@@ -169,10 +170,13 @@ impl NavMesh {
             let line = Line { start, direction, tolerance };
             // Most polygons are crossed cleanly or hold the end, which needs none of the care below.
             if let Some([back, onward]) = line.clean_cut(edges) {
-                let (way_in, way_out) = (line.meet(back), line.meet(onward));
+                let way_out = line.meet(onward);
                 let (behind, before_end) = (entry.along - 2.0 * tolerance, length - tolerance);
                 let is_way_back = back.0.is_open(filter.area_mask) & (back.0.to == entry.came_from);
-                let is_past = ((way_in.last < behind) | is_way_back) & (way_in.last < before_end);
+                let is_past = is_way_back & came_cleanly || {
+                    let way_in = line.meet(back);
+                    ((way_in.last < behind) | is_way_back) & (way_in.last < before_end)
+                };
                 let cost_at = |along: f32| entry.cost + (along - entry.along) * rate;
                 if is_past & (way_out.first > length + tolerance) {
                     return Walk { at: entry.at, end: End::Inside, cost: cost_at(length), ..result };
@@ -181,9 +185,11 @@ impl NavMesh {
                 if is_past & leads_on & (way_out.last >= behind) & (way_out.last < before_end) {
                     let along = min(max(entry.along, way_out.crossing), length);
                     next = Some(Entry { at: onward.0.to, came_from: entry.at, along, cost: cost_at(along) });
+                    came_cleanly = true;
                     continue;
                 }
             }
+            came_cleanly = false;
             let (mut enters, mut leaves, mut grazes_end) = (f32::INFINITY, f32::NEG_INFINITY, false);
             let waiting = others.len();
             for (this, following) in line.edges_on(edges) {

@@ -72,7 +72,7 @@ pub(super) struct Progress {
 #[derive(Clone, Copy)]
 pub(super) enum Notice {
     /// A sharp turn with no gate, and the way out from its wall.
-    Turn(Location, Vec3),
+    Turn(Vec3, Vec3),
     /// Those who stand block its way.
     Blocked(Obstruction),
     /// The place just ahead of an agent that is stuck by a wall, and its way.

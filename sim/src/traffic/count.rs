@@ -129,7 +129,9 @@ impl TrafficStep<'_> {
                 return 0;
             }
             Notice::Turn(at, outward) => {
-                if let Some(number) = known.gates.add_spur(nav, at, outward, filter) {
+                if let Ok(at) = nav.locate(at, filter)
+                    && let Some(number) = known.gates.add_spur(nav, at, outward, filter)
+                {
                     known.forget_removed_gates();
                     known.ledger.stream(Book::Counting, Passage::Gate(number), true, own_layers);
                 }

@@ -2,7 +2,7 @@
 
 use throng_nav::internal::push_tightly;
 
-use super::runs::{MEMBERS, Run, Runs};
+use super::packed_arrays::{MEMBERS, PackedArray, PackedArrays};
 use crate::base::stored::{DecodeError, Stored};
 
 /// Sums over the walkers in it.
@@ -24,8 +24,8 @@ struct Block {
     key: Key,
     /// The next block of its bucket, or 0.
     next: u32,
-    directions: Run,
-    held: Run,
+    directions: PackedArray,
+    held: PackedArray,
     /// A bit for each cell with several walkers.
     shared: u64,
 }
@@ -37,8 +37,8 @@ pub(super) struct Cells {
     /// The first block of each bucket. They are a power of two.
     buckets: Vec<u32>,
     blocks: Vec<Block>,
-    directions: Runs<[i16; 2]>,
-    held: Runs<[i16; 3]>,
+    directions: PackedArrays<[i16; 2]>,
+    held: PackedArrays<[i16; 3]>,
 }
 
 impl Default for Cells {

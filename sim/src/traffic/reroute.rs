@@ -168,7 +168,7 @@ impl Batch {
                 self.limit,
                 trace.cost + blocked.fold(tolls, |sum, seconds| sum + seconds) * walker.speed(),
             );
-            self.goals.push(trace.end);
+            self.goals.extend(trace.find_ground(scene.nav, walker.filter()));
         } else if walker.corners.end().is_some_and(|end| self.is_in_zone(end, foot)) {
             self.limit = max(self.limit, remaining * 1.5);
         }
@@ -206,15 +206,15 @@ impl BatchScratch {
                 return None;
             }
             scene.trace(walker, walker.ahead(), old);
-            work += old.work + old.crossings.len() as u32;
             // A route that goes on beyond the horizon is rejoined at its next corner.
-            let mut end = old.end;
+            let (aim, mut end) = (old.end, None);
             if let Some(corner) = walker.ahead().nth(old.corners) {
-                end = scene.nav.locate(corner.position, walker.filter()).ok()?;
-                (old.cost, old.corners) =
-                    (old.cost + old.end.position.distance(end.position), old.corners + 1);
+                end = Some(scene.nav.locate(corner.position, walker.filter()).ok()?);
+                (old.cost, old.corners) = (old.cost + aim.distance(corner.position), old.corners + 1);
             }
-            lead_to(scene, walker, [old.end, end], corners, search, &mut work)
+            let end = end.or_else(|| old.find_ground(scene.nav, walker.filter()))?;
+            work += old.work + old.crossings.len() as u32;
+            lead_to(scene, walker, (aim, end), corners, search, &mut work)
         });
         if is_found.is_none() {
             return work;
@@ -263,18 +263,18 @@ impl BatchScratch {
 fn lead_to(
     scene: &Scene<'_>,
     walker: &Walker<'_>,
-    [aim, end]: [Location; 2],
+    (aim, end): (Vec3, Location),
     corners: &mut Vec<Corner>,
     search: &mut RouteSearch,
     work: &mut u32,
 ) -> Option<()> {
-    let (nav, filter, miss) = (scene.nav, walker.filter(), corners.last()?.position.distance(aim.position));
-    if miss <= walker.body.tolerance() && aim == end {
+    let (nav, filter, miss) = (scene.nav, walker.filter(), corners.last()?.position.distance(aim));
+    if miss <= walker.body.tolerance() && aim.distance(end.position) <= walker.body.tolerance() {
         corners.last_mut()?.position = end.position;
         return Some(());
     }
     corners.pop();
-    let is_near = |corner: &Corner| corner.position.distance(aim.position) < miss;
+    let is_near = |corner: &Corner| corner.position.distance(aim) < miss;
     corners.truncate(corners.iter().position(is_near).map_or(corners.len(), |first| first + 1));
     let place = |corner: Option<&Corner>| {
         corner.map_or(Some(walker.body.location()), |corner| nav.locate(corner.position, filter).ok())

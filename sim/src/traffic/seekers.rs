@@ -18,7 +18,7 @@ pub(super) const ZONE: f32 = 0.7;
 const LARGEST_BATCH: usize = 2048;
 
 /// One agent in this many can be served from one census to the next, and at least so many.
-const SERVED_SHARE: usize = 10;
+const SERVED_SHARE: usize = 14;
 const LEAST_SERVED: usize = 1024;
 
 /// One for whom a search has looked is this much less in need of another. Most such have no other way.
@@ -49,12 +49,12 @@ impl Seeker {
 
     /// A zone is a cube round the end of the trace, the larger the further off. The cubes shift with each `round`.
     pub fn new(agent: AgentId, walker: &Walker<'_>, trace: &Trace, need: f32, round: u64) -> Self {
-        let distance = max(walker.body.foot().distance(trace.end.position), walker.diameter());
+        let distance = max(walker.body.foot().distance(trace.end), walker.diameter());
         let side = f32::from_bits((distance * ZONE).to_bits() & 0x7f80_0000);
         let salt = hash64(round);
         let shift = Vec3::from_array([56, 48, 40].map(|bits| f32::from((salt >> bits) as u8) / 256.0));
         let storey = walker.profile.settings.height * 2.0;
-        let cell = (trace.end.position / Vec3::new(side, storey, side) + shift).floor();
+        let cell = (trace.end / Vec3::new(side, storey, side) + shift).floor();
         let words = cell.to_array().map(|part| part as i32 as u32).into_iter().chain([side.to_bits()]);
         let zone = words.fold(salt ^ walker.profile.route_class, |hash, word| {
             salt64(hash ^ hash >> 32 ^ u64::from(word))
@@ -159,7 +159,7 @@ mod tests {
     use crate::base::math::mix64;
     use crate::traffic::seekers::{Seeker, Seekers, draw};
 
-    const AGENTS: u32 = 40_000;
+    const AGENTS: u32 = 56_000;
 
     fn seeker(round: u64, slot: u32, zone: u32, need: f32) -> Seeker {
         let hash = |number: u32| mix64(u64::from(number) + (round << 20));

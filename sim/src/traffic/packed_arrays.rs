@@ -15,13 +15,13 @@ const SPARE: usize = 1024;
 /// One such array. It is packed, so that a record of several needs no padding.
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
-pub(super) struct Run {
+pub(super) struct PackedArray {
     /// A bit for each member that it has.
     members: u64,
     first: u32,
 }
 
-impl Run {
+impl PackedArray {
     #[inline(always)]
     pub fn has(self, member: u32) -> bool {
         self.members >> member & 1 == 1
@@ -35,20 +35,20 @@ impl Run {
 
 /// The first item is blank, and stands for all that are missing.
 #[derive(Clone)]
-pub(super) struct Runs<T> {
+pub(super) struct PackedArrays<T> {
     items: Vec<T>,
     /// By their number of steps less one, the places that arrays have outgrown.
     vacant: [Vec<u32>; MEMBERS as usize / STEP],
 }
 
-impl<T: Default> Default for Runs<T> {
+impl<T: Default> Default for PackedArrays<T> {
     fn default() -> Self {
         Self { items: vec![T::default()], vacant: Default::default() }
     }
 }
 
-impl<T: Copy + Default> Runs<T> {
-    /// No [`Run`] from before holds after this. Room that was needed once, as when a crowd sets off, is given back.
+impl<T: Copy + Default> PackedArrays<T> {
+    /// No [`PackedArray`] from before holds after this. Room that was needed once, as when a crowd sets off, is given back.
     pub fn clear(&mut self) {
         if self.items.capacity() > self.items.len() + self.items.len() / 4 + SPARE {
             self.items.shrink_to_fit();
@@ -67,25 +67,25 @@ impl<T: Copy + Default> Runs<T> {
             + self.items.capacity() * size_of::<T>()
     }
 
-    /// A member that `run` has if it `is_wanted`, and else a blank. It takes no branch.
+    /// A member that `array` has if it `is_wanted`, and else a blank. It takes no branch.
     #[inline(always)]
-    pub fn get_if(&self, is_wanted: bool, run: Run, member: u32) -> T {
-        self.items[select_unpredictable(is_wanted, run.index_of(member), 0)]
+    pub fn get_if(&self, is_wanted: bool, array: PackedArray, member: u32) -> T {
+        self.items[select_unpredictable(is_wanted, array.index_of(member), 0)]
     }
 
-    /// A member of `run`, which is blank if it is new.
+    /// A member of `array`, which is blank if it is new.
     #[inline(always)]
-    pub fn entry(&mut self, run: &mut Run, member: u32) -> &mut T {
-        if !run.has(member) {
-            let count = run.members.count_ones() as usize;
+    pub fn entry(&mut self, array: &mut PackedArray, member: u32) -> &mut T {
+        if !array.has(member) {
+            let count = array.members.count_ones() as usize;
             if count.is_multiple_of(STEP) {
-                run.first = self.move_to_larger(run.first, count / STEP);
+                array.first = self.move_to_larger(array.first, count / STEP);
             }
-            let place = run.index_of(member);
-            self.items.copy_within(place..run.first as usize + count, place + 1);
-            (self.items[place], run.members) = (T::default(), run.members | 1 << member);
+            let place = array.index_of(member);
+            self.items.copy_within(place..array.first as usize + count, place + 1);
+            (self.items[place], array.members) = (T::default(), array.members | 1 << member);
         }
-        &mut self.items[run.index_of(member)]
+        &mut self.items[array.index_of(member)]
     }
 
     /// Copies so many `steps` of members to a place that has one more, and returns where that begins.
