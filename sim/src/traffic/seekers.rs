@@ -7,7 +7,7 @@ use throng_nav::internal::{Trace, make_room, push_tightly};
 
 use super::scene::Walker;
 use crate::base::archive::Archive;
-use crate::base::math::{hash64, max, mix64, salt64};
+use crate::base::math::{hash64, max, min, mix64, salt64};
 use crate::base::stored::{are_in_range, stored_as_tuple};
 use crate::model::AgentId;
 
@@ -23,6 +23,9 @@ const LEAST_SERVED: usize = 1024;
 
 /// One for whom a search has looked is this much less in need of another. Most such have no other way.
 const SERVED_AGAIN: f32 = 0.1;
+
+/// Seconds. It keeps a lot within the range of a snapshot.
+const MOST_NEED: f32 = 1e6;
 
 /// An agent that would do well to look for another way.
 #[derive(Clone, Copy)]
@@ -44,7 +47,7 @@ fn draw(hash: u32) -> f32 {
 impl Seeker {
     /// How much one whose route has a `toll` of so many seconds stands to gain by a search.
     pub fn need(toll: f32, was_served: bool) -> f32 {
-        toll.sqrt() * if was_served { SERVED_AGAIN } else { 1.0 }
+        min(toll, MOST_NEED) * if was_served { SERVED_AGAIN } else { 1.0 }
     }
 
     /// A zone is a cube round the end of the trace, the larger the further off. The cubes shift with each `round`.
@@ -181,6 +184,13 @@ mod tests {
             assert!(batches.iter().all(|batch| batch.iter().all(|&slot| zone(slot) == zone(batch[0]))));
             assert_eq!(batches.iter().filter(|batch| (300..520).contains(&batch.len())).count(), 10);
         }
+    }
+
+    #[test]
+    fn an_endless_wait_can_be_saved() {
+        let mut seekers = Seekers::default();
+        seekers.note([seeker(0, 0, 0, Seeker::need(1e20, false))].into_iter(), AGENTS as usize);
+        assert!(seekers.count() == 1 && seekers.is_sound());
     }
 
     #[test]
