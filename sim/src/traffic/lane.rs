@@ -7,6 +7,9 @@ use crate::base::clock::Step;
 const KEEPS_WAY: [f32; 2] = [10.0, 40.0];
 const RELUCTANCE: f32 = 2.0;
 
+/// Seconds for which an agent does without its lane to get round those who stand.
+const PUT_ASIDE: f32 = 3.0;
+
 /// Ticks from one turn of an agent to its next: about a quarter of a second.
 pub(super) fn period(step: Step) -> u32 {
     step.turn_period() * 2
@@ -79,6 +82,12 @@ impl Lane {
     pub(super) fn look_again(&mut self) {
         self.until_look = 0;
         self.set(Note::OnBypass, false);
+    }
+
+    /// It is bound for no gate for a while.
+    pub(super) fn put_aside(&mut self, step: Step) {
+        self.set_gate(None, false);
+        self.until_look = turns_in(PUT_ASIDE, step).max(1);
     }
 
     pub(super) fn note_change(&mut self, step: Step) {
