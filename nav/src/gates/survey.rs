@@ -48,6 +48,15 @@ impl GateMap {
         }
     }
 
+    /// All gates of a mesh, for the default filter.
+    #[cfg(test)]
+    pub(crate) fn surveyed(nav: &NavMesh) -> Self {
+        let (mut gates, area_mask) = (Self::default(), NavMeshQueryFilter::default().area_mask);
+        (0..nav.tiles.len() as u32).for_each(|tile| gates.request_survey(nav, tile, area_mask));
+        gates.survey(nav, u32::MAX);
+        gates
+    }
+
     /// Whether tiles wait for [`survey`](Self::survey).
     pub fn is_surveying(&self) -> bool {
         !self.surveys.is_empty()

@@ -1,7 +1,7 @@
 //! The gates and links that a route passes.
 //!
 //! A leg over level ground is tested against all gates of the tiles that it passes. Any other is walked from polygon to
-//! polygon, which takes several times as long.
+//! polygon, which takes about twice as long.
 
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
@@ -131,6 +131,7 @@ impl GateMap {
                 }
                 limit
             };
+            // The tile that it has is quicker to ask than to find, and rules out hills and ground that is full of gates.
             let is_level = self.level_floor(at.tile, filter).is_some();
             if is_level && let Some(rate) = self.note_level_leg((nav, surface, filter), step, from.y, trace) {
                 review(trace, first);
@@ -263,13 +264,6 @@ mod tests {
     use crate::math::{flat, mix};
     use crate::{Level, NavMesh, NavMeshBuildSettings, NavMeshBuildSource, NavMeshQueryFilter, Pose};
 
-    fn surveyed(nav: &NavMesh) -> GateMap {
-        let (mut gates, area_mask) = (GateMap::default(), NavMeshQueryFilter::default().area_mask);
-        (0..nav.tiles.len() as u32).for_each(|tile| gates.request_survey(nav, tile, area_mask));
-        gates.survey(nav, u32::MAX);
-        gates
-    }
-
     /// Pillars under a deck and others on it, a ramp up to that, and a bog.
     fn yard() -> Level {
         let mut level = Level::new();
@@ -295,7 +289,7 @@ mod tests {
         nav.set_surface_pose(surface, pose).unwrap();
         nav.set_area_cost(5, 3.0).unwrap();
         nav.update(0.0);
-        let (gates, filter) = (surveyed(&nav), NavMeshQueryFilter::default());
+        let (gates, filter) = (GateMap::surveyed(&nav), NavMeshQueryFilter::default());
         let mut walked = gates.clone();
         walked.tiles.iter_mut().for_each(|tile| tile.floor = None);
         let (mut crossed, mut unwalked) = (0, 0);
@@ -327,7 +321,8 @@ mod tests {
         let map = format!("type octile\nheight 48\nwidth 48\nmap\n{}\n", rows.join("\n"));
         let settings = NavMeshBuildSettings::default().with_radius(0.25);
         let nav = NavMesh::bake(&Level::from_grid_map(&map).unwrap(), &settings).unwrap();
-        let (gates, mut trace, filter) = (surveyed(&nav), Trace::default(), NavMeshQueryFilter::default());
+        let (gates, mut trace, filter) =
+            (GateMap::surveyed(&nav), Trace::default(), NavMeshQueryFilter::default());
         let mut crossed = 0;
         for seed in 0..300 {
             let [from, to] = [0, 1000].map(|more| nav.random_point(seed + more, &filter).unwrap());

@@ -468,9 +468,7 @@ mod tests {
         let map = format!("type octile\nheight 150\nwidth 150\nmap\n{}\n", rows.join("\n"));
         let settings = NavMeshBuildSettings::default().with_radius(0.3);
         let nav = NavMesh::bake(&Level::from_grid_map(&map).unwrap(), &settings).unwrap();
-        let (mut gates, filter) = (GateMap::default(), NavMeshQueryFilter::default());
-        (0..nav.tiles.len() as u32).for_each(|tile| gates.request_survey(&nav, tile, filter.area_mask));
-        gates.survey(&nav, u32::MAX);
+        let (gates, filter) = (GateMap::surveyed(&nav), NavMeshQueryFilter::default());
         let [from, to] = [57.5, 92.5].map(|x| nav.locate(Vec3::new(x, 0.0, 72.5), &filter).unwrap());
         // Each door of the first room has a gate at both mouths.
         let is_near = |number| gates.get(number).unwrap().middle().distance(from.position) < 4.0;
