@@ -90,9 +90,15 @@ impl Layout {
     /// Eight settings from quad `part` on, of the kinds of a batch.
     #[inline(always)]
     pub fn settings<L: Lanes>(&self, leaf: usize, first: usize, part: usize) -> [L; 8] {
-        let (table, kinds): (&[[Quad; 4]], _) = (bytemuck::cast_slice(&self.kinds), &self.leaves[leaf].kinds);
-        if !self.headers[leaf].is_uniform {
-            return L::gather(table, &kinds[first..], part);
+        self.settings_of(&self.leaves[leaf].kinds[first..], self.headers[leaf].is_uniform, part)
+    }
+
+    /// The same for any `kinds`, which are all one if it `is_uniform`.
+    #[inline(always)]
+    pub fn settings_of<L: Lanes>(&self, kinds: &[u32], is_uniform: bool, part: usize) -> [L; 8] {
+        let table: &[[Quad; 4]] = bytemuck::cast_slice(&self.kinds);
+        if !is_uniform {
+            return L::gather(table, kinds, part);
         }
         let (kind, mut settings) = (&table[kinds[0] as usize], [L::zero(); 8]);
         for (index, setting) in settings.iter_mut().enumerate() {

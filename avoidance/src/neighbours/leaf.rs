@@ -49,8 +49,9 @@ impl Leaf {
 /// What holds for a leaf as a whole.
 #[derive(Clone, Copy)]
 pub(crate) struct LeafHeader {
-    /// A bit for each slot.
+    /// A bit for each slot that has walls, and for each that can move.
     pub with_walls: u32,
+    pub movable: u16,
     /// Whether every slot is of one kind.
     pub is_uniform: bool,
     /// Its members changed, whatever the source promises about them.
@@ -66,6 +67,7 @@ pub(crate) struct LeafHeader {
 impl LeafHeader {
     pub const EMPTY: Self = Self {
         with_walls: 0,
+        movable: 0,
         is_uniform: true,
         is_stale: true,
         bounds: Bounds::EMPTY,
@@ -136,10 +138,13 @@ impl LeafHeader {
         let mut summary = Summary::NOBODY;
         let mut heights = Column([kinds[leaf.kinds[0] as usize].height; LEAF]);
         let distinct = &leaf.kinds[..if self.is_uniform { 1 } else { LEAF }];
-        for (height, &kind) in heights.0.iter_mut().zip(distinct).filter(|(_, kind)| **kind != NO_KIND) {
-            *height = kinds[kind as usize].height;
-            summary.include(&kinds[kind as usize]);
+        let mut movable = 0;
+        for (lane, &kind) in distinct.iter().enumerate().filter(|(_, kind)| **kind != NO_KIND) {
+            let kind = &kinds[kind as usize];
+            (heights.0[lane], movable) = (kind.height, movable | u16::from(kind.rank != 0) << lane);
+            summary.include(kind);
         }
+        self.movable = if self.is_uniform { movable.wrapping_neg() } else { movable };
         let (mut least, mut greatest) = ([L::splat(FAR); 5], [L::splat(-FAR); 6]);
         for first in (0..LEAF).step_by(L::WIDTH) {
             let is_filled =

@@ -23,6 +23,7 @@ use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, Mask, dispatch};
 use crate::tasks::{Workers, zone};
 pub use cover::Cover;
 pub(crate) use layout::{Layout, NO_AGENT};
+pub(crate) use leaf::Leaf;
 use probe::Probe;
 pub(crate) use screens::Hidden;
 pub use screens::Screens;

@@ -1,7 +1,8 @@
 //! A batch of agents, and their neighbours one rank at a time.
 
-use crate::lanes::{Column, Lanes, Mask, V2, V3, set_bits};
-use crate::neighbours::{Hidden, LEAF, Layout, Neighbours};
+use super::members::Members;
+use crate::lanes::{Column, Lanes, Mask, Quad, V2, V3, set_bits};
+use crate::neighbours::{Hidden, Layout};
 use crate::records::{BESIDE, EXTRA_STEP, EXTRA_STEPS, GIVING_WAY, Kind, PLAIN_ORCA, QUEUEING, RANK};
 
 /// Centres closer than this, squared, have no direction between them.
@@ -23,8 +24,9 @@ pub(crate) struct Step {
 
 pub(super) struct Batch<'a, L: Lanes> {
     pub layout: &'a Layout,
-    pub leaf: usize,
-    /// The batch's first lane in the leaf.
+    /// Each lane's slot.
+    pub own_slots: &'a [u32],
+    /// The batch's first lane among the members.
     pub first: usize,
     /// The seconds for which the velocity is chosen, and one over that.
     pub dt: L,
@@ -95,28 +97,22 @@ impl<L: Lanes> Neighbour<L> {
 
 impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
-    pub fn new(
-        layout: &'a Layout,
-        neighbours: &'a Neighbours,
-        leaf: usize,
-        first: usize,
-        step: Step,
-    ) -> Self {
-        let (bodies, columns) = (&layout.body_table()[leaf * LEAF + first..], &layout.leaves[leaf]);
+    pub fn new(layout: &'a Layout, members: &'a Members<'a>, first: usize, step: Step) -> Self {
+        let (columns, counts) = (members.columns, members.counts);
+        let bodies: &[[Quad; 2]] = bytemuck::cast_slice(&members.bodies[first..]);
         let [x, y, velocity_x, velocity_y] = L::transpose(bodies, 0);
         let [wish_x, wish_y, radius, rank_and_flags] = L::transpose(bodies, 1);
         let [_, time_horizon, time_gap, wall_time_horizon, is_orca, is_pedestrian, ..] =
-            layout.settings::<L>(leaf, first, Kind::LIMITS);
+            members.settings::<L>(layout, first, Kind::LIMITS);
         let rank = rank_and_flags.bit_and(L::splat_bits(RANK));
         // From 2²³ on, the low bits of a float count whole numbers.
         let whole = L::splat((1 << 23) as f32);
         let steps = (rank_and_flags.bit_and(L::splat_bits(EXTRA_STEPS)).bit_or(whole) - whole)
             .times(1.0 / EXTRA_STEP as f32);
         let dt = (steps + L::one()).times(step.dt);
-        let counts = &neighbours.found[leaf].count;
         Self {
             layout,
-            leaf,
+            own_slots: &members.slots[first..],
             first,
             dt,
             step_rate: L::one() / dt,
@@ -139,14 +135,14 @@ impl<'a, L: Lanes> Batch<'a, L> {
             ranks: counts.bits()[first..][..L::WIDTH].iter().copied().fold(0, u32::max) as usize,
             rank,
             ranks_differ: layout.summary.ranks_matter(),
-            hidden: neighbours.hidden_in(leaf),
+            hidden: members.hidden,
             layers: if layout.summary.layers_matter() {
-                Some(layout.settings::<L>(leaf, first, Kind::SEARCH)[1])
+                Some(members.settings::<L>(layout, first, Kind::SEARCH)[1])
             } else {
                 None
             },
             count: counts.get(first),
-            neighbours: neighbours.of_leaf(leaf),
+            neighbours: members.neighbours,
         }
     }
 
@@ -226,7 +222,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
         let theirs = self.slots(neighbour.rank);
         let mut offset = [Column::ZERO; 3];
         for lane in set_bits(lanes.bits()) {
-            let own_key = self.layout.key(self.leaf * LEAF + self.first + lane);
+            let own_key = self.layout.key(self.own_slots[lane] as usize);
             let their_key = self.layout.key(theirs[lane] as usize);
             for (axis, value) in offset_between(own_key, their_key).into_iter().enumerate() {
                 offset[axis].0[lane] = value;

@@ -6,7 +6,7 @@ use super::batch::Batch;
 use super::plane::{Plane, Planes};
 use super::program::{self, Outcome, PARALLEL};
 use crate::lanes::{Column, Lanes, Mask, V2, set_bits};
-use crate::neighbours::{GROUP, LEAF};
+use crate::neighbours::GROUP;
 use crate::records::FAR;
 
 struct Problem {
@@ -45,7 +45,7 @@ impl Fallback {
         let (failed_at, max_speed) = (Column::of(outcome.failed_at), Column::of(batch.max_speed));
         for lane in set_bits(failed) {
             self.problems.push(Problem {
-                slot: (batch.leaf * LEAF + batch.first + lane) % GROUP,
+                slot: batch.own_slots[lane] as usize % GROUP,
                 first_plane: self.queued_planes.len(),
                 walls,
                 agents: planes.len() - walls,

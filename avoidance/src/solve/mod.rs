@@ -4,6 +4,7 @@ mod batch;
 mod crowd;
 mod fallback;
 mod manner;
+mod members;
 mod orca;
 mod pedestrian;
 mod plane;
@@ -21,14 +22,18 @@ use rayon::prelude::*;
 
 use crate::lanes::{Kernel, Lanes, Mask, V2, V3, dispatch, set_bits};
 use crate::neighbours::{GROUP, LEAF, Layout, Neighbours};
-use crate::records::FLAGS;
+use crate::records::{Body, FLAGS};
 use crate::tasks::{Workers, zone};
 use crate::{Space, Wall};
 use batch::Batch;
 pub(crate) use batch::Step;
 use fallback::Fallback;
+use members::{Members, Pack};
 use plane::Planes;
 use walls::LeafWalls;
+
+/// A leaf costs the same however few in it can move. Up to so many, they are packed with those of other leaves.
+const MOST_PACKED: u32 = 12;
 
 /// What the solver chose for one slot.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -91,6 +96,12 @@ pub(crate) type WallLoader<'a, 'b> = &'b (dyn Fn(usize) -> &'a [Wall] + Sync);
 
 #[derive(Default)]
 struct Scratch {
+    pack: Pack,
+    kernels: KernelScratch,
+}
+
+#[derive(Default)]
+struct KernelScratch {
     walls: LeafWalls,
     planes: Planes,
     spheres: spheres::Scratch,
@@ -140,54 +151,109 @@ impl Kernel for SolveGroup<'_, '_> {
     }
 }
 
+/// Who is solved at once.
+#[derive(Clone, Copy)]
+enum Task<'a> {
+    Leaf(usize),
+    Pack(&'a [u32]),
+}
+
 impl SolveGroup<'_, '_> {
     #[inline(always)]
-    fn solve<L: Lanes>(self) {
-        let Self { layout, neighbours, load_walls, step, group, answers, scratch } = self;
+    fn solve<L: Lanes>(mut self) {
+        let (mut leaves, mut loose) = (ArrayVec::new(), ArrayVec::new());
+        self.sort_out(&mut leaves, &mut loose);
+        let Self { layout, neighbours, load_walls, step, answers, scratch, .. } = self;
+        let Scratch { pack, kernels } = scratch;
         let mut crowd = crowd::Scratch::new();
+        let tasks = leaves.iter().copied().map(Task::Leaf).chain(loose.chunks(LEAF).map(Task::Pack));
         // Walls lie all over memory, so all are asked for before the first is read.
         let mut walls = ArrayVec::<_, GROUP>::new();
-        for leaf in (group * LEAF..(group + 1) * LEAF).filter(|&leaf| neighbours.is_awake(leaf)) {
-            let lanes = set_bits(layout.headers[leaf].with_walls);
-            walls.extend(lanes.map(|lane| load_walls(layout.members[leaf][lane] as usize)));
+        for task in tasks.clone() {
+            let slots = set_bits(task.with_walls(layout)).map(|lane| task.slot(lane));
+            walls.extend(slots.map(|slot| load_walls(layout.member(slot) as usize)));
         }
         walls.iter().for_each(|walls| prefetch_index(walls, 0));
-        let mut walls = walls.iter();
-        for (child, answers) in answers.chunks_mut(LEAF).enumerate() {
-            let leaf = group * LEAF + child;
-            if !neighbours.is_awake(leaf) {
-                continue;
+        let (mut walls, mut of_pack) = (walls.iter(), [Answer::default(); LEAF]);
+        for task in tasks {
+            kernels.walls.clear();
+            for (lane, walls) in set_bits(task.with_walls(layout)).zip(&mut walls) {
+                kernels.walls.set(lane, walls);
             }
-            if layout.boxes.is_empty(leaf) {
-                answers.fill(Answer::default());
-                continue;
-            }
-            layout.prefetch_for_solve(leaf + 2);
-            neighbours.prefetch_for_solve(layout, leaf + 1);
-            scratch.walls.clear();
-            for (lane, walls) in set_bits(layout.headers[leaf].with_walls).zip(&mut walls) {
-                scratch.walls.set(lane, walls);
-            }
+            let (members, own_answers) = match task {
+                Task::Leaf(leaf) => {
+                    layout.prefetch_for_solve(leaf + 2);
+                    neighbours.prefetch_for_solve(layout, leaf + 1);
+                    (Members::of_leaf(layout, neighbours, leaf), &mut answers[leaf * LEAF % GROUP..][..LEAF])
+                }
+                Task::Pack(slots) => (pack.fill(layout, neighbours, slots), &mut of_pack[..]),
+            };
             for first in (0..LEAF).step_by(L::WIDTH) {
-                let batch = Batch::<L>::new(layout, neighbours, leaf, first, step);
+                let batch = Batch::<L>::new(layout, &members, first, step);
                 let choice = match layout.space {
-                    Space::Flat => solve_flat(&batch, scratch, &mut crowd),
-                    Space::Volume => spheres::solve(&batch, &mut scratch.spheres),
+                    Space::Flat => solve_flat(&batch, kernels, &mut crowd),
+                    Space::Volume => spheres::solve(&batch, &mut kernels.spheres),
                 };
-                choice.publish(&mut answers[first..], batch.dt);
+                choice.publish(&mut own_answers[first..], batch.dt);
+            }
+            if let Task::Pack(slots) = task {
+                slots.iter().zip(of_pack).for_each(|(&slot, answer)| answers[slot as usize % GROUP] = answer);
             }
         }
-        scratch.fallback.solve::<L>(answers);
+        kernels.fallback.solve::<L>(answers);
+    }
+
+    /// Lists the `leaves` that are solved whole. Of the others it lists the slots that can move, and answers the rest.
+    #[inline(always)]
+    fn sort_out(&mut self, leaves: &mut ArrayVec<usize, LEAF>, loose: &mut ArrayVec<u32, GROUP>) {
+        let layout = self.layout;
+        for (leaf, answers) in (self.group * LEAF..).zip(self.answers.chunks_mut(LEAF)) {
+            if !self.neighbours.is_awake(leaf) {
+                continue;
+            }
+            let movable = u32::from(layout.headers[leaf].movable);
+            if layout.boxes.is_empty(leaf) {
+                answers.fill(Answer::default());
+            } else if layout.space == Space::Volume || movable.count_ones() > MOST_PACKED {
+                leaves.push(leaf);
+            } else {
+                let wishes = layout.bodies[leaf * LEAF..].iter().zip(layout.leaves[leaf].wish_z.0);
+                for (answer, (&Body { wish: [x, y], .. }, z)) in answers.iter_mut().zip(wishes) {
+                    *answer = Answer { velocity: [x, z, y], notes: 0 };
+                }
+                loose.extend(set_bits(movable).map(|lane| (leaf * LEAF + lane) as u32));
+            }
+        }
+    }
+}
+
+impl Task<'_> {
+    #[inline(always)]
+    fn slot(self, lane: usize) -> usize {
+        match self {
+            Self::Leaf(leaf) => leaf * LEAF + lane,
+            Self::Pack(slots) => slots[lane] as usize,
+        }
+    }
+
+    /// A bit for each lane.
+    #[inline(always)]
+    fn with_walls(self, layout: &Layout) -> u32 {
+        let bit = |slot: usize| layout.headers[slot / LEAF].with_walls >> (slot % LEAF) & 1;
+        match self {
+            Self::Leaf(leaf) => layout.headers[leaf].with_walls,
+            Self::Pack(slots) => slots.iter().rev().fold(0, |bits, &slot| bits << 1 | bit(slot as usize)),
+        }
     }
 }
 
 #[inline(always)]
 fn solve_flat<L: Lanes>(
     batch: &Batch<'_, L>,
-    scratch: &mut Scratch,
+    scratch: &mut KernelScratch,
     crowd: &mut crowd::Scratch<L>,
 ) -> Choice<L> {
-    let Scratch { walls, planes, fallback, .. } = scratch;
+    let KernelScratch { walls, planes, fallback, .. } = scratch;
     planes.clear();
     walls.add_planes(batch, planes);
     let wall_count = planes.len();

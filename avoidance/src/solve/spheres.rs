@@ -5,7 +5,6 @@ use super::batch::{Batch, COINCIDENT};
 use super::crowd::{closing_limit, firmness, room, share_used};
 use super::manner::{Manner, PERSON};
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
-use crate::neighbours::LEAF;
 use crate::records::FAR;
 
 /// How often the half-spaces are gone through.
@@ -44,8 +43,7 @@ pub(super) struct Scratch {
 
 #[inline(always)]
 pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Choice<L> {
-    let [height, velocity_z, ..] =
-        L::transpose(&batch.layout.verticals[batch.leaf * LEAF + batch.first..], 0);
+    let [height, velocity_z, ..] = L::transpose(&batch.layout.verticals[batch.own_slots[0] as usize..], 0);
     let current = V3::new(batch.velocity.x, batch.velocity.y, velocity_z);
     let wish = V3::new(batch.wish.x, batch.wish.y, batch.wish_z);
     let flags = add_half_spaces(batch, height, current, wish, scratch);

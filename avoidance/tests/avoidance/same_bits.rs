@@ -1,4 +1,6 @@
-use throng_avoidance::{Agent, AgentSource, Keep, Model, Motion, Outline, Simd, Solver, Space, Vec3};
+use throng_avoidance::{
+    Agent, AgentSource, AvoidanceLayers, Keep, Model, Motion, Outline, Simd, Solver, Space, Vec3,
+};
 
 use crate::{DT, Random, advance, solver, vary, walkers};
 
@@ -49,6 +51,34 @@ fn at_every_width_and_thread_count_and_in_a_new_solver() {
             (agent.acceleration, agent.time_gap) = ((index % 2 * 8) as f32, (index % 4) as f32 * 0.2);
         }
         assert_same_bits(&start, outlines, space, 25);
+    }
+}
+
+/// Alone, the few who can move are packed. Among many on another layer, their leaves are solved whole.
+#[test]
+fn among_the_immovable_with_and_without_strangers() {
+    let mut random = Random::new(11);
+    let fence = [[-12.0, 0.0, -1.0], [12.0, 0.0, -1.0], [12.0, 0.0, 1.0], [-12.0, 0.0, 1.0]];
+    let outlines = [Outline::new(fence, 9.0, Keep::Out).unwrap()];
+    let mut start = walkers(600, 15.0, &mut random);
+    for (index, agent) in start.iter_mut().enumerate() {
+        agent.model = [Model::Orca, Model::Crowd, Model::Pedestrian][index % 3];
+        (agent.immovable, agent.acceleration) = (index % 4 != 0, random.between(4.0, 12.0));
+        (agent.max_speed, agent.time_horizon) = (random.between(1.0, 2.0), random.between(1.0, 3.0));
+        agent.desired_velocity.y = random.between(-1.0, 1.0);
+        (agent.layers, agent.mask) = (AvoidanceLayers(1), AvoidanceLayers(1));
+    }
+    let mut strangers = walkers(6000, 15.0, &mut random);
+    strangers
+        .iter_mut()
+        .for_each(|agent| (agent.layers, agent.mask) = (AvoidanceLayers(2), AvoidanceLayers(0)));
+    let step = |mut agents: Vec<Agent>, simd| {
+        solver(Space::Flat, simd).step(&mut agents, &outlines, DT).unwrap();
+        bits(&agents[..start.len()])
+    };
+    let expected = step([&start[..], &strangers].concat(), Simd::Scalar);
+    for simd in Simd::available() {
+        assert!(step(start.clone(), simd) == expected, "{simd}");
     }
 }
 

@@ -62,3 +62,25 @@ fn nobody_avoids_a_neighbour_behind_a_wall_that_was_baked_or_is_carved_later() {
     }
     assert!(close_pairs.iter().all(|&pairs| pairs > 0), "{close_pairs:?}");
 }
+
+/// Two alone are solved in a pack, and sixteen as a whole leaf.
+#[test]
+fn one_who_walks_at_a_wall_ignores_another_behind_it_in_a_crowd_of_any_size() {
+    let [x, z] = BUILT[1];
+    let walk = |has_rival: bool, bystanders: usize| {
+        let (mut trial, settings) = (Trial::new(bake_tiled(&level(), 10)), AgentSettings::default());
+        let walker = trial.send(on(x - 6.0, z), on(x - 1.0, z), &settings);
+        if has_rival {
+            trial.send(on(x + 6.0, z), on(x + 1.0, z), &settings);
+        }
+        for place in 0..bystanders {
+            trial.crowd.spawn(on(-20.0 + 2.0 * place as f32, 20.0), &settings).unwrap();
+        }
+        Vec::from_iter((0..60).map(|_| {
+            trial.step();
+            trial.agent(walker).position()
+        }))
+    };
+    let alone = walk(false, 0);
+    assert!(walk(true, 0) == alone && walk(true, 14) == alone);
+}
