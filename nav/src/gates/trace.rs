@@ -83,6 +83,44 @@ impl Trace {
     }
 }
 
+/// A straight part of a route, in the plane of its surface.
+struct Leg {
+    ends: [Vec2; 2],
+    /// The same, moved a little out from the walls that the route turns round.
+    nudged: [Vec2; 2],
+    /// That of its start.
+    height: f32,
+    /// Its end in the world, unless the trace's reach has cut it short.
+    corner: Option<Vec3>,
+    /// Where its crossings begin among those of the trace.
+    first: usize,
+}
+
+impl Leg {
+    #[inline(always)]
+    fn length(&self) -> f32 {
+        self.ends[0].distance(self.ends[1])
+    }
+}
+
+/// How far along the route the caller's `enough` wants the trace to go.
+struct Limit<F> {
+    metres: f32,
+    enough: F,
+}
+
+impl<F: Fn(&[Crossing]) -> Option<f32>> Limit<F> {
+    /// If the trace has more crossings than were `known`, puts those of `leg` in order and asks again.
+    #[inline(always)]
+    fn review(&mut self, trace: &mut Trace, leg: &Leg, known: usize) {
+        if trace.crossings.len() > known {
+            let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
+            trace.crossings[leg.first..].sort_unstable_by_key(order);
+            self.metres = (self.enough)(&trace.crossings).unwrap_or(self.metres);
+        }
+    }
+}
+
 impl GateMap {
     /// Follows a route from `from` through `corners` for at most `reach` metres, and no further than the corner after
     /// `most_crossings`. After each crossing, `enough` may name a nearer place at which to give up; then only the
@@ -102,7 +140,8 @@ impl GateMap {
         trace.unsurveyed.clear();
         (trace.length, trace.cost, trace.corners, trace.work) = (0.0, 0.0, 0, 1);
         trace.end_at(from);
-        let (mut corners, mut start_nudge, mut limit) = (corners.peekable(), Vec2::ZERO, f32::INFINITY);
+        let (mut corners, mut start_nudge) = (corners.peekable(), Vec2::ZERO);
+        let mut limit = Limit { metres: f32::INFINITY, enough };
         while trace.crossings.len() < most_crossings
             && let Some(corner) = corners.next()
             && let Some((tile, at)) = nav.resolve(trace.ground.polygon)
@@ -121,48 +160,23 @@ impl GateMap {
                 (outward, is_sharp) =
                     ((direction - onward).normalize_or_zero(), direction.dot(onward) < SHARP_TURN);
             }
-            let (end_nudge, first) = (outward * nudge(nav, at), trace.crossings.len());
-            let step = [start + std::mem::replace(&mut start_nudge, end_nudge), end + end_nudge];
-            let mut review = |trace: &mut Trace, known: usize| {
-                if trace.crossings.len() > known {
-                    let order = |crossing: &Crossing| (crossing.distance.to_bits(), crossing.passage);
-                    trace.crossings[first..].sort_unstable_by_key(order);
-                    limit = enough(&trace.crossings).unwrap_or(limit);
-                }
-                limit
+            let end_nudge = outward * nudge(nav, at);
+            let leg = Leg {
+                ends: [start, end],
+                nudged: [start + std::mem::replace(&mut start_nudge, end_nudge), end + end_nudge],
+                height: from.y,
+                corner: (!is_cut).then_some(corner.position),
+                first: trace.crossings.len(),
             };
             // The tile that it has is quicker to ask than to find, and rules out hills and ground that is full of gates.
             let is_level = self.level_floor(at.tile, filter).is_some();
-            if is_level && let Some(rate) = self.note_level_leg((nav, surface, filter), step, from.y, trace) {
-                review(trace, first);
-                trace.end = if is_cut { surface.frame.world(raised(end, from.y)) } else { corner.position };
-                (trace.cost, trace.work) = (trace.cost + start.distance(end) * rate, trace.work + 1);
-            } else {
-                trace.crossings.truncate(first);
-                let Some(ground) = trace.find_ground(nav, filter) else { return };
-                let visit = |at, along| {
-                    let known = trace.crossings.len();
-                    self.note_polygon(at, filter.area_mask, step, first, trace);
-                    trace.length + along <= review(trace, known)
-                };
-                let walk = nav.walk_visiting(ground.polygon.place(), start, end, filter, true, visit);
-                trace.work += walk.work + 1;
-                if !matches!(walk.end, End::Wall(..)) {
-                    trace.end_at(nav.location(walk.at, end));
-                    trace.cost += walk.cost;
-                } else if !is_cut
-                    && trace.length + length <= limit
-                    && let Ok(ground) = nav.locate(corner.position, filter)
-                {
-                    // The agent has been pushed behind a wall, and will find its way back to the corner.
-                    trace.end_at(ground);
-                    trace.cost += length;
-                } else {
-                    return;
-                }
+            if is_level && self.follow_level_leg((nav, surface, filter), &leg, trace).is_some() {
+                limit.review(trace, &leg, leg.first);
+            } else if self.walk_leg((nav, filter), &leg, &mut limit, trace).is_none() {
+                return;
             }
-            trace.length += start.distance(end);
-            if is_cut || trace.length > limit {
+            trace.length += leg.length();
+            if is_cut || trace.length > limit.metres {
                 return;
             }
             trace.corners += 1;
@@ -175,21 +189,51 @@ impl GateMap {
         }
     }
 
-    /// `first` is where the crossings of this step begin.
+    /// Follows a leg from polygon to polygon. `None` if the trace ends on it.
     #[inline(always)]
-    fn note_polygon(&self, at: Place, area_mask: u32, step: [Vec2; 2], first: usize, trace: &mut Trace) {
+    fn walk_leg(
+        &self,
+        (nav, filter): (&NavMesh, &NavMeshQueryFilter),
+        leg: &Leg,
+        limit: &mut Limit<impl Fn(&[Crossing]) -> Option<f32>>,
+        trace: &mut Trace,
+    ) -> Option<()> {
+        trace.crossings.truncate(leg.first);
+        let (ground, [start, end]) = (trace.find_ground(nav, filter)?, leg.ends);
+        let visit = |at, along| {
+            let known = trace.crossings.len();
+            self.note_polygon(at, filter.area_mask, leg, trace);
+            limit.review(trace, leg, known);
+            trace.length + along <= limit.metres
+        };
+        let walk = nav.walk_visiting(ground.polygon.place(), start, end, filter, true, visit);
+        trace.work += walk.work + 1;
+        if matches!(walk.end, End::Wall(..)) {
+            // The agent has been pushed behind a wall, and will find its way back to the corner.
+            let corner = leg.corner.filter(|_| trace.length + leg.length() <= limit.metres)?;
+            trace.end_at(nav.locate(corner, filter).ok()?);
+            trace.cost += leg.length();
+        } else {
+            trace.end_at(nav.location(walk.at, end));
+            trace.cost += walk.cost;
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn note_polygon(&self, at: Place, area_mask: u32, leg: &Leg, trace: &mut Trace) {
         let is_surveyed =
             self.tiles.get(at.tile as usize).is_some_and(|tile| tile.surveyed.contains(&area_mask));
         if !is_surveyed && !trace.unsurveyed.contains(&at.tile) {
             trace.unsurveyed.push(at.tile);
         }
         for number in self.in_polygon(at) {
-            self.note_gate(number, step, first, trace);
+            self.note_gate(number, leg, trace);
         }
     }
 
     #[inline(always)]
-    fn note_gate(&self, number: u32, [from, to]: [Vec2; 2], first: usize, trace: &mut Trace) {
+    fn note_gate(&self, number: u32, &Leg { nudged: [from, to], first, .. }: &Leg, trace: &mut Trace) {
         let passage = Passage::Gate(number);
         if let Some((is_forward, share, along)) = self.get(number).and_then(|gate| gate.crossing(from, to))
             && trace.crossings[first..].iter().all(|crossing| crossing.passage != passage)
@@ -199,29 +243,29 @@ impl GateMap {
         }
     }
 
-    /// Notes the gates that `step` crosses. If it is all on level floors at about `height` that cost the same, returns the
-    /// cost of a metre.
+    /// Follows a leg from tile to tile. `None` unless it is all on level floors at about its height that cost the same.
     #[inline(always)]
-    fn note_level_leg(
+    fn follow_level_leg(
         &self,
         (nav, surface, filter): (&NavMesh, &Surface, &NavMeshQueryFilter),
-        step: [Vec2; 2],
-        height: f32,
+        leg: &Leg,
         trace: &mut Trace,
-    ) -> Option<f32> {
-        let (first, most_rise, mut rate) = (trace.crossings.len(), surface.settings().step(), None);
-        for cell in surface.data.grid().cells_along(step) {
+    ) -> Option<()> {
+        let (most_rise, mut rate) = (surface.settings().step(), None);
+        for cell in surface.data.grid().cells_along(leg.nudged) {
             let floor = self.level_floor(surface.entries[surface.entry_index(cell)?].slot, filter)?;
             let cost = nav.cost(filter, floor.area);
-            if (height - floor.height).abs() > most_rise || cost != *rate.get_or_insert(cost) {
+            if (leg.height - floor.height).abs() > most_rise || cost != *rate.get_or_insert(cost) {
                 return None;
             }
             trace.work += TILE_WORK;
             for &number in &floor.gates {
-                self.note_gate(number, step, first, trace);
+                self.note_gate(number, leg, trace);
             }
         }
-        rate
+        (trace.cost, trace.work) = (trace.cost + leg.length() * rate?, trace.work + 1);
+        trace.end = leg.corner.unwrap_or_else(|| surface.frame.world(raised(leg.ends[1], leg.height)));
+        Some(())
     }
 
     /// That of a tile, if a leg can be tested against its gates.
