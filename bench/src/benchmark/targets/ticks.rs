@@ -107,6 +107,9 @@ pub fn detail(conditions: &Conditions) -> Result<Vec<TargetRow>> {
             ("half detail against full", 1.0, |agent, _| set(agent, Detail::Half)),
             ("a quarter", 1.0, |agent, _| set(agent, Detail::Quarter)),
             ("an eighth", 1.0, |agent, _| set(agent, Detail::Eighth)),
+            ("an eighth for three in four, picked at random", 1.0, |agent, random| {
+                set(agent, if random.below(4) == 0 { Detail::Full } else { Detail::Eighth })
+            }),
         ],
     )
 }
