@@ -47,7 +47,7 @@ pub(crate) fn arrival_beside(contacts: &Contacts<'_>, row: usize, other: usize) 
         && contacts.goals[other].returns() > 0
         && contacts.goals[row].returns().saturating_add(contacts.goals[other].returns()) >= STALEMATE
         && contacts.way(row).dot(their_body.foot() - body.foot()) > 0.0
-        && contacts.is_in_single_file(other);
+        && contacts.is_in_single_file(other, other);
     if is_rival {
         return Some(arrival(Hindrance::Rival));
     }

@@ -12,6 +12,7 @@ use super::roll::Roll;
 use super::scene::{Scene, Walker};
 use super::seekers::Seeker;
 use super::standers::{Standing, cell_of};
+use super::threading;
 use super::way_round::{Obstruction, WayRound};
 use crate::base::archive::Archive;
 use crate::base::math::min;
@@ -202,9 +203,9 @@ impl Findings {
             toll += obstruction.seconds;
             note(Notice::Blocked(obstruction));
         }
-        if outcome.is_changed {
-            self.routes.push((row as u32, way_round.corners().to_vec()));
-        }
+        let corners = threading::find(scene, walker, &mut self.work)
+            .or_else(|| outcome.is_changed.then(|| way_round.corners().to_vec()));
+        self.routes.extend(corners.map(|corners| (row as u32, corners)));
         if let Some((lanes, round)) = seeking
             && toll > walker.margin(trace.cost / walker.speed()) * TROUBLE
         {

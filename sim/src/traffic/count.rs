@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use rayon::prelude::*;
+use throng_nav::Planner;
 use throng_nav::internal::Passage;
-use throng_nav::{Corner, Planner};
 
 use super::census::{Findings, HELD_AFTER, Notice, Progress};
 use super::ledger::Book;
@@ -102,20 +102,9 @@ impl TrafficStep<'_> {
             work += self.follow_up(row as usize, notice);
         }
         for (row, corners) in findings.routes.drain(..) {
-            self.send_round(row as usize, &corners);
+            self.divert(row as usize, &corners);
         }
         work
-    }
-
-    /// A lane that leads away from the first of `corners` would take the agent back to those who stand, again and again.
-    fn send_round(&mut self, row: usize, corners: &[Corner]) {
-        self.divert(row, corners);
-        let (own, body) = (self.traffic.table.row(row), &self.agents.bodies[row]);
-        let to_corner = self.routes.routes[row].corner() - body.foot();
-        if own.steering.lane(body.up()).is_some_and(|lane| lane.dot(to_corner) < 0.0) {
-            own.steering.follow_route();
-            own.lane.put_aside(self.step);
-        }
     }
 
     fn follow_up(&mut self, row: usize, notice: Notice) -> u64 {

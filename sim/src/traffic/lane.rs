@@ -7,7 +7,7 @@ use crate::base::clock::Step;
 const KEEPS_WAY: [f32; 2] = [10.0, 40.0];
 const RELUCTANCE: f32 = 2.0;
 
-/// Seconds for which an agent does without its lane to get round those who stand.
+/// Seconds for which an agent does without its lane when it is sent another way.
 const PUT_ASIDE: f32 = 3.0;
 
 /// Ticks from one turn of an agent to its next: about a quarter of a second.

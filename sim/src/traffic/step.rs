@@ -49,8 +49,15 @@ impl TrafficStep<'_> {
         self.traffic.known.scene(self.nav, self.agents, self.routes, self.step.simd)
     }
 
+    /// A lane that leads away from the first of `corners` is put aside, or it would take the agent back to its old way.
     pub(super) fn divert(&mut self, row: usize, corners: &[Corner]) {
         self.routes.router(row, self.agents, self.nav, self.outbox).divert(corners);
-        self.traffic.table.lanes[row].look_again();
+        let (own, body) = (self.traffic.table.row(row), &self.agents.bodies[row]);
+        own.lane.look_again();
+        let to_corner = self.routes.routes[row].corner() - body.foot();
+        if own.steering.lane(body.up()).is_some_and(|lane| lane.dot(to_corner) < 0.0) {
+            own.steering.follow_route();
+            own.lane.put_aside(self.step);
+        }
     }
 }

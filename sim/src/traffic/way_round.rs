@@ -8,23 +8,13 @@ use throng_avoidance::AvoidanceLayers;
 use throng_nav::{Corner, Location, PathStatus, Planner};
 
 use super::scene::{Scene, Walker};
-use crate::base::frame::Frame;
-use crate::base::math::{hash64, max, min};
-use crate::routing::{Mode, with_search};
-
-/// Within this many summed radii of its destination, a walker does not go round those who make way.
-const COMPANY: f32 = 8.0;
+use super::sight::{BERTH, GAP, Member, PUSHING, Sight};
+use crate::base::math::{hash64, length_through, min};
+use crate::routing::with_search;
 
 /// Seconds of walking within which those who stand are looked for, and within which a route goes round them.
 const SEEN_WITHIN: f32 = 90.0;
 const PASSED_WITHIN: f32 = 25.0;
-
-/// A walker fits through a gap of this many times its width, and goes round at this many times the summed radii.
-const GAP: f32 = 1.1;
-const BERTH: f32 = 1.5;
-
-/// The seconds that it takes to get past one who makes way, one who is halted or has priority, and one who is immovable.
-const PUSHING: [f32; 3] = [1.0, 4.0, 1000.0];
 
 /// The most that are followed through one cluster, clusters on one route, and corners round one.
 const LARGEST_CLUSTER: usize = 1024;
@@ -53,19 +43,6 @@ pub(super) struct Outcome {
     pub work: u32,
 }
 
-/// One who stands, in the walker's plane.
-#[derive(Clone, Copy)]
-struct Member {
-    slot: u32,
-    foot: Vec3,
-    centre: Vec2,
-    /// The summed radii.
-    contact: f32,
-    pushing: f32,
-    /// The member that it was reached from.
-    parent: u32,
-}
-
 /// Scratch space.
 #[derive(Default)]
 pub(super) struct WayRound {
@@ -75,64 +52,6 @@ pub(super) struct WayRound {
     seen: HashTable<u32>,
     bearings: Vec<f32>,
     work: u32,
-}
-
-struct Sight<'a> {
-    scene: &'a Scene<'a>,
-    walker: &'a Walker<'a>,
-    frame: Frame,
-    goal: Vec3,
-}
-
-fn distance_to_line(point: Vec2, [from, to]: [Vec2; 2]) -> (f32, f32) {
-    let share = min(max((point - from).dot(to - from) / max(from.distance_squared(to), 1e-12), 0.0), 1.0);
-    (point.distance(from + (to - from) * share), share)
-}
-
-impl Sight<'_> {
-    /// Those who rest at the walker's own destination are not in its way: it joins them.
-    #[inline]
-    fn member(&self, slot: u32) -> Option<Member> {
-        let row = self.scene.agents.slots.row_in(slot).filter(|&row| self.scene.stands(row))?;
-        let (body, route) = (&self.scene.agents.bodies[row], &self.scene.routes.routes[row]);
-        let (template, contact) = (
-            &self.scene.agents.profiles.get(body.profile()).template,
-            body.radius() + self.walker.body.radius(),
-        );
-        let is_avoided =
-            template.layers.intersects(self.walker.profile.template.mask) && body.up() == self.frame.up;
-        let is_fixed = template.immovable
-            || body.is_braced()
-            || body.speed() == 0.0
-            || !template.mask.intersects(self.walker.profile.template.layers);
-        let is_slow_to_move =
-            body.is_overridden() || template.priority < self.walker.profile.template.priority;
-        let pushing = PUSHING[if is_fixed { 2 } else { usize::from(is_slow_to_move) }];
-        let near = contact * if is_fixed { BERTH } else { COMPANY };
-        let is_company = route.mode() == Mode::Done && route.corner().distance(self.goal) <= contact
-            || body.foot().distance(self.goal) <= near + self.walker.route.stop();
-        (is_avoided && !is_company).then(|| Member {
-            slot,
-            foot: body.foot(),
-            centre: self.frame.to_ground(body.foot()),
-            contact,
-            pushing,
-            parent: 0,
-        })
-    }
-
-    fn is_on_floor(&self, member: &Member, point: Vec3) -> bool {
-        (member.foot - point).dot(self.frame.up).abs() < self.walker.profile.settings.height
-    }
-
-    fn place(&self, point: Vec3) -> Option<Location> {
-        let query = self.scene.agents.profiles.query(self.scene.nav, self.walker.body);
-        if point == self.walker.body.foot() {
-            Some(self.walker.body.location())
-        } else {
-            query.locate(self.walker.body, point).ok()
-        }
-    }
 }
 
 impl WayRound {
@@ -163,9 +82,10 @@ impl WayRound {
         self.corners.extend(corners);
         self.seen.clear();
         self.work = 0;
-        let Some(end) = walker.corners.iter().next() else { return outcome };
-        let sight = Sight { scene, walker, frame: Frame::new(walker.body.up()), goal: end.position };
+        let Some(sight) = Sight::new(scene, walker) else { return outcome };
         let (mut from, mut leg, mut walked, mut clusters) = (walker.body.foot(), 0, 0.0, 0);
+        // The last corner that a way round has rejoined.
+        let mut reached = 0;
         while let Some(&corner) = self.corners.get(leg)
             && walked < walker.speed() * SEEN_WITHIN
             && clusters < MOST_CLUSTERS
@@ -181,6 +101,7 @@ impl WayRound {
             let Some((seconds, way)) = self.pass(&sight, from, leg) else { continue };
             let is_near = walked + from.distance(point) < walker.speed() * PASSED_WITHIN;
             if let Some((rejoins, way)) = way.filter(|_| is_near) {
+                reached = reached.max(rejoins) + way.len() - (rejoins - leg);
                 self.corners.splice(leg..rejoins, way);
                 outcome.is_changed = true;
             } else if seconds > outcome.obstruction.map_or(walker.headway() * 2.0, |worst| worst.seconds)
@@ -192,7 +113,34 @@ impl WayRound {
                     Some(Obstruction { at, ahead: corner.position - from, layers, seconds });
             }
         }
+        if outcome.is_changed {
+            self.pull_tight(&sight, (reached + 1).min(self.corners.len() - 1));
+        }
         Outcome { work: self.work / 4, ..outcome }
+    }
+
+    /// Drops those of the corners up to `last` that an open line leads past. A corner round one cluster may lie so that
+    /// the way round another goes in a loop to reach it.
+    fn pull_tight(&mut self, sight: &Sight<'_>, mut last: usize) {
+        let (nav, filter) = (sight.scene.nav, sight.walker.filter());
+        let (mut from, mut next) = (sight.walker.body.foot(), 0);
+        self.seen.clear();
+        while next < last {
+            let on_foot = self.corners[next..last].iter().take_while(|corner| corner.link.is_none()).count();
+            let is_off_link = next == 0 || self.corners[next - 1].link.is_none();
+            let start = sight.place(from).filter(|_| is_off_link);
+            let furthest = (next + 1..=next + on_foot.min(MOST_TURNS)).rev().find(|&index| {
+                let (to, by) = (self.corners[index].position, &self.corners[next..=index]);
+                let metres = length_through(from, by.iter().map(|corner| corner.position));
+                self.work += 16;
+                start
+                    .and_then(|start| nav.sight(start, to, filter))
+                    .is_some_and(|direct| direct.cost <= metres)
+                    && self.first_hit(sight, from, to).is_none()
+            });
+            last -= self.corners.drain(next..furthest.unwrap_or(next)).len();
+            (from, next) = (self.corners[next].position, next + 1);
+        }
     }
 
     /// The first that a leg runs into, of those who have not been dealt with, and the point of the leg beside it.
@@ -200,9 +148,7 @@ impl WayRound {
         let (line, mut first) = ([from, to].map(|point| sight.frame.to_ground(point)), None::<(f32, Member)>);
         self.work += sight.scene.standers.near(line, sight.walker.body.radius(), |slot| {
             let Some(member) = sight.member(slot) else { return };
-            let (distance, share) = distance_to_line(member.centre, line);
-            if distance < member.contact * GAP
-                && share > 0.0
+            if let Some(share) = member.hit_by(line)
                 && first.is_none_or(|(least, other)| (share, slot) < (least, other.slot))
                 && sight.is_on_floor(&member, from + (to - from) * share)
                 && self.seen.find(hash64(slot.into()), |&other| other == slot).is_none()
@@ -242,10 +188,7 @@ impl WayRound {
 
     /// The members that a line runs into.
     fn in_the_way(&self, line: [Vec2; 2]) -> impl Iterator<Item = (usize, &Member)> {
-        self.cluster.iter().enumerate().filter(move |(_, member)| {
-            let (distance, share) = distance_to_line(member.centre, line);
-            distance < member.contact * GAP && share > 0.0
-        })
+        self.cluster.iter().enumerate().filter(move |(_, member)| member.hit_by(line).is_some())
     }
 
     /// The seconds that the cluster adds to the route from `from` to the corner `leg`. If going round is the quicker,
@@ -273,7 +216,7 @@ impl WayRound {
         }
         let start = sight.place(from)?;
         let ways = [1.0, -1.0].map(|side| self.skirt(sight, start, last, side));
-        if self.cluster.len() == 1 && ways.iter().all(Option::is_some) {
+        if self.cluster.len() == 1 && rejoins == leg && ways.iter().all(Option::is_some) {
             return None;
         }
         let shortest = ways.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
@@ -308,11 +251,7 @@ impl WayRound {
             self.walk(sight, at, next, &mut way)?;
             for corner in &way[first..] {
                 let line = [last, corner.position].map(|point| sight.frame.to_ground(point));
-                let is_struck = |member: &Member| {
-                    let (distance, share) = distance_to_line(member.centre, line);
-                    distance < member.contact * 0.9 && share > 0.0
-                };
-                if self.cluster.iter().any(is_struck) {
+                if self.in_the_way(line).next().is_some() {
                     return None;
                 }
                 (metres, last) = (metres + last.distance(corner.position), corner.position);

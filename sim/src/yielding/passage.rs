@@ -48,10 +48,10 @@ fn nearest(from: Vec3, to: Vec3, point: Vec3) -> (f32, f32) {
 }
 
 impl Contacts<'_> {
-    /// Whether walls on both sides leave no room for two abreast.
-    pub fn is_in_single_file(&self, row: usize) -> bool {
+    /// Whether walls on both sides leave no room for two abreast, or for a larger `leader` to get by.
+    pub fn is_in_single_file(&self, row: usize, leader: usize) -> bool {
         let body = &self.bodies[row];
-        let room = body.radius() * 2.2;
+        let room = max(body.radius(), self.bodies[leader].radius()) * 2.2;
         if !body.is(Traits::USES_MESH) || self.clearances[row].wall_distance() > room {
             return false;
         }

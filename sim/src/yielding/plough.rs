@@ -1,7 +1,8 @@
 //! A large body goes through a crowd at rest as a ship goes through water.
 //!
 //! It touches more of them than it can see, and asking those would only press them into the rest. So all who rest
-//! round it take the velocity of an ideal fluid round a moving cylinder, which presses nobody together.
+//! round it take the velocity of an ideal fluid round a moving cylinder, which presses nobody together. Between walls
+//! there is no room to flow, and those who clear the way go on doing so.
 
 use super::contacts::Contacts;
 use super::stance::YieldTable;
@@ -50,6 +51,7 @@ pub(crate) fn part_before(
             let flows = body.radius() < large.radius() * SMALL
                 && !routes[other].is_walking()
                 && !body.is_overridden()
+                && !yielding.clears_way(other)
                 && profile.is_sociable();
             let spacing =
                 agents.spacing(row, large.foot(), other).filter(|&spacing| flows && spacing < REACH);

@@ -65,7 +65,8 @@ impl Contacts<'_> {
         let resistance = || if is_walking { -self.way(row).dot(away) } else { 0.0 };
         if self.stances[other].gives_way() {
             let leader = (pressure > 0.1).then(|| self.leader_of(other))?.filter(|&leader| leader != row)?;
-            let is_in_file = self.clears_way(other) && (self.clears_way(row) || self.is_in_single_file(row));
+            let is_in_file =
+                self.clears_way(other) && (self.clears_way(row) || self.is_in_single_file(row, leader));
             return (is_in_file || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
         }
         let is_in_the_way = if self.clears_way(row) {

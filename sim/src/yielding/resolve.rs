@@ -60,7 +60,7 @@ impl Contacts<'_> {
                 request = Some((self.rank(leader), leader, other));
             }
             // Those at rest do not resolve their own contacts, so they are asked.
-            let is_resting = !self.routes[other].is_walking() && !self.stances[other].gives_way();
+            let is_resting = !self.routes[other].is_walking() && !self.stances[other].backs_off();
             if is_touching
                 && is_resting
                 && let Some(leader) = self.requester(other, row, -away)
@@ -106,7 +106,8 @@ impl Contacts<'_> {
     /// agent only goes on clearing the way.
     fn back_off(&self, row: usize, leader: usize, pusher: Option<usize>) -> Option<Decision> {
         let hops = pusher.filter(|&pusher| pusher != leader).map_or(0, |pusher| self.maneuvers[pusher].hops);
-        let (is_in_single_file, waited) = (self.is_in_single_file(row), self.routes[leader].stalled());
+        let (is_in_single_file, waited) =
+            (self.is_in_single_file(row, leader), self.routes[leader].stalled());
         let hops = if is_in_single_file { hops } else { hops.saturating_add(1) };
         // Among walkers, a long wait in a queue is no reason to stir up all of it at once.
         let tried = pusher

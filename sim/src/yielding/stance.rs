@@ -209,6 +209,10 @@ impl YieldRow<'_> {
 }
 
 impl YieldTable {
+    pub(super) fn clears_way(&self, row: usize) -> bool {
+        self.stances[row].backs_off() && self.maneuvers[row].retreat != Retreat::Aside
+    }
+
     pub fn apply(&mut self, decision: Decision) {
         let YieldRow { stance, mut maneuver } = self.row(decision.row());
         let turns = if stance.backs_off() { maneuver.turns.saturating_add(1) } else { 0 };

@@ -39,6 +39,7 @@ mod queries;
 mod replay;
 mod snapshots;
 mod squad_calls;
+mod standers;
 mod strategy;
 mod studies;
 mod terrain;

@@ -6,7 +6,7 @@ use throng::{
 };
 
 use crate::getting_there::two_rooms;
-use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle, ring, walker};
+use crate::trial::{Random, Trial, at, floor, rectangle, ring};
 
 /// A wall at x = 0, with doors 1.6 m wide at z = 0 and z = 8.
 fn two_doors() -> [String; 4] {
@@ -212,41 +212,6 @@ fn no_way_round_leads_over_forbidden_ground() {
         send_crowd(&mut trial, 0.0, &person().with_reroute_round_jams(false));
         let settings = person().with_filter(NavMeshQueryFilter::default().with_area_mask(mask));
         assert_eq!(is_diverted(trial, |trial| trial.send(BEHIND, BEYOND, &settings)), may_pass);
-    }
-}
-
-#[test]
-fn a_walker_goes_round_those_who_hold_their_ground() {
-    let pair = [at(0.0, -0.6), at(0.0, 0.6)].to_vec();
-    // Open towards the walker, who starts inside it.
-    let sides = (0..9).flat_map(|x| [-4.0, 4.0].map(|z| at(-1.0 - x as f32, z)));
-    let pocket: Vec<_> = (-4..=4).map(|z| at(0.0, z as f32)).chain(sides).collect();
-    for (places, deadline) in [(pair, 9.0), (pocket, 22.0)] {
-        let mut trial = Trial::new(open_floor());
-        places.iter().for_each(|&place| _ = trial.stand(place, &walker().with_immovable(true)));
-        let agent = trial.send(at(-6.0, 0.0), at(6.0, 0.0), &walker());
-        trial.assert_arrives_by(agent, deadline);
-        trial.assert_overlap_as_stated();
-    }
-}
-
-#[test]
-fn a_walker_leaves_an_idle_or_halted_block_in_peace() {
-    for is_halted in [false, true] {
-        let mut trial = Trial::new(open_floor());
-        let posts: Vec<_> =
-            (0..25).map(|index| at((index % 5 - 2) as f32, (index / 5 - 2) as f32) * 1.2).collect();
-        let block: Vec<_> = posts.iter().map(|&post| trial.stand(post, &walker())).collect();
-        for &agent in block.iter().filter(|_| is_halted) {
-            trial.order(agent).set_destination(at(15.0, 15.0)).unwrap();
-            trial.order(agent).halt();
-        }
-        let agent = trial.send(at(-15.0, 0.2), at(15.0, 0.0), &walker());
-        assert!(trial.reaches(17.5, |trial| {
-            let shift = |(&agent, &post)| flat_distance(trial.agent(agent).position(), post);
-            assert!(block.iter().zip(&posts).map(shift).all(|shift| shift < 0.1));
-            trial.agent(agent).has_arrived()
-        }));
     }
 }
 
