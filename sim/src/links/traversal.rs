@@ -184,11 +184,13 @@ impl Traversal<'_> {
             LinkCrossing { link: entry.link?, from: entry.position, to: landing.unwrap_or(exit.position) };
         let link =
             self.nav.link(way.link).filter(|link| link.enabled && self.nav.is_link_docked(way.link))?;
-        let (mut crossing_now, mut is_too_close) = (0, false);
+        let (mut crossing_now, mut is_too_close, mut free_after) = (0, false, 0.0);
         for other in self.links.crossings.iter().filter(|other| other.way.link == way.link) {
             crossing_now += 1;
-            is_too_close |=
-                other.elapsed < other.headway && other.way.to.distance(way.to) < body.radius() * SPACING;
+            if other.way.to.distance(way.to) < body.radius() * SPACING {
+                is_too_close |= other.elapsed < other.headway;
+                free_after = max(free_after, other.duration - other.elapsed + other.headway);
+            }
         }
         if is_too_close || link.capacity.is_some_and(|capacity| crossing_now >= capacity) {
             return None;
@@ -196,7 +198,8 @@ impl Traversal<'_> {
 
         let (start, speed) = (body.foot(), max(body.speed(), CRAWL));
         let length = start.distance(way.to);
-        let duration = max(link.duration.unwrap_or(length / speed), 1e-3);
+        // At its own speed, it would go through a slower one ahead.
+        let duration = max(link.duration.unwrap_or(max(length / speed, free_after)), 1e-3);
         let headway = body.radius() * SPACING / max(min(speed, length / duration), speed * 0.25);
         let place = self.links.index_of(id).err()?;
         let own = self.agents.surfaces[row].get().filter(|_| is_on_platform(self.nav, body.polygon()));

@@ -49,6 +49,22 @@ fn two_crowds_take_turns_at_a_jump() {
 }
 
 #[test]
+fn a_fast_agent_stays_behind_a_slow_one_on_a_long_link() {
+    let mut trial = Trial::new(linked(&slabs(&BANKS), &[NavMeshLink::new(at(-5.0, 0.0), at(5.0, 0.0))]));
+    let [slow, fast] = [(-6.0, 1.0, 8.0), (-16.0, 4.0, -8.0)].map(|(x, speed, z)| {
+        trial.send(at(x, 0.0), at(20.0, z), &AgentSettings::default().with_speed(speed))
+    });
+    let mut together = 0;
+    assert!(trial.reaches(40.0, |trial| {
+        let [slow, fast] = [slow, fast].map(|agent| trial.agent(agent));
+        together += usize::from(slow.link().is_some() && fast.link().is_some());
+        assert!(slow.position().distance(fast.position()) > 0.95);
+        slow.has_arrived() && fast.has_arrived()
+    }));
+    assert!(together > 100, "{together}");
+}
+
+#[test]
 fn two_crowds_take_turns_at_a_ladder() {
     let mut level = slabs(&[[-30.0, -15.0, 0.0, 15.0]]);
     level.add_box([0.0, 0.0, -15.0], [30.0, 5.0, 15.0]);
