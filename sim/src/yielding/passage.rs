@@ -51,7 +51,7 @@ impl Contacts<'_> {
     /// Whether walls on both sides leave no room for two abreast, or for a larger `leader` to get by.
     pub fn is_in_single_file(&self, row: usize, leader: usize) -> bool {
         let body = &self.bodies[row];
-        let room = max(body.radius(), self.bodies[leader].radius()) * 2.2;
+        let room = body.radius() * 2.2 + max(self.bodies[leader].radius() - body.radius(), 0.0) * 2.0;
         if !body.is(Traits::USES_MESH) || self.clearances[row].wall_distance() > room {
             return false;
         }

@@ -109,9 +109,9 @@ impl Contacts<'_> {
         let (is_in_single_file, waited) =
             (self.is_in_single_file(row, leader), self.routes[leader].stalled());
         let hops = if is_in_single_file { hops } else { hops.saturating_add(1) };
-        // Among walkers, a long wait in a queue is no reason to stir up all of it at once.
+        // A wait in a queue is no reason to stir up all of it at once, unless it is so long that the whole has to back out.
         let tried = pusher
-            .filter(|_| self.routes[row].is_walking())
+            .filter(|_| self.routes[row].is_walking() && waited < HOPELESS_AFTER)
             .map_or(waited, |pusher| min(waited, f32::from(self.maneuvers[pusher].turns) * TURN));
         if f32::from(hops) > FIRST_HOPS + HOPS_PER_SECOND * tried {
             return None;

@@ -82,6 +82,27 @@ fn a_large_body_crosses_an_idle_crowd() {
     }
 }
 
+/// Both sides fill a corridor for three while its gate is shut, so one has to back out as a whole.
+#[test]
+fn two_crowds_that_waited_at_a_gate_get_past_each_other() {
+    let side = [(18.0, -7.0), (18.0, 7.0), (8.0, 7.0), (8.0, 1.0)];
+    let half = [&[(8.0, -1.0), (8.0, -7.0)], &side[..]].concat();
+    let mesh = floor(&[ring(&[half.clone(), half.iter().map(|&(x, z)| (-x, -z)).collect()].concat())], 0.3);
+    for seed in 0..3 {
+        let (mut trial, mut random) = (Trial::new(mesh.clone()), Random(seed));
+        trial.removes_arrivals = true;
+        for x in [-13.0, 13.0] {
+            for agent in trial.block(at(x, 0.0), 70, &person().with_speed(3.5)) {
+                trial.order(agent).set_destination(at(-x, 0.0) + random.point(4.0)).unwrap();
+            }
+        }
+        let gate = trial.carve(Vec3::ZERO, 0.6, 6.0);
+        trial.run_for(30.0);
+        trial.uncarve(gate);
+        trial.assert_through_by(150.0);
+    }
+}
+
 #[test]
 fn a_door_far_from_the_origin_is_passed_as_at_the_origin() {
     let walls =
