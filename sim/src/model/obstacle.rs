@@ -30,7 +30,7 @@ pub enum ObstacleShape {
     },
 }
 
-/// Something to steer round. It never changes a route, and a moving one can be pressed into in a crush:
+/// Something to steer round. Route searches do not see it, and a moving one can be pressed into in a crush:
 /// carve the mesh for whatever must block.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

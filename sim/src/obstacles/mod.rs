@@ -1,4 +1,4 @@
-//! Things that agents steer round and routes know nothing of.
+//! Things that agents steer round and route searches know nothing of.
 
 mod index;
 

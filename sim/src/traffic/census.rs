@@ -16,6 +16,7 @@ use super::threading;
 use super::way_round::{Obstruction, WayRound};
 use crate::base::archive::Archive;
 use crate::base::math::min;
+use crate::obstacles::Obstacles;
 
 /// A sharp turn has a gate if there is one within this many body widths along the route.
 const AT_TURN: f32 = 4.0;
@@ -113,7 +114,12 @@ impl Findings {
     }
 
     /// If agents may seek other ways, it is given their lanes and the round of the census.
-    pub fn count(&mut self, scene: &Scene<'_>, slots: &[u32], seeking: Option<(&[Lane], u64)>) {
+    pub fn count(
+        &mut self,
+        (scene, obstacles): (&Scene<'_>, &Obstacles),
+        slots: &[u32],
+        seeking: Option<(&[Lane], u64)>,
+    ) {
         self.work = 0;
         // Slots may lie all over the rows. Each of these loops asks for what the next one reads.
         let rows = slots.iter().filter_map(|&slot| scene.agents.slots.row_in(slot));
@@ -133,14 +139,14 @@ impl Findings {
                 self.standing.push((slot, standing));
             }
             if let Some((row, walker)) = row.and_then(|row| Some((row, scene.walker(row)?))) {
-                self.count_walker(scene, row, &walker, seeking);
+                self.count_walker((scene, obstacles), row, &walker, seeking);
             }
         }
     }
 
     fn count_walker(
         &mut self,
-        scene: &Scene<'_>,
+        (scene, obstacles): (&Scene<'_>, &Obstacles),
         row: usize,
         walker: &Walker<'_>,
         seeking: Option<(&[Lane], u64)>,
@@ -203,7 +209,7 @@ impl Findings {
             toll += obstruction.seconds;
             note(Notice::Blocked(obstruction));
         }
-        let corners = threading::find(scene, walker, &mut self.work)
+        let corners = threading::find((scene, obstacles), (row, walker), &mut self.work)
             .or_else(|| outcome.is_changed.then(|| way_round.corners().to_vec()));
         self.routes.extend(corners.map(|corners| (row as u32, corners)));
         if let Some((lanes, round)) = seeking

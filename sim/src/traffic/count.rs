@@ -84,7 +84,7 @@ impl TrafficStep<'_> {
             (self.planner == Planner::Throng).then_some((&self.traffic.table.lanes[..], known.census.round));
         (findings.par_iter_mut().zip(slots.par_chunks(TASK)))
             .with_min_len(if self.step.parallel { 1 } else { usize::MAX })
-            .for_each(|(findings, slots)| findings.count(&scene, slots, seeking));
+            .for_each(|(findings, slots)| findings.count((&scene, self.obstacles), slots, seeking));
         findings[..tasks].iter_mut().map(|findings| self.take_in(findings)).sum()
     }
 

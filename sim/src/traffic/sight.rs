@@ -6,6 +6,7 @@ use throng_nav::Location;
 use super::scene::{Scene, Walker};
 use crate::base::frame::Frame;
 use crate::base::math::{max, min};
+use crate::model::{Obstacle, ObstacleShape};
 use crate::routing::Mode;
 
 /// A walker fits through a gap of this many times its width, and goes round at this many times the summed radii.
@@ -82,7 +83,7 @@ impl<'a> Sight<'a> {
         let is_slow_to_move =
             body.is_overridden() || template.priority < self.walker.profile.template.priority;
         let pushing = PUSHING[if is_fixed { 2 } else { usize::from(is_slow_to_move) }];
-        let near = contact * if is_fixed { BERTH } else { COMPANY };
+        let near = contact * if is_fixed { GAP } else { COMPANY };
         let is_company = route.mode() == Mode::Done && route.corner().distance(self.goal) <= contact
             || body.foot().distance(self.goal) <= near + self.walker.route.stop();
         (is_avoided && !is_company).then(|| Member {
@@ -93,6 +94,17 @@ impl<'a> Sight<'a> {
             pushing,
             parent: 0,
         })
+    }
+
+    /// A disc that lies still counts as one who is immovable, unless it covers the destination.
+    pub fn disc(&self, obstacle: &Obstacle) -> Option<Member> {
+        let ObstacleShape::Disc { center: foot, radius, .. } = obstacle.shape else { return None };
+        let (centre, contact) = (self.frame.to_ground(foot), radius + self.walker.body.radius());
+        let counts = obstacle.velocity == Vec3::ZERO
+            && obstacle.layers.intersects(self.walker.profile.template.mask)
+            && self.frame.up == Vec3::Y
+            && centre.distance(self.frame.to_ground(self.goal)) > contact * GAP + self.walker.route.stop();
+        counts.then_some(Member { slot: u32::MAX, foot, centre, contact, pushing: PUSHING[2], parent: 0 })
     }
 
     pub fn is_on_floor(&self, member: &Member, point: Vec3) -> bool {

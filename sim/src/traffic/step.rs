@@ -11,6 +11,7 @@ use super::scene::Scene;
 use super::store::Traffic;
 use crate::agents::{Agents, Outbox};
 use crate::base::clock::Step;
+use crate::obstacles::Obstacles;
 use crate::routing::RouteTable;
 
 #[derive(Default)]
@@ -39,6 +40,7 @@ pub(crate) struct TrafficStep<'a> {
     pub routes: &'a mut RouteTable,
     pub outbox: &'a mut Outbox,
     pub agents: &'a Agents,
+    pub obstacles: &'a Obstacles,
     pub nav: &'a NavMesh,
     pub planner: Planner,
     pub step: Step,

@@ -223,16 +223,18 @@ impl World {
     }
 
     pub fn traffic_step<'a>(&'a mut self, nav: &'a NavMesh, planner: Planner, step: Step) -> TrafficStep<'a> {
-        let Self { traffic, routing, agents, outbox, .. } = self;
-        TrafficStep { traffic, routes: &mut routing.table, outbox, agents, nav, planner, step }
+        let Self { traffic, routing, agents, outbox, obstacles, .. } = self;
+        TrafficStep { traffic, routes: &mut routing.table, outbox, agents, obstacles, nav, planner, step }
     }
 
     /// Has some of the agents that have several destinations think again.
     pub fn choose(&mut self, nav: &NavMesh, planner: Planner, step: Step) {
-        let Self { choices, area_speeds, traffic, routing, agents, outbox, .. } = self;
+        let Self { choices, area_speeds, traffic, routing, agents, outbox, obstacles, .. } = self;
         let routes = &mut routing.table;
-        choices
-            .advance(&mut TrafficStep { traffic, routes, outbox, agents, nav, planner, step }, area_speeds);
+        choices.advance(
+            &mut TrafficStep { traffic, routes, outbox, agents, obstacles, nav, planner, step },
+            area_speeds,
+        );
         self.forget_dropped_routes(nav);
     }
 

@@ -1,7 +1,8 @@
 //! Ways past those who stand.
 
 use throng::{
-    AgentSettings, AgentType, Level, NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Vec3,
+    AgentSettings, AgentType, Level, NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter,
+    Obstacle, Vec3,
 };
 
 use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle, walker};
@@ -72,6 +73,30 @@ fn a_walker_threads_a_market() {
 #[ignore = "long"]
 fn a_walker_threads_many_markets() {
     assert_eq!(stuck_in_markets(100..2000), [0; 0]);
+}
+
+#[test]
+fn a_goal_just_behind_two_who_are_immovable_is_reached() {
+    for behind in [1.0, 1.3, 1.6] {
+        let mut trial = Trial::new(open_floor());
+        for side in [-0.95, 0.95] {
+            trial.stand(at(0.0, side), &AgentSettings::default().with_radius(0.8).with_immovable(true));
+        }
+        let agent = trial.send(at(-8.0, 0.1), at(behind, 0.0), &AgentSettings::default().with_radius(0.3));
+        trial.assert_arrives_by(agent, 15.0);
+    }
+}
+
+#[test]
+fn a_walker_that_is_caught_between_a_disc_and_a_wall_takes_the_other_side() {
+    let mesh = floor(&[rectangle(-10.0, -1.5, 10.0, 1.5)], 0.3);
+    for side in [-0.8, -0.7, 0.7, 0.8] {
+        let mut trial = Trial::new(mesh.clone());
+        trial.crowd.add_obstacle(&Obstacle::disc(at(0.0, side), 0.3, 2.0)).unwrap();
+        let line = 1.15_f32.copysign(side);
+        let agent = trial.send(at(-8.0, line), at(8.0, line), &AgentSettings::default().with_radius(0.3));
+        trial.assert_arrives_by(agent, 12.0);
+    }
 }
 
 #[test]
