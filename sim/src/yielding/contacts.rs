@@ -105,9 +105,8 @@ impl Contacts<'_> {
         self.stances[row].backs_off().then(|| self.maneuvers[row].retreat)
     }
 
-    /// Whether it keeps off its leader's route until that has passed.
     pub(super) fn clears_way(&self, row: usize) -> bool {
-        self.retreat(row).is_some_and(|retreat| retreat != Retreat::Aside)
+        self.stances[row].clears_way(self.maneuvers, row)
     }
 
     /// The direction to its lane, or else to its corner.

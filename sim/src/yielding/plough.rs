@@ -51,7 +51,7 @@ pub(crate) fn part_before(
             let flows = body.radius() < large.radius() * SMALL
                 && !routes[other].is_walking()
                 && !body.is_overridden()
-                && !yielding.clears_way(other)
+                && !yielding.stances[other].clears_way(&yielding.maneuvers, other)
                 && profile.is_sociable();
             let spacing =
                 agents.spacing(row, large.foot(), other).filter(|&spacing| flows && spacing < REACH);

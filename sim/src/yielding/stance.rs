@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::base::archive::Archive;
 use crate::base::columns::columns;
-use crate::base::sparse::Blank;
+use crate::base::sparse::{Blank, Sparse};
 use crate::base::stored::{is_in_range, stored_as_byte};
 use crate::model::AgentId;
 
@@ -61,6 +61,12 @@ impl Stance {
     #[inline(always)]
     pub fn backs_off(self) -> bool {
         self.0 == Kind::BackingOff
+    }
+
+    /// Whether it keeps off its leader's route until that has passed. `maneuvers[row]` is its own.
+    #[inline(always)]
+    pub(super) fn clears_way(self, maneuvers: &Sparse<Maneuver>, row: usize) -> bool {
+        self.backs_off() && maneuvers[row].retreat != Retreat::Aside
     }
 
     #[inline(always)]
@@ -209,10 +215,6 @@ impl YieldRow<'_> {
 }
 
 impl YieldTable {
-    pub(super) fn clears_way(&self, row: usize) -> bool {
-        self.stances[row].backs_off() && self.maneuvers[row].retreat != Retreat::Aside
-    }
-
     pub fn apply(&mut self, decision: Decision) {
         let YieldRow { stance, mut maneuver } = self.row(decision.row());
         let turns = if stance.backs_off() { maneuver.turns.saturating_add(1) } else { 0 };

@@ -4,7 +4,7 @@ use throng::nav::Pose;
 use throng::{AgentSettings, AgentStatus, Level, NavMesh, NavMeshBuildSettings, Vec3};
 
 use crate::levels::length;
-use crate::trial::{Random, Trial, at, floor, rectangle, ring};
+use crate::trial::{Random, Trial, at, floor, person, rectangle, ring};
 
 #[test]
 fn a_lone_agent_gets_round_corners_at_any_speed_and_acceleration() {
@@ -32,10 +32,6 @@ fn a_lone_agent_gets_round_corners_at_any_speed_and_acceleration() {
             "{walked} m for {route} m from {from} to {to} at {speed}, {acceleration}"
         );
     }
-}
-
-fn person() -> AgentSettings {
-    AgentSettings::default().with_radius(0.3).with_speed(1.4)
 }
 
 /// Two rooms, and a passage for one from x = 0 to 10.

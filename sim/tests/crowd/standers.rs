@@ -1,11 +1,9 @@
 //! Ways past those who stand.
 
-use throng::{
-    AgentSettings, AgentType, Level, NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter,
-    Obstacle, Vec3,
-};
+use throng::{AgentSettings, AgentType, Level, NavMesh, NavMeshQueryFilter, Obstacle, Vec3};
 
-use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle, walker};
+use crate::traffic::bake_for;
+use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, person, rectangle, walker};
 
 #[test]
 fn a_walker_goes_round_those_who_hold_their_ground() {
@@ -46,7 +44,6 @@ fn a_walker_leaves_an_idle_or_halted_block_in_peace() {
 /// a walker takes over 40 s, where alone it takes 12.
 fn stuck_in_markets(seeds: std::ops::Range<u64>) -> Vec<u64> {
     let mesh = floor(&[rectangle(-10.0, -6.0, 10.0, 6.0), rectangle(-1.5, 0.0, 1.5, 2.0)], 0.3);
-    let person = AgentSettings::default().with_radius(0.3).with_speed(1.4);
     let is_stuck = |&seed: &u64| {
         let (mut trial, mut random) = (Trial::new(mesh.clone()), Random(seed));
         let (count, reach) = [(6, 2.5), (20, 4.0)][seed as usize % 2];
@@ -55,10 +52,10 @@ fn stuck_in_markets(seeds: std::ops::Range<u64>) -> Vec<u64> {
             let is_apart = |other: &Vec3| flat_distance(*other, place) > 0.62;
             let is_in_stall = place.x.abs() < 1.85 && (place.z - 1.0).abs() < 1.35;
             if !is_in_stall && trial.crowd.positions().iter().all(is_apart) {
-                trial.stand(place, &person.clone().with_immovable(true));
+                trial.stand(place, &person().with_immovable(true));
             }
         }
-        let agent = trial.send(at(-8.0, random.between(-2.0, 0.0)), at(8.0, 0.0), &person);
+        let agent = trial.send(at(-8.0, random.between(-2.0, 0.0)), at(8.0, 0.0), &person());
         !trial.reaches(40.0, |trial| trial.agent(agent).has_arrived())
     };
     seeds.filter(is_stuck).collect()
@@ -108,12 +105,8 @@ fn a_small_one_leaves_a_corridor_ahead_of_a_large_one_that_it_cannot_let_by() {
             [[-6.9, -width / 2.0], [width / 2.0, 6.9]].map(|[near, far]| rectangle(-8.0, near, 8.0, far));
         let outline = rectangle(-18.0, -7.0, 18.0, 7.0);
         let level = Level::from_wkt(&format!("POLYGON ({outline}, {})", walls.join(", "))).unwrap();
-        let bake = |radius, agent_type| {
-            let settings = NavMeshBuildSettings::default().with_radius(radius).with_agent_type(agent_type);
-            NavMeshData::bake(&level, &settings).unwrap()
-        };
-        let mut mesh = NavMesh::from(bake(0.3, AgentType(0)));
-        mesh.add_surface(bake(0.9, AgentType(1))).unwrap();
+        let mut mesh = NavMesh::from(bake_for(&level, 0.3, 0));
+        mesh.add_surface(bake_for(&level, 0.9, 1)).unwrap();
         let (mut trial, filter) =
             (Trial::new(mesh), NavMeshQueryFilter::default().with_agent_type(AgentType(1)));
         trial.stand(at(0.0, side), &AgentSettings::default().with_radius(0.3));

@@ -7,7 +7,7 @@ use throng::{
 };
 
 use crate::getting_there::two_rooms;
-use crate::trial::{Random, Trial, at, floor, rectangle, ring};
+use crate::trial::{Random, Trial, at, floor, person, rectangle, ring};
 
 /// A wall at x = 0, with doors 1.6 m wide at z = 0 and z = 8.
 fn two_doors() -> [String; 4] {
@@ -17,10 +17,6 @@ fn two_doors() -> [String; 4] {
         rectangle(-0.1, 0.8, 0.1, 7.2),
         rectangle(-0.1, 8.8, 0.1, 14.9),
     ]
-}
-
-fn person() -> AgentSettings {
-    AgentSettings::default().with_radius(0.3).with_speed(1.4)
 }
 
 /// 120 who are all nearest to the door at z = 0, on a floor at this height.
@@ -166,7 +162,7 @@ fn add_storey(level: &mut Level, y: f32) {
     }
 }
 
-fn bake_for(level: &Level, radius: f32, agent_type: u16) -> NavMeshData {
+pub fn bake_for(level: &Level, radius: f32, agent_type: u16) -> NavMeshData {
     let settings = NavMeshBuildSettings::default().with_radius(radius).with_agent_type(AgentType(agent_type));
     NavMeshData::bake(level, &settings).unwrap()
 }

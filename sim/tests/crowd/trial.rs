@@ -23,6 +23,10 @@ pub fn walker() -> AgentSettings {
     AgentSettings::default().with_speed(2.0)
 }
 
+pub fn person() -> AgentSettings {
+    AgentSettings::default().with_radius(0.3).with_speed(1.4)
+}
+
 pub fn ring(points: &[(f32, f32)]) -> String {
     let points: Vec<_> = points.iter().chain(&points[..1]).map(|(x, z)| format!("{x} {z}")).collect();
     format!("({})", points.join(", "))
