@@ -6,6 +6,7 @@
 
 mod approach;
 mod bearing;
+mod blockers;
 mod bypass;
 mod census;
 mod count;

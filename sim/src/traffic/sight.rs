@@ -6,7 +6,6 @@ use throng_nav::Location;
 use super::scene::{Scene, Walker};
 use crate::base::frame::Frame;
 use crate::base::math::{max, min};
-use crate::model::{Obstacle, ObstacleShape};
 use crate::routing::Mode;
 
 /// A walker fits through a gap of this many times its width, and goes round at this many times the summed radii.
@@ -50,7 +49,7 @@ pub(super) struct Sight<'a> {
     pub scene: &'a Scene<'a>,
     pub walker: &'a Walker<'a>,
     pub frame: Frame,
-    goal: Vec3,
+    pub goal: Vec3,
 }
 
 /// Also the share of the line at which it is nearest.
@@ -96,19 +95,8 @@ impl<'a> Sight<'a> {
         })
     }
 
-    /// A disc that lies still counts as one who is immovable, unless it covers the destination.
-    pub fn disc(&self, obstacle: &Obstacle) -> Option<Member> {
-        let ObstacleShape::Disc { center: foot, radius, .. } = obstacle.shape else { return None };
-        let (centre, contact) = (self.frame.to_ground(foot), radius + self.walker.body.radius());
-        let counts = obstacle.velocity == Vec3::ZERO
-            && obstacle.layers.intersects(self.walker.profile.template.mask)
-            && self.frame.up == Vec3::Y
-            && centre.distance(self.frame.to_ground(self.goal)) > contact * GAP + self.walker.route.stop();
-        counts.then_some(Member { slot: u32::MAX, foot, centre, contact, pushing: PUSHING[2], parent: 0 })
-    }
-
-    pub fn is_on_floor(&self, member: &Member, point: Vec3) -> bool {
-        (member.foot - point).dot(self.frame.up).abs() < self.walker.profile.settings.height
+    pub fn is_on_floor(&self, foot: Vec3, point: Vec3) -> bool {
+        (foot - point).dot(self.frame.up).abs() < self.walker.profile.settings.height
     }
 
     pub fn place(&self, point: Vec3) -> Option<Location> {

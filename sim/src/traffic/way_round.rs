@@ -150,7 +150,7 @@ impl WayRound {
             let Some(member) = sight.member(slot) else { return };
             if let Some(share) = member.hit_by(line)
                 && first.is_none_or(|(least, other)| (share, slot) < (least, other.slot))
-                && sight.is_on_floor(&member, from + (to - from) * share)
+                && sight.is_on_floor(member.foot, from + (to - from) * share)
                 && self.seen.find(hash64(slot.into()), |&other| other == slot).is_none()
             {
                 first = Some((share, member));
@@ -176,7 +176,7 @@ impl WayRound {
             *work += sight.scene.standers.near([member.centre; 2], reach, |slot| {
                 let is_joined = |other: &Member| {
                     other.centre.distance(member.centre) < other.contact + member.contact + spare
-                        && sight.is_on_floor(other, member.foot)
+                        && sight.is_on_floor(other.foot, member.foot)
                 };
                 let other = sight.member(slot).filter(|other| is_joined(other) && is_new(slot));
                 cluster.extend(other.map(|other| Member { parent: next as u32, ..other }));

@@ -29,6 +29,7 @@ mod melee;
 mod mesh_changes;
 mod motion;
 mod nooks;
+mod obstacles;
 mod orders;
 mod pedestrians;
 mod planner;

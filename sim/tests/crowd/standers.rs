@@ -1,6 +1,6 @@
 //! Ways past those who stand.
 
-use throng::{AgentSettings, AgentType, Level, NavMesh, NavMeshQueryFilter, Obstacle, Vec3};
+use throng::{AgentSettings, AgentType, Level, NavMesh, NavMeshQueryFilter, Vec3};
 
 use crate::traffic::bake_for;
 use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, person, rectangle, walker};
@@ -81,18 +81,6 @@ fn a_goal_just_behind_two_who_are_immovable_is_reached() {
         }
         let agent = trial.send(at(-8.0, 0.1), at(behind, 0.0), &AgentSettings::default().with_radius(0.3));
         trial.assert_arrives_by(agent, 15.0);
-    }
-}
-
-#[test]
-fn a_walker_that_is_caught_between_a_disc_and_a_wall_takes_the_other_side() {
-    let mesh = floor(&[rectangle(-10.0, -1.5, 10.0, 1.5)], 0.3);
-    for side in [-0.8, -0.7, 0.7, 0.8] {
-        let mut trial = Trial::new(mesh.clone());
-        trial.crowd.add_obstacle(&Obstacle::disc(at(0.0, side), 0.3, 2.0)).unwrap();
-        let line = 1.15_f32.copysign(side);
-        let agent = trial.send(at(-8.0, line), at(8.0, line), &AgentSettings::default().with_radius(0.3));
-        trial.assert_arrives_by(agent, 12.0);
     }
 }
 

@@ -1,9 +1,8 @@
 //! Ways through a crowd: what traffic changes, and what it must leave alone.
 
 use throng::{
-    AgentId, AgentSettings, AgentType, AvoidanceLayers, Crowd, CrowdSettings, EventKind, Keep, Level,
-    NavMesh, NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Obstacle, Outline, Planner, Snapshot,
-    Vec3, Volume,
+    AgentId, AgentSettings, AgentType, AvoidanceLayers, Crowd, CrowdSettings, Level, NavMesh,
+    NavMeshBuildSettings, NavMeshData, NavMeshQueryFilter, Planner, Snapshot, Vec3, Volume,
 };
 
 use crate::getting_there::two_rooms;
@@ -210,25 +209,6 @@ fn no_way_round_leads_over_forbidden_ground() {
         let settings = person().with_filter(NavMeshQueryFilter::default().with_area_mask(mask));
         assert_eq!(is_diverted(trial, |trial| trial.send(BEHIND, BEYOND, &settings)), may_pass);
     }
-}
-
-#[test]
-fn a_door_that_an_obstacle_plugs_is_given_up() {
-    let mut trial = Trial::new(floor(&two_doors(), 0.3));
-    let plug = [at(-0.6, -0.6), at(0.6, -0.6), at(0.6, 0.6), at(-0.6, 0.6)];
-    trial.crowd.add_obstacle(&Obstacle::outline(Outline::new(plug, 2.0, Keep::Out).unwrap())).unwrap();
-    let agent = trial.send(at(-5.0, 0.0), at(5.0, 0.0), &person());
-    trial.assert_arrives_by(agent, 40.0);
-    assert_eq!([EventKind::Blocked, EventKind::Unblocked].map(|kind| trial.count(agent, kind)), [1, 1]);
-}
-
-#[test]
-fn a_door_that_a_disc_plugs_is_given_up_before_the_walker_is_blocked() {
-    let mut trial = Trial::new(floor(&two_doors(), 0.3));
-    trial.crowd.add_obstacle(&Obstacle::disc(Vec3::ZERO, 0.6, 2.0)).unwrap();
-    let agent = trial.send(at(-5.0, 0.0), at(5.0, 0.0), &person());
-    trial.assert_arrives_by(agent, 25.0);
-    assert_eq!(trial.count(agent, EventKind::Blocked), 0);
 }
 
 #[test]
