@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use throng_nav::internal::{Passage, Trace, is_walkable, walls_from_above};
+use throng_nav::{Corner, Location};
 
 use super::approach::Approach;
 use super::scene::{Scene, Walker};
@@ -80,11 +81,29 @@ pub(super) struct Signals {
 /// Whether there is room to wait beside a gate: before it with a `side` of -1, and after it with 1.
 pub(super) fn has_mouth(scene: &Scene<'_>, walker: &Walker<'_>, approach: &Approach, side: f32) -> bool {
     let (nav, filter, room) = (scene.nav, walker.filter(), walker.diameter() * MOUTH);
-    // A short passage has one gate, which may be at either end.
+    // A short passage has a gate at each end, or only one at either.
+    let is_past_other_end = |ground: Location| {
+        let (mut trace, corner) = (Trace::default(), Corner { position: approach.middle(), link: None });
+        let reach = ground.position.distance(corner.position) - walker.body.radius() * 0.1;
+        scene.gates.trace(
+            nav,
+            filter,
+            (ground, [corner].into_iter()),
+            (reach, usize::MAX),
+            |_| None,
+            &mut trace,
+        );
+        trace.crossings.iter().any(|crossing| {
+            let Passage::Gate(number) = crossing.passage else { return false };
+            let gate = scene.gates.get(number);
+            gate.is_some_and(|gate| gate.area_mask == filter.area_mask() && gate.width < walker.diameter())
+        })
+    };
     [1.4, 2.4, 3.4].into_iter().any(|rooms| {
         nav.locate(approach.middle() + approach.forward * (side * room * rooms), filter).is_ok_and(|ground| {
             walls_from_above(nav, ground, room, filter, |_, _| {}) >= room
                 && is_walkable(nav, ground, approach.middle(), filter)
+                && !is_past_other_end(ground)
         })
     })
 }

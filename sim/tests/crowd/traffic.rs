@@ -294,6 +294,16 @@ fn where_one_fits_the_two_sides_take_turns_in_batches() {
 }
 
 #[test]
+fn a_door_for_one_has_one_turn_at_a_time_however_thick_its_wall() {
+    for half in [0.05, 0.15, 0.3, 0.5, 1.0] {
+        let walls = [[-6.9, -0.5], [0.5, 6.9]].map(|[near, far]| rectangle(-half, near, half, far));
+        let mut trial = Trial::new(floor(&[&[rectangle(-20.0, -7.0, 20.0, 7.0)], &walls[..]].concat(), 0.3));
+        swap_rooms(&mut trial, 20);
+        trial.assert_through_by(62.0);
+    }
+}
+
+#[test]
 fn doors_are_shared_while_the_mesh_changes_on_every_step() {
     let mut trial = Trial::new(floor(&two_doors(), 0.3));
     send_crowd(&mut trial, 0.0, &person());
