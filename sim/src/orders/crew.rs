@@ -105,7 +105,11 @@ impl Crew<'_> {
                 }
             }
         } else if errand.kind == OrderKind::Hold {
-            rows.for_each(|row| self.agents.table.row(row).brace(Control::HOLDS));
+            for row in rows {
+                // Until it is slow enough it can be pushed away, and must not set off back.
+                self.stand(row);
+                self.agents.table.row(row).brace(Control::HOLDS);
+            }
         }
     }
 

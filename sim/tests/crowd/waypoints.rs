@@ -5,7 +5,7 @@ use throng::{
     Volume,
 };
 
-use crate::trial::{Trial, at, flat_distance, floor, rectangle};
+use crate::trial::{Random, Trial, at, flat_distance, floor, person, rectangle};
 
 fn yard() -> Trial {
     Trial::new(floor(&[rectangle(-40.0, -40.0, 40.0, 40.0)], 0.5))
@@ -166,5 +166,22 @@ fn an_order_queues_behind_a_plain_destination_and_any_direct_call_ends_the_queue
         call(&mut trial.order(agent));
         assert_eq!(trial.agent(agent).orders_left(), 0);
         trial.assert_through_by(trial.seconds() + 8.0);
+    }
+}
+
+#[test]
+fn those_who_hold_at_one_point_keep_apart() {
+    let mesh = floor(&[rectangle(-12.0, -7.0, 12.0, 7.0)], 0.3);
+    for seed in 0..60 {
+        let (mut trial, mut random) = (Trial::new(mesh.clone()), Random(seed));
+        for index in 0..20 {
+            let place =
+                at(-10.0 + (index / 5) as f32 * 1.3, (index % 5 - 2) as f32 * 1.3) + random.point(0.3);
+            let agent = trial.stand(place, &person());
+            trial.order(agent).give_order(&Order::move_to(at(5.0, 0.0))).unwrap();
+            trial.order(agent).queue_order(&Order::hold()).unwrap();
+        }
+        trial.run_for(25.0);
+        trial.assert_overlap_as_stated();
     }
 }

@@ -32,7 +32,8 @@ pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, b
     }
     if !row.yielding.stance.is_normal() {
         let gave_way = row.yielding.stance.gives_way();
-        if let Some(share) = row.yielding.advance(step.dt) {
+        // One that is braced avoids nobody, so it must not move.
+        if let Some(share) = row.yielding.advance(step.dt).filter(|_| !body.is_braced()) {
             return share * body.speed();
         } else if gave_way {
             row.routing.route.check_sight();
