@@ -185,12 +185,14 @@ impl Arbiter<'_> {
             claims.all.iter().map(|claim| claim.at).chain(entries),
             largest * REACH,
         );
-        let mut moved: Vec<_> =
-            held.iter().map(|&(row, claim)| (row, self.way_aside(row, &claim).unwrap_or_default())).collect();
         let standing: Vec<_> =
             early.into_iter().filter(|&row| self.is_near_enough(row, &occupancy)).collect();
-        moved.extend(standing.iter().map(|&row| (row, Vec3::ZERO)));
-        for claim in claims.all.iter().filter(|claim| claim.is_crossing() || self.is_at_link(claim.row)) {
+        let mut moved: Vec<_> = standing.iter().map(|&row| (row, Vec3::ZERO)).collect();
+        held.retain(|&(row, _)| {
+            !self.waits_for_platform(row) || self.is_within(row, LINK_QUEUE) || standing.contains(&row)
+        });
+        moved.extend(held.iter().map(|&(row, claim)| (row, self.way_aside(row, &claim).unwrap_or_default())));
+        for claim in claims.all.iter().filter(|claim| claim.is_crossing() || self.is_within(claim.row, 2.0)) {
             let agents = &*self.agents;
             let near = occupancy.near(agents, claim.at, agents.bodies[claim.row].radius() * 2.0);
             let is_in_the_way = |&row: &usize| {
@@ -217,10 +219,7 @@ impl Arbiter<'_> {
         let seniority = |place: usize| {
             let waiter = &self.links.queue[place];
             // Riders get off before others get on.
-            let rides = self
-                .agents
-                .find(waiter.agent)
-                .is_some_and(|row| is_on_platform(self.nav, self.agents.bodies[row].polygon()));
+            let rides = self.agents.find(waiter.agent).is_some_and(|row| self.rides(row));
             waiter.waited + if waiter.is_open { BATCH } else { 0.0 } + if rides { FIRST_IN_LINE } else { 0.0 }
         };
         let mut order: Vec<_> = (0..self.links.queue.len()).collect();
@@ -230,7 +229,6 @@ impl Arbiter<'_> {
             let Some(row) = self.agents.find(self.links.queue[place].agent) else { continue };
             let corners = self.routes.corner_lists[row].with_links();
             let is_waiting = self.routes.routes[row].is(RouteFlags::LINK_AHEAD)
-                && !self.waits_for_platform(row)
                 && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS);
             let (true, &[.., exit, entry @ Corner { link: Some(link), .. }]) = (is_waiting, corners) else {
                 continue;
@@ -242,6 +240,21 @@ impl Arbiter<'_> {
                 .filter(|_| is_obliging)
                 .min_by_key(|claim| claim.is_crossing())
                 .copied();
+            // A rider claims its landing during the ride, as a crowd could not clear that in the time of a stop.
+            if self.waits_for_platform(row) {
+                if !self.rides(row) {
+                    held.extend(rival.map(|claim| (row, claim)));
+                } else {
+                    claims.add(
+                        (self.agents, self.nav),
+                        row,
+                        link,
+                        &corners[..corners.len() - 1],
+                        Stage::Next,
+                    );
+                }
+                continue;
+            }
             let has_turn = rival.is_none_or(|claim| claim.is_crossing());
             let pace = claims.on(self.agents, row, [entry, exit]).map(Claim::pace).fold(0.0, max);
             if has_turn {
@@ -286,9 +299,14 @@ impl Arbiter<'_> {
         !body.is_overridden() && self.agents.profiles.get(body.profile()).is_sociable()
     }
 
-    fn is_at_link(&self, row: usize) -> bool {
+    fn rides(&self, row: usize) -> bool {
+        is_on_platform(self.nav, self.agents.bodies[row].polygon())
+    }
+
+    /// Whether it is no more than so many of its radii from its link.
+    fn is_within(&self, row: usize, radii: f32) -> bool {
         let body = &self.agents.bodies[row];
-        body.foot().distance(self.routes.routes[row].corner()) <= body.radius() * 2.0
+        body.foot().distance(self.routes.routes[row].corner()) <= body.radius() * radii
     }
 
     /// The direction that takes the agent off the landing and the way out from it, if it is on those.

@@ -183,6 +183,17 @@ fn crowds_cross_by_ferry_in_both_directions() {
 }
 
 #[test]
+fn those_who_wait_for_a_ferry_with_riders_keep_off_the_landing() {
+    let mut river = River::new([8, 24]);
+    // It is about to dock at the far bank.
+    (0..475).for_each(|_| river.step());
+    let ashore = |agent: &throng::NavMeshAgent| agent.position().x > 40.0;
+    let nearest =
+        river.trial.crowd.agents().filter(ashore).map(|agent| agent.position().distance(at(41.0, 0.0)));
+    assert!(nearest.fold(f32::MAX, f32::min) > 1.0);
+}
+
+#[test]
 fn a_search_that_takes_many_steps_finds_the_deck_where_it_is_then() {
     let mut river = River::new([0, 0]);
     (0..250).for_each(|_| river.step());
