@@ -24,6 +24,9 @@ pub(super) const HALTING: f32 = 2.5;
 /// After this many seconds without progress, a member presses on into its slot, or stays if it is in that.
 const HELD_UP: f32 = 0.5;
 
+/// Seconds without progress for which a group keeps its sizes apart.
+const SIZES_COUNT_FOR: f32 = 5.0;
+
 impl Group {
     /// Lays the formation out round `middle`, facing `forward` unless its order says otherwise.
     pub(super) fn begin_forming(
@@ -60,6 +63,7 @@ impl Group {
             site.places(&self.share_out(&self.slots(followers, &sizes, axes), &positions, &sizes), &radii);
         let slots: Vec<_> = places.iter().map(|&place| site.slot(place)).collect();
         (self.status, self.track, self.settling) = (GroupStatus::Forming, Track::default(), 0.0);
+        (self.best_remaining, self.stalled) = (f32::MAX, 0.0);
         self.platform = crew.nav.surface_of(middle.polygon);
         for (&(index, row), slot) in followers.iter().zip(assign(&positions, &slots, &sizes.classes)) {
             let member = &mut self.members[index];
@@ -78,6 +82,23 @@ impl Group {
         );
     }
 
+    /// Members of different sizes keep to slots of their own size, unless that has the group get nowhere: between walls they
+    /// may not be able to pass each other.
+    fn note_progress(&mut self, crew: &Crew<'_>, followers: &[(usize, usize)]) {
+        let remaining = |&(index, row): &(usize, usize)| {
+            let (foot, route) = (crew.agents.bodies[row].foot(), &crew.routing.routes[row]);
+            if route.is_walking() { route.remaining(foot) } else { foot.distance(self.members[index].place) }
+        };
+        let (remaining, enough) =
+            (followers.iter().map(remaining).sum::<f32>(), crew.agents.bodies[followers[0].1].radius());
+        self.stalled += crew.step.dt;
+        if remaining + enough < self.best_remaining {
+            (self.best_remaining, self.stalled) = (remaining, 0.0);
+        } else if self.stalled > SIZES_COUNT_FOR {
+            self.members.iter_mut().for_each(|member| member.class = 0);
+        }
+    }
+
     /// One step. Once it is over, returns whether everybody has got there.
     pub(super) fn form(&mut self, crew: &mut Crew<'_>, followers: &[(usize, usize)]) -> Option<bool> {
         if !self.agenda.stops_at_point() {
@@ -86,6 +107,7 @@ impl Group {
             on_the_way.peek()?;
             return on_the_way.try_fold(false, |has_any, &(_, row)| Some(crew.has_passed(row)? | has_any));
         }
+        self.note_progress(crew, followers);
         let pace = Self::pace(followers, crew.agents);
         let (mut is_formed, mut is_near, mut is_whole) = (true, true, true);
         for &(index, row) in followers {
@@ -98,7 +120,7 @@ impl Group {
             self.members[index].speed =
                 if is_held_up { most } else { min(most, (most * remaining * 2.0 / HALTING).sqrt()) };
             if is_held_up && distance <= if self.settling < NEARLY.1 { IN_SLOT } else { NEARLY.0 } {
-                crew.router(row).stop_within(remaining + body.tolerance());
+                crew.routing.table.routes[row].stop_within(remaining + body.tolerance());
             }
             let has_ended = matches!(route.mode(), Mode::Done | Mode::Idle);
             if has_ended && (route.is(RouteFlags::PARTIAL) || route.mode() == Mode::Idle)

@@ -65,6 +65,9 @@ pub(crate) struct Group {
     pub(super) platform: Option<SurfaceId>,
     /// Seconds for which it has been forming with nobody far from a place.
     pub(super) settling: f32,
+    /// While it forms: the fewest metres that its members have had to go in all, and the seconds since.
+    pub(super) best_remaining: f32,
+    pub(super) stalled: f32,
 }
 
 stored_as_tuple!(Member {
@@ -90,6 +93,8 @@ stored_as_tuple!(Group {
     falls_short: bool,
     platform: Option<SurfaceId>,
     settling: f32,
+    best_remaining: f32,
+    stalled: f32,
 });
 
 impl Group {
@@ -106,6 +111,8 @@ impl Group {
             falls_short: false,
             platform: None,
             settling: 0.0,
+            best_remaining: 0.0,
+            stalled: 0.0,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Neighbours trade slots whenever that takes both less far, so that nobody has to pass another.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::matching::should_swap;
 use super::store::Groups;
@@ -10,6 +10,7 @@ use crate::base::frame::Frame;
 use crate::base::profiler::zone;
 use crate::model::{AgentId, GroupStatus};
 use crate::orders::Crew;
+use crate::routing::RouteFlags;
 
 /// A swap has to gain this many squared radii, so that two do not trade back and forth.
 const MARGIN: f32 = 0.5;
@@ -79,20 +80,47 @@ impl Groups {
         solvers.neighbours(body, row).find_map(|other| {
             let second = self.seat(agents.ids[other]).filter(|seat| seat.0 == index)?.1;
             let (theirs, their_body) = (&group.members[second], &agents.bodies[other]);
-            let (offset, slot_offset) = match group.status {
-                GroupStatus::Moving => (member.at - theirs.at, member.slot - theirs.slot),
-                _ => (flat(body.foot() - their_body.foot()), flat(member.place - theirs.place)),
-            };
-            let is_better = theirs.follows
-                && theirs.class == member.class
-                && !(body.is_stopped() || their_body.is_stopped())
-                && should_swap(offset, slot_offset, body.radius() * body.radius() * MARGIN)
-                // Behind a corner, the straight line says nothing of who is nearer.
-                && (group.status == GroupStatus::Moving
-                    || [(row, theirs.place), (other, member.place)].into_iter().all(|(row, place)| {
+            let margin = body.radius() * body.radius() * MARGIN;
+            let is_better = || match group.status {
+                GroupStatus::Moving => should_swap(member.at - theirs.at, member.slot - theirs.slot, margin),
+                _ if is_bound_round_corner(crew, row) || is_bound_round_corner(crew, other) => {
+                    let squares = |[first, second]: [usize; 2]| {
+                        let own = walk_to(crew, first, (row, member.place))?;
+                        Some(own.powi(2) + walk_to(crew, second, (other, theirs.place))?.powi(2))
+                    };
+                    let both = squares([row, other]).zip(squares([other, row]));
+                    both.is_some_and(|(now, swapped)| swapped < now - margin * 2.0)
+                }
+                _ => {
+                    should_swap(
+                        flat(body.foot() - their_body.foot()),
+                        flat(member.place - theirs.place),
+                        margin,
+                    ) && [(row, theirs.place), (other, member.place)].into_iter().all(|(row, place)| {
                         agents.query(crew.nav, row).is_in_view(&agents.bodies[row], place)
-                    }));
-            is_better.then_some((second, other))
+                    })
+                }
+            };
+            let may_swap = theirs.follows
+                && theirs.class == member.class
+                && !(body.is_stopped() || their_body.is_stopped());
+            (may_swap && is_better()).then_some((second, other))
         })
     }
+}
+
+fn is_bound_round_corner(crew: &Crew<'_>, row: usize) -> bool {
+    let route = &crew.routing.routes[row];
+    route.is_walking() && !route.is(RouteFlags::LAST_LEG)
+}
+
+/// The metres from the agent in `row` to the place of `owner`: straight, or by the owner's route. Behind a corner, the
+/// straight line says nothing of who is nearer.
+fn walk_to(crew: &Crew<'_>, row: usize, (owner, place): (usize, Vec3)) -> Option<f32> {
+    let (body, query) = (&crew.agents.bodies[row], crew.agents.query(crew.nav, row));
+    let route = &crew.routing.routes[owner];
+    let by_corner = is_bound_round_corner(crew, owner).then(|| (route.corner(), route.after_corner()));
+    let mut ways = [(place, 0.0)].into_iter().chain(by_corner);
+    let (point, rest) = ways.find(|&(point, _)| query.is_in_view(body, point))?;
+    Some(body.foot().distance(point) + rest)
 }

@@ -47,11 +47,6 @@ impl Router<'_> {
         }
     }
 
-    /// Has it arrive once it has no more than `metres` to go.
-    pub fn stop_within(&mut self, metres: f32) {
-        self.route.stop = metres;
-    }
-
     /// Its destination is in straight view. Progress counts on from the route before, so that it can still be blocked.
     pub(super) fn go_straight(&mut self) {
         let mut gained = self.route.best_remaining - self.remaining();

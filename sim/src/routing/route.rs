@@ -130,6 +130,11 @@ impl Route {
         }
     }
 
+    /// Has it arrive once it has no more than `metres` to go.
+    pub fn stop_within(&mut self, metres: f32) {
+        self.stop = metres;
+    }
+
     /// Others have arrived where it has, so from now on it is there as one of a crowd.
     pub fn share_goal(&mut self) {
         self.flags.insert(RouteFlags::CROWDED_OUT);

@@ -135,7 +135,7 @@ impl Stepper<'_> {
         );
         scratch.yaws.iter().for_each(|&(row, yaw)| world.agents.table.headings[row].face(yaw));
         world.groups.keep_pace(&mut world.agents, &world.yielding);
-        world.vehicles.steer(&mut world.agents, &world.routing, step.dt);
+        world.vehicles.steer(&mut world.agents, &mut world.routing.table, step.dt);
     }
 
     fn find_neighbours(&mut self, whole: f32) {

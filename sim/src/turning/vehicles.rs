@@ -6,6 +6,7 @@ use std::f32::consts::FRAC_PI_4;
 
 use glam::Vec3;
 
+use super::shunt::Shunt;
 use crate::agents::{Agents, Traits, angle_to};
 use crate::avoid::Solvers;
 use crate::base::archive::Archive;
@@ -23,9 +24,8 @@ const OFF_COURSE: [f32; 2] = [0.25, FRAC_PI_4];
 const LOCK: f32 = 0.5;
 const MANEUVERING: f32 = 0.5;
 
-/// It backs up when it has been held up for the first of these seconds, and for the second at the most.
-const HELD_UP: f32 = 0.5;
-const BACKING: f32 = 2.5;
+/// Within this many radii of a destination that no turn leads to, it has arrived.
+const NEAR_ENOUGH: f32 = 0.1;
 
 /// It is held up below this share of the speed that it wants.
 const CRAWL: f32 = 0.1;
@@ -35,18 +35,18 @@ const DODGE_LEAD: f32 = 3.0;
 
 #[derive(Clone, Default)]
 pub(crate) struct Vehicles {
-    /// For those with a turning circle: the seconds that they have left to back up or, below zero, have been held up.
-    backing: BTreeMap<AgentId, f32>,
+    /// For those with a turning circle who do not simply drive on.
+    shunts: BTreeMap<AgentId, Shunt>,
     /// Within a step: each one's row, the velocity that its route or the host asked for, and its speed before avoidance.
     wishes: Vec<(usize, Vec3, f32)>,
 }
 
 impl Vehicles {
     /// Before avoidance: those with a turning circle ask for what they can drive.
-    pub fn steer(&mut self, agents: &mut Agents, routes: &RouteTable, dt: f32) {
+    pub fn steer(&mut self, agents: &mut Agents, routes: &mut RouteTable, dt: f32) {
         zone!("steer vehicles");
         self.wishes.clear();
-        let backing = std::mem::take(&mut self.backing);
+        let shunts = std::mem::take(&mut self.shunts);
         for row in 0..if agents.profiles.has_vehicles() { agents.len() } else { 0 } {
             let (body, wish) = (&agents.bodies[row], agents.intents[row].velocity);
             let settings = &agents.profiles.get(body.profile()).settings;
@@ -67,26 +67,23 @@ impl Vehicles {
             let room = if follows_route { to_corner.distance(inward * circle) / circle } else { f32::MAX };
             // One that only just misses its point drives on until that is beside it.
             let is_inside = room < 0.9 && angle.abs() > OFF_COURSE[0] || room < 1.0 && angle.abs() > 1.0;
-            let mut seconds = backing.get(&agents.ids[row]).copied().unwrap_or(0.0);
+            if is_inside && to_corner.length() < body.radius() * NEAR_ENOUGH {
+                // It would not do better at a second try, as beside a wall it cannot come in straight.
+                routes.routes[row].stop_within(body.radius() * NEAR_ENOUGH);
+                agents.table.intents[row].velocity = Vec3::ZERO;
+                continue;
+            }
+            let mut shunt = shunts.get(&agents.ids[row]).copied().unwrap_or_default();
             let is_held_up = agents.velocities[row].length() < speed * CRAWL;
-            seconds = if seconds > 0.0 {
-                let is_done = angle.abs() < OFF_COURSE[0] * 0.5 && !is_held_up && seconds < BACKING * 0.6;
-                if is_done { 0.0 } else { max(seconds - dt, 0.0) }
-            } else if is_inside || seconds < -HELD_UP {
-                BACKING
-            } else if is_held_up && angle.abs() > OFF_COURSE[0] * 0.5 {
-                seconds - dt
-            } else {
-                0.0
-            };
-            if seconds != 0.0 {
-                self.backing.insert(agents.ids[row], seconds);
+            shunt.advance(is_held_up, is_inside, angle.abs() < OFF_COURSE[0] * 0.5, dt);
+            if shunt != Shunt::default() {
+                self.shunts.insert(agents.ids[row], shunt);
             }
             let (sine, cosine) = libm::sincosf(min(angle.abs(), LOCK));
             // Faster than this, its angular speed would not keep it on its circle.
             let cornering = min(body.speed() * MANEUVERING, settings.angular_speed.to_radians() * circle);
             let pace = body.speed() + (cornering - body.speed()) * min(angle.abs() / LOCK, 1.0);
-            agents.table.intents[row].velocity = if seconds > 0.0 {
+            agents.table.intents[row].velocity = if shunt.is_backing {
                 forward * -cornering
             } else {
                 (forward * cosine + inward * sine) * min(speed, pace)
@@ -123,7 +120,7 @@ impl Vehicles {
             return (heading.yaw(), safe);
         }
         let (settings, up) = (&agents.profiles.get(body.profile()).settings, body.up());
-        let is_backing = self.backing.get(&agents.ids[row]).is_some_and(|&seconds| seconds > 0.0);
+        let is_backing = self.shunts.get(&agents.ids[row]).is_some_and(|shunt| shunt.is_backing);
         let (way, forward) = (body.flatten(wish).normalize_or_zero(), heading.forward(up));
         // Being pushed back is no reason to turn about. Only a dodge that it has to make turns it from its way.
         let asked = agents.intents[row].velocity.normalize_or_zero();
@@ -169,7 +166,7 @@ impl Vehicles {
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
-        archive.value_unless("turning.backing", self.backing.is_empty(), &mut self.backing);
+        archive.value_unless("turning.shunts", self.shunts.is_empty(), &mut self.shunts);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Formations: their shapes, and how they get past what is in the way.
 
-use throng::{AgentId, AgentSettings, Formation, GroupSettings, GroupStatus, Order, Vec3};
+use throng::{AgentId, AgentSettings, Formation, GroupId, GroupSettings, GroupStatus, NavMesh, Order, Vec3};
 
 use crate::trial::{Random, Trial, at, flat_distance, floor, rectangle, ring};
 
@@ -215,5 +215,54 @@ fn a_grid_whose_bodies_touch_forms_and_stays_at_rest() {
             trial.top_speed() < 0.05 && trial.crowd.agents().all(|agent| agent.is_at_destination()),
             "{count}"
         );
+    }
+}
+
+/// Between walls, some may only get as near to their slots as others allow.
+#[track_caller]
+fn assert_arrives_by(trial: &mut Trial, group: GroupId, deadline: f32) {
+    assert!(
+        trial.reaches(deadline, |trial| trial.crowd.group(group).unwrap().status() == GroupStatus::Arrived)
+    );
+    assert!(trial.worst_share() <= 0.03, "{}", trial.worst_share());
+}
+
+/// A room, and a corridor from it that bends at x = 15.
+fn bent_corridor(width: f32, radius: f32) -> NavMesh {
+    let (half, room) = (width / 2.0, [(0.0, 6.0), (-12.0, 6.0), (-12.0, -6.0), (0.0, -6.0)]);
+    let corridor = [
+        (0.0, -half),
+        (15.0 + half, -half),
+        (15.0 + half, 20.0),
+        (15.0 - half, 20.0),
+        (15.0 - half, half),
+        (0.0, half),
+    ];
+    floor(&[ring(&[&room[..], &corridor].concat())], radius)
+}
+
+#[test]
+fn a_formation_forms_round_the_bend_of_a_passage_for_one() {
+    let mesh = bent_corridor(1.2, 0.3);
+    for (count, x) in [4, 6, 9, 12].into_iter().flat_map(|count| [13.5, 14.5].map(|x| (count, x))) {
+        for formation in [Formation::Grid, Formation::Line] {
+            let mut trial = Trial::new(mesh.clone());
+            let members = trial.block(at(-6.0, 0.0), count, &AgentSettings::default().with_radius(0.3));
+            let group = trial.squad(&members, &shaped(formation), &Order::move_to(at(x, 0.0)));
+            assert_arrives_by(&mut trial, group, 25.0);
+        }
+    }
+}
+
+#[test]
+fn sizes_that_cannot_pass_each_other_take_any_slots() {
+    let mesh = bent_corridor(1.4, 0.5);
+    for x in [7.0, 8.0, 9.0] {
+        let mut trial = Trial::new(mesh.clone());
+        let small = trial.block(at(-8.0, 0.0), 4, &AgentSettings::default().with_radius(0.3));
+        let large = trial.block(at(-3.0, 0.0), 3, &AgentSettings::default());
+        let group =
+            trial.squad(&[small, large].concat(), &shaped(Formation::Grid), &Order::move_to(at(x, 0.0)));
+        assert_arrives_by(&mut trial, group, 40.0);
     }
 }

@@ -2,7 +2,7 @@
 
 use throng::{AgentId, AgentSettings, Facing, Formation, GroupSettings, Order, Vec3};
 
-use crate::trial::{Random, Trial, at, floor, open_floor, rectangle};
+use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, rectangle};
 
 fn vehicle(turning_radius: f32) -> AgentSettings {
     AgentSettings::default().with_vehicle(true).with_turning_radius(turning_radius).with_angular_speed(60.0)
@@ -115,4 +115,25 @@ fn tanks_drive_in_formation() {
     trial.run_for(4.0);
     assert!(tanks.iter().all(|&tank| trial.agent(tank).forward().z > 0.99));
     trial.assert_overlap_as_stated();
+}
+
+#[test]
+fn a_car_parks_at_a_kerb_at_the_first_try() {
+    let mesh = floor(&[rectangle(0.0, -30.0, 12.0, 30.0)], 1.0);
+    for along in [5.0, 7.0, 9.0, 11.0, 13.0] {
+        let mut trial = Trial::new(mesh.clone());
+        let car = trial.send(at(6.0, 0.0), at(1.0, along), &vehicle(4.0).with_radius(1.0).with_speed(1.4));
+        drive(&mut trial, &[car], 14.0);
+        assert!(flat_distance(trial.agent(car).position(), at(1.0, along)) <= 0.11);
+    }
+}
+
+#[test]
+fn a_car_that_cannot_back_up_pulls_forward() {
+    let mesh = floor(&[rectangle(0.0, 0.0, 14.0, 10.0)], 1.0);
+    for along in [3.0, 5.0, 7.0] {
+        let mut trial = Trial::new(mesh.clone());
+        let car = trial.send(at(1.1, 1.1), at(along, 1.4), &vehicle(4.0).with_radius(1.0));
+        drive(&mut trial, &[car], 25.0);
+    }
 }
