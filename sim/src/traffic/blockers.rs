@@ -1,9 +1,12 @@
 //! What will not make way for one walker: agents, discs that lie still, and the edges of outlines.
 
+use std::f32::consts::SQRT_2;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_avoidance::Outline;
 use wide::f32x4;
 
+use super::scene::Walker;
 use super::sight::{GAP, Member, Sight, distance_to_line};
 use crate::base::math::{max, min};
 use crate::model::{Obstacle, ObstacleShape};
@@ -88,9 +91,10 @@ impl Blockers {
         }
         outlines.sort_unstable();
         outlines.dedup();
-        for outline in outlines.iter().filter_map(|&row| obstacles.all()[row as usize].as_outline()) {
+        let outlines = outlines.iter().filter_map(|&row| obstacles.all()[row as usize].as_outline());
+        for outline in outlines.filter(|outline| is_avoided(sight.walker, outline)) {
             work += outline.points().len() as u32 / 16 + 1;
-            add_edges(sight, outline, reach, &mut all);
+            add_edges(sight.walker, outline, reach, &mut all);
         }
         // The order has to be total, as those who stand are found in any order and some twice.
         let key = |blocker: &Blocker| {
@@ -129,20 +133,21 @@ fn disc(sight: &Sight<'_>, obstacle: &Obstacle) -> Option<Blocker> {
     counts.then_some(Blocker { ends: [center.xz(); 2], contact })
 }
 
-/// Adds the parts of the edges that lie within about `reach` metres of the walker, if it has to avoid them.
-fn add_edges(sight: &Sight<'_>, outline: &Outline, reach: f32, all: &mut Vec<Blocker>) {
-    let (walker, foot, (low, high)) = (sight.walker, sight.walker.body.foot(), outline.bounds());
-    if !outline.layers().intersects(walker.profile.template.mask)
-        || foot.y >= high.y
-        || foot.y + walker.profile.settings.height <= low.y
-    {
-        return;
-    }
+fn is_avoided(walker: &Walker<'_>, outline: &Outline) -> bool {
+    let (height, (low, high)) = (walker.body.foot().y, outline.bounds());
+    outline.layers().intersects(walker.profile.template.mask)
+        && height < high.y
+        && low.y < height + walker.profile.settings.height
+}
+
+/// Adds the parts of the edges that lie within about `reach` metres of the walker.
+fn add_edges(walker: &Walker<'_>, outline: &Outline, reach: f32, all: &mut Vec<Blocker>) {
+    let (here, diagonal) = (walker.body.foot().xz(), reach * SQRT_2);
     let corners = outline.points().iter().map(|point| point.xz());
     for (from, to) in corners.clone().zip(corners.cycle().skip(1)) {
-        let (distance, share) = distance_to_line(foot.xz(), [from, to]);
-        if distance < reach * std::f32::consts::SQRT_2 {
-            let span = reach * std::f32::consts::SQRT_2 / from.distance(to);
+        let (distance, share) = distance_to_line(here, [from, to]);
+        if distance < diagonal {
+            let span = diagonal / from.distance(to);
             let [first, last] = [max(share - span, 0.0), min(share + span, 1.0)].map(|at| from.lerp(to, at));
             let count = (first.distance(last) * PIECES / (reach * 2.0)).ceil();
             all.extend((0..count as u32).map(|piece| Blocker {
