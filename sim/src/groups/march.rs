@@ -168,6 +168,12 @@ impl Group {
                 let most = if kept_out > 0.0 { 1.0 - kept_out * FALLING_BACK } else { FASTEST };
                 member.speed = max(min(speed + behind * DRESSING, pace * most), pace * SLOWEST);
             }
+            // To fall back is to go slower than the others, so it does not slow them all.
+            let mut speeds: Vec<_> = followers.iter().map(|&(index, _)| self.members[index].speed).collect();
+            let usual = *speeds.select_nth_unstable_by((followers.len() - 1) / 2, f32::total_cmp).1;
+            for &(index, _) in followers {
+                self.members[index].speed += max(pace * WAITING - usual, 0.0);
+            }
         }
         Some(middle)
     }
