@@ -114,7 +114,7 @@ impl Band {
             let waiting = load.longest_wait(share.abreast) * own_part / share.seconds;
             (waiting * 1.5).sqrt() * body
         };
-        if width < body && other > 0.0 {
+        if walker.is_single_file(width) && other > 0.0 {
             return Some(Self { limit: width, needed: 0.0, opposed: 1.0, queue: queue(), is_turning: false });
         }
         if own + other < body {

@@ -174,7 +174,7 @@ impl Turn<'_> {
         let Some((gate, approach)) = self.lane.gate().zip(approach) else {
             return Some(self.way_to_link().map_or(Course::Route, Course::Lane));
         };
-        if approach.width < self.walker.diameter() {
+        if self.walker.is_single_file(approach.width) {
             return Some(self.obey_signal(gate, &approach));
         }
         // The further off the gate is, the longer a course holds.
@@ -208,7 +208,7 @@ impl Turn<'_> {
     fn course_holds(&self, grid: &FlowGrid, gate: Option<&Approach>) -> bool {
         let walk = self.walker.speed() * turn_seconds(self.step) * MOST_TURNS as f32;
         let is_far = |gate: &Approach| {
-            gate.width >= self.walker.diameter()
+            !self.walker.is_single_file(gate.width)
                 && gate.before > walk + self.lead()
                 && gate.distance() > walk + self.lead() * LEADS_PER_TURN * MOST_TURNS as f32
         };
@@ -231,7 +231,7 @@ impl Turn<'_> {
     #[inline(always)]
     fn may_bypass(&self, gate: Option<&Approach>) -> bool {
         let body = self.walker.diameter();
-        gate.is_none_or(|gate| gate.width >= body && gate.distance() > body * LANE_REACH)
+        gate.is_none_or(|gate| !self.walker.is_single_file(gate.width) && gate.distance() > body * LANE_REACH)
             && self.may_leave_its_line()
     }
 }

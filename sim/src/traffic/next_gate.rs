@@ -60,7 +60,7 @@ impl Turn<'_> {
         });
         let approach = gate.and_then(|gate| self.approach(gate));
         let is_mouth = |approach: &Approach| {
-            approach.width < walker.diameter() && has_mouth(scene, walker, approach, -1.0)
+            walker.is_single_file(approach.width) && has_mouth(scene, walker, approach, -1.0)
         };
         let is_at_mouth = if gate == self.lane.gate() {
             self.lane.is_at_mouth()
@@ -71,7 +71,11 @@ impl Turn<'_> {
         self.lane.along = found.map_or(0, |(crossing, width)| (crossing.along / width * 255.0) as u8);
         let seconds =
             if found.is_none() && scene.gates.is_surveying() { LOOK_EVERY * 0.25 } else { LOOK_EVERY };
-        self.lane.until_look = turns_in(seconds * (1.0 - draw * 0.5), self.step).max(1);
+        // One who has just left a passage may have its corner behind it, and so seem to go back in.
+        let is_unsure =
+            is_at_mouth && approach.is_some_and(|approach| approach.distance() < walker.diameter());
+        self.lane.until_look =
+            turns_in(if is_unsure { 0.0 } else { seconds * (1.0 - draw * 0.5) }, self.step).max(1);
         approach
     }
 }

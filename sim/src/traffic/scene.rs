@@ -23,6 +23,9 @@ const MOST_CROSSINGS: usize = 16;
 /// The slowest that an agent is taken to walk, in metres per second.
 const CRAWL: f32 = 0.01;
 
+/// The least distance between two who pass each other, in body widths. Bodies give a little.
+const TWO_ABREAST: f32 = 0.99;
+
 /// All that traffic reads.
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
@@ -122,6 +125,12 @@ impl<'a> Walker<'a> {
     #[inline(always)]
     pub fn diameter(&self) -> f32 {
         self.body.radius() * 2.0
+    }
+
+    /// Whether two of its size cannot pass each other in so many metres of mesh.
+    #[inline(always)]
+    pub fn is_single_file(&self, width: f32) -> bool {
+        width < self.diameter() * TWO_ABREAST
     }
 
     #[inline(always)]

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use throng_nav::internal::{Passage, Trace, is_walkable, walls_from_above};
+use glam::Vec2;
+use throng_nav::internal::{GateMap, Passage, Trace, is_walkable, walls_from_above};
 use throng_nav::{Corner, Location};
 
 use super::approach::Approach;
@@ -96,11 +97,13 @@ pub(super) fn has_mouth(scene: &Scene<'_>, walker: &Walker<'_>, approach: &Appro
         trace.crossings.iter().any(|crossing| {
             let Passage::Gate(number) = crossing.passage else { return false };
             let gate = scene.gates.get(number);
-            gate.is_some_and(|gate| gate.area_mask == filter.area_mask() && gate.width < walker.diameter())
+            gate.is_some_and(|gate| gate.area_mask == filter.area_mask() && walker.is_single_file(gate.width))
         })
     };
-    [1.4, 2.4, 3.4].into_iter().any(|rooms| {
-        nav.locate(approach.middle() + approach.forward * (side * room * rooms), filter).is_ok_and(|ground| {
+    // Beside the corner of a room, the ground opens to one side only.
+    let ways = [0.0, -1.0, 1.0].map(|aside| approach.to_world(Vec2::new(aside, side).normalize()) * room);
+    ways.into_iter().flat_map(|way| [1.4, 2.4, 3.4].map(|rooms| way * rooms)).any(|offset| {
+        nav.locate(approach.middle() + offset, filter).is_ok_and(|ground| {
             walls_from_above(nav, ground, room, filter, |_, _| {}) >= room
                 && is_walkable(nav, ground, approach.middle(), filter)
                 && !is_past_other_end(ground)
@@ -117,25 +120,36 @@ impl Signal {
 }
 
 impl Signals {
+    /// Agents of all types obey one signal, so a gate has the post of its twin.
     #[inline]
-    pub fn covers(&self, gate: u32) -> bool {
-        self.posts.contains_key(&gate)
+    fn post(&self, gates: &GateMap, number: u32) -> Option<Post> {
+        let of_twin = |twin: u32| {
+            let post = self.posts.get(&twin)?;
+            let is_alike = gates.get(twin)?.forward.dot(gates.get(number)?.forward) > 0.0;
+            Some(Post { is_forward: post.is_forward == is_alike, ..*post })
+        };
+        self.posts.get(&number).copied().or_else(|| gates.twins(number).find_map(of_twin))
     }
 
-    pub fn is_green(&self, (gate, is_forward): (u32, bool), recent: f32) -> bool {
-        let Some(post) = self.posts.get(&gate) else { return true };
+    #[inline]
+    pub fn covers(&self, gates: &GateMap, gate: u32) -> bool {
+        self.post(gates, gate).is_some()
+    }
+
+    pub fn is_green(&self, gates: &GateMap, (gate, is_forward): (u32, bool), recent: f32) -> bool {
+        let Some(post) = self.post(gates, gate) else { return true };
         let Some(signal) = self.signals.get(&post.signal) else { return true };
         signal.green == (is_forward == post.is_forward) && !signal.is_clearing(recent)
     }
 
     pub fn note(&mut self, scene: &Scene<'_>, report: Report, hand: f32) {
         let (gate, is_forward) = report.gate;
-        if !self.covers(gate)
+        if !self.covers(scene.gates, gate)
             && let Some(walker) = scene.walker(report.row as usize)
         {
             self.put_up(scene, &walker, report.gate, hand);
         }
-        let Some(post) = self.posts.get(&gate) else { return };
+        let Some(post) = self.post(scene.gates, gate) else { return };
         let Some(signal) = self.signals.get_mut(&post.signal) else { return };
         let since = if report.is_inside { &mut signal.since_inside } else { &mut signal.since_waiting };
         since[usize::from(is_forward == post.is_forward)] = 0.0;
@@ -162,7 +176,7 @@ impl Signals {
             else {
                 continue;
             };
-            if gate.width >= walker.diameter() || self.covers(number) {
+            if !walker.is_single_file(gate.width) || self.covers(scene.gates, number) {
                 break;
             }
             gates.push((number, crossing.is_forward, crossing.distance));
@@ -171,7 +185,9 @@ impl Signals {
                 break;
             }
         }
-        if !is_whole {
+        if gates.is_empty() {
+            return;
+        } else if !is_whole {
             gates = vec![(first.0, first.1, 0.0)];
         }
         let transit = (gates[gates.len() - 1].2 - gates[0].2 + walker.diameter() * 3.0) / walker.speed();

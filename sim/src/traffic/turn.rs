@@ -39,7 +39,7 @@ impl Turn<'_> {
     #[inline(always)]
     pub(super) fn is_ahead(&self, approach: &Approach) -> bool {
         approach.before
-            > if approach.is_in_line() && approach.width >= self.walker.diameter() {
+            > if approach.is_in_line() && !self.walker.is_single_file(approach.width) {
                 self.lead()
             } else {
                 0.0

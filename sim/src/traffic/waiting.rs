@@ -55,10 +55,15 @@ impl Turn<'_> {
         let is_inside = !self.lane.is_at_mouth() || distance < body * COMMITTED;
         let is_near = distance < body * 4.0 + speed * 2.0 + band.as_ref().map_or(0.0, |band| band.queue);
         let is_opposed = band.is_some_and(|band| band.opposed > 0.0);
-        if (is_inside || is_near) && self.signals.covers(gate.0) || is_opposed && is_near && !is_inside {
+        if (is_inside || is_near) && self.signals.covers(self.scene.gates, gate.0)
+            || is_opposed && is_near && !is_inside
+        {
             self.reports.push(Report { row: self.row as u32, gate, is_inside });
         }
-        if is_inside || !is_near || !is_opposed || self.signals.is_green(gate, turn_seconds(self.step) * 1.5)
+        if is_inside
+            || !is_near
+            || !is_opposed
+            || self.signals.is_green(self.scene.gates, gate, turn_seconds(self.step) * 1.5)
         {
             return Course::Route;
         }

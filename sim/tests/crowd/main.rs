@@ -38,6 +38,7 @@ mod promises;
 mod properties;
 mod queries;
 mod replay;
+mod signals;
 mod snapshots;
 mod squad_calls;
 mod standers;

@@ -238,7 +238,7 @@ fn a_queue_from_one_side_fills_the_width_of_a_street() {
 }
 
 /// `count` each way through a passage from x = -3 to 3.
-fn swap_rooms(trial: &mut Trial, count: usize) {
+pub fn swap_rooms(trial: &mut Trial, count: usize) {
     trial.removes_arrivals = true;
     for (index, sign) in (0..count).flat_map(|index| [(index, 1.0), (index, -1.0)]) {
         let z = (index % 10) as f32 * 1.2 - 5.4;
@@ -269,38 +269,6 @@ fn opposite_streams_keep_to_the_side_that_is_set() {
         seconds += trial.seconds() / 6.0;
     }
     assert!(seconds <= 64.5, "{seconds}");
-}
-
-#[test]
-fn where_one_fits_the_two_sides_take_turns_in_batches() {
-    let mut trial = Trial::new(floor(&[two_rooms(18.0, 0.9)], 0.3));
-    swap_rooms(&mut trial, 40);
-    let (mut order, mut seen, mut mixed_ticks) = (Vec::new(), Vec::new(), 0);
-    assert!(trial.reaches(160.0, |trial| {
-        let inside: Vec<_> = trial.crowd.agents().filter(|agent| agent.position().x.abs() < 2.5).collect();
-        let goes_east = |agent: &throng::NavMeshAgent| agent.destination().unwrap().x > 0.0;
-        mixed_ticks += u32::from(inside.iter().any(goes_east) && !inside.iter().all(goes_east));
-        for agent in inside.iter().filter(|agent| !seen.contains(&agent.id())).collect::<Vec<_>>() {
-            seen.push(agent.id());
-            order.push(goes_east(agent));
-        }
-        trial.is_through()
-    }));
-    let batches: Vec<_> = order.chunk_by(|a, b| a == b).map(<[_]>::len).collect();
-    assert!(
-        (3..=10).contains(&batches.len()) && mixed_ticks < 60,
-        "{batches:?}, mixed for {mixed_ticks} ticks"
-    );
-}
-
-#[test]
-fn a_door_for_one_has_one_turn_at_a_time_however_thick_its_wall() {
-    for half in [0.05, 0.15, 0.3, 0.5, 1.0] {
-        let walls = [[-6.9, -0.5], [0.5, 6.9]].map(|[near, far]| rectangle(-half, near, half, far));
-        let mut trial = Trial::new(floor(&[&[rectangle(-20.0, -7.0, 20.0, 7.0)], &walls[..]].concat(), 0.3));
-        swap_rooms(&mut trial, 20);
-        trial.assert_through_by(62.0);
-    }
 }
 
 #[test]
