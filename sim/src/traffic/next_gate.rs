@@ -31,12 +31,19 @@ impl Turn<'_> {
             self.lane.until_look = turns_in(draw, self.step).max(1);
             return None;
         }
+        // One who has just left a passage for one may have its corner still behind it, and so seem to go back in.
+        let is_way_back = |crossing: &Crossing, number: u32, width: f32| {
+            walker.is_single_file(width)
+                && self.lane.gate() == Some((number, !crossing.is_forward))
+                && crossing.distance < walker.diameter()
+        };
         // A link ends the look.
         let width = |crossing: &Crossing| {
             let Passage::Gate(number) = crossing.passage else { return Some(f32::INFINITY) };
             let gate = scene.gates.get(number)?;
             let applies = gate.area_mask == walker.filter().area_mask()
                 && (!gate.is_temporary || crossing.along < walker.diameter() * SPUR_ROOT)
+                && !is_way_back(crossing, number, gate.width)
                 && self.is_ahead(&Approach::new(gate, crossing.is_forward, walker, self.step.hand));
             applies.then_some(gate.width)
         };
@@ -71,11 +78,7 @@ impl Turn<'_> {
         self.lane.along = found.map_or(0, |(crossing, width)| (crossing.along / width * 255.0) as u8);
         let seconds =
             if found.is_none() && scene.gates.is_surveying() { LOOK_EVERY * 0.25 } else { LOOK_EVERY };
-        // One who has just left a passage may have its corner behind it, and so seem to go back in.
-        let is_unsure =
-            is_at_mouth && approach.is_some_and(|approach| approach.distance() < walker.diameter());
-        self.lane.until_look =
-            turns_in(if is_unsure { 0.0 } else { seconds * (1.0 - draw * 0.5) }, self.step).max(1);
+        self.lane.until_look = turns_in(seconds * (1.0 - draw * 0.5), self.step).max(1);
         approach
     }
 }
