@@ -57,6 +57,7 @@ pub(super) fn run(
         clearances: &table.clearances,
         routes: &routing.routes,
         goals: &routing.goals,
+        pursuits: &routing.pursuits,
         corner_lists: &routing.corner_lists,
         steerings: &traffic.table.steerings,
         stances: &yielding.stances,

@@ -10,7 +10,7 @@ use crate::avoid::Solvers;
 use crate::base::handle::Slots;
 use crate::base::sparse::Sparse;
 use crate::model::AgentId;
-use crate::routing::{CornerList, Goal, Route};
+use crate::routing::{CornerList, Goal, Pursuit, Route};
 use crate::traffic::Steering;
 
 /// An agent is held up below this share of its desired speed.
@@ -64,6 +64,7 @@ pub(crate) struct Contacts<'a> {
     pub clearances: &'a [Clearance],
     pub routes: &'a [Route],
     pub goals: &'a [Goal],
+    pub pursuits: &'a Sparse<Pursuit>,
     pub corner_lists: &'a [CornerList],
     pub steerings: &'a [Steering],
     pub stances: &'a [Stance],

@@ -38,8 +38,19 @@ impl Contacts<'_> {
         }
     }
 
-    /// One at rest keeps its place against those of less priority, until they have no other way.
+    /// One at rest keeps its place against those of less priority, until they have no other way. Nobody gives way to its own
+    /// follower, who would never pass.
     pub(super) fn goes_before(&self, leader: usize, row: usize) -> bool {
+        let follows = |row: usize, other: usize| {
+            self.routes[row].is(RouteFlags::PURSUER) && self.pursuits[row].target() == self.ids[other]
+        };
+        match [follows(leader, row), follows(row, leader)] {
+            [true, false] => return false,
+            [false, true] if self.routes[leader].is_walking() && !self.stances[row].breaks_out() => {
+                return true;
+            }
+            _ => {}
+        }
         let is_let_by = || self.stances[row].backs_off() && self.maneuvers[row].leader == self.ids[leader];
         self.rank(leader) < self.rank(row)
             || !self.routes[row].is_walking()

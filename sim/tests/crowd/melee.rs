@@ -2,6 +2,7 @@
 
 use throng::{AgentId, AgentSettings, Order, Vec3};
 
+use crate::getting_there::two_rooms;
 use crate::trial::{Trial, at, flat_distance, floor, open_floor, rectangle};
 
 fn attack(trial: &mut Trial, from: Vec3, count: usize, target: AgentId, range: f32) -> Vec<AgentId> {
@@ -105,4 +106,22 @@ fn a_line_that_holds_is_not_moved_by_a_crowd_that_walks_through() {
     trial.assert_overlap_as_stated();
     trial.order(line[0]).set_destination(at(-9.0, 0.0)).unwrap();
     trial.assert_arrives_by(line[0], 30.0);
+}
+
+#[test]
+fn a_leader_that_turns_back_is_not_driven_off_by_its_followers() {
+    for (width, count) in [1.7, 1.8, 1.9].into_iter().flat_map(|width| [2, 4].map(|count| (width, count))) {
+        let mut trial = Trial::new(floor(&[two_rooms(14.0, width)], 0.5));
+        let leader = trial.stand(Vec3::ZERO, &AgentSettings::default().with_speed(3.0));
+        for follower in trial.block(at(-10.0, -3.0), count, &AgentSettings::default()) {
+            trial.order(follower).follow(leader).unwrap();
+        }
+        trial.run_for(3.0);
+        trial.order(leader).set_destination(at(-7.0, 5.0)).unwrap();
+        trial.assert_arrives_by(leader, 20.0);
+        trial.run_for(10.0);
+        assert!(
+            trial.top_speed() < 0.1 && flat_distance(trial.agent(leader).position(), at(-7.0, 5.0)) < 1.0
+        );
+    }
 }
