@@ -187,7 +187,7 @@ macro_rules! lists {
         }
     )*};
 }
-lists!(Vec<T>, std::collections::VecDeque<T>, SmallVec<[T; 2]>, SmallVec<[T; 6]>);
+lists!(Vec<T>, Box<[T]>, std::collections::VecDeque<T>, SmallVec<[T; 2]>, SmallVec<[T; 6]>);
 
 /// A stable 64-bit digest. It detects change, not tampering.
 pub(crate) fn digest(bytes: &[u8]) -> u64 {

@@ -63,7 +63,7 @@ pub use volume::Volume;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gates::{Crossing, Gate, GateMap, Passage, Trace};
-    pub use crate::lists::{make_room, push_tightly};
+    pub use crate::lists::{edit_boxed, make_room, push_tightly};
     pub use crate::mesh::{
         Carry, Edit, Hole, Holes, edits_since, identity_at, is_on_platform, is_one_ground, is_rewired_since,
         is_unloaded, joined_surface_of, platforms,

@@ -14,3 +14,10 @@ pub fn push_tightly<T>(list: &mut Vec<T>, item: T) {
     make_room(list, list.len() + 1);
     list.push(item);
 }
+
+/// Changes a list that keeps no room to grow. Where there are many short ones that seldom change, that saves a third.
+pub fn edit_boxed<T>(list: &mut Box<[T]>, edit: impl FnOnce(&mut Vec<T>)) {
+    let mut items = std::mem::take(list).into_vec();
+    edit(&mut items);
+    *list = items.into();
+}

@@ -3,6 +3,7 @@
 use crate::NavMesh;
 use crate::codec::fields;
 use crate::ids::Place;
+use crate::lists::edit_boxed;
 use crate::mesh::Tile;
 
 /// Ground that is more than so many steps above a level floor is another floor.
@@ -16,7 +17,7 @@ pub(super) struct LevelFloor {
     pub height: f32,
     pub area: u8,
     /// Those that touch it.
-    pub gates: Vec<u32>,
+    pub gates: Box<[u32]>,
 }
 
 fields!(LevelFloor { height, area, gates });
@@ -31,7 +32,7 @@ impl LevelFloor {
         let height = lowest.min.y;
         let mut near = faces.filter(|(bounds, _)| bounds.min.y <= height + step * CLEARANCE);
         let is_level = near.all(|(bounds, other)| other == area && bounds.max.y <= height + step);
-        is_level.then(|| Self { height, area, gates: Vec::new() })
+        is_level.then(|| Self { height, area, gates: Box::default() })
     }
 
     /// Notes a gate that touches a polygon of its tile, if that is part of it.
@@ -39,8 +40,7 @@ impl LevelFloor {
         let tile = nav.tile(at);
         let ceiling = self.height + nav.surface_at(tile).settings().step() * CLEARANCE;
         if tile.polygons[at.polygon as usize].y <= ceiling && !self.gates.contains(&gate) {
-            self.gates.reserve_exact(1);
-            self.gates.push(gate);
+            edit_boxed(&mut self.gates, |gates| gates.push(gate));
         }
     }
 }

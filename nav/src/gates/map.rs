@@ -10,7 +10,7 @@ use super::floor::LevelFloor;
 use super::gate::{Gate, unit};
 use crate::codec::{Codec, Reader, fields};
 use crate::ids::Place;
-use crate::lists::{make_room, push_tightly};
+use crate::lists::{edit_boxed, make_room, push_tightly};
 use crate::math::{flat, ring, segment_distance_squared};
 use crate::mesh::{is_rewired_since, polygon_bit};
 use crate::query::End;
@@ -23,7 +23,7 @@ pub(super) struct TileGates {
     /// The area masks for which it is surveyed, or waits to be.
     pub surveyed: SmallVec<[u32; 2]>,
     /// Pairs of a polygon and a gate that touches it, by polygon.
-    listed: Vec<[u32; 2]>,
+    listed: Box<[[u32; 2]]>,
     /// The [bits](polygon_bit) of all that it has ever listed.
     polygons: u64,
     /// It is looked for when the tile first has a gate or a survey.
@@ -161,8 +161,7 @@ impl GateMap {
         for at in polygons {
             let tile = self.tile_mut(nav, at.tile);
             let place = tile.listed.partition_point(|&[polygon, _]| polygon <= at.polygon);
-            tile.listed.reserve_exact(1);
-            tile.listed.insert(place, [at.polygon, number]);
+            edit_boxed(&mut tile.listed, |listed| listed.insert(place, [at.polygon, number]));
             tile.polygons |= polygon_bit(at.polygon);
             tile.floor.iter_mut().for_each(|floor| floor.list(nav, at, number));
             self.listings.0.insert([number, at.tile]);
@@ -175,8 +174,10 @@ impl GateMap {
         let (gate, slots) = (self.gates.get_mut(number as usize)?.take()?, self.listings.take(number));
         for &slot in &slots {
             let TileGates { listed, floor, .. } = &mut self.tiles[slot as usize];
-            listed.retain(|&[_, gate]| gate != number);
-            floor.iter_mut().for_each(|floor| floor.gates.retain(|&gate| gate != number));
+            edit_boxed(listed, |listed| listed.retain(|&[_, gate]| gate != number));
+            if let Some(floor) = floor {
+                edit_boxed(&mut floor.gates, |gates| gates.retain(|&gate| gate != number));
+            }
         }
         Some((gate, slots))
     }
@@ -254,12 +255,12 @@ impl GateMap {
 
     /// Heap bytes.
     pub fn memory_bytes(&self) -> usize {
-        let listed: usize = self.tiles.iter().map(|tile| tile.listed.capacity()).sum();
+        let listed: usize = self.tiles.iter().map(|tile| tile.listed.len()).sum();
         let floors = self.tiles.iter().filter_map(|tile| tile.floor.as_ref());
         self.gates.capacity() * size_of::<Option<Gate>>()
             + self.tiles.capacity() * size_of::<TileGates>()
             + listed * size_of::<[u32; 2]>()
-            + floors.map(|floor| floor.gates.capacity()).sum::<usize>() * size_of::<u32>()
+            + floors.map(|floor| floor.gates.len()).sum::<usize>() * size_of::<u32>()
             + self.twins.memory_bytes()
             + self.listings.memory_bytes()
     }

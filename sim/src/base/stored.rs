@@ -111,8 +111,8 @@ macro_rules! stored_as_is {
 }
 
 macro_rules! stored_as_list {
-    ($($list:ident),+) => {$(
-        impl<T: Stored> Stored for $list<T> {
+    ($($list:ty),+) => {$(
+        impl<T: Stored> Stored for $list {
             type Wire = Vec<T::Wire>;
 
             fn to_wire(&self) -> Self::Wire {
@@ -127,7 +127,7 @@ macro_rules! stored_as_list {
 }
 
 stored_as_is!(bool, u8, i16, u16, u32, u64);
-stored_as_list!(Vec, VecDeque);
+stored_as_list!(Vec<T>, VecDeque<T>, Box<[T]>);
 stored_as_bits!(PolygonId, LinkId, SurfaceId);
 stored_as_tuple!(Vec2 { x: f32, y: f32 });
 stored_as_tuple!(Vec3 { x: f32, y: f32, z: f32 });

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prefetch_index::prefetch_index;
 use throng_avoidance::AvoidanceLayers;
 use throng_nav::LinkId;
-use throng_nav::internal::{GateMap, Passage, make_room};
+use throng_nav::internal::{GateMap, Passage, edit_boxed, make_room};
 
 use super::load::{Load, MOVING, NEAR_SPANS, Stream, span_of};
 use crate::base::archive::Archive;
@@ -24,6 +24,9 @@ pub(super) struct Tally {
 }
 
 stored_as_tuple!(Tally { layers: AvoidanceLayers, counted: [Stream; 2], counting: [Stream; 2] });
+
+/// Most passages have one or none, so a list keeps no room to grow.
+type Tallies = Box<[Tally]>;
 
 /// One agent's crossing.
 #[derive(Clone, Copy)]
@@ -48,8 +51,8 @@ pub(super) enum Book {
 
 #[derive(Clone, Default)]
 pub(super) struct Ledger {
-    gates: Vec<Vec<Tally>>,
-    links: BTreeMap<LinkId, Vec<Tally>>,
+    gates: Vec<Tallies>,
+    links: BTreeMap<LinkId, Tallies>,
 }
 
 impl Ledger {
@@ -83,15 +86,15 @@ impl Ledger {
             Passage::Gate(number) => {
                 if number as usize >= self.gates.len() {
                     make_room(&mut self.gates, number as usize + 1);
-                    self.gates.resize_with(number as usize + 1, Vec::new);
+                    self.gates.resize_with(number as usize + 1, Tallies::default);
                 }
                 &mut self.gates[number as usize]
             }
             Passage::Link(link) => self.links.entry(link).or_default(),
         };
         let place = tallies.iter().position(|tally| tally.layers == layers).unwrap_or_else(|| {
-            tallies.reserve_exact(1);
-            tallies.push(Tally { layers, counted: Default::default(), counting: Default::default() });
+            let new = Tally { layers, counted: Default::default(), counting: Default::default() };
+            edit_boxed(tallies, |tallies| tallies.push(new));
             tallies.len() - 1
         });
         let tally = &mut tallies[place];
@@ -141,7 +144,7 @@ impl Ledger {
 
     pub fn forget_gate(&mut self, number: u32) {
         if let Some(tallies) = self.gates.get_mut(number as usize) {
-            *tallies = Vec::new();
+            *tallies = Tallies::default();
         }
     }
 
@@ -159,22 +162,21 @@ impl Ledger {
                 }
                 !counted.iter().all(Stream::is_empty)
             });
-            tallies.shrink_to_fit();
         };
         for (number, tallies) in (0..).zip(&mut self.gates) {
             let was_in_use = !tallies.is_empty();
-            close(tallies);
+            edit_boxed(tallies, close);
             if !was_in_use && gates.get(number).is_some_and(|gate| gate.is_temporary) {
                 gates.remove(number);
             }
         }
-        self.links.values_mut().for_each(close);
+        self.links.values_mut().for_each(|tallies| edit_boxed(tallies, close));
         self.links.retain(|_, tallies| !tallies.is_empty());
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let tallies: usize = self.gates.iter().chain(self.links.values()).map(Vec::capacity).sum();
-        (self.gates.capacity() + self.links.len()) * size_of::<Vec<Tally>>() + tallies * size_of::<Tally>()
+        let tallies: usize = self.gates.iter().chain(self.links.values()).map(|tallies| tallies.len()).sum();
+        (self.gates.capacity() + self.links.len()) * size_of::<Tallies>() + tallies * size_of::<Tally>()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
