@@ -2,6 +2,7 @@
 
 mod admission;
 mod arrival;
+mod doorway;
 mod home;
 mod shape;
 mod short_stops;

@@ -21,7 +21,7 @@ const CENTRING: f32 = 2.0;
 const ROUNDING: f32 = 0.6;
 
 /// The fastest shuffle, as a share of the top speed.
-const SHUFFLE: f32 = 0.6;
+pub(super) const SHUFFLE: f32 = 0.6;
 
 /// Sums over the members in centimetres from the destination. They are whole numbers, so their order cannot matter.
 #[derive(Clone, Copy, Default)]

@@ -16,6 +16,7 @@ mod edited_levels;
 mod flow;
 mod formations;
 mod frames;
+mod gatherings;
 mod getting_there;
 mod groups;
 mod hand_off;

@@ -1,0 +1,61 @@
+//! Crowds that are sent to one point just beyond a door.
+
+use throng::{AgentId, Vec3};
+
+use crate::getting_there::two_rooms;
+use crate::trial::{Trial, at, flat_distance, floor, person, rectangle};
+
+fn gather(trial: &mut Trial, count: usize, from: Vec3, goal: Vec3) -> Vec<AgentId> {
+    let agents = trial.block(from, count, &person());
+    agents.iter().for_each(|&agent| trial.order(agent).set_destination(goal).unwrap());
+    agents
+}
+
+fn thin_wall(right: f32, depth: f32) -> Trial {
+    let walls =
+        [[0.01 - depth, -0.6], [0.6, depth - 0.01]].map(|[near, far]| rectangle(-0.15, near, 0.15, far));
+    Trial::new(floor(&[&[rectangle(-20.0, -depth, right, depth)], &walls[..]].concat(), 0.3))
+}
+
+#[test]
+fn a_crowd_gathers_in_the_room_of_its_destination() {
+    for x in [1.0, 3.0] {
+        let mut trial = thin_wall(20.0, 8.0);
+        let agents = gather(&mut trial, 90, at(-10.0, 0.0), at(x, 0.0));
+        trial.assert_through_by(110.0);
+        trial.run_for(10.0);
+        for agent in agents.into_iter().map(|agent| trial.agent(agent)) {
+            assert!(
+                agent.position().x > -0.5 && flat_distance(agent.position(), at(x, 0.0)) < 8.0,
+                "{agent:?}"
+            );
+        }
+        assert!(trial.top_speed() < 0.05);
+    }
+}
+
+#[test]
+fn two_crowds_change_rooms_although_each_gathers_at_the_mouth() {
+    let mut trial = Trial::new(floor(&[two_rooms(14.0, 1.5)], 0.3));
+    let crowds =
+        [-1.0, 1.0].map(|side| (side, gather(&mut trial, 36, at(-11.0 * side, 0.0), at(4.5 * side, 0.0))));
+    trial.assert_through_by(100.0);
+    for (side, agents) in crowds {
+        assert!(agents.into_iter().all(|agent| trial.agent(agent).position().x * side > 2.0));
+    }
+}
+
+#[test]
+fn those_for_whom_a_room_is_too_small_come_to_rest_outside_it() {
+    let mut trial = thin_wall(3.0, 3.0);
+    let agents = gather(&mut trial, 36, at(-14.0, 0.0), at(1.5, 0.0));
+    let others = gather(&mut trial, 36, at(-7.0, 0.0), at(1.5, 0.0));
+    trial.run_for(120.0);
+    let inside = agents.iter().chain(&others).filter(|&&agent| trial.agent(agent).position().x > 0.0).count();
+    assert!(
+        (25..72).contains(&inside) && trial.top_speed() < 0.05,
+        "{inside} inside, {} m/s",
+        trial.top_speed()
+    );
+    trial.assert_overlap_as_stated();
+}
