@@ -7,6 +7,7 @@ mod corners;
 mod cruise;
 mod destination;
 mod goal;
+mod history;
 mod legs;
 mod melee;
 mod pace;

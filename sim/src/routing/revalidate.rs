@@ -39,10 +39,14 @@ impl Router<'_> {
 
     /// Looks the destination up on a mesh that has changed.
     pub fn find_goal_again(&mut self) {
-        let point = self.goal.location.position;
-        let is_there =
-            |goal: &Location| self.body.flatten(goal.position - point).length() <= self.body.radius() * 0.5;
-        self.put_goal(self.ground_at_goal().filter(is_there));
+        // It is always measured from the same point, or a hole that moves would push it along.
+        let point = self.history.anchor.unwrap_or(self.goal.location.position);
+        self.goal.location.position = point;
+        let aside = |goal: Location| self.body.flatten(goal.position - point).length();
+        let goal = self.ground_at_goal().filter(|&goal| aside(goal) <= self.body.radius() * 0.5);
+        let anchor = goal.filter(|&goal| aside(goal) > 0.0).map(|_| point);
+        self.put_goal(goal);
+        self.history.update(|history| history.anchor = anchor);
     }
 
     fn put_goal(&mut self, goal: Option<Location>) {

@@ -74,6 +74,7 @@ impl Router<'_> {
         let nav = self.query.nav;
         (self.goal.location, self.goal.surface) =
             (goal, nav.surface_of(goal.polygon).unwrap_or(SurfaceId::from_bits(0)));
+        self.history.update(|history| history.anchor = None);
         self.goal.has_platform |= is_on_platform(nav, goal.polygon);
     }
 
@@ -98,6 +99,7 @@ impl Router<'_> {
         let nav = self.query.nav;
         if self.route.mode != Mode::Idle && self.goal.surface == platform {
             self.goal.location.position = carry.point(self.goal.location.position);
+            self.history.update(|history| history.anchor = history.anchor.map(|anchor| carry.point(anchor)));
             if let Some(point) = self.request.point() {
                 *self.request = Request::of(carry.point(point));
             }

@@ -5,6 +5,7 @@ use throng_nav::{Corner, NavMesh};
 
 use super::corner_list::CornerList;
 use super::goal::{Goal, Leg, Pursuit, Request};
+use super::history::History;
 use super::route::{Mode, Route, RouteFlags};
 use super::table::{RouteRow, RouteTable};
 use crate::agents::{AgentBody, Agents, NavQuery, Outbox};
@@ -25,6 +26,7 @@ pub(crate) struct Router<'a> {
     pub(super) request: &'a mut Request,
     pub(super) pursuit: Cell<'a, Pursuit>,
     pub(super) drift: Cell<'a, f32>,
+    pub(super) history: Cell<'a, History>,
     pub(super) outbox: &'a mut Outbox,
 }
 
@@ -37,7 +39,7 @@ impl RouteRow<'_> {
         query: NavQuery<'a>,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let Self { route, corners, goal, request, pursuit, drift } = self;
+        let Self { route, corners, goal, request, pursuit, drift, history } = self;
         Router {
             id,
             body,
@@ -48,6 +50,7 @@ impl RouteRow<'_> {
             request,
             pursuit: pursuit.reborrow(),
             drift: drift.reborrow(),
+            history: history.reborrow(),
             outbox,
         }
     }
@@ -62,7 +65,7 @@ impl RouteTable {
         nav: &'a NavMesh,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let (RouteRow { route, corners, goal, request, pursuit, drift }, query) =
+        let (RouteRow { route, corners, goal, request, pursuit, drift, history }, query) =
             (self.row(row), agents.query(nav, row));
         Router {
             id: agents.ids[row],
@@ -74,6 +77,7 @@ impl RouteTable {
             request,
             pursuit,
             drift,
+            history,
             outbox,
         }
     }
@@ -112,6 +116,7 @@ impl Router<'_> {
         self.goal.generation = self.goal.generation.wrapping_add(1);
         (self.goal.returns, *self.request) = (0, Request::NONE);
         self.pursuit.clear();
+        self.history.clear();
     }
 
     pub(super) fn fail(&mut self) {
@@ -168,6 +173,12 @@ impl Router<'_> {
         let Some(end) = corners.last().filter(|_| !(is_partial && self.route.is(RouteFlags::STRICT))) else {
             return self.fail();
         };
+        if self.has_shut_again(end.position, is_complete) {
+            if std::mem::take(&mut self.route.is_cut) {
+                self.emit(EventKind::RouteReady);
+            }
+            return;
+        }
         let was_partial = self.route.is(RouteFlags::PARTIAL);
         let is_same_end = end.position.distance(self.route.corner) <= self.body.radius();
         if self.route.mode == Mode::Done && was_partial && is_partial && is_same_end {

@@ -2,6 +2,7 @@
 
 use super::corner_list::CornerList;
 use super::goal::{Pursuit, Request, StoredRequest};
+use super::history::History;
 use super::recheck::Recheck;
 use super::route::RouteFlags;
 use super::search::SearchQueue;
@@ -73,7 +74,8 @@ impl Routing {
             ("route.crowded_out", RouteFlags::CROWDED_OUT),
             ("route.braking", RouteFlags::BRAKING),
         ];
-        let RouteTable { routes, corner_lists, goals, requests, pursuits, drifts } = &mut self.table;
+        let RouteTable { routes, corner_lists, goals, requests, pursuits, drifts, histories } =
+            &mut self.table;
         archive.column("route.mode", routes, |route| &mut route.mode);
         archive.column("route.corners", corner_lists, |corners| corners);
         archive.column("route.corner", routes, |route| &mut route.corner);
@@ -89,6 +91,7 @@ impl Routing {
         archive.full_column("goal.location", goals, |goal| &mut goal.location);
         archive.column("goal.surface", goals, |goal| &mut goal.surface);
         drifts.with_all(|drifts| archive.column("goal.drift", drifts, |drift| drift));
+        histories.with_all(|histories| archive.column("goal.history", histories, |history| history));
         archive.column("goal.generation", goals, |goal| &mut goal.generation);
         archive.column("goal.returns", goals, |goal| &mut goal.returns);
         archive.column("goal.has_platform", goals, |goal| &mut goal.has_platform);
@@ -131,6 +134,8 @@ impl Routing {
                 && are_in_range([route.after_corner, route.stop, self.pursuits[row].range])
                 && route.is_walking() != corners.is_empty()
         };
-        self.queue.is_sound() && (0..self.routes.len()).all(is_row_sound)
+        self.queue.is_sound()
+            && self.histories.values().all(History::is_sound)
+            && (0..self.routes.len()).all(is_row_sound)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::corner_list::CornerList;
 use super::goal::{Goal, Pursuit, Request};
+use super::history::History;
 use super::route::Route;
 use crate::base::columns::columns;
 
@@ -16,5 +17,6 @@ columns! {
         pursuits / pursuit: Pursuit,
         /// Metres that the destination has moved since the last search.
         drifts / drift: f32,
+        histories / history: History,
     }
 }

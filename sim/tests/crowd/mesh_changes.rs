@@ -67,6 +67,41 @@ fn a_destination_that_is_carved_away_is_reached_when_the_ground_returns() {
 }
 
 #[test]
+fn a_hole_that_moves_does_not_take_a_destination_along() {
+    for speed in [0.2, 1.0, 3.0] {
+        let mut trial = open();
+        let agent = trial.send(at(0.0, -4.0), Vec3::ZERO, &walker());
+        for tick in 0..(8.0 / speed / trial.dt) as usize {
+            let cart = trial.carve(at(tick as f32 * trial.dt * speed - 2.0, 0.0), 1.6, 1.6);
+            trial.step();
+            trial.uncarve(cart);
+        }
+        trial.run_for(5.0);
+        let agent = trial.agent(agent);
+        assert!(
+            agent.has_arrived() && flat_distance(agent.position(), Vec3::ZERO) <= 0.3,
+            "{speed} m/s: {agent:?}"
+        );
+        assert!(flat_distance(agent.destination().unwrap(), Vec3::ZERO) <= 1e-3);
+    }
+}
+
+#[test]
+fn an_agent_waits_at_a_door_that_keeps_opening_and_shutting() {
+    for (z, seconds) in [(6.0, 0.5), (8.0, 1.0), (9.0, 2.0)] {
+        let mut trial = Trial::new(bake(&wall_with_doors(&[(0.0, 2.0)])));
+        let agent = trial.send(at(-10.0, z), at(10.0, z), &walker().with_speed(1.4));
+        while !trial.agent(agent).has_arrived() {
+            assert!(trial.seconds() < 40.0, "{seconds} s open: {:?}", trial.agent(agent));
+            let door = trial.carve(at(0.0, 0.0), 0.4, 2.0);
+            trial.run_for(seconds * 2.0);
+            trial.uncarve(door);
+            trial.run_for(seconds.max(1.0));
+        }
+    }
+}
+
+#[test]
 fn a_crowd_under_a_new_hole_is_put_beside_it_and_apart() {
     let mut trial = open();
     for index in 0..36 {

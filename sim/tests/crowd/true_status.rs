@@ -47,6 +47,18 @@ fn a_host_can_tell_the_destination_from_as_near_as_the_crowd_allows() {
 }
 
 #[test]
+fn the_corners_stay_true_while_the_host_drives_an_agent_behind_a_wall() {
+    let mut trial = Trial::new(bake(&wall_with_doors(&[(0.0, 2.0)])));
+    let agent = trial.send(at(-8.0, 0.0), at(8.0, 0.0), &walker());
+    trial.step();
+    trial.order(agent).set_velocity(at(0.0, 2.0)).unwrap();
+    trial.run_for(4.0);
+    assert!(trial.agent(agent).next_corner().unwrap().x < 1.0, "{:?}", trial.agent(agent));
+    trial.order(agent).clear_velocity();
+    trial.assert_arrives_by(agent, 15.0);
+}
+
+#[test]
 fn nobody_arrives_further_out_than_the_group_needs() {
     // One that will not move plugs the passage, so the others can only heap up far from the destination.
     let mut trial = Trial::new(floor(&[two_rooms(30.0, 1.4)], 0.5));

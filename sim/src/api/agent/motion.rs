@@ -45,9 +45,12 @@ impl NavMeshAgentMut<'_> {
 
     /// Lets its route steer it again.
     pub fn clear_velocity(&mut self) {
-        let mut agent = self.edit().agent;
-        agent.body.set_control(Control::DRIVEN, false);
-        agent.drive.clear();
+        let mut row = self.edit();
+        if row.agent.body.is_driven() && row.routing.route.is_walking() {
+            row.routing.route.check_sight();
+        }
+        row.agent.body.set_control(Control::DRIVEN, false);
+        row.agent.drive.clear();
     }
 
     /// Replaces the velocity that it has, up to its top speed, as after a teleport. The next step applies it as it is.

@@ -87,8 +87,10 @@ impl Job {
         }
         let goal = router.goal.location;
         if goal.position != self.to.position && !router.route.is(RouteFlags::GOAL_GONE) {
+            let history = *router.history;
             router.goal.location = self.to;
             router.move_goal(goal);
+            router.history.set(history);
         }
     }
 }

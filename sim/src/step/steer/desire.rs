@@ -10,6 +10,9 @@ use crate::resting::Resting;
 use crate::routing::{Mode, Walk};
 use crate::world::Row;
 
+/// One that the host drives looks for its corner about twice a second.
+const TURNS_PER_LOOK: u32 = 4;
+
 /// An agent that is near its link is added to `at_links`, with whether it stands at it.
 #[inline(always)]
 pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, bool)>, step: Step) -> Vec3 {
@@ -28,6 +31,12 @@ pub(super) fn desired_velocity(row: &mut Row<'_>, at_links: &mut Vec<(AgentId, b
     };
     let body = &*row.agent.body;
     if body.is_driven() {
+        // The host may take it behind a wall.
+        if row.routing.route.is_walking()
+            && step.is_turn_of(row.agent.id.index(), step.turn_period() * TURNS_PER_LOOK)
+        {
+            row.routing.route.check_sight();
+        }
         return limited(body.movable_part(*row.agent.drive), body.speed());
     }
     if !row.yielding.stance.is_normal() {
