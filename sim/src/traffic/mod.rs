@@ -18,6 +18,7 @@ mod lane;
 mod lanes;
 mod ledger;
 mod load;
+mod mouth;
 mod next_gate;
 mod packed_arrays;
 mod price;

@@ -6,7 +6,7 @@ use throng_nav::internal::{Crossing, Passage, Trace};
 
 use super::approach::Approach;
 use super::lane::turns_in;
-use super::signals::has_mouth;
+use super::mouth::has_mouth;
 use super::turn::Turn;
 use crate::base::math::hash32;
 
@@ -44,7 +44,9 @@ impl Turn<'_> {
             let applies = gate.area_mask == walker.filter().area_mask()
                 && (!gate.is_temporary || crossing.along < walker.diameter() * SPUR_ROOT)
                 && !is_way_back(crossing, number, gate.width)
-                && self.is_ahead(&Approach::new(gate, crossing.is_forward, walker, self.step.hand));
+                && self.is_ahead(&Approach::new(gate, crossing.is_forward, walker, self.step.hand))
+                // In a pocket of a passage for one, it goes on reporting to the signal.
+                && (walker.is_single_file(gate.width) || !self.signals.covers(scene.gates, number));
             applies.then_some(gate.width)
         };
         let next = |crossings: &[Crossing]| {

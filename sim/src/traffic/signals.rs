@@ -5,18 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec2;
-use throng_nav::internal::{GateMap, Passage, Trace, is_walkable, walls_from_above};
-use throng_nav::{Corner, Location};
+use throng_nav::internal::{GateMap, Passage, Trace};
 
 use super::approach::Approach;
+use super::mouth::{POCKET, has_mouth};
 use super::scene::{Scene, Walker};
 use crate::base::archive::Archive;
 use crate::base::math::max;
 use crate::base::stored::stored_as_tuple;
-
-/// A mouth has ground this many body widths clear all round, a little more than that in front of it.
-const MOUTH: f32 = 0.9;
 
 /// The longest passage with a signal, in seconds of walking.
 const LONGEST: f32 = 30.0;
@@ -79,38 +75,6 @@ pub(super) struct Signals {
     posts: BTreeMap<u32, Post>,
 }
 
-/// Whether there is room to wait beside a gate: before it with a `side` of -1, and after it with 1.
-pub(super) fn has_mouth(scene: &Scene<'_>, walker: &Walker<'_>, approach: &Approach, side: f32) -> bool {
-    let (nav, filter, room) = (scene.nav, walker.filter(), walker.diameter() * MOUTH);
-    // A short passage has a gate at each end, or only one at either.
-    let is_past_other_end = |ground: Location| {
-        let (mut trace, corner) = (Trace::default(), Corner { position: approach.middle(), link: None });
-        let reach = ground.position.distance(corner.position) - walker.body.radius() * 0.1;
-        scene.gates.trace(
-            nav,
-            filter,
-            (ground, [corner].into_iter()),
-            (reach, usize::MAX),
-            |_| None,
-            &mut trace,
-        );
-        trace.crossings.iter().any(|crossing| {
-            let Passage::Gate(number) = crossing.passage else { return false };
-            let gate = scene.gates.get(number);
-            gate.is_some_and(|gate| gate.area_mask == filter.area_mask() && walker.is_single_file(gate.width))
-        })
-    };
-    // Beside the corner of a room, the ground opens to one side only.
-    let ways = [0.0, -1.0, 1.0].map(|aside| approach.to_world(Vec2::new(aside, side).normalize()) * room);
-    ways.into_iter().flat_map(|way| [1.4, 2.4, 3.4].map(|rooms| way * rooms)).any(|offset| {
-        nav.locate(approach.middle() + offset, filter).is_ok_and(|ground| {
-            walls_from_above(nav, ground, room, filter, |_, _| {}) >= room
-                && is_walkable(nav, ground, approach.middle(), filter)
-                && !is_past_other_end(ground)
-        })
-    })
-}
-
 impl Signal {
     /// `recent` is the seconds within which everybody has reported. Nobody waits for ever for one who is stuck.
     fn is_clearing(&self, recent: f32) -> bool {
@@ -166,7 +130,7 @@ impl Signals {
             |_| None,
             &mut trace,
         );
-        let (mut gates, mut is_whole) = (Vec::new(), false);
+        let (mut gates, mut is_whole, mut pocket_ends) = (Vec::new(), false, None);
         for crossing in
             trace.crossings.iter().skip_while(|crossing| crossing.passage != Passage::Gate(first.0))
         {
@@ -176,10 +140,17 @@ impl Signals {
             else {
                 continue;
             };
-            if !walker.is_single_file(gate.width) || self.covers(scene.gates, number) {
+            if self.covers(scene.gates, number) || pocket_ends.is_some_and(|end| crossing.distance > end) {
                 break;
             }
+            let last = gates.last().map_or(0.0, |&(_, _, distance)| distance);
             gates.push((number, crossing.is_forward, crossing.distance));
+            if !walker.is_single_file(gate.width) {
+                // Round a bend, the way through a pocket is longer than its depth.
+                pocket_ends.get_or_insert(last + walker.diameter() * POCKET * 2.0);
+                continue;
+            }
+            pocket_ends = None;
             is_whole = has_mouth(scene, walker, &Approach::new(gate, crossing.is_forward, walker, hand), 1.0);
             if is_whole {
                 break;

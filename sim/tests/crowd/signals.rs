@@ -47,6 +47,34 @@ fn turns_are_taken_at_a_door_in_the_corner_of_a_room() {
 }
 
 #[test]
+fn passages_with_only_a_pocket_between_them_share_their_turns() {
+    for (half, length) in [(1.0, 0.3), (1.0, 4.0), (1.5, 4.0)] {
+        let (room, door) = (-half - length, -half);
+        let side = [(-20.0, -7.0), (room, -7.0), (room, -0.5), (door, -0.5), (door, -half)];
+        let south: Vec<_> = side.into_iter().chain(side.into_iter().rev().map(|(x, z)| (-x, z))).collect();
+        let outline: Vec<_> = south.iter().copied().chain(south.iter().map(|&(x, z)| (-x, -z))).collect();
+        let mut trial = Trial::new(floor(&[ring(&outline)], 0.3));
+        swap_rooms(&mut trial, 20);
+        trial.assert_through_by(85.0);
+    }
+}
+
+#[test]
+fn two_flights_for_one_and_their_landing_are_one_passage() {
+    let lower = [(-10.0, -10.0), (0.0, -10.0), (0.0, 0.0), (6.0, 0.0), (6.0, 2.3), (0.0, 2.3), (0.0, 12.0)];
+    let upper = [(-10.0, 12.0), (-10.0, 1.3), (4.0, 1.3), (4.0, 1.0), (-10.0, 1.0)];
+    let mut trial = Trial::new(floor(&[ring(&[&lower[..], &upper[..]].concat())], 0.3));
+    trial.removes_arrivals = true;
+    for index in 0..16 {
+        let offset = at((index % 4) as f32, (index / 4) as f32) * 1.3;
+        let ends = [at(-8.0, -8.0) + offset, at(-8.0, 6.0) + offset];
+        trial.send(ends[0], ends[1] + at(0.6, 0.6), &person());
+        trial.send(ends[1], ends[0] + at(0.6, 0.6), &person());
+    }
+    trial.assert_through_by(70.0);
+}
+
+#[test]
 fn agents_of_two_types_take_turns_with_each_other() {
     let walls = [[-6.9, -0.5], [0.5, 6.9]].map(|[near, far]| rectangle(-0.15, near, 0.15, far));
     let outline = rectangle(-20.0, -7.0, 20.0, 7.0);
