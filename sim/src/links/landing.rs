@@ -6,9 +6,12 @@ use throng_nav::{Corner, NavMesh};
 use super::crossings::Links;
 use super::turns::{CLEAR, REACH};
 use crate::agents::{Agents, Occupancy};
-use crate::base::math::{limited, min};
+use crate::base::math::{limited, max, min};
 use crate::routing::{RouteFlags, RouteTable};
 use crate::yielding::{STAND_OFF_AFTER, YieldTable};
+
+/// Agents follow each other onto a link this many radii apart, so that they do not land on each other.
+pub(super) const SPACING: f32 = 2.6;
 
 /// An agent lands at most this many radii from where its route does.
 const OFF_TARGET: f32 = 4.0;
@@ -70,7 +73,36 @@ impl Landings<'_> {
                 && !theirs.is_overridden();
             self.is_queueing(other) && (is_next || route.stalled() <= PATIENCE)
         };
-        self.on_runway(row, to).all(|other| is_impatient && !is_further_on(&other)).then_some(to)
+        let is_clear = self.on_runway(row, to).all(|other| is_impatient && !is_further_on(&other));
+        (is_clear && !self.meets_in_the_air(row, entry, to)).then_some(to)
+    }
+
+    /// Whether, if it set off for `to` now, it would run into one who is crossing: on a wide link, or on another beside it.
+    fn meets_in_the_air(&self, row: usize, entry: Corner, to: Vec3) -> bool {
+        let (agents, body) = (self.agents, &self.agents.bodies[row]);
+        let given = entry.link.and_then(|link| self.nav.link(link)?.duration);
+        let duration = max(given.unwrap_or(body.foot().distance(to) / max(body.speed(), 1e-3)), 1e-3);
+        let velocity = (to - body.foot()) / duration;
+        self.links.crossings.iter().any(|crossing| {
+            let Some(other) = agents.find(crossing.agent) else { return false };
+            // One that follows to the same landing keeps its headway, and slows down for that.
+            if Some(crossing.way.link) == entry.link && crossing.way.to.distance(to) < body.radius() * SPACING
+            {
+                return false;
+            }
+            let theirs = &agents.bodies[other];
+            let (offset, closing) = (
+                theirs.foot() - body.foot(),
+                velocity - (crossing.way.to - crossing.start) / crossing.duration,
+            );
+            let nearest = min(
+                offset.dot(closing) / max(closing.length_squared(), 1e-9),
+                min(duration, crossing.duration - crossing.elapsed),
+            );
+            nearest > 0.0
+                && (offset - closing * nearest).length() < (body.radius() + theirs.radius()) * BRUSHING
+                && agents.keep_apart(row, other)
+        })
     }
 
     /// Those whom it would brush past as it sets off for `to`.

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 use throng_nav::internal::{Hole, Holes, is_on_platform, is_unloaded};
-use throng_nav::{LinkId, Location, NavMesh};
+use throng_nav::{Location, NavMesh};
 
 use super::crossings::{Crossing, Links, Waiter};
-use super::landing::Landings;
+use super::landing::{Landings, SPACING};
 use super::turns::{Arbiter, FIRST_IN_LINE, Turns};
 use crate::agents::{Agents, Occupancy, Outbox, Traits};
 use crate::base::clock::Step;
@@ -14,9 +14,6 @@ use crate::base::profiler::zone;
 use crate::model::{AgentId, EventKind, LinkCrossing};
 use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable, waits_for_platform};
 use crate::yielding::YieldTable;
-
-/// Agents follow each other onto a link this many radii apart, so that they do not land on each other.
-const SPACING: f32 = 2.6;
 
 /// The slowest that an agent is taken to cross, in metres per second.
 const CRAWL: f32 = 0.01;
@@ -80,13 +77,11 @@ impl Traversal<'_> {
                 crossing.start + (to - crossing.start) * (elapsed / crossing.duration)
             };
             if lands && let Some(way_on) = self.way_on(row, to) {
-                halted.push((crossing.way.link, row));
+                halted.push(row);
                 self.halt(row, index, way_on);
                 continue;
             }
-            let is_ahead = |&(link, other): &(LinkId, usize)| {
-                link == crossing.way.link && self.agents.would_overlap(row, position, other)
-            };
+            let is_ahead = |&other: &usize| self.agents.would_overlap(row, position, other);
             let landings = occupancy.as_deref().map(|occupancy| self.landings(occupancy));
             let blocker =
                 landings.as_ref().and_then(|landings| Some((landings, landings.blocker(row, position, to)?)));
@@ -97,7 +92,7 @@ impl Traversal<'_> {
                 let beside = blocker
                     .filter(|(landings, other)| !landings.is_leaving(*other))
                     .and_then(|(landings, _)| landings.beside(row, to));
-                halted.push((crossing.way.link, row));
+                halted.push(row);
                 self.halt(row, index, beside);
                 continue;
             }

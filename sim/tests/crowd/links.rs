@@ -86,6 +86,21 @@ fn agents_queue_for_a_link() {
 }
 
 #[test]
+fn agents_on_links_that_cross_do_not_meet_in_the_air() {
+    let mut mesh = bake(&platforms());
+    for z in [-2.0, 2.0] {
+        mesh.add_link(NavMeshLink::new(at(-2.25, z), at(2.25, -z)).with_two_way(false)).unwrap();
+    }
+    let mut trial = Trial::new(mesh);
+    let agents = [-3.0, 3.0].map(|z| trial.send(at(-4.0, z), at(4.0, -z), &walker()));
+    assert!(trial.reaches(12.0, |trial| {
+        let [one, other] = agents.map(|agent| trial.agent(agent));
+        assert!(one.position().distance(other.position()) > 0.95, "{one:?} meets {other:?}");
+        trial.is_through()
+    }));
+}
+
+#[test]
 fn an_aborted_crossing_frees_the_link() {
     let (mut trial, link) = linked_platforms();
     let narrow = trial.crowd.nav_mesh().link(link).unwrap().clone().with_capacity(1);
