@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use throng_nav::internal::{GateMap, Passage, Trace};
 
 use super::approach::Approach;
-use super::mouth::{POCKET, has_mouth};
+use super::mouth::has_mouth;
 use super::scene::{Scene, Walker};
 use crate::base::archive::Archive;
 use crate::base::math::max;
@@ -130,7 +130,7 @@ impl Signals {
             |_| None,
             &mut trace,
         );
-        let (mut gates, mut is_whole, mut pocket_ends) = (Vec::new(), false, None);
+        let (mut gates, mut is_whole) = (Vec::new(), false);
         for crossing in
             trace.crossings.iter().skip_while(|crossing| crossing.passage != Passage::Gate(first.0))
         {
@@ -140,18 +140,15 @@ impl Signals {
             else {
                 continue;
             };
-            if self.covers(scene.gates, number) || pocket_ends.is_some_and(|end| crossing.distance > end) {
+            let (is_narrow, approach) =
+                (walker.is_single_file(gate.width), Approach::new(gate, crossing.is_forward, walker, hand));
+            // Wider ground is a pocket of this passage, unless another begins with a mouth on it.
+            let begins_another = is_narrow && !gates.is_empty() && has_mouth(scene, walker, &approach, -1.0);
+            if begins_another || self.covers(scene.gates, number) {
                 break;
             }
-            let last = gates.last().map_or(0.0, |&(_, _, distance)| distance);
             gates.push((number, crossing.is_forward, crossing.distance));
-            if !walker.is_single_file(gate.width) {
-                // Round a bend, the way through a pocket is longer than its depth.
-                pocket_ends.get_or_insert(last + walker.diameter() * POCKET * 2.0);
-                continue;
-            }
-            pocket_ends = None;
-            is_whole = has_mouth(scene, walker, &Approach::new(gate, crossing.is_forward, walker, hand), 1.0);
+            is_whole = is_narrow && has_mouth(scene, walker, &approach, 1.0);
             if is_whole {
                 break;
             }

@@ -47,6 +47,27 @@ fn turns_are_taken_at_a_door_in_the_corner_of_a_room() {
 }
 
 #[test]
+fn turns_are_taken_at_a_door_in_a_corridor_for_two() {
+    for (width, door) in [(1.5, 0.0), (1.5, 0.25), (2.0, -0.5)] {
+        let half = width / 2.0;
+        let side = |sign: f32| {
+            let west = [
+                (-20.0, 7.0 * sign),
+                (-5.0, 7.0 * sign),
+                (-5.0, half * sign),
+                (-0.5, half * sign),
+                (-0.5, door + 0.5 * sign),
+            ];
+            west.into_iter().chain(west.into_iter().rev().map(|(x, z)| (-x, z)))
+        };
+        let outline: Vec<_> = side(-1.0).chain(side(1.0).rev()).collect();
+        let mut trial = Trial::new(floor(&[ring(&outline)], 0.3));
+        swap_rooms(&mut trial, 20);
+        trial.assert_through_by(95.0);
+    }
+}
+
+#[test]
 fn passages_with_only_a_pocket_between_them_share_their_turns() {
     for (half, length) in [(1.0, 0.3), (1.0, 4.0), (1.5, 4.0)] {
         let (room, door) = (-half - length, -half);
