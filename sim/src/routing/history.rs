@@ -2,8 +2,6 @@
 
 use glam::Vec3;
 
-use super::route::{Mode, RouteFlags};
-use super::router::Router;
 use crate::base::sparse::Blank;
 use crate::base::stored::{is_in_range, stored_as_tuple};
 
@@ -27,23 +25,16 @@ impl History {
     pub(super) fn is_sound(&self) -> bool {
         self.anchor.into_iter().chain(self.dead_end).all(is_in_range)
     }
-}
 
-impl Router<'_> {
-    /// Notes a search's result, and returns whether the same way has shut again. Then the agent had better wait there: if it
-    /// walked to the dead end each time, it might never be back while the way is open.
-    pub(super) fn has_shut_again(&mut self, end: Vec3, is_complete: bool) -> bool {
-        let History { dead_end, has_opened, .. } = *self.history;
-        let is_again = !is_complete
-            && has_opened
-            && dead_end.is_some_and(|before| before.distance(end) <= self.body.radius())
-            && self.route.is(RouteFlags::PARTIAL)
-            && self.route.mode != Mode::Pending;
-        if is_complete {
-            self.history.update(|history| history.has_opened = dead_end.is_some());
-        } else if !is_again {
-            self.history.update(|history| (history.dead_end, history.has_opened) = (Some(end), false));
+    /// Whether a way that has opened has shut again, so that a search ends within `radius` of where one did before.
+    pub(super) fn has_shut_again(&self, end: Vec3, radius: f32) -> bool {
+        self.has_opened && self.dead_end.is_some_and(|before| before.distance(end) <= radius)
+    }
+
+    pub(super) fn note_search(&mut self, end: Vec3, is_complete: bool) {
+        self.has_opened = is_complete && self.dead_end.is_some();
+        if !is_complete {
+            self.dead_end = Some(end);
         }
-        is_again
     }
 }

@@ -173,13 +173,19 @@ impl Router<'_> {
         let Some(end) = corners.last().filter(|_| !(is_partial && self.route.is(RouteFlags::STRICT))) else {
             return self.fail();
         };
-        if self.has_shut_again(end.position, is_complete) {
+        let was_partial = self.route.is(RouteFlags::PARTIAL);
+        // It waits at a way that keeps shutting. If it walked to the dead end each time, it might never be back while that is open.
+        if !is_complete
+            && was_partial
+            && self.route.mode != Mode::Pending
+            && self.history.has_shut_again(end.position, self.body.radius())
+        {
             if std::mem::take(&mut self.route.is_cut) {
                 self.emit(EventKind::RouteReady);
             }
             return;
         }
-        let was_partial = self.route.is(RouteFlags::PARTIAL);
+        self.history.update(|history| history.note_search(end.position, is_complete));
         let is_same_end = end.position.distance(self.route.corner) <= self.body.radius();
         if self.route.mode == Mode::Done && was_partial && is_partial && is_same_end {
             return;
