@@ -106,13 +106,13 @@ fn agents_of_two_types_take_turns_with_each_other() {
     trial.removes_arrivals = true;
     let slim =
         person().with_radius(0.28).with_filter(NavMeshQueryFilter::default().with_agent_type(AgentType(1)));
-    for index in 0..20 {
+    for index in 0..40 {
         let z = (index % 10) as f32 * 1.2 - 5.4;
         for (sign, settings) in [(1.0, &person()), (-1.0, &slim)] {
             trial.send(at(-6.0 - (index / 10) as f32, z) * sign, at(19.0, z) * sign, settings);
         }
     }
-    trial.assert_through_by(62.0);
+    trial.assert_through_by(90.0);
 }
 
 #[test]
