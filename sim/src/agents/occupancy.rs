@@ -99,7 +99,7 @@ impl Occupancy {
         near.filter(move |&other| agents.would_overlap(row, foot, other))
     }
 
-    /// About the nearest place to `around` at which the agent overlaps nobody, within a walk of `reach` metres.
+    /// About the nearest place to `around` that `suits` the agent and at which it overlaps nobody, within a walk of `reach` metres.
     pub fn room(
         &self,
         agents: &Agents,
@@ -107,8 +107,9 @@ impl Occupancy {
         row: usize,
         around: Location,
         reach: f32,
+        suits: impl Fn(Vec3) -> bool,
     ) -> Option<Location> {
-        let (place, spacing) = self.roomiest(agents, nav, row, around, reach);
+        let (place, spacing) = self.roomiest(agents, nav, row, around, reach, suits);
         (spacing >= OVERLAP).then_some(place)
     }
 
@@ -120,6 +121,7 @@ impl Occupancy {
         row: usize,
         around: Location,
         reach: f32,
+        suits: impl Fn(Vec3) -> bool,
     ) -> (Location, f32) {
         let (body, query) = (&agents.bodies[row], agents.query(nav, row));
         let (near, frame): (Vec<_>, _) =
@@ -136,7 +138,7 @@ impl Occupancy {
         for place in std::iter::once(around).chain(places) {
             let mut spacings = near.iter().filter_map(|&other| agents.spacing(row, place.position, other));
             let least = spacings.try_fold(OVERLAP, |least, next| (next > best.1).then_some(min(least, next)));
-            best = least.map_or(best, |least| (place, least));
+            best = least.filter(|_| suits(place.position)).map_or(best, |least| (place, least));
             if best.1 >= OVERLAP {
                 break;
             }

@@ -19,6 +19,8 @@ pub(super) struct Crossing {
     pub duration: f32,
     /// The seconds after which the next agent may follow.
     pub headway: f32,
+    /// Seconds for which it has been kept from going on.
+    pub halted: f32,
     /// Those that it has set off from, and is to land on.
     pub platforms: [Option<SurfaceId>; 2],
     /// It has found no room on a platform that has left since.
@@ -107,6 +109,7 @@ impl Links {
             elapsed: 0.0,
             duration: 0.0,
             headway: 0.0,
+            halted: 0.0,
             platforms: [None; 2],
             goes_back: false,
         };
@@ -119,6 +122,7 @@ impl Links {
         archive.column("crossing.elapsed", crossings, |crossing| &mut crossing.elapsed);
         archive.column("crossing.duration", crossings, |crossing| &mut crossing.duration);
         archive.column("crossing.headway", crossings, |crossing| &mut crossing.headway);
+        archive.column("crossing.halted", crossings, |crossing| &mut crossing.halted);
         archive.column("crossing.from_platform", crossings, |crossing| &mut crossing.platforms[0]);
         archive.column("crossing.to_platform", crossings, |crossing| &mut crossing.platforms[1]);
         archive.column("crossing.goes_back", crossings, |crossing| &mut crossing.goes_back);

@@ -8,7 +8,7 @@ use super::turns::{CLEAR, REACH};
 use crate::agents::{Agents, Occupancy};
 use crate::base::math::{limited, max, min};
 use crate::routing::{RouteFlags, RouteTable};
-use crate::yielding::{STAND_OFF_AFTER, YieldTable};
+use crate::yielding::{HOPELESS_AFTER, STAND_OFF_AFTER, YieldTable};
 
 /// Agents follow each other onto a link this many radii apart, so that they do not land on each other.
 pub(super) const SPACING: f32 = 2.6;
@@ -21,6 +21,9 @@ const PATIENCE: f32 = 2.0;
 
 /// In summed radii, and a little nearer than two who touch.
 const BRUSHING: f32 = 0.97;
+
+/// In summed radii: how near it passes others on its way to a place beside them.
+const SQUEEZING: f32 = 0.9;
 
 /// The seconds that a walker needs to dodge one who appears beside it, and at how many moments of those the two are compared.
 const REACTION: f32 = 0.5;
@@ -59,11 +62,14 @@ impl Landings<'_> {
                 return None;
             }
         }
-        let is_impatient = self.routes.routes[row].stalled() > PATIENCE;
+        let waited = self.routes.routes[row].stalled();
+        let is_impatient = waited > PATIENCE;
         let to = if in_the_way.all(|other| self.is_leaving(other)) {
             to
+        } else if is_impatient {
+            self.beside(row, to, waited)?
         } else {
-            self.beside(row, to).filter(|_| is_impatient)?
+            return None;
         };
         let is_further_on = |&other: &usize| {
             let (route, theirs) = (&self.routes.routes[other], &agents.bodies[other]);
@@ -141,11 +147,29 @@ impl Landings<'_> {
             && near.any(|other| comes_into_view(other) && self.is_leaving(other) && meets(other))
     }
 
-    /// The nearest free ground to the landing `to`.
-    pub fn beside(&self, row: usize, to: Vec3) -> Option<Vec3> {
-        let body = &self.agents.bodies[row];
+    /// The nearest free ground to the landing `to` that it has a clear way to. It has `waited` so many seconds.
+    pub fn beside(&self, row: usize, to: Vec3, waited: f32) -> Option<Vec3> {
+        let (agents, body) = (self.agents, &self.agents.bodies[row]);
         let ground = self.agents.query(self.nav, row).locate(body, to).ok()?;
-        Some(self.occupancy.room(self.agents, self.nav, row, ground, body.radius() * OFF_TARGET)?.position)
+        let reach = body.radius() * REACH;
+        let walkers =
+            self.occupancy.near(agents, to, reach).map(|other| (other, agents.bodies[other].foot()));
+        let crossings = self.links.crossings.iter().filter(|crossing| crossing.way.to.distance(to) < reach);
+        let landers = crossings.filter_map(|crossing| Some((agents.find(crossing.agent)?, crossing.way.to)));
+        // One who is crossing counts where it is, and where it will land.
+        let landers = landers.flat_map(|(other, to)| [(other, agents.bodies[other].foot()), (other, to)]);
+        let others: Vec<_> = walkers.chain(landers).filter(|&(other, _)| other != row).collect();
+        let is_way_clear = |place: Vec3| {
+            let way = place - body.foot();
+            others.iter().all(|&(other, at)| {
+                let share = (at - body.foot()).dot(way) / max(way.length_squared(), 1e-9);
+                let nearest = body.foot() + way * min(share, 1.0) + (agents.bodies[other].foot() - at);
+                share <= 0.0 || agents.spacing(row, nearest, other).is_none_or(|spacing| spacing >= SQUEEZING)
+            })
+        };
+        // In the end it goes through them, or it might never land.
+        let suits = |place: Vec3| waited > HOPELESS_AFTER || is_way_clear(place);
+        Some(self.occupancy.room(agents, self.nav, row, ground, body.radius() * OFF_TARGET, suits)?.position)
     }
 
     /// Whether it is getting on its way.

@@ -29,13 +29,15 @@ pub(crate) struct Traversal<'a> {
 }
 
 impl Traversal<'_> {
-    pub fn advance(&mut self, step: Step) {
+    /// Returns [those who are on landings](Turns::on_landings).
+    pub fn advance(&mut self, step: Step) -> Vec<(usize, Vec3)> {
         zone!("links");
         self.end_waits();
         let Self { links, agents, routes, yielding, nav, .. } = self;
         let mut turns = Arbiter { links, agents, routes, yielding, nav, step }.run();
         self.carry(turns.as_mut().map(|turns| &mut turns.occupancy), step.dt);
         self.admit(turns.as_ref(), step.dt);
+        turns.map(|turns| turns.on_landings).unwrap_or_default()
     }
 
     /// The time that they have waited for a platform is no reason to push when it has come.
@@ -91,7 +93,8 @@ impl Traversal<'_> {
             if blocker.is_some() || halted.iter().any(is_ahead) || landings.as_ref().is_some_and(is_sudden) {
                 let beside = blocker
                     .filter(|(landings, other)| !landings.is_leaving(*other))
-                    .and_then(|(landings, _)| landings.beside(row, to));
+                    .and_then(|(landings, _)| landings.beside(row, to, crossing.halted));
+                self.links.crossings[index].halted += dt;
                 halted.push(row);
                 self.halt(row, index, beside);
                 continue;
@@ -201,7 +204,17 @@ impl Traversal<'_> {
         let platforms = [own, if link.from_platform == own { link.to_platform } else { link.from_platform }];
         self.links.crossings.insert(
             place,
-            Crossing { agent: id, way, start, elapsed: 0.0, duration, headway, goes_back: false, platforms },
+            Crossing {
+                agent: id,
+                way,
+                start,
+                elapsed: 0.0,
+                duration,
+                headway,
+                halted: 0.0,
+                goes_back: false,
+                platforms,
+            },
         );
         self.routes.router(row, self.agents, self.nav, self.outbox).enter_link();
         self.yielding.row(row).stop_giving_way();

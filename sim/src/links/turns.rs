@@ -15,7 +15,7 @@ use crate::base::grid::Grid;
 use crate::base::math::{max, min};
 use crate::model::AgentId;
 use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable, waits_for_platform};
-use crate::yielding::{STAND_OFF_AFTER, YieldTable};
+use crate::yielding::{HOPELESS_AFTER, STAND_OFF_AFTER, YieldTable};
 
 /// In summed radii: the ground that is kept clear round a landing, and to each side of the way out from it.
 pub(super) const CLEAR: f32 = 1.4;
@@ -79,6 +79,8 @@ pub(super) struct Turns {
     pub occupancy: Occupancy,
     /// Those who may not enter their links, sorted.
     pub held: Vec<AgentId>,
+    /// The rows of those at rest who keep somebody from landing, each with the landing.
+    pub on_landings: Vec<(usize, Vec3)>,
 }
 
 struct Claims {
@@ -192,6 +194,7 @@ impl Arbiter<'_> {
             !self.waits_for_platform(row) || self.is_within(row, LINK_QUEUE) || standing.contains(&row)
         });
         moved.extend(held.iter().map(|&(row, claim)| (row, self.way_aside(row, &claim).unwrap_or_default())));
+        let mut on_landings = Vec::new();
         for claim in claims.all.iter().filter(|claim| claim.is_crossing() || self.is_within(claim.row, 2.0)) {
             let agents = &*self.agents;
             let near = occupancy.near(agents, claim.at, agents.bodies[claim.row].radius() * 2.0);
@@ -200,9 +203,12 @@ impl Arbiter<'_> {
                     && self.is_obliging(row)
                     && agents.spacing(claim.row, claim.at, row).is_some_and(|spacing| spacing < CLEAR)
             };
-            moved.extend(
-                near.filter(is_in_the_way).filter_map(|row| Some((row, self.way_aside(row, claim)?))),
-            );
+            for row in near.filter(is_in_the_way) {
+                moved.extend(self.way_aside(row, claim).map(|way| (row, way)));
+                if self.is_kept_waiting(claim) {
+                    on_landings.push((row, claim.at));
+                }
+            }
         }
         for (row, way) in moved {
             if !self.yielding.stances[row].backs_off() {
@@ -211,7 +217,19 @@ impl Arbiter<'_> {
             }
         }
         held.sort_unstable_by_key(|&(row, _)| self.agents.ids[row]);
-        Some(Turns { occupancy, held: held.into_iter().map(|(row, _)| self.agents.ids[row]).collect() })
+        let held = held.into_iter().map(|(row, _)| self.agents.ids[row]).collect();
+        Some(Turns { occupancy, held, on_landings })
+    }
+
+    /// After a while, the landing is taken to be as clear as it can get.
+    fn is_kept_waiting(&self, claim: &Claim) -> bool {
+        match self.links.index_of(self.agents.ids[claim.row]) {
+            Ok(index) => {
+                self.agents.velocities[claim.row] == Vec3::ZERO
+                    && self.links.crossings[index].halted < HOPELESS_AFTER
+            }
+            Err(_) => (STAND_OFF_AFTER..HOPELESS_AFTER).contains(&self.routes.routes[claim.row].stalled()),
+        }
     }
 
     /// Lets the queue make its claims. Returns the rows that have to wait, each with whom for.

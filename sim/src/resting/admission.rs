@@ -73,20 +73,36 @@ pub(crate) struct Admission<'a> {
 
 impl Admission<'_> {
     /// Ends the routes of those who are near enough, and has their gatherings make room.
-    pub fn run(mut self, arrivals: impl Iterator<Item = Arrival> + Clone, tally: &mut Tally) {
+    /// `on_landings` are rows that keep somebody from landing, each with the landing, which is a doorway too.
+    pub fn run(
+        mut self,
+        arrivals: impl Iterator<Item = Arrival> + Clone,
+        on_landings: &[(usize, Vec3)],
+        tally: &mut Tally,
+    ) {
         zone!("gatherings");
         self.short_stops.release(self.routes, self.agents, self.nav, self.outbox);
         let newcomers = arrivals.clone().filter(|arrival| arrival.hindrance == Hindrance::Member);
-        let members = newcomers.clone().map(|arrival| arrival.other);
+        let on_landings =
+            on_landings.iter().filter(|&&(row, _)| self.routes.routes[row].mode() == Mode::Done);
+        let members = newcomers
+            .clone()
+            .map(|arrival| arrival.other as usize)
+            .chain(on_landings.clone().map(|&(row, _)| row));
         tally.0.clear();
-        tally.0.extend(
-            members.map(|member| (key(self.routes.routes[member as usize].corner()), Gathering::default())),
-        );
+        tally
+            .0
+            .extend(members.map(|member| (key(self.routes.routes[member].corner()), Gathering::default())));
         if !tally.0.is_empty() {
             tally.0.sort_unstable_by_key(|gathering| gathering.0);
             tally.0.dedup_by_key(|gathering| gathering.0);
             self.count_members(tally);
             newcomers.for_each(|arrival| self.note_doorway(arrival, tally));
+            for &(row, landing) in on_landings {
+                if let Some(gathering) = tally.find(self.routes.routes[row].corner()) {
+                    gathering.doorways.push(landing);
+                }
+            }
             (0..self.agents.len()).for_each(|row| self.make_room(row, tally));
         }
         for arrival in arrivals {

@@ -109,7 +109,8 @@ fn spread_out(world: &mut World, nav: &NavMesh, shoved: &[usize]) {
     let mut occupancy = Occupancy::survey(&world.agents, shoved.iter().map(|&row| bodies[row].foot()), reach);
     for &row in shoved {
         let body = world.agents.bodies[row];
-        let (room, _) = occupancy.roomiest(&world.agents, nav, row, body.location(), body.radius() * SPREAD);
+        let (room, _) =
+            occupancy.roomiest(&world.agents, nav, row, body.location(), body.radius() * SPREAD, |_| true);
         if room != body.location() {
             world.row(row, nav).take_ground(Some(room));
             occupancy.note(&world.agents, row);

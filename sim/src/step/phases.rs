@@ -88,11 +88,11 @@ impl Stepper<'_> {
     }
 
     fn advance(&mut self) {
-        let Self { world, nav, step, .. } = self;
+        let Self { world, nav, scratch, step, .. } = self;
         world.watches.before_move(&world.agents, *step);
         movement::run(&mut world.agents, &world.routing.routes, &world.yielding.stances, nav, *step);
         world.obstacles.advance(step.dt);
-        world.traverse_links(nav, |links| links.advance(*step));
+        scratch.on_landings = world.traverse_links(nav, |links| links.advance(*step));
         world.watches.after_move(&world.agents);
     }
 
@@ -174,8 +174,11 @@ impl Stepper<'_> {
         let World { resting, short_stops, routing, yielding, agents, outbox, .. } = world;
         let arrivals = scratch.verdicts.iter().flat_map(|chunk| chunk.arrivals.iter().copied());
         let (routes, solvers) = (&mut routing.table, &scratch.solvers);
-        Admission { resting, short_stops, routes, yielding, agents, outbox, solvers, nav }
-            .run(arrivals, &mut scratch.gatherings);
+        Admission { resting, short_stops, routes, yielding, agents, outbox, solvers, nav }.run(
+            arrivals,
+            &scratch.on_landings,
+            &mut scratch.gatherings,
+        );
         world.forget_dropped_routes(nav);
     }
 

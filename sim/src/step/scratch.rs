@@ -1,5 +1,7 @@
 //! Memory that is reused from step to step. Nothing in it can change a result.
 
+use glam::Vec3;
+
 use super::row_order::RowOrder;
 use super::safe_velocity::Verdicts;
 use super::steer::Steered;
@@ -16,6 +18,8 @@ pub(crate) struct Scratch {
     pub traffic: TrafficScratch,
     pub(super) walls: WallCache,
     pub(super) gatherings: Tally,
+    /// Who keeps somebody from landing in this step, and where.
+    pub(super) on_landings: Vec<(usize, Vec3)>,
     pub(super) row_order: RowOrder,
     pub(super) event_order: Vec<u64>,
     pub(super) yaws: Vec<(usize, f32)>,

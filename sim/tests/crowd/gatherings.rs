@@ -1,8 +1,9 @@
-//! Crowds that are sent to one point just beyond a door.
+//! Crowds that are sent to one point just beyond a door or a link.
 
-use throng::{AgentId, Vec3};
+use throng::{AgentId, Level, NavMesh, NavMeshLink, Vec3};
 
 use crate::getting_there::two_rooms;
+use crate::traffic::bake_for;
 use crate::trial::{Trial, at, flat_distance, floor, person, rectangle};
 
 fn gather(trial: &mut Trial, count: usize, from: Vec3, goal: Vec3) -> Vec<AgentId> {
@@ -58,4 +59,46 @@ fn those_for_whom_a_room_is_too_small_come_to_rest_outside_it() {
         trial.top_speed()
     );
     trial.assert_overlap_as_stated();
+}
+
+/// `count` agents who cross a gap by a link, to a roof of `depth` metres, and gather at `goal` metres past the landing.
+fn onto_a_roof(count: usize, link_width: f32, depth: f32, goal: f32) -> Trial {
+    let roof = rectangle(2.0, -depth * 0.6, 2.0 + depth, depth * 0.6);
+    let level = Level::from_wkt(&format!("MULTIPOLYGON (({}), ({roof}))", rectangle(-14.0, -7.0, -2.0, 7.0)));
+    let mut mesh = NavMesh::from(bake_for(&level.unwrap(), 0.3, 0));
+    let link = NavMeshLink::new(at(-2.4, 0.0), at(2.4, 0.0)).with_two_way(false).with_width(link_width);
+    mesh.add_link(link).unwrap();
+    let mut trial = Trial::new(mesh);
+    for index in 0..count {
+        let start = at(-5.0 - (index / 10) as f32, (index % 10) as f32 * 1.2 - 5.4);
+        trial.send(start, at(2.4 + goal, 0.0), &person());
+    }
+    trial
+}
+
+#[test]
+fn a_crowd_gathers_at_the_landing_of_a_link_without_going_through_each_other() {
+    let mut deep_overlaps = 0;
+    for (link_width, goal) in [(0.0, 0.0), (0.0, 0.6), (3.0, 0.6), (6.0, 0.6), (3.0, 2.0), (6.0, 2.0)] {
+        let mut trial = onto_a_roof(50, link_width, 12.0, goal);
+        let is_through = trial.reaches(120.0, |trial| {
+            for agent in trial.crowd.agents().filter(|agent| agent.is_on_link()) {
+                let mut others = trial.crowd.agents().filter(|other| other.id() != agent.id());
+                deep_overlaps +=
+                    u32::from(others.any(|other| other.position().distance(agent.position()) < 0.4));
+            }
+            trial.is_through()
+        });
+        assert!(is_through, "{link_width} m wide, {goal} m past it");
+    }
+    assert!(deep_overlaps < 10, "{deep_overlaps}");
+}
+
+#[test]
+fn a_crowd_that_fills_a_roof_comes_to_rest_although_more_wait_at_the_link() {
+    let mut trial = onto_a_roof(40, 0.0, 3.0, 1.0);
+    trial.run_for(100.0);
+    let arrived: Vec<_> = trial.crowd.agents().filter(|agent| agent.has_arrived()).collect();
+    assert!((20..40).contains(&arrived.len()), "{}", arrived.len());
+    assert!(arrived.iter().all(|agent| agent.position().x > 2.0 && agent.speed() < 0.1));
 }
