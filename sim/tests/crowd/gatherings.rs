@@ -102,3 +102,15 @@ fn a_crowd_that_fills_a_roof_comes_to_rest_although_more_wait_at_the_link() {
     assert!((20..40).contains(&arrived.len()), "{}", arrived.len());
     assert!(arrived.iter().all(|agent| agent.position().x > 2.0 && agent.speed() < 0.1));
 }
+
+#[test]
+fn a_gathering_on_a_landing_lets_others_through() {
+    let mut trial = onto_a_roof(0, 0.0, 12.0, 0.0);
+    gather(&mut trial, 64, at(8.0, 0.0), at(3.0, 0.0));
+    trial.assert_through_by(30.0);
+    trial.run_for(10.0);
+    for z in [-2.0, 0.0, 2.0] {
+        trial.send(at(-5.0, z), at(13.0, z), &person());
+    }
+    trial.assert_through_by(80.0);
+}
