@@ -27,6 +27,13 @@ pub(super) struct Crossing {
     pub goes_back: bool,
 }
 
+impl Crossing {
+    /// While it is not halted.
+    pub fn velocity(&self) -> Vec3 {
+        (self.way.to - self.start) / self.duration
+    }
+}
+
 /// An agent that is near its link.
 #[derive(Clone, Copy)]
 pub(super) struct Waiter {

@@ -97,10 +97,7 @@ impl Landings<'_> {
                 return false;
             }
             let theirs = &agents.bodies[other];
-            let (offset, closing) = (
-                theirs.foot() - body.foot(),
-                velocity - (crossing.way.to - crossing.start) / crossing.duration,
-            );
+            let (offset, closing) = (theirs.foot() - body.foot(), velocity - crossing.velocity());
             let nearest = min(
                 offset.dot(closing) / max(closing.length_squared(), 1e-9),
                 min(duration, crossing.duration - crossing.elapsed),
@@ -149,27 +146,36 @@ impl Landings<'_> {
 
     /// The nearest free ground to the landing `to` that it has a clear way to. It has `waited` so many seconds.
     pub fn beside(&self, row: usize, to: Vec3, waited: f32) -> Option<Vec3> {
-        let (agents, body) = (self.agents, &self.agents.bodies[row]);
+        let body = &self.agents.bodies[row];
         let ground = self.agents.query(self.nav, row).locate(body, to).ok()?;
-        let reach = body.radius() * REACH;
-        let walkers =
-            self.occupancy.near(agents, to, reach).map(|other| (other, agents.bodies[other].foot()));
+        // In the end it goes through them, or it might never land.
+        let others = if waited > HOPELESS_AFTER { Vec::new() } else { self.round_landing(row, to) };
+        let suits = |place: Vec3| others.iter().all(|&other| self.gets_past(row, place, other));
+        Some(
+            self.occupancy
+                .room(self.agents, self.nav, row, ground, body.radius() * OFF_TARGET, suits)?
+                .position,
+        )
+    }
+
+    /// The others round the landing `to`, each with a place. One who is crossing counts where it is, and where it will land.
+    fn round_landing(&self, row: usize, to: Vec3) -> Vec<(usize, Vec3)> {
+        let (agents, reach) = (self.agents, self.agents.bodies[row].radius() * REACH);
+        let where_it_is = |other: usize| (other, agents.bodies[other].foot());
         let crossings = self.links.crossings.iter().filter(|crossing| crossing.way.to.distance(to) < reach);
         let landers = crossings.filter_map(|crossing| Some((agents.find(crossing.agent)?, crossing.way.to)));
-        // One who is crossing counts where it is, and where it will land.
-        let landers = landers.flat_map(|(other, to)| [(other, agents.bodies[other].foot()), (other, to)]);
-        let others: Vec<_> = walkers.chain(landers).filter(|&(other, _)| other != row).collect();
-        let is_way_clear = |place: Vec3| {
-            let way = place - body.foot();
-            others.iter().all(|&(other, at)| {
-                let share = (at - body.foot()).dot(way) / max(way.length_squared(), 1e-9);
-                let nearest = body.foot() + way * min(share, 1.0) + (agents.bodies[other].foot() - at);
-                share <= 0.0 || agents.spacing(row, nearest, other).is_none_or(|spacing| spacing >= SQUEEZING)
-            })
-        };
-        // In the end it goes through them, or it might never land.
-        let suits = |place: Vec3| waited > HOPELESS_AFTER || is_way_clear(place);
-        Some(self.occupancy.room(agents, self.nav, row, ground, body.radius() * OFF_TARGET, suits)?.position)
+        let landers = landers.flat_map(|(other, to)| [where_it_is(other), (other, to)]);
+        let walkers = self.occupancy.near(agents, to, reach).map(where_it_is);
+        walkers.chain(landers).filter(|&(other, _)| other != row).collect()
+    }
+
+    /// Whether its straight way to `place` is clear of `other`, if that one is `at` a point.
+    fn gets_past(&self, row: usize, place: Vec3, (other, at): (usize, Vec3)) -> bool {
+        let (agents, foot) = (self.agents, self.agents.bodies[row].foot());
+        let way = place - foot;
+        let share = (at - foot).dot(way) / max(way.length_squared(), 1e-9);
+        let nearest = foot + way * min(share, 1.0) + (agents.bodies[other].foot() - at);
+        share <= 0.0 || agents.spacing(row, nearest, other).is_none_or(|spacing| spacing >= SQUEEZING)
     }
 
     /// Whether it is getting on its way.

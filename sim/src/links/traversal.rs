@@ -100,7 +100,7 @@ impl Traversal<'_> {
                 continue;
             }
             self.links.crossings[index].elapsed = elapsed;
-            self.agents.table.velocities[row] = (to - crossing.start) / crossing.duration;
+            self.agents.table.velocities[row] = crossing.velocity();
             if lands {
                 self.land(row, true);
                 occupancy.iter_mut().for_each(|occupancy| occupancy.note(self.agents, row));

@@ -40,7 +40,7 @@ enum Verdict {
 #[derive(Default)]
 struct Gathering {
     shape: Shape,
-    /// Where newcomers stand who wait for it to clear a doorway.
+    /// The places that it has to clear: where newcomers wait in a doorway, and landings.
     doorways: Vec<Vec3>,
 }
 

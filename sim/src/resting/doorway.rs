@@ -34,7 +34,8 @@ pub(super) fn is_doorway(
             + query.room_along(body, point, axis, most)
             + query.room_along(body, point, -axis, most)
     };
-    AXES.map(|axis| Frame::new(body.up()).to_world(axis)).into_iter().any(|axis| {
+    let frame = Frame::new(body.up());
+    AXES.into_iter().map(|axis| frame.to_world(axis)).any(|axis| {
         let here = width(point, axis, widest);
         here < widest && width(destination, axis, here * WIDER) > here * WIDER
     })
