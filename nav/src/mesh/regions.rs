@@ -3,6 +3,8 @@
 //! Zones that touch form a landmass, and landmasses that links join, in either direction, form an island. Each goes by
 //! one of its zones.
 
+use std::cell::RefCell;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{NavMesh, Zone};
@@ -19,22 +21,59 @@ pub(crate) struct Regions {
     groups: Vec<[u32; 2]>,
     /// Sorted steps from one of those to another, each over a connection or, with `None`, on foot.
     steps: Vec<(u32, u32, Option<u32>)>,
+    /// The steps from zone `n` are those from `first_steps[n]` to `first_steps[n + 1]`.
+    first_steps: Vec<u32>,
 }
 
-/// The zones that can be reached from one.
+/// The zones that can be reached from one. They are found nearest first, and only as far as is asked.
 pub(crate) struct Reach<'a> {
     regions: &'a Regions,
+    nav: &'a NavMesh,
+    filter: &'a NavMeshQueryFilter,
     start: Zone,
+    flood: RefCell<Flood>,
+}
+
+struct Flood {
+    /// A bit for each zone in `found`.
     bits: SmallVec<[u64; 32]>,
+    found: SmallVec<[u32; 128]>,
+    /// So many of those have had their steps tried.
+    done: usize,
+}
+
+impl Flood {
+    fn has(&self, number: u32) -> bool {
+        self.bits[number as usize / 64] >> (number % 64) & 1 != 0
+    }
+
+    fn add(&mut self, number: u32) {
+        self.bits[number as usize / 64] |= 1 << (number % 64);
+        self.found.push(number);
+    }
 }
 
 impl Reach<'_> {
     pub fn contains(&self, zone: Zone) -> bool {
-        zone == self.start || self.regions.number(zone).is_some_and(|number| self.has(number))
+        zone == self.start || self.regions.number(zone).is_some_and(|number| self.floods(number))
     }
 
-    fn has(&self, number: u32) -> bool {
-        self.bits[number as usize / 64] >> (number % 64) & 1 != 0
+    fn floods(&self, wanted: u32) -> bool {
+        let (Self { regions, nav, filter, .. }, mut flood) = (self, self.flood.borrow_mut());
+        while !flood.has(wanted) {
+            let Some(&zone) = flood.found.get(flood.done) else { return false };
+            flood.done += 1;
+            for &(_, next, connection) in regions.steps_from(zone) {
+                let is_open = |index: u32| nav.topology().connections[index as usize].is_open(nav, filter, 1);
+                if !flood.has(next)
+                    && filter.allows(regions.zones[next as usize].1)
+                    && connection.is_none_or(is_open)
+                {
+                    flood.add(next);
+                }
+            }
+        }
+        true
     }
 }
 
@@ -69,7 +108,14 @@ impl Regions {
                 .for_each(|&(from, to, _)| sets.join(from, to));
             (0..).zip(&mut groups).for_each(|(number, groups)| groups[level] = sets.find(number));
         }
-        Self { zones, groups, steps }
+        let first_step = |zone| steps.partition_point(|step| step.0 < zone) as u32;
+        let first_steps = (0..=zones.len() as u32).map(first_step).collect();
+        Self { zones, groups, steps, first_steps }
+    }
+
+    fn steps_from(&self, number: u32) -> &[(u32, u32, Option<u32>)] {
+        &self.steps
+            [self.first_steps[number as usize] as usize..self.first_steps[number as usize + 1] as usize]
     }
 
     fn number(&self, zone: Zone) -> Option<u32> {
@@ -88,24 +134,16 @@ impl Regions {
         self.group(zone, 1)
     }
 
-    pub fn reachable_from(&self, nav: &NavMesh, start: Zone, filter: &NavMeshQueryFilter) -> Reach<'_> {
-        let mut reach = Reach { regions: self, start, bits: smallvec![0; self.zones.len().div_ceil(64)] };
-        let mut open: SmallVec<[u32; 128]> = self.number(start).into_iter().collect();
-        while let Some(zone) = open.pop() {
-            let first = self.steps.partition_point(|step| step.0 < zone);
-            for &(_, next, connection) in self.steps[first..].iter().take_while(|step| step.0 == zone) {
-                let passable = || {
-                    connection.is_none_or(|connection| {
-                        nav.topology().connections[connection as usize].is_open(nav, filter, 1)
-                    })
-                };
-                if !reach.has(next) && filter.allows(self.zones[next as usize].1) && passable() {
-                    reach.bits[next as usize / 64] |= 1 << (next % 64);
-                    open.push(next);
-                }
-            }
-        }
-        reach
+    pub fn reachable_from<'a>(
+        &'a self,
+        nav: &'a NavMesh,
+        start: Zone,
+        filter: &'a NavMeshQueryFilter,
+    ) -> Reach<'a> {
+        let mut flood =
+            Flood { bits: smallvec![0; self.zones.len().div_ceil(64)], found: SmallVec::new(), done: 0 };
+        self.number(start).into_iter().for_each(|number| flood.add(number));
+        Reach { regions: self, nav, filter, start, flood: RefCell::new(flood) }
     }
 }
 

@@ -62,6 +62,53 @@ fn a_one_way_link_leads_one_way() {
 }
 
 #[test]
+fn what_links_lead_to_is_reachable_and_nothing_else() {
+    const ISLANDS: usize = 12;
+    let middle = |island: usize| Vec3::X * island as f32 * 8.0;
+    let mut level = Level::new();
+    for island in 0..ISLANDS {
+        level.add_box(middle(island) - Vec3::new(2.0, 1.0, 2.0), middle(island) + Vec3::new(2.0, 0.0, 2.0));
+    }
+    let (bare, filter) = (bake(&level), any().with_area_mask(!(1 << 5)));
+    for seed in 0..30 {
+        let (mut nav, mut random) = (bare.clone(), Seeded::new(seed));
+        let mut leads = [[false; ISLANDS]; ISLANDS];
+        for _ in 0..16 {
+            let (from, is_allowed, two_way) =
+                (random.below(ISLANDS), random.below(4) > 0, random.below(3) == 0);
+            let to = (from + 1 + random.below(ISLANDS - 1)) % ISLANDS;
+            let link = NavMeshLink::new(middle(from), middle(to)).with_two_way(two_way);
+            nav.add_link(link.with_area(if is_allowed { 4 } else { 5 })).unwrap();
+            leads[from][to] |= is_allowed;
+            leads[to][from] |= is_allowed && two_way;
+        }
+        nav.flush();
+        let on = |island: usize| nav.locate(middle(island), &filter).unwrap();
+        for from in 0..ISLANDS {
+            let mut reached = [false; ISLANDS];
+            reached[from] = true;
+            for _ in 0..ISLANDS {
+                reached = std::array::from_fn(|to| {
+                    reached[to] || (0..ISLANDS).any(|via| reached[via] && leads[via][to])
+                });
+            }
+            assert_eq!(
+                std::array::from_fn(|to| nav.is_reachable(on(from), on(to), &filter)),
+                reached,
+                "seed {seed}"
+            );
+            // Each draw asks about several islands in turn.
+            let mut drawn = [false; ISLANDS];
+            for draw in 0..200 {
+                let point = nav.random_reachable_point(on(from), draw, &filter).unwrap().position;
+                drawn[(point.x / 8.0).round() as usize] = true;
+            }
+            assert_eq!(drawn, reached, "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn a_wide_link_is_crossed_where_it_suits_the_route() {
     let mut nav = platforms(3.0);
     nav.add_link(bridge(3.0).with_width(4.0)).unwrap();
