@@ -41,6 +41,12 @@ impl Agents {
             .then(|| body.flatten(offset).length() / (body.radius + theirs.radius))
     }
 
+    /// How far its body reaches from its foot, seen from above. On a surface that is turned, its height counts.
+    pub fn spread(&self, row: usize) -> f32 {
+        let body = &self.bodies[row];
+        body.radius + self.profiles.get(body.profile).settings.height * body.up.with_y(0.0).length()
+    }
+
     pub fn would_overlap(&self, row: usize, foot: Vec3, other: usize) -> bool {
         self.spacing(row, foot, other).is_some_and(|spacing| spacing < OVERLAP)
     }
@@ -48,15 +54,18 @@ impl Agents {
 
 pub(crate) struct Occupancy {
     grid: Grid,
-    /// The largest radius in the grid. Larger bodies are near everywhere.
+    /// Bodies with a larger radius are not in the grid, and are near everywhere.
     ordinary: f32,
+    /// The largest [spread](Agents::spread) that is in it.
+    widest: f32,
     large: Vec<u32>,
 }
 
 impl Occupancy {
     /// Notes the walkers who are within `reach` metres of one of `places`. It looks at every agent.
     pub fn survey(agents: &Agents, places: impl Iterator<Item = Vec3>, reach: f32) -> Self {
-        let mut found = Self { grid: Grid::new(reach * 0.5), ordinary: reach * 0.5, large: Vec::new() };
+        let mut found =
+            Self { grid: Grid::new(reach * 0.5), ordinary: reach * 0.5, widest: 0.0, large: Vec::new() };
         let mark = |[x, z]: [i32; 2]| (hash32(hash32(x as u32) ^ z as u32) >> (32 - MARK_BITS)) as usize;
         let mut marks = vec![false; 1 << MARK_BITS];
         for place in places {
@@ -78,13 +87,22 @@ impl Occupancy {
             self.large.push(row as u32);
         } else if !body.is(NOT_ON_THE_GROUND) {
             self.grid.insert(body.foot, row as u32);
+            self.widest = max(self.widest, agents.spread(row));
         }
     }
 
     /// Those on the ground whose bodies could be within `reach` metres of `point`.
     pub fn near<'a>(&'a self, agents: &'a Agents, point: Vec3, reach: f32) -> impl Iterator<Item = usize> {
-        let rows =
-            self.grid.near(point, reach + self.ordinary).chain(self.large.iter().map(|&row| row as usize));
+        self.centred_within(agents, point, reach + self.ordinary)
+    }
+
+    fn centred_within<'a>(
+        &'a self,
+        agents: &'a Agents,
+        point: Vec3,
+        reach: f32,
+    ) -> impl Iterator<Item = usize> {
+        let rows = self.grid.near(point, reach).chain(self.large.iter().map(|&row| row as usize));
         rows.filter(|&row| !agents.bodies[row].is(NOT_ON_THE_GROUND))
     }
 
@@ -95,7 +113,7 @@ impl Occupancy {
         row: usize,
         foot: Vec3,
     ) -> impl Iterator<Item = usize> {
-        let near = self.near(agents, foot, agents.bodies[row].radius);
+        let near = self.centred_within(agents, foot, agents.spread(row) + self.widest);
         near.filter(move |&other| agents.would_overlap(row, foot, other))
     }
 

@@ -42,7 +42,7 @@ pub(super) struct Waiter {
     pub waited: f32,
     /// Whether its own has the turn.
     pub is_open: bool,
-    /// Whether the far end was away in the last step.
+    /// Whether the far end was away when the links were last stepped.
     pub was_early: bool,
 }
 

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use throng_nav::{Corner, NavMesh};
 
-use super::crossings::Links;
+use super::airspace::Airspace;
+use super::crossings::{Crossing, Links};
 use super::turns::{CLEAR, REACH};
 use crate::agents::{Agents, Occupancy};
 use crate::base::math::{limited, max, min};
@@ -37,6 +38,7 @@ pub(super) struct Landings<'a> {
     pub yielding: &'a YieldTable,
     pub nav: &'a NavMesh,
     pub occupancy: &'a Occupancy,
+    pub airspace: &'a Airspace,
 }
 
 impl Landings<'_> {
@@ -52,11 +54,10 @@ impl Landings<'_> {
         let mut in_the_way = self.occupancy.in_the_way(agents, row, to);
         // It may have to wait where it lands, so that is for one at a time.
         if corners.ahead().skip(1).take(2).any(is_next_entry) {
-            let is_taken = self.links.crossings.iter().any(|crossing| {
-                let contact = |other: usize| agents.bodies[row].radius() + agents.bodies[other].radius();
-                agents.find(crossing.agent).is_some_and(|other| {
-                    crossing.way.to.distance(to) < contact(other) && agents.keep_apart(row, other)
-                })
+            let radius = agents.bodies[row].radius();
+            let is_taken = self.crossings_near(to, radius).any(|(other, crossing)| {
+                crossing.way.to.distance(to) < radius + agents.bodies[other].radius()
+                    && agents.keep_apart(row, other)
             });
             if is_taken || self.occupancy.in_the_way(agents, row, to).any(|other| self.is_queueing(other)) {
                 return None;
@@ -89,8 +90,8 @@ impl Landings<'_> {
         let given = entry.link.and_then(|link| self.nav.link(link)?.duration);
         let duration = max(given.unwrap_or(body.foot().distance(to) / max(body.speed(), 1e-3)), 1e-3);
         let velocity = (to - body.foot()) / duration;
-        self.links.crossings.iter().any(|crossing| {
-            let Some(other) = agents.find(crossing.agent) else { return false };
+        let reach = body.foot().distance(to) * 0.5 + body.radius();
+        self.crossings_near(body.foot().midpoint(to), reach).any(|(other, crossing)| {
             // One that follows to the same landing keeps its headway, and slows down for that.
             if Some(crossing.way.link) == entry.link && crossing.way.to.distance(to) < body.radius() * SPACING
             {
@@ -106,6 +107,13 @@ impl Landings<'_> {
                 && (offset - closing * nearest).length() < (body.radius() + theirs.radius()) * BRUSHING
                 && agents.keep_apart(row, other)
         })
+    }
+
+    /// The rows and crossings of at least those who will come within `reach` metres of `point`.
+    fn crossings_near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = (usize, &Crossing)> {
+        let crossing =
+            |row: usize| Some((row, &self.links.crossings[self.links.index_of(self.agents.ids[row]).ok()?]));
+        self.airspace.near(point, reach).filter_map(crossing)
     }
 
     /// Those whom it would brush past as it sets off for `to`.
@@ -162,9 +170,9 @@ impl Landings<'_> {
     fn round_landing(&self, row: usize, to: Vec3) -> Vec<(usize, Vec3)> {
         let (agents, reach) = (self.agents, self.agents.bodies[row].radius() * REACH);
         let where_it_is = |other: usize| (other, agents.bodies[other].foot());
-        let crossings = self.links.crossings.iter().filter(|crossing| crossing.way.to.distance(to) < reach);
-        let landers = crossings.filter_map(|crossing| Some((agents.find(crossing.agent)?, crossing.way.to)));
-        let landers = landers.flat_map(|(other, to)| [where_it_is(other), (other, to)]);
+        let landers =
+            self.crossings_near(to, reach).filter(|(_, crossing)| crossing.way.to.distance(to) < reach);
+        let landers = landers.flat_map(|(other, crossing)| [where_it_is(other), (other, crossing.way.to)]);
         let walkers = self.occupancy.near(agents, to, reach).map(where_it_is);
         walkers.chain(landers).filter(|&(other, _)| other != row).collect()
     }

@@ -1,5 +1,6 @@
 //! Queueing for links and crossing them.
 
+mod airspace;
 mod crossings;
 mod landing;
 mod traversal;

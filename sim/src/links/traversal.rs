@@ -7,7 +7,7 @@ use throng_nav::{Location, NavMesh};
 use super::crossings::{Crossing, Links, Waiter};
 use super::landing::{Landings, SPACING};
 use super::turns::{Arbiter, FIRST_IN_LINE, Turns};
-use crate::agents::{Agents, Occupancy, Outbox, Traits};
+use crate::agents::{Agents, Outbox, Traits};
 use crate::base::clock::Step;
 use crate::base::math::{limited, max, min};
 use crate::base::profiler::zone;
@@ -35,8 +35,8 @@ impl Traversal<'_> {
         self.end_waits();
         let Self { links, agents, routes, yielding, nav, .. } = self;
         let mut turns = Arbiter { links, agents, routes, yielding, nav, step }.run();
-        self.carry(turns.as_mut().map(|turns| &mut turns.occupancy), step.dt);
-        self.admit(turns.as_ref(), step.dt);
+        self.carry(turns.as_mut(), step.dt);
+        self.admit(turns.as_mut(), step.dt);
         turns.map(|turns| turns.on_landings).unwrap_or_default()
     }
 
@@ -51,22 +51,29 @@ impl Traversal<'_> {
         }
     }
 
-    fn landings<'a>(&'a self, occupancy: &'a Occupancy) -> Landings<'a> {
+    fn landings<'a>(&'a self, turns: &'a Turns) -> Landings<'a> {
         let Self { links, agents, routes, yielding, nav, .. } = self;
-        Landings { links, agents, routes, yielding, nav, occupancy }
+        Landings {
+            links,
+            agents,
+            routes,
+            yielding,
+            nav,
+            occupancy: &turns.occupancy,
+            airspace: &turns.airspace,
+        }
     }
 
     /// Whoever is nearest to landing goes first. One whose landing is taken waits short of it, as do those behind.
-    fn carry(&mut self, mut occupancy: Option<&mut Occupancy>, dt: f32) {
-        let left = |crossing: &Crossing| crossing.duration - crossing.elapsed;
-        let (mut crossings, mut halted) = (self.links.crossings.clone(), Vec::new());
-        crossings.sort_by(|a, b| left(a).total_cmp(&left(b)));
-        for crossing in crossings {
-            let (Some(row), Ok(index)) =
-                (self.agents.find(crossing.agent), self.links.index_of(crossing.agent))
-            else {
+    fn carry(&mut self, mut turns: Option<&mut Turns>, dt: f32) {
+        let left = |crossing: &Crossing| (crossing.duration - crossing.elapsed, crossing.agent);
+        let mut order: Vec<_> = self.links.crossings.iter().map(left).collect();
+        radsort::sort_by_key(&mut order, |&(left, _)| left);
+        for (_, agent) in order {
+            let (Some(row), Ok(index)) = (self.agents.find(agent), self.links.index_of(agent)) else {
                 continue;
             };
+            let crossing = self.links.crossings[index];
             let (elapsed, to) = (crossing.elapsed + dt, crossing.way.to);
             if !self.agents.query(self.nav, row).profile.crosses_by_itself() {
                 self.links.crossings[index].elapsed = elapsed;
@@ -79,31 +86,35 @@ impl Traversal<'_> {
                 crossing.start + (to - crossing.start) * (elapsed / crossing.duration)
             };
             if lands && let Some(way_on) = self.way_on(row, to) {
-                halted.push(row);
-                self.halt(row, index, way_on);
+                self.halt(row, index, way_on, turns.as_deref_mut());
                 continue;
             }
-            let is_ahead = |&other: &usize| self.agents.would_overlap(row, position, other);
-            let landings = occupancy.as_deref().map(|occupancy| self.landings(occupancy));
+            let is_held_up = |turns: &Turns| {
+                let mut near = turns.halted.near(position, self.agents.spread(row));
+                near.any(|other| self.agents.would_overlap(row, position, other))
+            };
+            let landings = turns.as_deref().map(|turns| self.landings(turns));
             let blocker =
                 landings.as_ref().and_then(|landings| Some((landings, landings.blocker(row, position, to)?)));
             let is_sudden = |landings: &Landings| {
                 landings.surprises_a_walker(row, position, to, crossing.duration - elapsed)
             };
-            if blocker.is_some() || halted.iter().any(is_ahead) || landings.as_ref().is_some_and(is_sudden) {
+            if blocker.is_some()
+                || turns.as_deref().is_some_and(is_held_up)
+                || landings.as_ref().is_some_and(is_sudden)
+            {
                 let beside = blocker
                     .filter(|(landings, other)| !landings.is_leaving(*other))
                     .and_then(|(landings, _)| landings.beside(row, to, crossing.halted));
                 self.links.crossings[index].halted += dt;
-                halted.push(row);
-                self.halt(row, index, beside);
+                self.halt(row, index, beside, turns.as_deref_mut());
                 continue;
             }
             self.links.crossings[index].elapsed = elapsed;
             self.agents.table.velocities[row] = crossing.velocity();
             if lands {
                 self.land(row, true);
-                occupancy.iter_mut().for_each(|occupancy| occupancy.note(self.agents, row));
+                turns.iter_mut().for_each(|turns| turns.occupancy.note(self.agents, row));
             } else {
                 let query = self.agents.profiles.query(self.nav, &self.agents.table.bodies[row]);
                 let mut agent = self.agents.table.row(row);
@@ -131,7 +142,7 @@ impl Traversal<'_> {
 
     /// Holds a crossing agent for this step. From the next, it makes for `beside` at its own speed. If a platform has
     /// left meanwhile, it goes back.
-    fn halt(&mut self, row: usize, index: usize, mut beside: Option<Vec3>) {
+    fn halt(&mut self, row: usize, index: usize, mut beside: Option<Vec3>, turns: Option<&mut Turns>) {
         self.agents.table.velocities[row] = Vec3::ZERO;
         let (body, crossing) = (&self.agents.bodies[row], &mut self.links.crossings[index]);
         let moves_apart = crossing.platforms[0] != crossing.platforms[1];
@@ -145,15 +156,19 @@ impl Traversal<'_> {
             (crossing.start, crossing.way.to, crossing.elapsed) = (body.foot(), to, 0.0);
             crossing.duration = max(body.foot().distance(to) / speed, 1e-3);
         }
+        if let Some(turns) = turns {
+            turns.airspace.note(self.agents, row, crossing);
+            turns.halted.note(self.agents, row, crossing);
+        }
     }
 
     /// Whoever has waited longest goes first.
-    fn admit(&mut self, turns: Option<&Turns>, dt: f32) {
+    fn admit(&mut self, mut turns: Option<&mut Turns>, dt: f32) {
         let mut waiting = std::mem::take(&mut self.links.waiting);
         let wait = |agent: AgentId| {
             self.agents.find(agent).map_or(0, |row| self.routes.routes[row].stalled().to_bits())
         };
-        waiting.sort_unstable_by_key(|&agent| (std::cmp::Reverse(wait(agent)), agent));
+        waiting.sort_by_cached_key(|&agent| (std::cmp::Reverse(wait(agent)), agent));
         for agent in waiting.drain(..) {
             let Some(row) = self.agents.find(agent) else { continue };
             let (route, body) = (&self.routes.routes[row], &self.agents.bodies[row]);
@@ -162,11 +177,14 @@ impl Traversal<'_> {
                 && !body.is_stopped()
                 && !body.is(Traits::ON_LINK)
                 && body.foot().distance(route.corner()) <= body.radius() * 2.0 + body.speed() * dt
-                && turns.is_none_or(|turns| turns.held.binary_search(&agent).is_err())
+                && turns.as_ref().is_none_or(|turns| turns.held.binary_search(&agent).is_err())
             {
-                match turns.map(|turns| self.landings(&turns.occupancy).for_departure(row)) {
-                    Some(None) => {}
-                    landing => _ = self.enter(row, landing.flatten()),
+                let landing = turns.as_deref().map(|turns| self.landings(turns).for_departure(row));
+                if landing != Some(None)
+                    && self.enter(row, landing.flatten()).is_some()
+                    && let (Some(turns), Ok(index)) = (&mut turns, self.links.index_of(agent))
+                {
+                    turns.airspace.note(self.agents, row, &self.links.crossings[index]);
                 }
             }
         }

@@ -8,7 +8,8 @@ use glam::Vec3;
 use throng_nav::internal::is_on_platform;
 use throng_nav::{Corner, LinkId, NavMesh};
 
-use super::crossings::Links;
+use super::airspace::Airspace;
+use super::crossings::{Links, Waiter};
 use crate::agents::{Agents, Occupancy, Traits};
 use crate::base::clock::Step;
 use crate::base::grid::Grid;
@@ -73,10 +74,27 @@ impl Claim {
     }
 }
 
+/// One who waits for a link.
+struct Claimant {
+    /// In the queue.
+    place: usize,
+    row: usize,
+    link: LinkId,
+    /// The entry and the exit.
+    ends: [Corner; 2],
+    /// In seconds of waiting.
+    seniority: f32,
+    rides: bool,
+    is_obliging: bool,
+}
+
 /// What has been decided for this step.
 pub(super) struct Turns {
     /// Who stands round the landings.
     pub occupancy: Occupancy,
+    /// Who is crossing, and who of those has had to stop in this step.
+    pub airspace: Airspace,
+    pub halted: Airspace,
     /// Those who may not enter their links, sorted.
     pub held: Vec<AgentId>,
     /// The rows of those at rest who keep somebody from landing, each with the landing.
@@ -163,10 +181,13 @@ impl Arbiter<'_> {
             .chain(self.links.queue.iter().map(|waiter| waiter.agent));
         let largest = users.filter_map(avoider).map(|row| agents.bodies[row].radius()).reduce(max)?;
         let mut claims = Claims { all: Vec::new(), grid: Grid::new(largest * 2.0 * CLEAR), largest };
+        let (mut airspace, mut corners) = (Airspace::default(), Vec::new());
         for crossing in &self.links.crossings {
             let Some(row) = avoider(crossing.agent) else { continue };
+            airspace.note(agents, row, crossing);
             // It may have lost its route, or have another place to land.
-            let mut corners: Vec<_> = self.routes.corner_lists[row].iter().collect();
+            corners.clear();
+            corners.extend(self.routes.corner_lists[row].iter());
             let link = corners.pop().and_then(|exit| exit.link);
             corners.push(Corner { position: crossing.way.to, link });
             claims.add(
@@ -178,8 +199,11 @@ impl Arbiter<'_> {
             );
         }
         let mut held = self.hold(&mut claims);
-        let waiters = self.links.queue.iter().filter_map(|waiter| self.agents.find(waiter.agent));
-        let early: Vec<_> = waiters.filter(|&row| self.waits_for_platform(row)).collect();
+        let early = self.links.queue.iter().filter(|waiter| waiter.was_early);
+        let early: Vec<_> = early
+            .filter_map(|waiter| self.agents.find(waiter.agent))
+            .filter(|&row| self.waits_for_platform(row))
+            .collect();
         let rows = claims.all.iter().map(|claim| claim.row).chain(early.iter().copied());
         let entries = rows.map(|row| self.agents.bodies[row].foot());
         let occupancy = Occupancy::survey(
@@ -187,11 +211,13 @@ impl Arbiter<'_> {
             claims.all.iter().map(|claim| claim.at).chain(entries),
             largest * REACH,
         );
-        let standing: Vec<_> =
+        let mut standing: Vec<_> =
             early.into_iter().filter(|&row| self.is_near_enough(row, &occupancy)).collect();
         let mut moved: Vec<_> = standing.iter().map(|&row| (row, Vec3::ZERO)).collect();
+        standing.sort_unstable();
+        let stands = |row: usize| standing.binary_search(&row).is_ok();
         held.retain(|&(row, _)| {
-            !self.waits_for_platform(row) || self.is_within(row, LINK_QUEUE) || standing.contains(&row)
+            self.is_within(row, LINK_QUEUE) || !self.waits_for_platform(row) || stands(row)
         });
         moved.extend(held.iter().map(|&(row, claim)| (row, self.way_aside(row, &claim).unwrap_or_default())));
         let mut on_landings = Vec::new();
@@ -199,7 +225,7 @@ impl Arbiter<'_> {
             let agents = &*self.agents;
             let near = occupancy.near(agents, claim.at, agents.bodies[claim.row].radius() * 2.0);
             let is_in_the_way = |&row: &usize| {
-                (!self.routes.routes[row].is_walking() || standing.contains(&row))
+                (!self.routes.routes[row].is_walking() || stands(row))
                     && self.is_obliging(row)
                     && agents.spacing(claim.row, claim.at, row).is_some_and(|spacing| spacing < CLEAR)
             };
@@ -216,9 +242,9 @@ impl Arbiter<'_> {
                 self.agents.table.sleeps[row].wake();
             }
         }
-        held.sort_unstable_by_key(|&(row, _)| self.agents.ids[row]);
-        let held = held.into_iter().map(|(row, _)| self.agents.ids[row]).collect();
-        Some(Turns { occupancy, held, on_landings })
+        let mut held: Vec<_> = held.into_iter().map(|(row, _)| self.agents.ids[row]).collect();
+        held.sort_unstable();
+        Some(Turns { occupancy, airspace, halted: Airspace::default(), held, on_landings })
     }
 
     /// After a while, the landing is taken to be as clear as it can get.
@@ -232,67 +258,72 @@ impl Arbiter<'_> {
         }
     }
 
-    /// Lets the queue make its claims. Returns the rows that have to wait, each with whom for.
-    fn hold(&mut self, claims: &mut Claims) -> Vec<(usize, Claim)> {
-        let seniority = |place: usize| {
-            let waiter = &self.links.queue[place];
-            // Riders get off before others get on.
-            let rides = self.agents.find(waiter.agent).is_some_and(|row| self.rides(row));
-            waiter.waited + if waiter.is_open { BATCH } else { 0.0 } + if rides { FIRST_IN_LINE } else { 0.0 }
-        };
-        let mut order: Vec<_> = (0..self.links.queue.len()).collect();
-        order.sort_by(|&a, &b| seniority(b).total_cmp(&seniority(a)));
-        let mut held = Vec::new();
-        for place in order {
-            let Some(row) = self.agents.find(self.links.queue[place].agent) else { continue };
-            let corners = self.routes.corner_lists[row].with_links();
+    /// Those of the queue who take turns, the one who claims first at the front. It is a pass of its own so that the
+    /// loads from memory do not wait for each other.
+    fn claimants(&self) -> Vec<Claimant> {
+        let claimant = |(place, waiter): (usize, &Waiter)| {
+            let row = self.agents.find(waiter.agent)?;
             let is_waiting = self.routes.routes[row].is(RouteFlags::LINK_AHEAD)
                 && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS);
-            let (true, &[.., exit, entry @ Corner { link: Some(link), .. }]) = (is_waiting, corners) else {
-                continue;
+            let (true, &[.., exit, entry @ Corner { link: Some(link), .. }]) =
+                (is_waiting, self.routes.corner_lists[row].with_links())
+            else {
+                return None;
             };
-            let is_obliging = self.is_obliging(row);
+            // Riders get off before others get on.
+            let rides = self.rides(row);
+            let seniority = waiter.waited
+                + if waiter.is_open { BATCH } else { 0.0 }
+                + if rides { FIRST_IN_LINE } else { 0.0 };
+            Some(Claimant {
+                place,
+                row,
+                link,
+                ends: [entry, exit],
+                seniority,
+                rides,
+                is_obliging: self.is_obliging(row),
+            })
+        };
+        let mut claimants: Vec<_> = self.links.queue.iter().enumerate().filter_map(claimant).collect();
+        radsort::sort_by_cached_key(&mut claimants, |claimant| -claimant.seniority);
+        claimants
+    }
+
+    /// Lets the queue make its claims. Returns the rows that have to wait, each with whom for.
+    fn hold(&mut self, claims: &mut Claims) -> Vec<(usize, Claim)> {
+        let (mut held, mut rivals) = (Vec::new(), Vec::new());
+        for Claimant { place, row, link, ends, rides, is_obliging, .. } in self.claimants() {
+            rivals.clear();
+            rivals.extend(claims.on(self.agents, row, ends).copied());
             // Those who wait come first: behind one of them it claims nothing.
-            let rival = claims
-                .on(self.agents, row, [entry, exit])
-                .filter(|_| is_obliging)
-                .min_by_key(|claim| claim.is_crossing())
-                .copied();
+            let rival = rivals.iter().copied().filter(|_| is_obliging).min_by_key(Claim::is_crossing);
+            let mut claim = |stage| {
+                let corners = self.routes.corner_lists[row].with_links();
+                claims.add((self.agents, self.nav), row, link, &corners[..corners.len() - 1], stage);
+            };
+            let waiter = &mut self.links.queue[place];
             // A rider claims its landing during the ride, as a crowd could not clear that in the time of a stop.
-            if self.waits_for_platform(row) {
-                if !self.rides(row) {
-                    held.extend(rival.map(|claim| (row, claim)));
+            if waiter.was_early {
+                if rides {
+                    claim(Stage::Next);
                 } else {
-                    claims.add(
-                        (self.agents, self.nav),
-                        row,
-                        link,
-                        &corners[..corners.len() - 1],
-                        Stage::Next,
-                    );
+                    held.extend(rival.map(|claim| (row, claim)));
                 }
                 continue;
             }
-            let has_turn = rival.is_none_or(|claim| claim.is_crossing());
-            let pace = claims.on(self.agents, row, [entry, exit]).map(Claim::pace).fold(0.0, max);
-            if has_turn {
-                claims.add(
-                    (self.agents, self.nav),
-                    row,
-                    link,
-                    &corners[..corners.len() - 1],
-                    if rival.is_none() { Stage::Open } else { Stage::Next },
-                );
-            }
             held.extend(rival.map(|claim| (row, claim)));
-            let waiter = &mut self.links.queue[place];
             match rival {
                 None => {
+                    claim(Stage::Open);
                     (waiter.waited, waiter.is_open) =
                         (if waiter.waited < FIRST_IN_LINE { 0.0 } else { waiter.waited }, true)
                 }
-                Some(_) if has_turn => {}
-                Some(_) => (waiter.waited, waiter.is_open) = (waiter.waited + self.step.dt * pace, false),
+                Some(rival) if rival.is_crossing() => claim(Stage::Next),
+                Some(_) => {
+                    let pace = rivals.iter().map(Claim::pace).fold(0.0, max);
+                    (waiter.waited, waiter.is_open) = (waiter.waited + self.step.dt * pace, false);
+                }
             }
         }
         held
