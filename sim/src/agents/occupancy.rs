@@ -42,7 +42,7 @@ impl Agents {
     }
 
     /// How far its body reaches from its foot, seen from above. On a surface that is turned, its height counts.
-    pub fn spread(&self, row: usize) -> f32 {
+    pub fn footprint_radius(&self, row: usize) -> f32 {
         let body = &self.bodies[row];
         body.radius + self.profiles.get(body.profile).settings.height * body.up.with_y(0.0).length()
     }
@@ -56,7 +56,7 @@ pub(crate) struct Occupancy {
     grid: Grid,
     /// Bodies with a larger radius are not in the grid, and are near everywhere.
     ordinary: f32,
-    /// The largest [spread](Agents::spread) that is in it.
+    /// The largest [footprint](Agents::footprint_radius) that is in it.
     widest: f32,
     large: Vec<u32>,
 }
@@ -87,7 +87,7 @@ impl Occupancy {
             self.large.push(row as u32);
         } else if !body.is(NOT_ON_THE_GROUND) {
             self.grid.insert(body.foot, row as u32);
-            self.widest = max(self.widest, agents.spread(row));
+            self.widest = max(self.widest, agents.footprint_radius(row));
         }
     }
 
@@ -113,7 +113,7 @@ impl Occupancy {
         row: usize,
         foot: Vec3,
     ) -> impl Iterator<Item = usize> {
-        let near = self.centred_within(agents, foot, agents.spread(row) + self.widest);
+        let near = self.centred_within(agents, foot, agents.footprint_radius(row) + self.widest);
         near.filter(move |&other| agents.would_overlap(row, foot, other))
     }
 

@@ -23,7 +23,11 @@ impl Airspace {
         let on_its_way = start.lerp(to, min(crossing.elapsed / crossing.duration, 1.0));
         // A host may take it by another way.
         let astray = agents.bodies[row].foot().distance(on_its_way);
-        self.insert(row, start.midpoint(to), start.distance(to) * 0.5 + astray + agents.spread(row));
+        self.insert(
+            row,
+            start.midpoint(to),
+            start.distance(to) * 0.5 + astray + agents.footprint_radius(row),
+        );
     }
 
     fn insert(&mut self, row: usize, middle: Vec3, metres: f32) {

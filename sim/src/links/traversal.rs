@@ -90,7 +90,7 @@ impl Traversal<'_> {
                 continue;
             }
             let is_held_up = |turns: &Turns| {
-                let mut near = turns.halted.near(position, self.agents.spread(row));
+                let mut near = turns.halted.near(position, self.agents.footprint_radius(row));
                 near.any(|other| self.agents.would_overlap(row, position, other))
             };
             let landings = turns.as_deref().map(|turns| self.landings(turns));
