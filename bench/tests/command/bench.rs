@@ -60,7 +60,7 @@ fn every_target_is_judged_and_those_that_are_no_timings_are_met() {
     )]);
     let results = folder.json("bench --targets --level a.wkt --shrink 500");
     let rows = results["targets"].as_array().unwrap();
-    assert_eq!(rows.len(), 86);
+    assert_eq!(rows.len(), 88);
     for row in rows {
         let (measured, bound) = (row["measured"].as_f64().unwrap(), &row["bound"]);
         let is_met = match bound["at_least"].as_f64() {

@@ -2,6 +2,7 @@
 
 mod edits;
 mod queries;
+mod rooftops;
 mod routing;
 mod scaling;
 mod ticks;
@@ -21,7 +22,7 @@ use crate::{output, table};
 type Measure = fn(&Conditions) -> Result<Vec<TargetRow>>;
 
 /// Name, whether it needs a level, and how it is measured.
-const TARGETS: [(&str, bool, Measure); 24] = [
+const TARGETS: [(&str, bool, Measure); 25] = [
     ("rvo2", false, scaling::against_rvo2),
     ("detour", true, routing::against_detour),
     ("threads", false, scaling::two_threads),
@@ -44,6 +45,7 @@ const TARGETS: [(&str, bool, Measure); 24] = [
     ("outlines", false, edits::outlines),
     ("world-size", false, worlds::size),
     ("links", true, worlds::links),
+    ("rooftops", false, rooftops::growth),
     ("queries", false, queries::neighbours),
     ("small", false, scaling::small_crowd),
 ];
