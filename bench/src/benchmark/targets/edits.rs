@@ -10,9 +10,6 @@ use throng::{AgentStatus, CarverId, Crowd, Keep, Level, NavMeshData, Obstacle, O
 use super::Bound::AtMost;
 use super::routing::{handles, take_goals};
 use super::{Conditions, TargetRow};
-use crate::benchmark::speed;
-use crate::setup::Setup;
-use crate::simulation::Simulation;
 
 const DT: f32 = 1.0 / 30.0;
 const TICKS: usize = 150;
@@ -33,12 +30,6 @@ fn quiet_tick(crowd: &mut Crowd) -> Result<f64> {
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
-}
-
-fn warm<'a>(setup: &'a Setup, conditions: &Conditions) -> Result<Simulation<'a>> {
-    let mut simulation = Simulation::new(setup, &conditions.engine)?;
-    speed::warm_up(&mut simulation)?;
-    Ok(simulation)
 }
 
 fn copy(crowd: &Crowd, conditions: &Conditions) -> Result<Crowd> {
@@ -154,7 +145,7 @@ pub fn shared_goal(conditions: &Conditions) -> Result<Vec<TargetRow>> {
         goal
     });
     setup.groups[0].agents = 0..setup.agents.len();
-    let simulation = warm(&setup, conditions)?;
+    let simulation = conditions.warm(&setup)?;
     let order = |crowd: &mut Crowd| {
         Ok(crowd.set_destinations(handles(&simulation).into_iter().map(|agent| (agent, goal)))?)
     };
@@ -182,7 +173,7 @@ pub fn shared_goal(conditions: &Conditions) -> Result<Vec<TargetRow>> {
 pub fn door_after_order(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let mut setup = conditions.on_level(20_000)?;
     let goal = take_goals(&mut setup)[0];
-    let mut simulation = warm(&setup, conditions)?;
+    let mut simulation = conditions.warm(&setup)?;
     let (door, agents) = (Crate::add(&mut simulation.crowd)?, handles(&simulation));
     let crowd = &mut simulation.crowd;
     tick(crowd, |crowd| Ok(crowd.set_destinations(agents.iter().map(|&agent| (agent, goal)))?))?;
@@ -199,7 +190,7 @@ pub fn door_after_order(conditions: &Conditions) -> Result<Vec<TargetRow>> {
 
 pub fn moving_things(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let setup = conditions.on_level(10_000)?;
-    let mut crowd = warm(&setup, conditions)?.crowd;
+    let mut crowd = conditions.warm(&setup)?.crowd;
     let box_ = Crate::add(&mut crowd)?;
     let walking = against_quiet(&crowd, conditions, |crowd, number| box_.shift(crowd, number))?;
 
@@ -217,7 +208,7 @@ pub fn moving_things(conditions: &Conditions) -> Result<Vec<TargetRow>> {
 
     let mut idle = conditions.on_level(30_000)?;
     take_goals(&mut idle);
-    let mut crowd = warm(&idle, conditions)?.crowd;
+    let mut crowd = conditions.warm(&idle)?.crowd;
     let box_ = Crate::add(&mut crowd)?;
     let tile =
         crowd.nav_mesh().surfaces().next().map_or(0.0, |(_, surface)| surface.data.settings().tile_width());
@@ -247,7 +238,7 @@ pub fn moving_things(conditions: &Conditions) -> Result<Vec<TargetRow>> {
 pub fn small_budget(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let mut setup = conditions.on_level(200)?;
     let goals = take_goals(&mut setup);
-    let mut simulation = warm(&setup, conditions)?;
+    let mut simulation = conditions.warm(&setup)?;
     let (box_, agents) = (Crate::add(&mut simulation.crowd)?, handles(&simulation));
     let ticks = |moves: bool| {
         let mut crowd = copy(&simulation.crowd, conditions)?;
@@ -266,7 +257,7 @@ pub fn small_budget(conditions: &Conditions) -> Result<Vec<TargetRow>> {
 
 pub fn outlines(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let setup = conditions.built_in("plaza", 10_000)?;
-    let crowd = warm(&setup, conditions)?.crowd;
+    let crowd = conditions.warm(&setup)?.crowd;
     let (low, high) =
         crowd.positions().iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
     let ring = |middle: Vec3, radius: f32, points: usize, keep| {

@@ -15,8 +15,10 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use throng::CrowdSettings;
 
+use crate::benchmark::speed;
 use crate::scene::{Positive, Scene};
 use crate::setup::Setup;
+use crate::simulation::Simulation;
 use crate::{output, table};
 
 type Measure = fn(&Conditions) -> Result<Vec<TargetRow>>;
@@ -72,6 +74,13 @@ impl Conditions<'_> {
 
     fn built_in(&self, name: &str, agents: usize) -> Result<Setup> {
         Setup::new(self.scene(name, agents)?)
+    }
+
+    /// A crowd that is under way.
+    fn warm<'a>(&self, setup: &'a Setup) -> Result<Simulation<'a>> {
+        let mut simulation = Simulation::new(setup, &self.engine)?;
+        speed::warm_up(&mut simulation)?;
+        Ok(simulation)
     }
 
     fn on_level(&self, agents: usize) -> Result<Setup> {

@@ -8,8 +8,6 @@ use throng::{AgentLists, AgentQuery, Crowd, RenderFrame};
 
 use super::Bound::AtMost;
 use super::{Conditions, TargetRow};
-use crate::benchmark::speed;
-use crate::simulation::Simulation;
 
 const TICKS: usize = 40;
 
@@ -19,8 +17,7 @@ pub fn neighbours(conditions: &Conditions) -> Result<Vec<TargetRow>> {
         (Vec::new(), AgentLists::default(), RenderFrame::with_transforms());
     for name in ["plaza", "plaza-dense"] {
         let setup = conditions.built_in(name, 10_000)?;
-        let mut simulation = Simulation::new(&setup, &conditions.engine)?;
-        speed::warm_up(&mut simulation)?;
+        let mut simulation = conditions.warm(&setup)?;
         let mut row = |what, most, ask: &mut dyn FnMut(&Crowd)| {
             let mut ratios = Vec::new();
             for _ in 0..TICKS {

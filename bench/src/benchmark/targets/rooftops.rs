@@ -8,7 +8,6 @@ use super::{Conditions, TargetRow};
 use crate::benchmark::speed;
 use crate::scene::{Bounds, Group, Link, Point, Scene, Surface};
 use crate::setup::Setup;
-use crate::simulation::Simulation;
 
 /// In metres: a roof's side, and from one roof to the next.
 const SIDE: f32 = 20.0;
@@ -58,9 +57,7 @@ fn rooftops(agents: usize) -> Result<Setup> {
 
 pub fn growth(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let (small, large) = (rooftops(10_000 / conditions.shrink)?, rooftops(100_000 / conditions.shrink)?);
-    let mut crowds =
-        [Simulation::new(&small, &conditions.engine)?, Simulation::new(&large, &conditions.engine)?];
-    crowds.iter_mut().try_for_each(speed::warm_up)?;
+    let mut crowds = [conditions.warm(&small)?, conditions.warm(&large)?];
     let mut costs = [0.0; 2];
     for _ in 0..speed::TURNS {
         for (crowd, cost) in crowds.iter_mut().zip(&mut costs) {

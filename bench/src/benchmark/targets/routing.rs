@@ -109,8 +109,7 @@ pub fn army(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     const MOST_TICKS: usize = 3000;
     let mut setup = conditions.on_level(100_000)?;
     let goals = take_goals(&mut setup);
-    let mut simulation = Simulation::new(&setup, &conditions.engine)?;
-    speed::warm_up(&mut simulation)?;
+    let mut simulation = conditions.warm(&setup)?;
     let orders = handles(&simulation).into_iter().zip(goals.iter().copied().take(GOALS).cycle());
     let mut ticks = vec![ordered_tick(&mut simulation, |crowd| Ok(crowd.set_destinations(orders)?))?];
     while simulation.crowd.stats().pending_searches > 0 {

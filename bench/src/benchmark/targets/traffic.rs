@@ -42,8 +42,7 @@ const SETTLED: usize = 600;
 pub fn growth(conditions: &Conditions) -> Result<Vec<TargetRow>> {
     let measure = |agents: usize| {
         let setup = conditions.built_in("city", agents)?;
-        let mut simulation = Simulation::new(&setup, &conditions.engine)?;
-        speed::warm_up(&mut simulation)?;
+        let mut simulation = conditions.warm(&setup)?;
         let early = speed::time_turn(&mut simulation, 5 * speed::TURN_TICKS)?.traffic();
         while simulation.tick() < (SETTLED / conditions.shrink) as u64 {
             simulation.advance()?;
