@@ -103,9 +103,10 @@ impl NavMesh {
         filter: &NavMeshQueryFilter,
     ) -> Option<Location> {
         let start = self.zone(self.resolve(from.polygon)?.1);
-        let reachable = self.regions().reachable_from(self, start, filter);
+        let reachable = std::cell::LazyCell::new(|| self.regions().reachable_from(self, start, filter));
         self.draw(self.island_of(start), seed, |&Share { tile, patch, zone, .. }| {
-            filter.allows(self.tiles[tile as usize].patch_area(patch)) && reachable.contains(zone)
+            filter.allows(self.tiles[tile as usize].patch_area(patch))
+                && (zone == start || reachable.contains(zone))
         })
     }
 
