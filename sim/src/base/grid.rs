@@ -56,12 +56,12 @@ impl Grid {
         if self.entries.len() * 2 >= self.buckets.len() {
             self.buckets = vec![EMPTY; self.buckets.len() * 4];
             let old = std::mem::replace(&mut self.entries, Vec::with_capacity(self.buckets.len() / 2));
-            old.into_iter().for_each(|entry| self.link(entry.cell, entry.number));
+            old.into_iter().for_each(|entry| self.chain(entry.cell, entry.number));
         }
-        self.link(self.cell(point), number);
+        self.chain(self.cell(point), number);
     }
 
-    fn link(&mut self, cell: [i32; 2], number: u32) {
+    fn chain(&mut self, cell: [i32; 2], number: u32) {
         let bucket = self.bucket(cell);
         let bucket = &mut self.buckets[bucket];
         // Most numbers come in order, so a full cell is no slower to add to.
