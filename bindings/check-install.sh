@@ -47,6 +47,7 @@ install_from_packages() {
 }
 
 run_new_project() {
+  local program
   cargo new --quiet --vcs none game
   echo "throng = { git = \"$url\" }" >>game/Cargo.toml
   mkdir game/src/bin
@@ -63,8 +64,37 @@ fn main() {
     }
 }
 EOF
-  cargo run --quiet --release --manifest-path game/Cargo.toml --bin game
-  cargo run --quiet --release --manifest-path game/Cargo.toml --bin simd
+  cat >game/src/bin/stack.rs <<'EOF'
+use throng::{AgentSettings, Crowd, Level, NavMesh, NavMeshBuildSettings, Simd};
+
+fn walk(simd: Simd) -> Result<(), Box<dyn std::error::Error>> {
+    let mut level = Level::new();
+    level.add_box([-10.0, -1.0, -10.0], [10.0, 0.0, 10.0]);
+    level.add_box([-1.0, 0.0, -4.0], [1.0, 3.0, 4.0]);
+    let mut crowd = Crowd::new(NavMesh::bake(&level, &NavMeshBuildSettings::default())?);
+    crowd.configure(&crowd.settings().clone().with_threads(1).with_simd(simd))?;
+    for z in -5..5 {
+        let agent = crowd.spawn([-3.0, 0.0, 1.2 * z as f32], &AgentSettings::default())?;
+        crowd.agent_mut(agent)?.set_destination([5.0, 0.0, 0.0])?;
+    }
+    for _ in 0..60 {
+        crowd.step(1.0 / 30.0)?;
+    }
+    assert!(crowd.positions().iter().any(|position| position.x > -1.0));
+    Ok(())
+}
+
+// Unoptimised, and on the stack that macOS gives a thread.
+fn main() {
+    for simd in Simd::available() {
+        let thread = std::thread::Builder::new().name(simd.to_string()).stack_size(512 << 10);
+        thread.spawn(move || walk(simd).unwrap()).unwrap().join().unwrap();
+    }
+}
+EOF
+  for program in game simd stack; do
+    cargo run --quiet --release --manifest-path game/Cargo.toml --bin "$program"
+  done
 }
 
 install_from_git
@@ -75,4 +105,4 @@ from_packages=$(city_hash from-packages)
 [[ $from_packages == "$from_git" ]] || fail "the installs differ: $from_git, $from_packages"
 echo "check-install: the install from the packages runs it to the same hash"
 run_new_project
-echo "check-install: a new project runs the first crowd at the best SIMD level"
+echo "check-install: a new project runs the first crowd at the best SIMD level, and on a small stack at each"

@@ -3,6 +3,8 @@
 //! Each operation is exactly rounded and works lane by lane, so all back ends give the same bits.
 //! Kernels must be `#[inline(always)]` down to these calls and hold no closure that touches lanes,
 //! or they are compiled without the instruction set that [`dispatch`] chose.
+//! Under `cfg(unoptimised)` the large ones are not inlined: there, inlined calls share no stack slots, and one frame
+//! would take megabytes.
 
 /// Calls intrinsics that touch registers only, from a method of a type that proves their feature.
 #[cfg(target_arch = "x86_64")]

@@ -19,7 +19,7 @@ impl Bounds {
     pub const EMPTY: Self =
         Self { min: [FAR; 3], max: [-FAR; 3], largest_radius: 0.0, lowest_key: i32::MAX as u32 };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn include(&mut self, other: &Self) {
         for axis in 0..3 {
             self.min[axis] = Lanes::min(other.min[axis], self.min[axis]);
@@ -58,7 +58,7 @@ impl Node {
         stirred: 0,
     };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn child(&self, child: usize) -> Bounds {
         Bounds {
             min: [self.min[0].0[child], self.min[1].0[child], self.min[2].0[child]],
@@ -74,7 +74,7 @@ impl Node {
         bounds
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn set_child(&mut self, child: usize, bounds: &Bounds) {
         for axis in 0..3 {
             self.min[axis].0[child] = bounds.min[axis];
@@ -85,7 +85,7 @@ impl Node {
     }
 
     /// A bit for each child that meets `region`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn meeting<L: Lanes>(&self, region: &Region) -> u32 {
         let mut bits = 0;
         for first in (0..LEAF).step_by(L::WIDTH) {
@@ -103,7 +103,7 @@ impl Node {
     }
 
     /// The same for a region of any height, into which no body reaches from further out.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn meeting_on_ground<L: Lanes>(&self, region: &Region) -> u32 {
         let mut bits = 0;
         for first in (0..LEAF).step_by(L::WIDTH) {
@@ -162,25 +162,25 @@ impl Boxes {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn leaf(&self, leaf: usize) -> Bounds {
         self.levels[0][leaf / LEAF].child(leaf % LEAF)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn group(&self, group: usize) -> Bounds {
         self.levels
             .get(1)
             .map_or_else(|| self.levels[0][group].whole(), |above| above[group / LEAF].child(group % LEAF))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn is_empty(&self, leaf: usize) -> bool {
         self.leaf(leaf).is_empty()
     }
 
     /// Fills `leaves` with those that meet `region` and returns their number, or `None` if they do not fit.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn leaves_in<L: Lanes>(
         &self,
         region: &Region,
@@ -210,7 +210,7 @@ impl Boxes {
     }
 
     /// Whether anything changed in `leaf` or within `reach` of it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn is_stirred_near<L: Lanes>(&self, leaf: usize, reach: &Column) -> bool {
         if self.levels[0][leaf / LEAF].stirred >> (leaf % LEAF) & 1 != 0 {
             return true;

@@ -58,7 +58,7 @@ impl Cover {
     }
 
     /// The number of the cell that `metres` along an axis fall in.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn along(&self, axis: usize, metres: f32) -> u32 {
         let cell =
             Lanes::clamp((metres - self.origin[axis]) * self.scale[axis] - 0.5, 0.0, (SIDE - 1) as f32);
@@ -66,14 +66,14 @@ impl Cover {
         (cell + (1 << 23) as f32).to_bits() % SIDE as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn cell(&self, x: f32, y: f32) -> u32 {
         self.along(0, x) * SIDE as u32 + self.along(1, y)
     }
 
     /// A bit for each place from which somebody within its `metres` could be hidden. Each stage is a loop of its own, so that
     /// the compiler vectorises those that it can.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn could_hide(&self, [x, y]: [&Column; 2], metres: &Column) -> u32 {
         let (mut cells, mut steps) = ([0; LEAF], [0; LEAF]);
         (0..LEAF).for_each(|lane| cells[lane] = self.cell(x.0[lane], y.0[lane]));

@@ -14,12 +14,12 @@ struct Entry<L> {
 }
 
 impl<L: Lanes> Entry<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn precedes(&self, other: &Self) -> L::Mask {
         self.squared.lt(other.squared) | (self.squared.le(other.squared) & self.key.int_lt(other.key))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self {
             squared: L::select(mask, yes.squared, no.squared),
@@ -29,7 +29,7 @@ impl<L: Lanes> Entry<L> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn search<L: Lanes>(probe: &Probe<'_, L>, found: &mut Found, slots: &mut [Column]) {
     let levels = &probe.layout.boxes.levels;
     // Key 0 loses no tie, which keeps out whoever stands exactly at the range.

@@ -82,19 +82,19 @@ impl Layout {
         self.leaves.len()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn body_table(&self) -> &[[Quad; 2]] {
         bytemuck::cast_slice(&self.bodies)
     }
 
     /// Eight settings from quad `part` on, of the kinds of a batch.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn settings<L: Lanes>(&self, leaf: usize, first: usize, part: usize) -> [L; 8] {
         self.settings_of(&self.leaves[leaf].kinds[first..], self.headers[leaf].is_uniform, part)
     }
 
     /// The same for any `kinds`, which are all one if it `is_uniform`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn settings_of<L: Lanes>(&self, kinds: &[u32], is_uniform: bool, part: usize) -> [L; 8] {
         let table: &[[Quad; 4]] = bytemuck::cast_slice(&self.kinds);
         if !is_uniform {
@@ -107,7 +107,7 @@ impl Layout {
         settings
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn prefetch_for_search(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
             prefetch_index(&columns.bottom.0[..], 0);
@@ -116,7 +116,7 @@ impl Layout {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn prefetch_for_solve(&self, leaf: usize) {
         if let Some(columns) = self.leaves.get(leaf) {
             prefetch_index(&columns.max_speed.0[..], 0);
@@ -127,17 +127,17 @@ impl Layout {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn kind(&self, slot: usize) -> &Kind {
         &self.kinds[self.leaves[slot / LEAF].kinds[slot % LEAF] as usize]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn key(&self, slot: usize) -> u32 {
         self.leaves[slot / LEAF].keys[slot % LEAF]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn member(&self, slot: usize) -> u32 {
         self.members.as_flattened()[slot]
     }
@@ -374,7 +374,7 @@ struct LoadGroup<'a, S> {
 }
 
 impl<S: AgentSource> Kernel for LoadGroup<'_, S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn run<L: Lanes>(self) {
         zone!("load task");
         let Self { source, kinds, members, headers, leaves, bodies, verticals, node, report } = self;

@@ -132,7 +132,7 @@ pub(super) fn load_leaf(
 
 impl LeafHeader {
     /// Works out what holds for the agents that `leaf` has now.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn describe<L: Lanes>(&mut self, leaf: &Leaf, kinds: &[Kind]) {
         self.is_uniform = leaf.kinds == [leaf.kinds[0]; LEAF];
         let mut summary = Summary::NOBODY;

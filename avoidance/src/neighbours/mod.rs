@@ -82,7 +82,7 @@ impl Neighbours {
             });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn is_awake(&self, leaf: usize) -> bool {
         self.awake[leaf / LEAF] >> (leaf % LEAF) & 1 == 1
     }
@@ -93,7 +93,7 @@ impl Neighbours {
     }
 
     /// Asks for the furthest neighbours of `leaf`, as the nearer ones are mostly in it, and for the lists of the next.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn prefetch_for_solve(&self, layout: &Layout, leaf: usize) {
         let Some(columns) = self.slots.get(leaf * self.stride..(leaf + 1) * self.stride) else { return };
         for column in columns.iter().rev().take(4) {
@@ -102,7 +102,7 @@ impl Neighbours {
         self.prefetch_lists(leaf + 1);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn prefetch_lists(&self, leaf: usize) {
         (0..self.stride).for_each(|rank| prefetch_index(&self.slots, leaf * self.stride + rank));
         prefetch_index(&self.found, leaf);
@@ -128,7 +128,7 @@ struct SearchGroup<'a> {
 }
 
 impl Kernel for SearchGroup<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn run<L: Lanes>(self) {
         let layout = self.layout;
         let mut candidates = packed::Candidates::new();

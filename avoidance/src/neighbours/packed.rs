@@ -44,13 +44,13 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new() -> Self {
         Self { x: [0.0; _], y: [0.0; _], slots: [0.0; _], count: 0, tests: Tests::NONE }
     }
 
     /// Lists everybody who could be within `reach` of some lane. False if there are too many.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn collect<L: Lanes>(&mut self, probe: &Probe<'_, L>, vicinity: &Vicinity, reach: L) -> bool {
         let layout = probe.layout;
         let region = probe.region(reach);
@@ -92,7 +92,7 @@ impl Candidates {
 
     /// The `N` least keys of each lane, in order. `N` is a multiple of four. The first is the agent's own, unless another
     /// stands on the same point and the tests [leave that open](Tests::put_self_first).
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn nearest<L: Lanes, const N: usize>(&self, probe: &Probe<'_, L>, tests: Tests) -> [L; N] {
         let mut nearest = [L::splat_bits(NOBODY); N];
         for first in (0..self.count.div_ceil(4).min(CAPACITY / 4)).map(|four| four * 4) {
@@ -134,13 +134,13 @@ impl Candidates {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn order<L: Lanes>(keys: &mut [L], low: usize, high: usize) {
     (keys[low], keys[high]) = (keys[low].int_min(keys[high]), keys[low].int_max(keys[high]));
 }
 
 /// Keeps the `N` least of the sorted `nearest` and four more keys, by Batcher's bitonic merge.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn merge<L: Lanes, const N: usize>(nearest: &mut [L; N], mut keys: [L; 4]) {
     for (low, high) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
         order(&mut keys, low, high);
@@ -157,7 +157,7 @@ fn merge<L: Lanes, const N: usize>(nearest: &mut [L; N], mut keys: [L; 4]) {
 }
 
 /// One stage of the merge. The list stands at the top of a power of two, over keys that are below all.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn halve<L: Lanes, const N: usize, const STRIDE: usize>(keys: &mut [L; N]) {
     // Written out, as the keys stay in registers only if every index is a constant.
     macro_rules! each {
@@ -171,7 +171,7 @@ fn halve<L: Lanes, const N: usize, const STRIDE: usize>(keys: &mut [L; N]) {
 }
 
 /// False if this batch needs the exact search.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn search<L: Lanes>(
     probe: &Probe<'_, L>,
     dt: f32,
@@ -188,7 +188,7 @@ pub(super) fn search<L: Lanes>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn search_with<L: Lanes, const N: usize>(
     probe: &Probe<'_, L>,
     dt: f32,

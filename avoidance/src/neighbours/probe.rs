@@ -29,7 +29,7 @@ impl Tests {
     pub const RANKS: Self = Self { ranks: true, ..Self::NONE };
 
     /// For seekers to whom a body is small below `least_radius`. It leaves out that some may be large.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn among<L: Lanes>(space: Space, summary: &Summary, least_radius: L) -> Self {
         Self {
             depth: space == Space::Volume,
@@ -41,12 +41,12 @@ impl Tests {
     }
 
     /// Whether an agent itself passes, and nobody who stands apart from it seems as near.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn put_self_first(self) -> bool {
         !(self.depth | self.heights | self.layers | self.sizes)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn are_needed(self) -> bool {
         self.depth | self.heights | self.layers | self.ranks | self.sizes
     }
@@ -79,7 +79,7 @@ pub(super) struct Probe<'a, L: Lanes> {
 }
 
 impl<'a, L: Lanes> Probe<'a, L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(layout: &'a Layout, leaf: usize, first: usize) -> Self {
         let slots = L::counting_from((leaf * LEAF + first) as u32);
         let columns = &layout.leaves[leaf];
@@ -119,24 +119,24 @@ impl<'a, L: Lanes> Probe<'a, L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn is_seeking(&self) -> L::Mask {
         L::zero().int_lt(self.wanted)
     }
 
     /// The tests for bodies up to `largest_radius`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn tests(&self, largest_radius: f32) -> Tests {
         self.with_large(self.tests, largest_radius)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn with_large(&self, tests: Tests, largest_radius: f32) -> Tests {
         Tests { sizes: tests.sizes || largest_radius > self.smallest_ordinary_radius, ..tests }
     }
 
     /// As [`Self::tests`], but only for the agents of `leaves`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn tests_among(&self, leaves: &[u32], largest_radius: f32) -> Tests {
         if !(self.tests.heights | self.tests.layers | self.tests.ranks | self.tests.sizes) {
             return self.tests(largest_radius);
@@ -150,7 +150,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
     }
 
     /// The squared distance to the agent in `slot`, and the lanes that would avoid it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn measure(&self, slot: usize, tests: Tests) -> (L, L::Mask) {
         let other = &self.layout.bodies[slot];
         let squared = (V2::new(L::splat(other.x), L::splat(other.y)) - self.position).length_squared();
@@ -159,7 +159,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
     }
 
     /// [`Self::measure`] from the squared distance along the ground, without leaving out the agent itself.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn test(&self, mut squared: L, slot: usize, tests: Tests) -> (L, L::Mask) {
         let (leaf, lane) = (&self.layout.leaves[slot / LEAF], slot % LEAF);
         let bottom = L::splat(leaf.bottom.0[lane]);
@@ -190,7 +190,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
     }
 
     /// Whether another agent is beside it, or could be after the next step.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn could_touch(&self, squared: L, radius: f32, max_speed: f32) -> L::Mask {
         let (contact, closing) = (self.radius + L::splat(radius), self.max_speed + L::splat(max_speed));
         let reach = contact.times(BESIDE).max(contact + closing.times(self.layout.longest_step));
@@ -198,7 +198,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
     }
 
     /// A lower bound on [`Self::measure`] for everything in `bounds`, and the lanes that could avoid any of it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn measure_bounds(&self, bounds: &Bounds) -> (L, L::Mask) {
         let [low, high] = [bounds.min, bounds.max];
         let nearest = V2::new(
@@ -220,13 +220,13 @@ impl<'a, L: Lanes> Probe<'a, L> {
         (squared, may_avoid)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn excess(&self, radius: L) -> L {
         (radius - self.ordinary_radius).max(L::zero())
     }
 
     /// A box round everything within `reach` of any lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn region(&self, reach: L) -> Region {
         let is_seeking = reach.gt(L::zero());
         let reach = reach.times(1.001);
@@ -244,7 +244,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
     }
 
     /// Records the search: `count` neighbours, the last of them `furthest_squared` away.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn record(&self, found: &mut Found, count: L, furthest_squared: L) {
         let is_full = count.int_eq(self.wanted);
         found.count.set(self.first, count);
@@ -255,7 +255,7 @@ impl<'a, L: Lanes> Probe<'a, L> {
 }
 
 /// The square of a distance to which `metres` are added. With none, it keeps its bits.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn shifted<L: Lanes>(squared: L, metres: L) -> L {
     let distance = (squared.sqrt() + metres).max(L::zero());
     L::select(metres.gt(L::zero()) | metres.lt(L::zero()), distance * distance, squared)

@@ -71,7 +71,7 @@ pub(crate) type CoverLoader<'a, 'b> = &'b (dyn Fn(u32) -> Option<&'a Cover> + Sy
 pub(crate) type ScreenLoader<'a, 'b> = &'b (dyn Fn(usize, f32) -> Option<&'a Screens> + Sync);
 
 /// A bit for each of `words` that is `word`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn lanes_with(words: &[u32; LEAF], word: u32) -> u32 {
     let fours = words.as_chunks::<4>().0.iter().rev();
     fours.fold(0, |lanes, &four| lanes << 4 | u32x4::from(four).simd_eq(u32x4::splat(word)).to_bitmask())
@@ -120,7 +120,7 @@ impl Neighbours {
     }
 
     /// A bit for each member of a leaf whose furthest neighbour could be hidden.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn unsure(&self, layout: &Layout, leaf: usize, covers: CoverLoader<'_, '_>) -> u32 {
         let (found, columns) = (&self.found[leaf], &layout.leaves[leaf]);
         let mut left =
@@ -143,7 +143,7 @@ impl Neighbours {
 
     /// The metres within which it matters who is hidden. One who stands still dodges nobody else who does, unless they are
     /// beside each other.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn range(&self, layout: &Layout, leaf: usize, lane: usize) -> f32 {
         let is_still = |body: &Body| body.wish == [0.0; 2] && body.velocity == [0.0; 2];
         let body = &layout.bodies[leaf * LEAF + lane];

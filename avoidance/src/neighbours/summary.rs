@@ -33,7 +33,7 @@ impl Summary {
         lowest_top: FAR,
     };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn include(&mut self, kind: &Kind) {
         self.most_neighbours = self.most_neighbours.max(kind.neighbours);
         self.common_layers &= kind.layers & kind.mask;
@@ -41,7 +41,7 @@ impl Summary {
         self.ranks = (self.ranks.0.min(movable_rank), self.ranks.1.max(kind.rank));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn merged(self, other: Self) -> Self {
         Self {
             most_neighbours: self.most_neighbours.max(other.most_neighbours),

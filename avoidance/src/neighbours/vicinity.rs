@@ -20,14 +20,14 @@ pub(super) struct Vicinity {
 
 impl Vicinity {
     /// One that covers nothing.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new() -> Self {
         let region = Region { min: [FAR; 3], max: [-FAR; 3], ordinary_radius: 0.0 };
         Self { region, nodes: [Node::EMPTY; NODES], leaves: [0; _], count: 0 }
     }
 
     /// Lists the leaves within `reach` of `group`, unless they are too many.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn survey<L: Lanes>(&mut self, layout: &Layout, group: usize, reach: f32) {
         let bounds = layout.boxes.group(group);
         let mut region = Region { min: [-FAR; 3], max: [FAR; 3], ordinary_radius: 0.0 };
@@ -45,7 +45,7 @@ impl Vicinity {
     }
 
     /// Fills `leaves` with those that meet `region` and returns their number, or `None` if they do not fit.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn leaves_in<L: Lanes>(&self, layout: &Layout, region: &Region, leaves: &mut [u32]) -> Option<usize> {
         let mut is_covered = true;
         for axis in 0..3 {

@@ -79,13 +79,13 @@ pub(super) struct Neighbour<L: Lanes> {
 }
 
 impl<L: Lanes> Neighbour<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gives_way(&self) -> L::Mask {
         self.rank_and_flags.shares_a_bit(L::splat_bits(GIVING_WAY))
     }
 
     /// `flags`, and in its low bits the neighbour's too if it all but touches the agent.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add_flags(&self, flags: L, distance: L) -> L {
         L::select(
             self.is_seen & distance.le(self.contact.times(BESIDE)),
@@ -96,7 +96,7 @@ impl<L: Lanes> Neighbour<L> {
 }
 
 impl<'a, L: Lanes> Batch<'a, L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(layout: &'a Layout, members: &'a Members<'a>, first: usize, step: Step) -> Self {
         let (columns, counts) = (members.columns, members.counts);
         let bodies: &[[Quad; 2]] = bytemuck::cast_slice(&members.bodies[first..]);
@@ -146,24 +146,24 @@ impl<'a, L: Lanes> Batch<'a, L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn slots(&self, rank: usize) -> &'a [u32] {
         &self.neighbours[rank].bits()[self.first..][..L::WIDTH]
     }
 
     /// The most metres that an answer can move an agent.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn longest_move(&self) -> L {
         self.max_speed * self.dt.max(L::splat(self.longest_next))
     }
 
     /// A speed that is next to none: a centimetre a second, or a hundredth of the top speed if that is less.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn creep(&self) -> L {
         self.max_speed.min(L::one()).times(0.01)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
         let slots = self.slots(rank);
         let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, rank_and_flags] =
@@ -204,7 +204,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
     }
 
     /// The neighbour's offset and its square. Agents on one point get a tiny made-up offset.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn distinct_offset(&self, neighbour: &Neighbour<L>) -> (V2<L>, L) {
         let squared = neighbour.offset.length_squared();
         let is_coincident = neighbour.exists & squared.lt(L::splat(COINCIDENT));
@@ -217,7 +217,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
     }
 
     /// A tiny offset that comes from the two keys alone, and is opposite for the two agents.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn made_up_offset(&self, neighbour: &Neighbour<L>, lanes: L::Mask) -> V3<L> {
         let theirs = self.slots(neighbour.rank);
         let mut offset = [Column::ZERO; 3];

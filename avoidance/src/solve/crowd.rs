@@ -44,7 +44,7 @@ pub(super) struct Scratch<L: Lanes> {
 }
 
 impl<L: Lanes> Scratch<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new() -> Self {
         Self {
             sightings: Ranks::new(),
@@ -74,7 +74,7 @@ struct Spring<L> {
 /// The share of the summed radii at which the hard layer stops an agent, given its nearest neighbour.
 /// One that is already deeper in may press nearly as deep into others, or it could never get out. That does not go for
 /// one that is being run over.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn firmness<L: Lanes>(distance: L, contact: L, keeps_off: L::Mask) -> L {
     let overlap = L::select(keeps_off, L::one() - distance / contact, L::zero());
     L::select(
@@ -86,19 +86,19 @@ pub(super) fn firmness<L: Lanes>(distance: L, contact: L, keeps_off: L::Mask) ->
 
 /// The speed at which an agent may close on a neighbour. `gap` is the speed that would use up the space
 /// between them in one step, and the others are their speeds along the line from agent to neighbour.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn closing_limit<L: Lanes>(gap: L, own: L, theirs: L, keeps_off: L::Mask) -> L {
     L::select(keeps_off, (gap + own + theirs).times(0.5), gap + theirs).min(gap).max(L::zero())
 }
 
 /// The share of its part of the gap that an agent uses in one step, if it closes on a neighbour at `speed`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn share_used<L: Lanes>(speed: L, limit: L, exists: L::Mask) -> L {
     L::select(exists & speed.gt(L::zero()), speed / limit.max(speed), L::zero())
 }
 
 /// The distance that two agents like to keep. `activity` is 0 when both want to stand.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn room<L: Lanes>(contact: L, activity: L, comfort: L) -> L {
     contact * (L::splat(1.0 - GIVE * 0.5) + activity.min(L::one()) * comfort)
 }
@@ -116,7 +116,7 @@ struct Traffic<L> {
 }
 
 /// `hard` comes in holding the walls.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn solve<L: Lanes>(
     batch: &Batch<'_, L>,
     hard: &mut Planes,
@@ -211,7 +211,7 @@ pub(super) fn solve<L: Lanes>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn off_walls<L: Lanes>(mut velocity: V2<L>, planes: &Planes, walls: usize) -> V2<L> {
     for wall in 0..walls {
         let plane = planes.get::<L>(wall);
@@ -221,7 +221,7 @@ fn off_walls<L: Lanes>(mut velocity: V2<L>, planes: &Planes, walls: usize) -> V2
 }
 
 /// Whether an agent is [sunk](SUNK) into a neighbour, and `velocity` does too little about it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn sinks<L: Lanes>(
     batch: &Batch<'_, L>,
     velocity: V2<L>,
@@ -255,7 +255,7 @@ struct Closest<L: Lanes> {
     towards: V2<L>,
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn closest<L: Lanes>(sightings: &[Seen<L>]) -> Option<Closest<L>> {
     let (&Seen { exists, keeps_off, contact, distance, towards, .. }, others) = sightings.split_first()?;
     let mut closest = Closest { exists, keeps_off, contact, distance, towards };
@@ -272,7 +272,7 @@ fn closest<L: Lanes>(sightings: &[Seen<L>]) -> Option<Closest<L>> {
 
 /// Whether an agent waits close behind another in a queue, and `velocity` would only shift it about. Where some of its
 /// neighbours want another way, as at the head of the queue, such shifts are what gets them loose.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn would_shuffle<L: Lanes>(
     batch: &Batch<'_, L>,
     traffic: &Traffic<L>,
@@ -290,7 +290,7 @@ fn would_shuffle<L: Lanes>(
 
 /// The hard layer only keeps an overlap from growing, so what rounding and walls add to it would mount up. An agent
 /// that has slipped into its nearest neighbour moves out, whatever it would rather do.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn without_slip<L: Lanes>(velocity: V2<L>, nearest: &Closest<L>, step_rate: L) -> V2<L> {
     let slip = (nearest.contact.times(1.0 - SLIPPED) - nearest.distance).min(nearest.contact.times(GIVE));
     let excess = velocity.dot(nearest.towards) + slip * step_rate.times(0.5);
@@ -299,7 +299,7 @@ fn without_slip<L: Lanes>(velocity: V2<L>, nearest: &Closest<L>, step_rate: L) -
 }
 
 /// Returns the speed at which the agent may close on the neighbour.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard: &mut Planes) -> L {
     let gap = (seen.distance - seen.contact * firm) * batch.step_rate;
     let limit =
@@ -310,7 +310,7 @@ fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard:
 }
 
 /// A loop of its own, so that the processor can work on several roots and quotients at once.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn add_springs<L: Lanes>(
     batch: &Batch<'_, L>,
     parting_rate: L,
@@ -328,7 +328,7 @@ fn add_springs<L: Lanes>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn weigh_up<L: Lanes>(
     batch: &Batch<'_, L>,
     manner: &Manner<L>,

@@ -32,7 +32,7 @@ pub(super) struct Fallback {
 
 impl Fallback {
     /// Queues the failed lanes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn queue<L: Lanes>(
         &mut self,
         batch: &Batch<'_, L>,
@@ -58,7 +58,7 @@ impl Fallback {
     }
 
     /// Solves and forgets everything that was queued.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<L: Lanes>(&mut self, answers: &mut [Answer]) {
         let Self { problems, queued_planes, agent_planes, projected } = self;
         for problems in problems.chunks(L::WIDTH) {
@@ -96,7 +96,7 @@ impl Fallback {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn least_violation<L: Lanes>(
     planes: &Planes,
     projected: &mut Planes,

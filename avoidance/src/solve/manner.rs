@@ -15,7 +15,7 @@ macro_rules! manners {
         pub(super) const PERSON: Manner<f32> = Manner { $($field: $person,)+ };
 
         impl<L: Lanes> Manner<L> {
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub fn of(is_person: L::Mask) -> Self {
                 if !is_person.any() {
                     return Self { $($field: L::splat(DEFAULT.$field),)+ };

@@ -17,7 +17,7 @@ pub(super) struct Members<'a> {
 }
 
 impl<'a> Members<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn of_leaf(layout: &'a Layout, neighbours: &'a Neighbours, leaf: usize) -> Self {
         Self {
             slots: std::array::from_fn(|lane| (leaf * LEAF + lane) as u32),
@@ -31,7 +31,7 @@ impl<'a> Members<'a> {
     }
 
     /// As [`Layout::settings`].
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn settings<L: Lanes>(&self, layout: &Layout, first: usize, part: usize) -> [L; 8] {
         layout.settings_of(&self.columns.kinds[first..], self.is_uniform, part)
     }

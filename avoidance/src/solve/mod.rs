@@ -78,7 +78,7 @@ struct Choice<L: Lanes> {
 }
 
 impl<L: Lanes> Choice<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn publish(self, answers: &mut [Answer], dt: L) {
         // Cutting off the low half takes away less than one part in 128.
         let expiry = (self.used * (L::splat(1.008) / dt)).bit_and(L::splat_bits(EXPIRY));
@@ -145,7 +145,7 @@ struct SolveGroup<'a, 'walls> {
 }
 
 impl Kernel for SolveGroup<'_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn run<L: Lanes>(self) {
         self.solve::<L::Interleaved>();
     }
@@ -159,7 +159,7 @@ enum Task<'a> {
 }
 
 impl SolveGroup<'_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn solve<L: Lanes>(mut self) {
         let (mut leaves, mut loose) = (ArrayVec::new(), ArrayVec::new());
         self.sort_out(&mut leaves, &mut loose);
@@ -204,7 +204,7 @@ impl SolveGroup<'_, '_> {
     }
 
     /// Lists the `leaves` that are solved whole. Of the others it lists the slots that can move, and answers the rest.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn sort_out(&mut self, leaves: &mut ArrayVec<usize, LEAF>, loose: &mut ArrayVec<u32, GROUP>) {
         let layout = self.layout;
         for (leaf, answers) in (self.group * LEAF..).zip(self.answers.chunks_mut(LEAF)) {
@@ -228,7 +228,7 @@ impl SolveGroup<'_, '_> {
 }
 
 impl Task<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn slot(self, lane: usize) -> usize {
         match self {
             Self::Leaf(leaf) => leaf * LEAF + lane,
@@ -237,7 +237,7 @@ impl Task<'_> {
     }
 
     /// A bit for each lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn with_walls(self, layout: &Layout) -> u32 {
         let bit = |slot: usize| layout.headers[slot / LEAF].with_walls >> (slot % LEAF) & 1;
         match self {
@@ -247,7 +247,7 @@ impl Task<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn solve_flat<L: Lanes>(
     batch: &Batch<'_, L>,
     scratch: &mut KernelScratch,

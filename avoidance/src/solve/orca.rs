@@ -13,7 +13,7 @@ pub(super) struct Escape<L> {
 }
 
 /// For discs `contact` apart when they touch. Overlapping discs get `1 / overlap_rate` seconds to part.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn escape<L: Lanes>(
     offset: V2<L>,
     distance_squared: L,
@@ -44,7 +44,7 @@ pub(super) fn escape<L: Lanes>(
     Escape { normal, depth: contact * rate - from_cap.dot(normal) }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn add_planes<L: Lanes>(batch: &Batch<'_, L>, planes: &mut Planes) {
     let (horizon_rate, step_rate) = (L::one() / batch.time_horizon, batch.step_rate);
     for rank in 0..batch.ranks {

@@ -11,7 +11,7 @@ const PEEK: f32 = 0.5;
 const HASTE: [f32; 2] = [0.25, 0.34];
 
 /// The speed that `headway` metres allow. It nears the top speed gradually, and falls with those who are `oncoming`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn pace<L: Lanes>(batch: &Batch<'_, L>, headway: L, oncoming: L) -> L {
     let top = batch.max_speed.max(L::splat(1e-3));
     let share = (headway / (batch.time_gap * top).max(L::splat(1e-9))).min(L::splat(1e3));
@@ -20,14 +20,14 @@ pub(super) fn pace<L: Lanes>(batch: &Batch<'_, L>, headway: L, oncoming: L) -> L
 }
 
 /// `velocity`, turned away from a leader who is `aside` metres to the right.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn peek<L: Lanes>(batch: &Batch<'_, L>, velocity: V2<L>, aside: L, oncoming: L) -> V2<L> {
     let tangent = (aside / batch.radius).clamp(-L::one(), L::one()) * oncoming.min(L::one()).times(PEEK);
     velocity - velocity.right() * tangent
 }
 
 /// People do not let a crowd squeeze them through a door.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn unhurried<L: Lanes>(
     batch: &Batch<'_, L>,
     velocity: V2<L>,

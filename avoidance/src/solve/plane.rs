@@ -12,13 +12,13 @@ pub(super) struct Plane<L> {
 
 impl<L: Lanes> Plane<L> {
     /// How far `velocity` lies outside; negative inside.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn violation(&self, velocity: V2<L>) -> L {
         self.offset - self.normal.dot(velocity)
     }
 
     /// Outside `lanes` it allows everything, and changes no bit of any result.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn only(self, lanes: L::Mask) -> Self {
         Self {
             normal: V2::select(lanes, self.normal, V2::zero()),
@@ -35,28 +35,28 @@ pub(super) struct Planes {
 }
 
 impl Planes {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn len(&self) -> usize {
         self.len
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn clear(&mut self) {
         self.len = 0;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn push<L: Lanes>(&mut self, plane: Plane<L>) {
         self.push_if(plane, true);
     }
 
     /// Without a branch.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn push_if<L: Lanes>(&mut self, plane: Plane<L>, is_wanted: bool) {
         if self.len == self.columns.len() {
             self.grow();
@@ -73,19 +73,19 @@ impl Planes {
         self.columns.resize((self.len * 2).max(64), [Column::ZERO; 3]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn get<L: Lanes>(&self, index: usize) -> Plane<L> {
         let [x, y, offset] = &self.columns[index];
         Plane { normal: V2::new(x.get(0), y.get(0)), offset: offset.get(0) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn lane(&self, index: usize, lane: usize) -> [f32; 3] {
         let [x, y, offset] = &self.columns[index];
         [x.0[lane], y.0[lane], offset.0[lane]]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn set_lane(&mut self, index: usize, lane: usize, plane: [f32; 3]) {
         let [x, y, offset] = &mut self.columns[index];
         [x.0[lane], y.0[lane], offset.0[lane]] = plane;

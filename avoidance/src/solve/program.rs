@@ -16,13 +16,13 @@ pub(super) struct Outcome<L: Lanes> {
 }
 
 /// The allowed velocity nearest to `wish`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn nearest<L: Lanes>(planes: &Planes, wish: V2<L>, max_speed: L, lanes: L::Mask) -> Outcome<L> {
     optimise::<L, false>(planes, wish, wish.limited(max_speed), max_speed, lanes)
 }
 
 /// The allowed velocity furthest along the unit vector `direction`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn furthest<L: Lanes>(
     planes: &Planes,
     direction: V2<L>,
@@ -32,7 +32,7 @@ pub(super) fn furthest<L: Lanes>(
     optimise::<L, true>(planes, direction, direction * max_speed, max_speed, lanes)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn optimise<L: Lanes, const IS_DIRECTION: bool>(
     planes: &Planes,
     goal: V2<L>,

@@ -34,7 +34,7 @@ pub(super) struct Sight<'a, L: Lanes> {
 }
 
 /// A loop of its own, so that the processor can work on several roots and quotients at once.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn look<'a, L: Lanes>(batch: &Batch<'_, L>, sightings: &'a mut Ranks<Seen<L>>) -> Sight<'a, L> {
     // Its part of a gap is at least half, less what the two use up by their present velocities.
     let reach = batch.longest_move().times(2.05) + batch.velocity.length_squared().sqrt() * batch.dt;

@@ -18,14 +18,14 @@ const MANNER: Manner<f32> = PERSON;
 struct HalfSpace([Column; 4]);
 
 impl HalfSpace {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn new<L: Lanes>(normal: V3<L>, offset: L, lanes: L::Mask) -> Self {
         let normal = V3::select(lanes, normal, V3::zero());
         let offset = L::select(lanes, offset, L::splat(-FAR));
         Self([Column::of(normal.x), Column::of(normal.y), Column::of(normal.z), Column::of(offset)])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn get<L: Lanes>(&self) -> (V3<L>, L) {
         let [x, y, z, offset] = &self.0;
         (V3::new(x.get(0), y.get(0), z.get(0)), offset.get(0))
@@ -41,7 +41,7 @@ pub(super) struct Scratch {
     limits: Vec<HalfSpace>,
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Choice<L> {
     let [height, velocity_z, ..] = L::transpose(&batch.layout.verticals[batch.own_slots[0] as usize..], 0);
     let current = V3::new(batch.velocity.x, batch.velocity.y, velocity_z);
@@ -88,7 +88,7 @@ pub(super) fn solve<L: Lanes>(batch: &Batch<'_, L>, scratch: &mut Scratch) -> Ch
 }
 
 /// Returns the flags of those beside each agent.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn add_half_spaces<L: Lanes>(
     batch: &Batch<'_, L>,
     height: L,

@@ -35,7 +35,7 @@ impl LeafWalls {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn add_planes<L: Lanes>(&self, batch: &Batch<'_, L>, planes: &mut Planes) {
         let first = batch.first;
         let counts = L::load(bytemuck::cast_slice(&self.counts[first..]));
@@ -61,7 +61,7 @@ impl LeafWalls {
 /// the two that graze its ends. One that grazes is taken if `wish` passes it, so that agents round corners at
 /// speed, and only then, as two of them can leave no way out. Routes run along walls and aim at their ends to within
 /// rounding, so a velocity may cut an end by the speed `graze`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn wall_plane<L: Lanes>(
     from: V2<L>,
     to: V2<L>,
