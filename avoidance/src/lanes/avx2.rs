@@ -117,19 +117,24 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn gather<const N: usize>(table: &[[Quad; N]], rows: &[u32], part: usize) -> [Self; 8] {
         assert!(part + 1 < N && !table.is_empty());
-        let last = Self::splat_bits((table.len() - 1).min(u32::MAX as usize) as u32);
-        let mut clamped = [0_u32; Self::WIDTH];
-        Self(intrinsic!(_mm256_castsi256_ps(_mm256_min_epu32(
-            Self::load(bytemuck::cast_slice(rows)).ints(),
-            last.ints()
-        ))))
-        .store(bytemuck::cast_slice_mut(&mut clamped));
+        let last = (table.len() - 1).min(u32::MAX as usize) as u32;
+        let (mut rows, clamped) = (&rows[..Self::WIDTH], &mut [0; Self::WIDTH]);
+        let all = Self::load(bytemuck::cast_slice(rows));
+        let within = Self(intrinsic!(_mm256_castsi256_ps(_mm256_min_epu32(
+            all.ints(),
+            Self::splat_bits(last).ints()
+        ))));
+        // A branch, so that the loads need not wait for the test.
+        if within.int_eq(all).bits() != 0xff {
+            within.store(bytemuck::cast_slice_mut(clamped));
+            rows = std::hint::black_box(clamped);
+        }
         let (mut low, mut high) = ([Self::zero().0; 4], [Self::zero().0; 4]);
-        // SAFETY: every index is clamped to `last`, which is in the table, and both quads are in the row.
+        // SAFETY: no index is past `last`, which is in the table, and both quads are in the row.
         // The CPU has the feature.
         unsafe {
             // A volatile read keeps the compiler from extracting each index from the vector, which is slower.
-            let row = |lane: usize| std::ptr::read_volatile(&clamped[lane]) as usize;
+            let row = |lane: usize| std::ptr::read_volatile(&rows[lane]) as usize;
             let at = |lane: usize| table.as_ptr().add(row(lane)).cast::<f32>().add(4 * part);
             for lane in 0..4 {
                 let (near, far) = (at(lane), at(lane + 4));

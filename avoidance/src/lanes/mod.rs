@@ -83,6 +83,17 @@ impl Column {
         value.store(&mut self.0[first..]);
     }
 
+    /// Reads what [`set_mask`](Self::set_mask) wrote, at any width.
+    #[inline(always)]
+    pub fn mask<L: Lanes>(&self, first: usize) -> L::Mask {
+        self.get::<L>(first).int_lt(L::zero())
+    }
+
+    #[inline(always)]
+    pub fn set_mask<L: Lanes>(&mut self, first: usize, mask: L::Mask) {
+        self.set(first, L::select(mask, L::splat_bits(u32::MAX), L::zero()));
+    }
+
     #[inline(always)]
     pub fn of<L: Lanes>(value: L) -> Self {
         let mut column = Self::ZERO;

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::Lanes;
+use super::{Column, Lanes};
 
 /// Lengths below this have no direction.
 const TINY: f32 = 1e-12;
@@ -123,5 +123,20 @@ impl<L: Lanes> V3<L> {
     #[inline(always)]
     pub fn times(self, factor: f32) -> Self {
         self * L::splat(factor)
+    }
+}
+
+impl V2<Column> {
+    pub const ZERO: Self = Self { x: Column::ZERO, y: Column::ZERO };
+
+    #[inline(always)]
+    pub fn get<L: Lanes>(&self, first: usize) -> V2<L> {
+        V2::new(self.x.get(first), self.y.get(first))
+    }
+
+    #[inline(always)]
+    pub fn set<L: Lanes>(&mut self, first: usize, value: V2<L>) {
+        self.x.set(first, value.x);
+        self.y.set(first, value.y);
     }
 }

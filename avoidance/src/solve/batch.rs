@@ -3,7 +3,7 @@
 use super::members::Members;
 use crate::lanes::{Column, Lanes, Mask, Quad, V2, V3, set_bits};
 use crate::neighbours::{Hidden, Layout};
-use crate::records::{BESIDE, EXTRA_STEP, EXTRA_STEPS, GIVING_WAY, Kind, PLAIN_ORCA, QUEUEING, RANK};
+use crate::records::{BESIDE, EXTRA_STEP, EXTRA_STEPS, Kind, PLAIN_ORCA, QUEUEING, RANK};
 
 /// Centres closer than this, squared, have no direction between them.
 pub(super) const COINCIDENT: f32 = 1e-12;
@@ -31,7 +31,7 @@ pub(super) struct Batch<'a, L: Lanes> {
     /// The seconds for which the velocity is chosen, and one over that.
     pub dt: L,
     pub step_rate: L,
-    longest_next: f32,
+    step: Step,
     pub hand: f32,
     pub position: V2<L>,
     pub velocity: V2<L>,
@@ -56,19 +56,26 @@ pub(super) struct Batch<'a, L: Lanes> {
     hidden: Option<&'a Hidden>,
     count: L,
     neighbours: &'a [Column],
+    bodies: &'a [[Quad; 2]],
+    members: &'a Members<'a>,
 }
 
 /// Each lane's neighbour of one rank.
 #[derive(Clone, Copy)]
-pub(super) struct Neighbour<L: Lanes> {
-    pub exists: L::Mask,
-    rank: usize,
+pub(super) struct Neighbour<L> {
     /// From the agent to the neighbour.
     pub offset: V2<L>,
     pub velocity: V2<L>,
     pub wish: V2<L>,
     /// The sum of the radii.
     pub contact: L,
+    pub rank_and_flags: L,
+}
+
+/// Who heeds whom, of an agent and its neighbour.
+#[derive(Clone, Copy)]
+pub(super) struct Relation<L: Lanes> {
+    pub exists: L::Mask,
     /// Whether it is in view, and whether the agent steers round it. If not, the agent only stops at its body.
     is_seen: L::Mask,
     pub is_dodged: L::Mask,
@@ -78,20 +85,12 @@ pub(super) struct Neighbour<L: Lanes> {
     rank_and_flags: L,
 }
 
-impl<L: Lanes> Neighbour<L> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn gives_way(&self) -> L::Mask {
-        self.rank_and_flags.shares_a_bit(L::splat_bits(GIVING_WAY))
-    }
-
+impl<L: Lanes> Relation<L> {
     /// `flags`, and in its low bits the neighbour's too if it all but touches the agent.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn add_flags(&self, flags: L, distance: L) -> L {
-        L::select(
-            self.is_seen & distance.le(self.contact.times(BESIDE)),
-            flags.bit_or(self.rank_and_flags),
-            flags,
-        )
+    pub fn add_flags(&self, flags: L, distance: L, contact: L) -> L {
+        let is_beside = self.is_seen & distance.le(contact.times(BESIDE));
+        flags.bit_or(L::select(is_beside, self.rank_and_flags, L::zero()))
     }
 }
 
@@ -116,7 +115,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             first,
             dt,
             step_rate: L::one() / dt,
-            longest_next: step.longest_next,
+            step,
             hand: step.hand,
             position: V2::new(x, y),
             velocity: V2::new(velocity_x, velocity_y),
@@ -143,7 +142,15 @@ impl<'a, L: Lanes> Batch<'a, L> {
             },
             count: counts.get(first),
             neighbours: members.neighbours,
+            bodies: layout.body_table(),
+            members,
         }
+    }
+
+    /// Its lanes from `first` on among the members, at a width that divides its own.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn part<P: Lanes>(&self, first: usize) -> Batch<'a, P> {
+        Batch { ranks: self.ranks, ..Batch::new(self.layout, self.members, first, self.step) }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -154,7 +161,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
     /// The most metres that an answer can move an agent.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn longest_move(&self) -> L {
-        self.max_speed * self.dt.max(L::splat(self.longest_next))
+        self.max_speed * self.dt.max(L::splat(self.step.longest_next))
     }
 
     /// A speed that is next to none: a centimetre a second, or a hundredth of the top speed if that is less.
@@ -165,11 +172,28 @@ impl<'a, L: Lanes> Batch<'a, L> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn neighbour(&self, rank: usize) -> Neighbour<L> {
-        let slots = self.slots(rank);
         let [x, y, velocity_x, velocity_y, wish_x, wish_y, radius, rank_and_flags] =
-            L::gather(self.layout.body_table(), slots, 0);
+            L::gather(self.bodies, self.slots(rank), 0);
+        Neighbour {
+            offset: V2::new(x, y) - self.position,
+            velocity: V2::new(velocity_x, velocity_y),
+            wish: V2::new(wish_x, wish_y),
+            contact: self.radius + radius,
+            rank_and_flags,
+        }
+    }
+
+    /// The lanes that have a neighbour of this rank.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn has(&self, rank: usize) -> L::Mask {
+        L::splat_bits(rank as u32).int_lt(self.count)
+    }
+
+    /// `rank_and_flags` are the neighbour's.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn relation(&self, rank: usize, rank_and_flags: L) -> Relation<L> {
         let mut is_mutual = !rank_and_flags.int_lt(self.rank);
-        let exists = L::splat_bits(rank as u32).int_lt(self.count);
+        let exists = self.has(rank);
         let mut is_seen = exists;
         if let Some(hidden) = self.hidden {
             is_seen = exists
@@ -185,41 +209,29 @@ impl<'a, L: Lanes> Batch<'a, L> {
                 | (L::zero().int_lt(theirs) & !rank_and_flags.shares_a_bit(L::splat_bits(PLAIN_ORCA)));
         }
         if let Some(layers) = self.layers {
-            let sees_agent = layers.shares_a_bit(masks_of(self.layout, slots).get(0));
+            let sees_agent = layers.shares_a_bit(masks_of(self.layout, self.slots(rank)).get(0));
             (is_mutual, keeps_off) = (is_mutual & sees_agent, keeps_off & sees_agent);
         }
-        Neighbour {
-            exists,
-            is_seen,
-            is_dodged,
-            keeps_off,
-            rank,
-            offset: V2::new(x, y) - self.position,
-            velocity: V2::new(velocity_x, velocity_y),
-            wish: V2::new(wish_x, wish_y),
-            contact: self.radius + radius,
-            is_mutual,
-            rank_and_flags,
-        }
+        Relation { exists, is_seen, is_dodged, keeps_off, is_mutual, rank_and_flags }
     }
 
-    /// The neighbour's offset and its square. Agents on one point get a tiny made-up offset.
+    /// The `offset` to the neighbour of a rank, and its square. Agents on one point get a tiny made-up offset.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn distinct_offset(&self, neighbour: &Neighbour<L>) -> (V2<L>, L) {
-        let squared = neighbour.offset.length_squared();
-        let is_coincident = neighbour.exists & squared.lt(L::splat(COINCIDENT));
+    pub fn distinct_offset(&self, rank: usize, offset: V2<L>) -> (V2<L>, L) {
+        let squared = offset.length_squared();
+        let is_coincident = self.has(rank) & squared.lt(L::splat(COINCIDENT));
         if !is_coincident.any() {
-            return (neighbour.offset, squared);
+            return (offset, squared);
         }
-        let made_up = self.made_up_offset(neighbour, is_coincident);
-        let offset = V2::select(is_coincident, V2::new(made_up.x, made_up.y), neighbour.offset);
+        let made_up = self.made_up_offset(rank, is_coincident);
+        let offset = V2::select(is_coincident, V2::new(made_up.x, made_up.y), offset);
         (offset, offset.length_squared())
     }
 
     /// A tiny offset that comes from the two keys alone, and is opposite for the two agents.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn made_up_offset(&self, neighbour: &Neighbour<L>, lanes: L::Mask) -> V3<L> {
-        let theirs = self.slots(neighbour.rank);
+    pub fn made_up_offset(&self, rank: usize, lanes: L::Mask) -> V3<L> {
+        let theirs = self.slots(rank);
         let mut offset = [Column::ZERO; 3];
         for lane in set_bits(lanes.bits()) {
             let own_key = self.layout.key(self.own_slots[lane] as usize);

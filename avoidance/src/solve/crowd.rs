@@ -7,15 +7,13 @@
 
 use super::Choice;
 use super::batch::Batch;
+use super::encounters::{self, GIVE, Survey, Traffic, survey};
 use super::manner::Manner;
-use super::orca::{Escape, escape};
 use super::plane::{Plane, Planes};
-use super::sightings::{Ranks, Seen, Sight, look};
+use super::sightings::{Seen, Sighting};
 use super::{pedestrian, program};
-use crate::lanes::{Lanes, Mask, V2, V3};
+use crate::lanes::{Column, Lanes, Mask, V2, V3};
 
-/// The overlap at which the hard layer stops an agent, as a share of the summed radii.
-const GIVE: f32 = 0.02;
 /// Deeper than this share, an agent has slipped past the hard layer.
 const SLIPPED: f32 = 0.022;
 /// Between these shares of a pair that is not at rest, an agent stands still unless it can move out by this share of its speed. Sliding along a neighbour
@@ -35,40 +33,11 @@ const SHUFFLE: [f32; 2] = [0.25, 0.7];
 /// Neighbours go an agent's way if they want to at this share of its top speed.
 const ACCORD: f32 = 0.5;
 
-pub(super) struct Scratch<L: Lanes> {
-    sightings: Ranks<Seen<L>>,
-    encounters: Ranks<Encounter<L>>,
-    springs: Ranks<Spring<L>>,
+#[derive(Default)]
+pub(super) struct Scratch {
+    survey: encounters::Scratch,
     /// The speed at which it may close on each near neighbour.
-    limits: Ranks<L>,
-}
-
-impl<L: Lanes> Scratch<L> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn new() -> Self {
-        Self {
-            sightings: Ranks::new(),
-            encounters: Ranks::new(),
-            springs: Ranks::new(),
-            limits: Ranks::new(),
-        }
-    }
-}
-
-/// How an agent means to get past one neighbour.
-struct Encounter<L> {
-    /// The velocity that it plans round, and that less the neighbour's.
-    planned: V2<L>,
-    relative: V2<L>,
-    room: L,
-    /// Its share of the dodge.
-    share: L,
-}
-
-/// A soft plane, and the push that it has given.
-struct Spring<L> {
-    plane: Plane<L>,
-    push: L,
+    limits: Vec<Column>,
 }
 
 /// The share of the summed radii at which the hard layer stops an agent, given its nearest neighbour.
@@ -97,37 +66,18 @@ pub(super) fn share_used<L: Lanes>(speed: L, limit: L, exists: L::Mask) -> L {
     L::select(exists & speed.gt(L::zero()), speed / limit.max(speed), L::zero())
 }
 
-/// The distance that two agents like to keep. `activity` is 0 when both want to stand.
+/// `hard` comes in holding the walls. `P` is the width of one register.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn room<L: Lanes>(contact: L, activity: L, comfort: L) -> L {
-    contact * (L::splat(1.0 - GIVE * 0.5) + activity.min(L::one()) * comfort)
-}
-
-/// What the neighbours ahead mean for an agent's own wish.
-struct Traffic<L> {
-    /// Roughly how many come straight at it.
-    oncoming: L,
-    /// Metres to the nearest that it walks behind, plus what it counts on that one to walk in a time gap.
-    headway: L,
-    /// Metres by which that one is to the right.
-    leader_aside: L,
-    /// The least speed at which any of them wants to go its way, in its top speeds.
-    accord: L,
-}
-
-/// `hard` comes in holding the walls.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn solve<L: Lanes>(
+pub(super) fn solve<L: Lanes, P: Lanes>(
     batch: &Batch<'_, L>,
     hard: &mut Planes,
-    scratch: &mut Scratch<L>,
+    scratch: &mut Scratch,
 ) -> Choice<L> {
-    let (walls, Scratch { sightings, encounters, springs, limits }) = (hard.len(), scratch);
+    let (walls, first, limits) = (hard.len(), batch.first, &mut scratch.limits);
     let (heading, wish_speed) = batch.wish.direction_and_length();
-    let Sight { all, near, flags } = look(batch, sightings);
-    let manner = Manner::<L>::of(batch.is_pedestrian);
-    let traffic = weigh_up(batch, &manner, all, heading, encounters);
-    add_springs(batch, manner.parting_rate, all, encounters, springs);
+    let Survey { sightings: all, encounters, near, flags, traffic } =
+        survey::<L, P>(batch, heading, &mut scratch.survey);
+    let (near, manner) = (&all[..near], Manner::<L>::of(batch.is_pedestrian));
 
     let turn = (traffic.oncoming * manner.sidestep).min(L::splat(SHARPEST_SIDESTEP));
     let turned = (batch.wish + batch.wish.right() * turn.times(batch.hand))
@@ -143,28 +93,33 @@ pub(super) fn solve<L: Lanes>(
     velocity = V2::select(pace.lt(wish_speed), following * (pace / wish_speed), velocity);
 
     let mut is_sunk = L::zero().lt(L::zero());
-    for seen in near {
+    for rank in 0..near.len() {
+        let seen = Seen::new(batch, near, rank);
         is_sunk = is_sunk | (seen.exists & seen.distance.lt(seen.contact.times(1.0 - SUNK[0])));
     }
-    let closest = closest(if is_sunk.any() { near } else { &all[..all.len().min(1)] });
+    let closest = closest(batch, if is_sunk.any() { near } else { &all[..all.len().min(1)] });
     let firm = match &closest {
         Some(closest) => firmness(closest.distance, closest.contact, closest.keeps_off),
         None => L::one(),
     };
     // The nearest neighbour has the last word.
-    for spring in springs.iter_mut().rev() {
-        let plane = spring.plane;
-        spring.push = (plane.violation(velocity) * manner.stiffness).max(L::zero());
-        velocity = velocity + plane.normal * spring.push;
+    for encounter in encounters.iter_mut().rev() {
+        let plane = encounter.plane::<L>(first);
+        let push = (plane.violation(velocity) * manner.stiffness).max(L::zero());
+        encounter.push.set(first, push);
+        velocity = velocity + plane.normal * push;
     }
     // Each push waits for the last, which leaves the processor time for this.
-    limits.clear();
-    for seen in near {
-        limits.push(add_hard_plane(batch, seen, firm, hard));
+    if limits.len() < near.len() {
+        limits.resize(near.len(), Column::ZERO);
+    }
+    for (rank, limit) in limits[..near.len()].iter_mut().enumerate() {
+        limit.set(0, add_hard_plane(batch, &Seen::new(batch, near, rank), firm, hard));
     }
     velocity = off_walls(velocity, hard, walls);
     let mut strain = L::zero();
-    for &Spring { plane, push } in springs.iter().rev() {
+    for encounter in encounters.iter().rev() {
+        let (plane, push) = (encounter.plane::<L>(first), encounter.push.get::<L>(first));
         let total = (((plane.offset + push) - plane.normal.dot(velocity)) * manner.stiffness).max(L::zero());
         velocity = (velocity - plane.normal * push) + plane.normal * total;
         strain = strain.max(total);
@@ -197,7 +152,8 @@ pub(super) fn solve<L: Lanes>(
         (V2::select(outcome.failed, V2::zero(), outcome.velocity) + V2::zero(), L::zero());
     // Those who are near only to others of the batch must not count.
     let lasting = batch.longest_move() * batch.step_rate.times(1.01);
-    for (seen, &limit) in near.iter().zip(&*limits) {
+    for (rank, limit) in limits[..near.len()].iter().enumerate() {
+        let (seen, limit) = (Seen::new(batch, near, rank), limit.get::<L>(0));
         used = used.max(share_used(velocity.dot(seen.towards), limit, seen.exists & limit.lt(lasting)));
     }
     if let Some(closest) = closest.as_ref().filter(|_| is_sunk.any()) {
@@ -227,7 +183,7 @@ fn sinks<L: Lanes>(
     velocity: V2<L>,
     wish_speed: L,
     closest: &Closest<L>,
-    sightings: &[Seen<L>],
+    sightings: &[Sighting],
 ) -> L::Mask {
     let (mut sinks, mut is_in_pile) = (L::zero().lt(L::zero()), L::zero().lt(L::zero()));
     let (share, parting) =
@@ -236,7 +192,9 @@ fn sinks<L: Lanes>(
         L::select(share.lt(L::splat(1.0 - CRUSHED)), share + L::splat(1e-4), L::splat(1.0 - SUNK[0]));
     // Far from the origin, rounding can take away the part of a slow move that leads out.
     let moved = (batch.position + velocity * batch.dt) - batch.position;
-    for &Seen { exists, keeps_off, contact, distance, towards, wish, .. } in sightings {
+    for rank in 0..sightings.len() {
+        let Seen { exists, keeps_off, contact, distance, towards, wish, .. } =
+            Seen::new(batch, sightings, rank);
         let is_sunk = exists & distance.lt(contact * sunk_at);
         let is_pressed = (wish_speed + wish.length_squared()).gt(L::zero());
         let stays_in = velocity.dot(towards).gt(parting) | moved.dot(towards).gt(L::zero());
@@ -256,10 +214,12 @@ struct Closest<L: Lanes> {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn closest<L: Lanes>(sightings: &[Seen<L>]) -> Option<Closest<L>> {
-    let (&Seen { exists, keeps_off, contact, distance, towards, .. }, others) = sightings.split_first()?;
+fn closest<L: Lanes>(batch: &Batch<'_, L>, sightings: &[Sighting]) -> Option<Closest<L>> {
+    sightings.first()?;
+    let Seen { exists, keeps_off, contact, distance, towards, .. } = Seen::new(batch, sightings, 0);
     let mut closest = Closest { exists, keeps_off, contact, distance, towards };
-    for &Seen { exists, keeps_off, contact, distance, towards, .. } in others {
+    for rank in 1..sightings.len() {
+        let Seen { exists, keeps_off, contact, distance, towards, .. } = Seen::new(batch, sightings, rank);
         let is_crushed = exists & distance.lt(contact.times(1.0 - CRUSHED));
         let is_deeper = is_crushed & (distance * closest.contact).lt(closest.distance * contact);
         closest.contact = L::select(is_deeper, contact, closest.contact);
@@ -307,74 +267,4 @@ fn add_hard_plane<L: Lanes>(batch: &Batch<'_, L>, seen: &Seen<L>, firm: L, hard:
     let can_touch = seen.exists & limit.lt(batch.max_speed);
     hard.push_if(Plane { normal: -seen.towards, offset: -limit }.only(can_touch), can_touch.any());
     limit
-}
-
-/// A loop of its own, so that the processor can work on several roots and quotients at once.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn add_springs<L: Lanes>(
-    batch: &Batch<'_, L>,
-    parting_rate: L,
-    sightings: &[Seen<L>],
-    encounters: &[Encounter<L>],
-    springs: &mut Ranks<Spring<L>>,
-) {
-    let (horizon_rate, parting_rate) = (L::one() / batch.time_horizon, parting_rate.min(batch.step_rate));
-    springs.clear();
-    for (seen, &Encounter { planned, relative, room, share }) in sightings.iter().zip(encounters) {
-        let Escape { normal, depth } =
-            escape(seen.offset, seen.squared, room, relative, horizon_rate, parting_rate);
-        let plane = Plane { normal, offset: normal.dot(planned) + share * depth };
-        springs.push(Spring { plane: plane.only(seen.is_dodged), push: L::zero() });
-    }
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-fn weigh_up<L: Lanes>(
-    batch: &Batch<'_, L>,
-    manner: &Manner<L>,
-    sightings: &[Seen<L>],
-    heading: V2<L>,
-    encounters: &mut Ranks<Encounter<L>>,
-) -> Traffic<L> {
-    let per_speed = L::one() / batch.max_speed.max(L::splat(1e-3));
-    // Wishes in units of the top speed.
-    let own_wish = batch.wish * per_speed;
-    let (own_activity, own_change) = (own_wish.length_squared(), batch.wish - batch.velocity);
-    let (off_line, reserve) = (manner.off_line / batch.radius.times(2.0), manner.reserve * batch.radius);
-    let (bias, foresight) = (manner.bias.times(batch.hand), heading * (manner.foresight * batch.time_gap));
-    let mut traffic =
-        Traffic { oncoming: L::zero(), headway: L::splat(1e9), leader_aside: L::zero(), accord: L::one() };
-    encounters.clear();
-    for seen in sightings {
-        // Those who go the same way plan round what they do, or a queue would press on whoever is stuck at its head.
-        let their_wish = seen.wish * per_speed;
-        let alike = own_wish.dot(their_wish).max(L::zero());
-        let intent = (manner.intent - alike * manner.intent_lost).max(L::zero());
-        let planned = batch.velocity + own_change * intent;
-        let their_intent = L::select(seen.keeps_off, intent, L::zero());
-        let relative = planned - (seen.velocity + (seen.wish - seen.velocity) * their_intent);
-        let relative = relative + relative.right() * bias;
-        let room = room(seen.contact, own_activity + their_wish.length_squared(), manner.comfort);
-        // Opposite for the two of a pair, so that their shares add up to the whole dodge.
-        let behind = (own_wish + their_wish).dot(seen.towards);
-        let extra = (behind * (manner.extra_share + alike * manner.extra_share_in_file))
-            .clamp(-manner.most_extra_share, manner.most_extra_share);
-        let share = L::select(seen.is_mutual, L::splat(0.5) + extra, L::one());
-        encounters.push(Encounter { planned, relative, room, share });
-
-        let (ahead, along) = (seen.towards.dot(heading), their_wish.dot(heading));
-        traffic.accord = L::select(seen.is_dodged, traffic.accord.min(along), traffic.accord);
-        let is_ahead = seen.is_dodged & ahead.gt(L::zero());
-        traffic.oncoming =
-            traffic.oncoming - L::select(is_ahead & along.lt(L::zero()), ahead * along, L::zero());
-        // Someone ahead and to the side counts as further off, so that files can interleave.
-        let aside = heading.cross(seen.offset);
-        let walked = L::select(seen.gives_way, L::zero(), seen.velocity.dot(foresight).max(L::zero()));
-        let headway = (seen.distance - room - reserve).max(L::zero()) + aside * aside * off_line + walked;
-        let leads =
-            is_ahead & along.gt(L::zero()) & behind.gt(manner.least_ahead) & headway.lt(traffic.headway);
-        traffic.headway = L::select(leads, headway, traffic.headway);
-        traffic.leader_aside = L::select(leads, aside, traffic.leader_aside);
-    }
-    traffic
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod crowd;
+mod encounters;
 mod fallback;
 mod manner;
 mod members;
@@ -104,6 +105,7 @@ struct Scratch {
 struct KernelScratch {
     walls: LeafWalls,
     planes: Planes,
+    crowd: crowd::Scratch,
     spheres: spheres::Scratch,
     fallback: Fallback,
 }
@@ -147,7 +149,7 @@ struct SolveGroup<'a, 'walls> {
 impl Kernel for SolveGroup<'_, '_> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn run<L: Lanes>(self) {
-        self.solve::<L::Interleaved>();
+        self.solve::<L::Interleaved, L>();
     }
 }
 
@@ -160,12 +162,11 @@ enum Task<'a> {
 
 impl SolveGroup<'_, '_> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn solve<L: Lanes>(mut self) {
+    fn solve<L: Lanes, P: Lanes>(mut self) {
         let (mut leaves, mut loose) = (ArrayVec::new(), ArrayVec::new());
         self.sort_out(&mut leaves, &mut loose);
         let Self { layout, neighbours, load_walls, step, answers, scratch, .. } = self;
         let Scratch { pack, kernels } = scratch;
-        let mut crowd = crowd::Scratch::new();
         let tasks = leaves.iter().copied().map(Task::Leaf).chain(loose.chunks(LEAF).map(Task::Pack));
         // Walls lie all over memory, so all are asked for before the first is read.
         let mut walls = ArrayVec::<_, GROUP>::new();
@@ -191,7 +192,7 @@ impl SolveGroup<'_, '_> {
             for first in (0..LEAF).step_by(L::WIDTH) {
                 let batch = Batch::<L>::new(layout, &members, first, step);
                 let choice = match layout.space {
-                    Space::Flat => solve_flat(&batch, kernels, &mut crowd),
+                    Space::Flat => solve_flat::<L, P>(&batch, kernels),
                     Space::Volume => spheres::solve(&batch, &mut kernels.spheres),
                 };
                 choice.publish(&mut own_answers[first..], batch.dt);
@@ -248,12 +249,8 @@ impl Task<'_> {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn solve_flat<L: Lanes>(
-    batch: &Batch<'_, L>,
-    scratch: &mut KernelScratch,
-    crowd: &mut crowd::Scratch<L>,
-) -> Choice<L> {
-    let KernelScratch { walls, planes, fallback, .. } = scratch;
+fn solve_flat<L: Lanes, P: Lanes>(batch: &Batch<'_, L>, scratch: &mut KernelScratch) -> Choice<L> {
+    let KernelScratch { walls, planes, crowd, fallback, .. } = scratch;
     planes.clear();
     walls.add_planes(batch, planes);
     let wall_count = planes.len();
@@ -261,7 +258,7 @@ fn solve_flat<L: Lanes>(
     let mut used = L::zero();
     let is_crowd = batch.is_movable & !batch.is_orca;
     if is_crowd.any() {
-        let choice = crowd::solve(batch, planes, crowd);
+        let choice = crowd::solve::<L, P>(batch, planes, crowd);
         velocity = V2::select(is_crowd, V2::new(choice.velocity.x, choice.velocity.y), velocity);
         (flags, used) = (L::select(is_crowd, choice.flags, flags), L::select(is_crowd, choice.used, used));
         is_infeasible = is_crowd & choice.is_infeasible;

@@ -2,8 +2,10 @@
 
 use super::Choice;
 use super::batch::{Batch, COINCIDENT};
-use super::crowd::{closing_limit, firmness, room, share_used};
+use super::crowd::{closing_limit, firmness, share_used};
+use super::encounters::room;
 use super::manner::{Manner, PERSON};
+use super::orca::Obstacle;
 use crate::lanes::{Column, Lanes, Mask, V2, V3};
 use crate::records::FAR;
 
@@ -105,32 +107,33 @@ fn add_half_spaces<L: Lanes>(
     let (mut firm, mut flags) = (L::one(), L::zero());
     for rank in 0..batch.ranks {
         let neighbour = batch.neighbour(rank);
+        let relation = batch.relation(rank, neighbour.rank_and_flags);
         let [their_height, velocity_z, wish_z, ..] = L::gather(&batch.layout.verticals, batch.slots(rank), 0);
         let their_velocity = V3::new(neighbour.velocity.x, neighbour.velocity.y, velocity_z);
         let their_wish = V3::new(neighbour.wish.x, neighbour.wish.y, wish_z);
         let mut offset = V3::new(neighbour.offset.x, neighbour.offset.y, their_height - height);
-        let is_coincident = neighbour.exists & offset.length_squared().lt(L::splat(COINCIDENT));
+        let is_coincident = relation.exists & offset.length_squared().lt(L::splat(COINCIDENT));
         if is_coincident.any() {
-            offset = V3::select(is_coincident, batch.made_up_offset(&neighbour, is_coincident), offset);
+            offset = V3::select(is_coincident, batch.made_up_offset(rank, is_coincident), offset);
         }
         let (towards, distance) = offset.direction_and_length();
         let contact = neighbour.contact;
-        flags = neighbour.add_flags(flags, distance);
+        flags = relation.add_flags(flags, distance, contact);
 
         if rank == 0 {
-            firm = firmness(distance, contact, neighbour.keeps_off);
+            firm = firmness(distance, contact, relation.keeps_off);
         }
         let gap = (distance - contact * firm) * step_rate;
         let allowed =
-            closing_limit(gap, current.dot(towards), their_velocity.dot(towards), neighbour.keeps_off);
-        scratch.limits.push(HalfSpace::new(-towards, -allowed, neighbour.exists));
-        let can_touch = neighbour.exists & allowed.lt(batch.max_speed);
+            closing_limit(gap, current.dot(towards), their_velocity.dot(towards), relation.keeps_off);
+        scratch.limits.push(HalfSpace::new(-towards, -allowed, relation.exists));
+        let can_touch = relation.exists & allowed.lt(batch.max_speed);
         if can_touch.any() {
             scratch.hard.push(HalfSpace::new(-towards, -allowed, can_touch));
         }
 
         let their_plan = their_velocity + (their_wish - their_velocity).times(MANNER.intent);
-        let relative = planned - V3::select(neighbour.keeps_off, their_plan, their_velocity);
+        let relative = planned - V3::select(relation.keeps_off, their_plan, their_velocity);
         // To the side that it keeps to, and for vertical flight along x: no direction is left unbent.
         let relative = relative
             + V3::new(relative.z - relative.y, relative.x, L::zero()).times(MANNER.bias * batch.hand);
@@ -146,11 +149,12 @@ fn add_half_spaces<L: Lanes>(
         let (aside, sideways) = (relative - towards * closing).direction_and_length();
         let flat_offset = V2::new(distance, L::zero());
         let flat_velocity = V2::new(closing, sideways);
-        let escape = super::orca::escape(flat_offset, distance * distance, room, flat_velocity, rate, rate);
-        let normal = towards * escape.normal.x + aside * escape.normal.y;
-        let share = L::select(neighbour.is_mutual, L::splat(0.5), L::one());
+        let obstacle = Obstacle::new(flat_offset, distance * distance, room, flat_velocity, rate, rate);
+        let escape = obstacle.normal(flat_offset, distance * distance, room);
+        let normal = towards * escape.x + aside * escape.y;
+        let share = L::select(relation.is_mutual, L::splat(0.5), L::one());
         let half_space =
-            HalfSpace::new(normal, normal.dot(planned) + share * escape.depth, neighbour.is_dodged);
+            HalfSpace::new(normal, normal.dot(planned) + share * obstacle.depth(escape), relation.is_dodged);
         scratch.soft.push((half_space, Column::ZERO));
     }
     flags
