@@ -81,6 +81,13 @@ pub trait AgentSource: Sync {
     /// The agent at `index`, or `None` if it takes no part in this step.
     fn motion(&self, index: usize) -> Option<Motion>;
 
+    /// As [`motion`](Self::motion), but it may also give `None` for the few agents who take longer to describe.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn usual_motion(&self, index: usize) -> Option<Motion> {
+        if index < self.count() { self.motion(index) } else { None }
+    }
+
     /// One more than the highest kind.
     fn kind_count(&self) -> usize;
 

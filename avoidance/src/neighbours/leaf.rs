@@ -3,9 +3,9 @@
 use super::boxes::Bounds;
 use super::summary::Summary;
 use super::{LEAF, NO_AGENT};
-use crate::AgentSource;
-use crate::lanes::{Column, Lanes};
+use crate::lanes::{Column, Lanes, set_bits};
 use crate::records::{Body, CONFINED, EXTRA_STEP, FAR, GIVING_WAY, Kind, PLAIN_ORCA, QUEUEING, Vertical};
+use crate::{AgentSource, Motion};
 
 /// One stretched leaf counts as grown by no more than this factor.
 const WORST_GROWTH: f32 = 16.0;
@@ -93,16 +93,43 @@ pub(super) fn load_leaf(
     source: &impl AgentSource,
     kinds: &[Kind],
 ) -> bool {
-    let (mut has_left, mut with_walls, mut extra_steps, count) = (false, 0, 0, source.count());
-    for (lane, (&member, body)) in members.iter().zip(bodies).enumerate() {
-        let motion = if (member as usize) < count { source.motion(member as usize) } else { None };
-        let known = motion.and_then(|motion| Some((motion, kinds.get(motion.kind as usize + 1)?)));
-        let Some((motion, kind)) = known else {
+    let mut loader = Loader { leaf, bodies, verticals, kinds, with_walls: 0, extra_steps: 0 };
+    let (mut others, mut has_left) = (0, false);
+    for (lane, &member) in members.iter().enumerate() {
+        if !loader.load(lane, source.usual_motion(member as usize)) {
+            others |= 1 << lane;
+        }
+    }
+    for lane in set_bits(others) {
+        let member = members[lane];
+        let motion = if (member as usize) < source.count() { source.motion(member as usize) } else { None };
+        if !loader.load(lane, motion) {
             has_left |= member != NO_AGENT;
-            (*body, leaf.x.0[lane], leaf.y.0[lane], leaf.kinds[lane]) = (Body::EMPTY, FAR, FAR, NO_KIND);
-            continue;
-        };
-        let [x, bottom, y] = motion.position.to_array();
+            let Loader { leaf, bodies, .. } = &mut loader;
+            (bodies[lane], leaf.x.0[lane], leaf.y.0[lane], leaf.kinds[lane]) =
+                (Body::EMPTY, FAR, FAR, NO_KIND);
+        }
+    }
+    (header.with_walls, header.extra_steps, header.is_stale) = (loader.with_walls, loader.extra_steps, false);
+    has_left
+}
+
+struct Loader<'a> {
+    leaf: &'a mut Leaf,
+    bodies: &'a mut [Body; LEAF],
+    verticals: &'a mut [Vertical],
+    kinds: &'a [Kind],
+    with_walls: u32,
+    extra_steps: u8,
+}
+
+impl Loader<'_> {
+    /// False if there is no such agent or kind.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn load(&mut self, lane: usize, motion: Option<Motion>) -> bool {
+        let Some(motion) = motion else { return false };
+        let Some(kind) = self.kinds.get(motion.kind as usize + 1) else { return false };
+        let (leaf, [x, bottom, y]) = (&mut *self.leaf, motion.position.to_array());
         let (velocity, wish, radius) = (motion.velocity, motion.desired_velocity, motion.radius);
         let rank_and_flags = kind.rank
             | u32::from(motion.flags)
@@ -111,23 +138,21 @@ pub(super) fn load_leaf(
             | (u32::from(motion.is_queueing) * QUEUEING)
             | (u32::from(motion.gives_way) * GIVING_WAY)
             | (u32::from(motion.extra_steps) * EXTRA_STEP);
-        *body =
+        self.bodies[lane] =
             Body { x, y, velocity: [velocity.x, velocity.z], wish: [wish.x, wish.z], radius, rank_and_flags };
         (leaf.x.0[lane], leaf.y.0[lane], leaf.bottom.0[lane]) = (x, y, bottom);
         (leaf.radius.0[lane], leaf.max_speed.0[lane]) = (radius, motion.max_speed);
         (leaf.wish_z.0[lane], leaf.kinds[lane], leaf.keys[lane]) = (wish.y, motion.kind + 1, motion.key);
         let acceleration = motion.acceleration.unwrap_or(kind.acceleration);
         leaf.acceleration.0[lane] = if acceleration > 0.0 { acceleration } else { FAR };
-        extra_steps = extra_steps.max(motion.extra_steps);
-        if let Some(vertical) = verticals.get_mut(lane) {
+        leaf.patches[lane] = motion.patch.unwrap_or(NO_PATCH);
+        if let Some(vertical) = self.verticals.get_mut(lane) {
             vertical[0] = [bottom, velocity.y, wish.y, 0.0];
         }
-        with_walls |= u32::from(motion.has_walls) << lane;
-        leaf.patches[lane] = motion.patch.unwrap_or(NO_PATCH);
+        self.extra_steps = self.extra_steps.max(motion.extra_steps);
+        self.with_walls |= u32::from(motion.has_walls) << lane;
+        true
     }
-
-    (header.with_walls, header.extra_steps, header.is_stale) = (with_walls, extra_steps, false);
-    has_left
 }
 
 impl LeafHeader {

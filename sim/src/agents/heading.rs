@@ -3,8 +3,10 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::Vec3;
+use wide::f32x4;
 
 use super::body::{AgentBody, Traits};
+use super::four_bodies::FourBodies;
 use super::profile::Profile;
 use crate::base::chunks::CHUNK;
 use crate::base::columns::getters;
@@ -55,7 +57,8 @@ pub(crate) struct Courses {
     /// The top speed of one who has others beside it, or else 0.
     speeds: [f32; CHUNK],
     turn_rates: [f32; CHUNK],
-    has_way: [bool; CHUNK],
+    /// 1 or 0.
+    has_way: [f32; CHUNK],
 }
 
 impl Courses {
@@ -66,7 +69,7 @@ impl Courses {
             ways: [[0.0; CHUNK]; 3],
             speeds: [0.0; CHUNK],
             turn_rates: [0.0; CHUNK],
-            has_way: [false; CHUNK],
+            has_way: [0.0; CHUNK],
         }
     }
 
@@ -87,8 +90,30 @@ impl Courses {
         for axis in 0..3 {
             (self.velocities[axis][index], self.ways[axis][index]) = (velocity[axis], way[axis]);
         }
-        (self.speeds[index], self.has_way[index]) = (body.speed * f32::from(is_in_company), has_way);
-        self.turn_rates[index] = profile.turn_rate;
+        (self.speeds[index], self.has_way[index]) =
+            (body.speed * f32::from(is_in_company), f32::from(has_way));
+        self.turn_rates[index] = profile.turn_rate();
+    }
+
+    /// [`Self::set`] for four from `first` on, who walk upright. `ways` are their x and z, and the others are masks.
+    #[inline(always)]
+    pub fn set_four(
+        &mut self,
+        first: usize,
+        bodies: &FourBodies,
+        in_company: f32x4,
+        (ways, has_way): ([f32x4; 2], f32x4),
+    ) {
+        let set = |column: &mut [f32; CHUNK], four: f32x4| {
+            column[first..first + 4].copy_from_slice(four.as_array())
+        };
+        for (axis, way) in [ways[0], f32x4::ZERO, ways[1]].into_iter().enumerate() {
+            set(&mut self.velocities[axis], bodies.velocity[axis]);
+            set(&mut self.ways[axis], way);
+        }
+        set(&mut self.speeds, bodies.speed & in_company);
+        set(&mut self.has_way, has_way & f32x4::ONE);
+        set(&mut self.turn_rates, bodies.turn_rate);
     }
 
     /// Free of branches, so that the compiler vectorises it.
@@ -98,7 +123,7 @@ impl Courses {
         for (index, heading) in headings[..len].iter_mut().enumerate() {
             let at = |[x, y, z]: &[[f32; CHUNK]; 3]| Vec3::new(x[index], y[index], z[index]);
             let (x, z) =
-                course(at(&self.velocities), self.speeds[index], at(&self.ways), self.has_way[index]);
+                course(at(&self.velocities), self.speeds[index], at(&self.ways), self.has_way[index] > 0.0);
             let speed = (x * x + z * z).sqrt();
             let left = wrapped(bearing(x, z) - heading.yaw);
             let most = min(self.turn_rates[index] * dt, left.abs() * min(dt * (1.0 + speed), 1.0));

@@ -3,6 +3,7 @@
 mod body;
 mod cadence;
 mod expiry;
+mod four_bodies;
 mod heading;
 mod labels;
 mod occupancy;
@@ -17,6 +18,7 @@ mod table;
 pub(crate) use body::{AgentBody, Clearance, Control, Traits};
 pub(crate) use cadence::{Beat, Cadence};
 pub(crate) use expiry::Expiry;
+pub(crate) use four_bodies::FourBodies;
 pub(crate) use heading::{Courses, angle_to};
 pub(crate) use occupancy::Occupancy;
 pub(crate) use outbox::Outbox;

@@ -23,8 +23,8 @@ pub(crate) struct Profile {
     pub stream_class: Option<u64>,
     /// The same for agents to whom the same ways are open, at the same prices.
     pub route_class: u64,
-    /// Radians per second at which steering turns it. A vehicle is turned by a pass of its own.
-    pub(super) turn_rate: f32,
+    /// Loaded as one: the [turn rate](Self::turn_rate), the wall time horizon, and 1 if it is immovable.
+    pub(super) for_steering: [f32; 4],
     users: u32,
 }
 
@@ -52,11 +52,18 @@ impl Profile {
         let route_class =
             salt64(u64::from(crc32fast::hash(&settings.filter.to_wire())) << 32 | u64::from(template.mask.0));
         let turn_rate = if settings.vehicle { 0.0 } else { settings.angular_speed.to_radians() };
-        let mut profile = Self { settings, template, stream_class: None, route_class, turn_rate, users };
+        let for_steering = [turn_rate, settings.wall_time_horizon, f32::from(settings.immovable), 0.0];
+        let mut profile = Self { settings, template, stream_class: None, route_class, for_steering, users };
         if sees_its_kind && profile.is_sociable() {
             profile.stream_class = Some(class ^ u64::from(template.priority) << 56);
         }
         profile
+    }
+
+    /// Radians per second at which steering turns it. A vehicle is turned by a pass of its own.
+    #[inline(always)]
+    pub(super) fn turn_rate(&self) -> f32 {
+        self.for_steering[0]
     }
 
     pub fn crosses_by_itself(&self) -> bool {

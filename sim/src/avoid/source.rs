@@ -105,55 +105,37 @@ impl<'a> Source<'a> {
         2 * self.scene.agents.profiles.len()
     }
 
+    // Inlined, as a motion that is returned through memory stalls the other path too.
     #[inline(always)]
-    fn motion_of(&self, row: usize, agent: &Agent) -> Motion {
-        let (body, intent) = (&self.bodies[row], &self.intents[row]);
-        let kind = 2 * body.profile() + u32::from(body.is_braced() | intent.beat.coasts());
-        let mut motion = Motion::new(agent, kind, self.ids[row].0.slot);
-        if intent.beat.coasts() {
-            motion.desired_velocity = motion.velocity;
-        }
-        (motion.has_walls, motion.flags) = (intent.walls().is_some(), intent.neighbour_flags() | IS_AGENT);
-        (motion.patch, motion.is_queueing) =
-            (is_confined(body).then_some(tile_slot(body.polygon())), intent.is_queueing());
-        (motion.acceleration, motion.gives_way) = (Some(body.acceleration()), intent.gives_way());
-        if intent.squeezes() {
-            motion.radius *= 1.0 - SQUEEZE;
-        }
-        if !intent.beat.is_plain() {
-            // The solver grants it for the steps to come.
-            let share = intent.beat.steps_behind() / intent.beat.seconds(1.0);
-            (motion.acceleration, motion.extra_steps) =
-                (Some(body.acceleration() * share), intent.beat.extra_steps());
-        }
-        motion
+    fn obstacle_motion(&self, index: usize) -> Option<Motion> {
+        let obstacles = self.scene.obstacles;
+        let row = *obstacles.round().get(index)? as usize;
+        let (space, agent) = obstacles.all()[row].as_agent()?;
+        let (kind, key) = (self.first_obstacle_kind() + index, OBSTACLE_KEYS + obstacles.ids()[row].0.slot);
+        (space == self.space && self.frame.up == Vec3::Y).then(|| Motion::new(&agent, kind as u32, key))
     }
+}
 
-    // Inlined, as a motion that is returned through memory stalls the usual path too.
-    #[inline(always)]
-    fn unusual_motion(&self, index: usize) -> Option<Motion> {
-        let Some(row) = index.checked_sub(self.first_row) else {
-            let obstacles = self.scene.obstacles;
-            let row = *obstacles.round().get(index)? as usize;
-            let (space, agent) = obstacles.all()[row].as_agent()?;
-            let (kind, key) =
-                (self.first_obstacle_kind() + index, OBSTACLE_KEYS + obstacles.ids()[row].0.slot);
-            return (space == self.space && self.frame.up == Vec3::Y)
-                .then(|| Motion::new(&agent, kind as u32, key));
-        };
-        let body = self.bodies.get(row).filter(|body| holds(self.space, self.frame.up, body))?;
-        let (profile, position) =
-            (self.scene.agents.profiles.get(body.profile()), self.scene.agents.positions[row]);
-        let mut agent = describe(body, profile, position, self.velocities[row], self.intents[row].velocity);
-        if body.is(Traits::TILTED) {
-            agent.position = self.frame.to_local(agent.position);
-            agent.velocity = self.frame.to_local(agent.velocity);
-            agent.desired_velocity = self.frame.to_local(agent.desired_velocity);
-        }
-        let mut motion = self.motion_of(row, &agent);
-        motion.kind |= u32::from(body.is(Traits::ON_LINK));
-        Some(motion)
+#[inline(always)]
+fn motion_of(id: AgentId, body: &AgentBody, intent: &Intent, agent: &Agent) -> Motion {
+    let mut motion = Motion::new(agent, 2 * body.profile() + u32::from(body.is_braced()), id.0.slot);
+    (motion.has_walls, motion.flags) = (intent.walls().is_some(), intent.neighbour_flags() | IS_AGENT);
+    (motion.patch, motion.is_queueing) =
+        (is_confined(body).then_some(tile_slot(body.polygon())), intent.is_queueing());
+    (motion.acceleration, motion.gives_way) = (Some(body.acceleration()), intent.gives_way());
+    if intent.squeezes() {
+        motion.radius *= 1.0 - SQUEEZE;
     }
+    if !intent.beat.is_plain() {
+        if intent.beat.coasts() {
+            (motion.kind, motion.desired_velocity) = (motion.kind | 1, motion.velocity);
+        }
+        // The solver grants it for the steps to come.
+        let share = intent.beat.steps_behind() / intent.beat.seconds(1.0);
+        (motion.acceleration, motion.extra_steps) =
+            (Some(body.acceleration() * share), intent.beat.extra_steps());
+    }
+    motion
 }
 
 impl AgentSource for Source<'_> {
@@ -164,17 +146,30 @@ impl AgentSource for Source<'_> {
 
     #[inline(always)]
     fn motion(&self, index: usize) -> Option<Motion> {
-        let row = index.wrapping_sub(self.first_row);
-        let is_usual = |body: &&AgentBody| {
-            row < self.level_rows && !body.is(OF_SPACE | Traits::ON_LINK | Traits::STRAYED)
-        };
-        let Some(body) = self.bodies.get(row).filter(is_usual) else {
-            return self.unusual_motion(index);
-        };
-        Some(self.motion_of(
-            row,
-            &describe_walker(body, Agent::default(), self.velocities[row], self.intents[row].velocity),
-        ))
+        let Some(row) = index.checked_sub(self.first_row) else { return self.obstacle_motion(index) };
+        let body = self.bodies.get(row).filter(|body| holds(self.space, self.frame.up, body))?;
+        let (profile, position) =
+            (self.scene.agents.profiles.get(body.profile()), self.scene.agents.positions[row]);
+        let mut agent = describe(body, profile, position, self.velocities[row], self.intents[row].velocity);
+        if body.is(Traits::TILTED) {
+            agent.position = self.frame.to_local(agent.position);
+            agent.velocity = self.frame.to_local(agent.velocity);
+            agent.desired_velocity = self.frame.to_local(agent.desired_velocity);
+        }
+        let mut motion = motion_of(self.ids[row], body, &self.intents[row], &agent);
+        motion.kind |= u32::from(body.is(Traits::ON_LINK));
+        Some(motion)
+    }
+
+    #[inline(always)]
+    fn usual_motion(&self, index: usize) -> Option<Motion> {
+        // With every column cut to one length, one bounds check serves them all.
+        let (row, len) = (index.wrapping_sub(self.first_row), self.level_rows);
+        let (ids, bodies) = (&self.ids[..len], &self.bodies[..len]);
+        let (velocities, intents) = (&self.velocities[..len], &self.intents[..len]);
+        let body = bodies.get(row).filter(|body| !body.is(OF_SPACE | Traits::ON_LINK | Traits::STRAYED))?;
+        let agent = describe_walker(body, Agent::default(), velocities[row], intents[row].velocity);
+        Some(motion_of(ids[row], body, &intents[row], &agent))
     }
 
     fn kind_count(&self) -> usize {

@@ -114,13 +114,14 @@ fn share_out<R: Split + Send>(
 
 /// Some rows of one chunk, chosen without a branch.
 pub(crate) struct Shortlist {
-    indices: [u8; CHUNK],
+    /// With room to write four at the end.
+    indices: [u8; CHUNK + 4],
     len: usize,
 }
 
 impl Shortlist {
     pub fn new() -> Self {
-        Self { indices: [0; CHUNK], len: 0 }
+        Self { indices: [0; _], len: 0 }
     }
 
     /// Each index may be offered once.
@@ -128,6 +129,23 @@ impl Shortlist {
     pub fn push_if(&mut self, index: usize, is_wanted: bool) {
         self.indices[self.len % CHUNK] = index as u8;
         self.len += usize::from(is_wanted);
+    }
+
+    /// Offers four indices from `first` on, which is a multiple of four, with a bit for each that is wanted.
+    #[inline(always)]
+    pub fn push_four(&mut self, first: usize, wanted: u32) {
+        /// For each set of bits, their numbers, a byte each.
+        const NUMBERS: [u32; 16] = {
+            let (mut table, mut bits) = ([0; 16], 1_usize);
+            while bits < 16 {
+                table[bits] = table[bits & (bits - 1)] << 8 | bits.trailing_zeros();
+                bits += 1;
+            }
+            table
+        };
+        let indices = NUMBERS[wanted as usize % 16] | u32::from_le_bytes([first as u8; 4]);
+        self.indices[self.len % CHUNK..][..4].copy_from_slice(&indices.to_le_bytes());
+        self.len += (wanted % 16).count_ones() as usize;
     }
 
     #[inline(always)]

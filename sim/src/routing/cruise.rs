@@ -1,14 +1,13 @@
-//! The usual case of [`Router::walk`](super::router::Router::walk), for four agents at a time: making progress at top
-//! speed on level ground, far from the corner and from the route's end.
+//! The usual case of [`Router::walk`](super::router::Router::walk), for four agents at a time: bound for a corner at top
+//! speed on level ground, far from that and from the route's end, with no change of status.
 
-use glam::Vec3;
-use wide::f32x4;
+use wide::{f32x4, i32x4};
 
 use super::pace::FAR_FROM_BRAKING;
-use super::progress::{PROGRESS_RADII, PROGRESS_SECONDS, SETBACK_RADII};
+use super::progress::{BLOCKED_AFTER, PROGRESS_RADII, PROGRESS_SECONDS, SETBACK_RADII};
 use super::route::{Route, RouteFlags};
-use crate::agents::AgentBody;
-use crate::base::simd::{gather, gather_four, mask};
+use crate::agents::{AgentBody, FourBodies};
+use crate::base::simd::{gather_four, gather_words, has_none, mask};
 
 const HARMLESS: RouteFlags =
     RouteFlags::LAST_LEG.union(RouteFlags::PARTIAL).union(RouteFlags::STRICT).union(RouteFlags::PURSUER);
@@ -30,54 +29,95 @@ pub(crate) fn coast(route: &mut Route, body: &AgentBody, dt: f32) {
     (route.look_again, route.stalled) = (route.look_again - body.speed() * dt, route.stalled + dt);
 }
 
-/// Takes the step for those of `may_cruise` whose case it is, unless they would then have stalled for over
-/// `longest_stall` seconds, which is at most 1. Returns their mask, and the x and z of their directions.
-#[inline(always)]
-pub(crate) fn cruise(
-    routes: &mut [Route],
-    (bodies, velocities): (&[AgentBody], &[Vec3]),
-    [has_lane, lane_x, lane_z]: [f32x4; 3],
-    may_cruise: f32x4,
-    longest_stall: f32,
-    dt: f32x4,
-) -> [f32x4; 3] {
-    let is_walking = mask(|lane| routes[lane].is_walking() & HARMLESS.contains(routes[lane].flags));
-    let is_last_leg = mask(|lane| routes[lane].is(RouteFlags::LAST_LEG));
-    let [foot_x, foot_y, foot_z, radius] =
-        gather_four(|lane| bodies[lane].foot().extend(bodies[lane].radius()).into());
-    let [corner_x, corner_y, corner_z, after_corner] =
-        gather_four(|lane| routes[lane].corner.extend(routes[lane].after_corner).into());
-    let [normal_x, normal_y, normal_z, stop] =
-        gather_four(|lane| routes[lane].corner_normal.extend(routes[lane].stop).into());
-    let [look_again, best, stalled, _] =
-        gather_four(|lane| [routes[lane].look_again, routes[lane].best_remaining, routes[lane].stalled, 0.0]);
-    let (speed, acceleration) =
-        (gather(|lane| bodies[lane].speed()), gather(|lane| bodies[lane].acceleration()));
+/// What four routes say of their next corners.
+pub(crate) struct FourRoutes {
+    pub to_corner: [f32x4; 3],
+    /// A mask.
+    pub is_walking: f32x4,
+    after_corner: f32x4,
+    flags: i32x4,
+}
 
-    let (x, y, z) = (corner_x - foot_x, corner_y - foot_y, corner_z - foot_z);
-    let distance = (x * x + z * z).sqrt();
-    let (remaining, zero) = (distance + after_corner, f32x4::ZERO);
-    let (way_x, way_z) = (x / distance, z / distance);
-    let sideways = gather(|lane| velocities[lane].x) * (lane_x - way_x)
-        + gather(|lane| velocities[lane].z) * (lane_z - way_z);
-    let mark = has_lane.select(best + sideways * dt, best);
-    let cruises = may_cruise
-        & is_walking
-        & distance.simd_gt(radius + stop + speed * dt * 1.01 + 0.5)
-        & ((speed * speed).simd_lt((remaining - stop) * acceleration * FAR_FROM_BRAKING)
-            | acceleration.simd_eq(zero))
-        & (is_last_leg | (normal_x * x + normal_y * y + normal_z * z).simd_lt(f32x4::splat(-1e-3)))
-        & (stalled + dt).simd_le(f32x4::splat(longest_stall))
-        & remaining.simd_le(mark + radius * SETBACK_RADII);
+/// What a step has come to for four agents.
+pub(crate) struct Cruise {
+    /// A mask of those who have taken it.
+    pub cruises: f32x4,
+    /// The x and z of their directions.
+    pub ways: [f32x4; 2],
+    /// Their seconds without progress.
+    pub stalled: f32x4,
+}
 
-    let has_progressed =
-        remaining.simd_lt(mark - (radius * PROGRESS_RADII).fast_min(speed * PROGRESS_SECONDS));
-    let look_again = (cruises & !is_last_leg).select(look_again - speed * dt, look_again).to_array();
-    let best = cruises.select(has_progressed.select(remaining, mark), best).to_array();
-    let stalled = cruises.select(has_progressed.select(zero, stalled + dt), stalled).to_array();
-    for (lane, route) in routes[..4].iter_mut().enumerate() {
-        (route.look_again, route.best_remaining, route.stalled) =
-            (look_again[lane], best[lane], stalled[lane]);
+impl FourRoutes {
+    #[inline(always)]
+    pub fn new(routes: &[Route], bodies: &FourBodies) -> Self {
+        let [x, y, z, after_corner] =
+            gather_four(|lane| routes[lane].corner.extend(routes[lane].after_corner).into());
+        Self {
+            to_corner: [x - bodies.foot[0], y - bodies.foot[1], z - bodies.foot[2]],
+            is_walking: mask(|lane| routes[lane].is_walking()),
+            after_corner,
+            flags: gather_words(|lane| routes[lane].flags.bits()),
+        }
     }
-    [cruises, way_x, way_z]
+
+    /// Takes the step for those of `may_cruise` whose case it is.
+    #[inline(always)]
+    pub fn cruise(
+        &self,
+        routes: &mut [Route],
+        bodies: &FourBodies,
+        [has_lane, lane_x, lane_z]: [f32x4; 3],
+        may_cruise: f32x4,
+        dt: f32x4,
+    ) -> Cruise {
+        let &FourBodies {
+            velocity: [velocity_x, velocity_y, velocity_z], radius, speed, acceleration, ..
+        } = bodies;
+        let [normal_x, normal_y, normal_z, stop] =
+            gather_four(|lane| routes[lane].corner_normal.extend(routes[lane].stop).into());
+        let [look_again, best, stalled, _] = gather_four(|lane| {
+            [routes[lane].look_again, routes[lane].best_remaining, routes[lane].stalled, 0.0]
+        });
+        let is = |flags: RouteFlags| !has_none(self.flags, flags.bits());
+
+        let ([x, y, z], zero) = (self.to_corner, f32x4::ZERO);
+        let distance = (x * x + z * z).sqrt();
+        let (remaining, ways) = (distance + self.after_corner, [x / distance, z / distance]);
+        let next_look = is(RouteFlags::LAST_LEG).select(look_again, look_again - speed * dt);
+        let needs_no_look = is(RouteFlags::LAST_LEG)
+            | (normal_x * x + normal_y * y + normal_z * z).simd_lt(f32x4::splat(-1e-3))
+            | next_look.simd_gt(zero);
+
+        let sideways = velocity_x * (lane_x - ways[0]) + velocity_z * (lane_z - ways[1]);
+        let mark = has_lane.select(best + sideways * dt, best);
+        let has_progressed =
+            remaining.simd_lt(mark - (radius * PROGRESS_RADII).fast_min(speed * PROGRESS_SECONDS));
+        let is_set_back = remaining.simd_gt(mark + radius * SETBACK_RADII);
+        let longer = stalled + dt;
+        let squared = velocity_x * velocity_x + velocity_y * velocity_y + velocity_z * velocity_z;
+        let is_same_second: f32x4 = bytemuck::cast(longer.fast_trunc_int().simd_eq(stalled.fast_trunc_int()));
+        let only_waits = is_same_second
+            & (longer.simd_le(f32x4::ONE)
+                | squared.simd_le(acceleration * radius)
+                | acceleration.simd_eq(zero))
+            & (is(RouteFlags::BLOCKED) | longer.simd_lt(f32x4::splat(BLOCKED_AFTER)));
+
+        let cruises = may_cruise
+            & self.is_walking
+            & !is(HARMLESS.union(RouteFlags::BLOCKED).complement())
+            & distance.simd_gt(radius + stop + speed * dt * 1.01 + 0.5)
+            & ((speed * speed).simd_lt((remaining - stop) * acceleration * FAR_FROM_BRAKING)
+                | acceleration.simd_eq(zero))
+            & needs_no_look
+            & has_progressed.select(!is(RouteFlags::BLOCKED), only_waits);
+        let look_again = cruises.select(next_look, look_again).to_array();
+        let best = cruises.select((has_progressed | is_set_back).select(remaining, mark), best).to_array();
+        let stalled = cruises.select(longer & !has_progressed, stalled);
+        for (lane, route) in routes[..4].iter_mut().enumerate() {
+            (route.look_again, route.best_remaining, route.stalled) =
+                (look_again[lane], best[lane], stalled.as_array()[lane]);
+        }
+        Cruise { cruises, ways, stalled }
+    }
 }

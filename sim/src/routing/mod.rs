@@ -27,7 +27,7 @@ mod walk;
 
 pub(crate) use changes::MeshChanges;
 pub(crate) use corner_list::CornerList;
-pub(crate) use cruise::{can_coast, coast, cruise};
+pub(crate) use cruise::{Cruise, FourRoutes, can_coast, coast};
 pub(crate) use goal::{Goal, Leg, Pursuit};
 pub(crate) use pursuit::{Target, pursue};
 pub(crate) use riding::waits_for_platform;

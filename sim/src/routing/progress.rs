@@ -16,7 +16,7 @@ pub(super) const PROGRESS_SECONDS: f32 = 0.25;
 pub(super) const SETBACK_RADII: f32 = 4.0;
 
 /// Seconds without progress after which an agent is blocked.
-const BLOCKED_AFTER: f32 = 3.0;
+pub(super) const BLOCKED_AFTER: f32 = 3.0;
 
 /// Time counts by this share for one that is too fast to stop within its radius. It has run wide, or it circles.
 const RUNNING_WIDE: f32 = 0.15;

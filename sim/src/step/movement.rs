@@ -89,11 +89,11 @@ fn displacement(agent: &AgentRow<'_>, route: &Route, stance: Stance, dt: f32) ->
         {
             return limited(delta, to_corner.length() + route.after_corner());
         }
-        let is_held_by_wall = route.stalled() > HELD_BY_WALL_AFTER && !*agent.is_in_company;
-        if is_held_by_wall || to_corner.length_squared() < agent.body.radius() * agent.body.radius() {
-            // Far from the origin, rounding would take away all of a slow step: a last one, or one along a wall.
-            let least = agent.body.foot().abs().max_element() * f32::EPSILON;
-            if delta.length_squared() < least * least && delta.dot(to_corner) > 0.0 {
+        // Far from the origin, rounding would take away all of a slow step: a last one, or one along a wall.
+        let least = agent.body.foot().abs().max_element() * f32::EPSILON;
+        if delta.length_squared() < least * least && delta.dot(to_corner) > 0.0 {
+            let is_held_by_wall = route.stalled() > HELD_BY_WALL_AFTER && !*agent.is_in_company;
+            if is_held_by_wall || to_corner.length_squared() < agent.body.radius() * agent.body.radius() {
                 return delta.normalize_or_zero() * least;
             }
         }

@@ -58,8 +58,15 @@ impl Contacts<'_> {
                 && (self.routes[leader].is(RouteFlags::BLOCKED) || is_let_by())
     }
 
-    /// The agent on whose behalf `other` pushes this one along `away`, if it does.
-    pub(super) fn requester(&self, row: usize, other: usize, away: Vec3) -> Option<usize> {
+    /// The agent on whose behalf `other` pushes this one along `away`, if it does and that agent `counts`.
+    #[inline(always)]
+    pub(super) fn requester(
+        &self,
+        row: usize,
+        other: usize,
+        away: Vec3,
+        counts: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
         let (route, theirs, is_walking) =
             (&self.routes[row], &self.routes[other], self.routes[row].is_walking());
         let is_stand_off = theirs.is_walking()
@@ -78,7 +85,8 @@ impl Contacts<'_> {
             let leader = (pressure > 0.1).then(|| self.leader_of(other))?.filter(|&leader| leader != row)?;
             let is_in_file =
                 self.clears_way(other) && (self.clears_way(row) || self.is_in_single_file(row, leader));
-            return (is_in_file || pressure > 0.5 && resistance() >= 0.0).then_some(leader);
+            return ((is_in_file || pressure > 0.5 && resistance() >= 0.0) && counts(leader))
+                .then_some(leader);
         }
         let is_in_the_way = if self.clears_way(row) {
             // It has left its route, so where that leads says nothing.
@@ -97,7 +105,9 @@ impl Contacts<'_> {
             && self.intents[other].velocity != Vec3::ZERO;
         let is_early =
             || theirs.is(RouteFlags::LINK_AHEAD) && waits_for_platform(&self.corner_lists[other], self.nav);
-        (presses_on && is_in_the_way && !is_early() && !self.is_queueing(other)).then_some(other)
+        // The last test reads all of its neighbours.
+        (presses_on && is_in_the_way && counts(other) && !is_early() && !self.is_queueing(other))
+            .then_some(other)
     }
 
     /// The leader that it clears the way for, if that has yet to pass and is getting somewhere.
@@ -128,13 +138,15 @@ impl Contacts<'_> {
                 && offset(other).normalize_or_zero().dot((way + theirs).normalize_or_zero()) > AHEAD
         };
         self.neighbours(row).take_while(is_near).any(|other| {
-            let theirs = self.way(other);
-            self.routes[other].is_walking()
-                && !self.bodies[other].is_overridden()
-                && !self.steerings[other].waits()
-                && offset(other).dot(way) > 0.0
-                && theirs.dot(way) > 0.0
-                && (self.rank(other) < self.rank(row) || is_plainly_ahead(other, theirs))
+            let walks_ahead = self.routes[other].is_walking()
+                & !self.bodies[other].is_overridden()
+                & !self.steerings[other].waits()
+                & (offset(other).dot(way) > 0.0);
+            walks_ahead && {
+                let theirs = self.way(other);
+                theirs.dot(way) > 0.0
+                    && (self.rank(other) < self.rank(row) || is_plainly_ahead(other, theirs))
+            }
         })
     }
 }

@@ -53,19 +53,19 @@ impl Contacts<'_> {
             if is_touching && let Some(answer) = settle(other) {
                 return Some(answer);
             }
-            if let Some(leader) = self.requester(row, other, away)
-                && self.goes_before(leader, row)
-                && request.is_none_or(|(rank, ..)| self.rank(leader) < rank)
-            {
+            let is_first = |leader| {
+                request.is_none_or(|(rank, ..)| self.rank(leader) < rank) && self.goes_before(leader, row)
+            };
+            if let Some(leader) = self.requester(row, other, away, is_first) {
                 request = Some((self.rank(leader), leader, other));
             }
             // Those at rest do not resolve their own contacts, so they are asked.
             let is_resting = !self.routes[other].is_walking() && !self.stances[other].backs_off();
             if is_touching
                 && is_resting
-                && let Some(leader) = self.requester(other, row, -away)
                 && self.is_free_to_give_way(other)
-                && self.goes_before(leader, other)
+                && let Some(leader) =
+                    self.requester(other, row, -away, |leader| self.goes_before(leader, other))
             {
                 decisions.extend(self.back_off(other, leader, Some(row)));
             }

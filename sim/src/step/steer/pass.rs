@@ -7,13 +7,15 @@ use throng_nav::NavMesh;
 use super::coast;
 use super::cruise::cruise;
 use super::desire::desired_velocity;
-use crate::agents::{Cadence, Courses, Outbox, Profiles, Sleep, Traits};
+use crate::agents::{Cadence, Control, Courses, FourBodies, Outbox, Profiles, Sleep, Traits};
 use crate::avoid::{Course, Surroundings, WallCache};
 use crate::base::chunks::{self, PerChunk, ROWS_AHEAD, Shortlist, Split};
 use crate::base::clock::Step;
 use crate::base::profiler::zone;
+use crate::base::simd::mask;
 use crate::model::AgentId;
 use crate::obstacles::Obstacles;
+use crate::routing::FourRoutes;
 use crate::step::hints::Hints;
 use crate::world::{Row, Rows, World};
 use crate::yielding::{STAND_OFF_AFTER, neighbour_flags, squeezes};
@@ -96,34 +98,42 @@ impl Pass<'_> {
         surroundings.begin(&rows.agents, self.profiles, self.obstacles, dt);
         steered.surveyed = None;
         steered.hints.clear();
-        // Those who cruise keep these hints, and those of sleepers are not read.
+        // Those who coast keep these hints, and those of sleepers are not read.
         steered.hints.resize(len, Hints::PLAIN | Hints::WALKS);
-        let (mut traits, mut others, mut by_walls) = (Traits::empty(), Shortlist::new(), Shortlist::new());
-        for first in (0..len).step_by(4) {
-            let [cruised, near_walls] =
-                if first + 4 <= len { cruise(&mut rows, first, self.profiles, dt) } else { [0; 2] };
-            let need_walls = if surroundings.has_outlines() { cruised } else { cruised & near_walls };
-            let agents = &rows.agents;
-            for index in first..len.min(first + 4) {
+        let (mut others, mut by_walls) = (Shortlist::new(), Shortlist::new());
+        for first in (0..len / 4).map(|four| four * 4) {
+            for index in first..first + 4 {
                 prefetch_index(&rows.routing.routes, index + ROWS_AHEAD);
-                prefetch_index(&agents.bodies, index + ROWS_AHEAD);
-                traits |= agents.bodies[index].traits();
-                let (body, is_in_company) = (&agents.bodies[index], agents.in_company[index]);
-                courses.set(
-                    index,
-                    (body, self.profiles.get(body.profile())),
-                    agents.velocities[index],
-                    is_in_company,
-                    way(&rows, index),
-                );
-                let sleeps = agents.sleeps[index].is_asleep() & agents.intents[index].walls().is_none();
-                by_walls.push_if(index, need_walls >> (index - first) & 1 == 1);
-                others.push_if(
-                    index,
-                    (cruised >> (index - first) & 1 == 0) & !sleeps & !agents.intents[index].beat.coasts(),
-                );
+                prefetch_index(&rows.agents.bodies, index + ROWS_AHEAD);
             }
+            let (agents, four) = (&rows.agents, first..first + 4);
+            let bodies = FourBodies::new(
+                &agents.bodies[four.clone()],
+                &agents.velocities[four.clone()],
+                self.profiles,
+            );
+            let routes = FourRoutes::new(&rows.routing.routes[four.clone()], &bodies);
+            if bodies.are_without(Traits::FLIES | Traits::TILTED, Control::DRIVEN).all() {
+                let ([x, _, z], in_company) = (routes.to_corner, &agents.in_company[four]);
+                let has_way = routes.is_walking & bodies.are_without(Traits::empty(), Control::STOPPED);
+                courses.set_four(first, &bodies, mask(|lane| in_company[lane]), ([x, z], has_way));
+            } else {
+                four.for_each(|index| self.set_course(&rows, index, &mut courses));
+            }
+            let [cruised, near_walls] = cruise(&mut rows, first, (&bodies, &routes), &mut steered.hints, dt);
+            by_walls
+                .push_four(first, if surroundings.has_outlines() { cruised } else { cruised & near_walls });
+            others.push_four(first, !cruised);
         }
+        for index in len / 4 * 4..len {
+            self.set_course(&rows, index, &mut courses);
+            others.push_if(index, true);
+        }
+        others.retain(|index| {
+            let intent = &rows.agents.intents[index];
+            !(rows.agents.sleeps[index].is_asleep() & intent.walls().is_none() | intent.beat.coasts())
+        });
+        let traits = rows.agents.bodies.iter().fold(Traits::empty(), |traits, body| traits | body.traits());
         self.nav.prefetch(others.iter().map(|index| rows.agents.bodies[index].polygon()));
         for index in others.iter() {
             let row = &mut rows.row(index, self.nav, self.profiles, outbox);
@@ -144,6 +154,19 @@ impl Pass<'_> {
         }
         courses.turn(rows.agents.headings, dt);
         surroundings.finish(traits);
+    }
+
+    #[inline(never)]
+    fn set_course(&self, rows: &Rows<'_>, index: usize, courses: &mut Courses) {
+        let (agents, body) = (&rows.agents, &rows.agents.bodies[index]);
+        let profile = self.profiles.get(body.profile());
+        courses.set(
+            index,
+            (body, profile),
+            agents.velocities[index],
+            agents.in_company[index],
+            way(rows, index),
+        );
     }
 
     #[inline(always)]
