@@ -39,15 +39,17 @@ impl Cone {
     #[inline(always)]
     pub fn through(mut self, pivots: &mut Vec<Pivot>, left: Vec2, right: Vec2, rate: f32) -> Self {
         if pivots[self.left as usize].point.distance_squared(left) > 4.0 * ON_LINE * ON_LINE {
-            let across = self.hidden_by(pivots, self.right, -1.0, left);
             let own = self.hidden_by(pivots, self.left, 1.0, left);
-            self.apex = across.filter(|_| own.is_none()).unwrap_or(self.apex);
+            if own.is_none() {
+                self.apex = self.hidden_by(pivots, self.right, -1.0, left).unwrap_or(self.apex);
+            }
             self.left = grow(pivots, own.unwrap_or(self.apex), left, rate);
         }
         if pivots[self.right as usize].point.distance_squared(right) > 4.0 * ON_LINE * ON_LINE {
-            let across = self.hidden_by(pivots, self.left, 1.0, right);
             let own = self.hidden_by(pivots, self.right, -1.0, right);
-            self.apex = across.filter(|_| own.is_none()).unwrap_or(self.apex);
+            if own.is_none() {
+                self.apex = self.hidden_by(pivots, self.left, 1.0, right).unwrap_or(self.apex);
+            }
             self.right = grow(pivots, own.unwrap_or(self.apex), right, rate);
         }
         self
