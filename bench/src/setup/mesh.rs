@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use throng::nav::{NavMeshModifierVolume, NavMeshSurface, Volume};
-use throng::{AgentSettings, AgentType, Movement, NavMesh, NavMeshBuildSettings, NavMeshLink};
+use throng::{AgentSettings, AgentType, LinkId, Movement, NavMesh, NavMeshBuildSettings, NavMeshLink};
 
 use super::settings::Areas;
 use super::travel::{Travel, dock};
@@ -62,7 +62,10 @@ pub fn build(
     })?;
     let mut fixed = mesh.clone();
     travels.iter().try_for_each(|travel| fixed.remove_surface(travel.surface).map(drop))?;
-    each("link", &scene.links, |link| add_link(&mut mesh, link, areas, travels, &fixed))?;
+    let links =
+        each("link", &scene.links, |link| Ok((link, add_link(&mut mesh, link, areas, travels, &fixed)?)))?;
+    // The first question after an edit lists all links anew, so they are asked about together.
+    each("link", &links, |(keys, added)| check_attached(&mesh, keys, added, travels))?;
     Ok(Some(mesh))
 }
 
@@ -127,7 +130,7 @@ fn add_link(
     areas: &Areas,
     travels: &[Travel],
     fixed: &NavMesh,
-) -> Result<()> {
+) -> Result<Vec<LinkId>> {
     let mut link = NavMeshLink::new(keys.from.0, keys.to.0);
     link.two_way = keys.two_way.unwrap_or(link.two_way);
     link.width = keys.width.map_or(link.width, |width| width.0);
@@ -137,11 +140,11 @@ fn add_link(
     if let Some(name) = &keys.area {
         link.area = areas.number(name)?;
     }
-    let mut is_attached = false;
-    for link in dock(&link, travels, mesh, fixed)? {
-        let id = mesh.add_link(link)?;
-        is_attached |= mesh.is_link_attached(id);
-    }
+    dock(&link, travels, mesh, fixed)?.into_iter().map(|link| Ok(mesh.add_link(link)?)).collect()
+}
+
+fn check_attached(mesh: &NavMesh, keys: &Link, added: &[LinkId], travels: &[Travel]) -> Result<()> {
+    let is_attached = added.iter().any(|&id| mesh.is_link_attached(id));
     let hint = if travels.is_empty() {
         ""
     } else {

@@ -182,7 +182,7 @@ impl Setup {
 }
 
 /// Maps the entries of the list `[[table]]`, naming the one that fails.
-fn each<T, U>(table: &str, entries: &[T], mut make: impl FnMut(&T) -> Result<U>) -> Result<Vec<U>> {
+fn each<'a, T, U>(table: &str, entries: &'a [T], mut make: impl FnMut(&'a T) -> Result<U>) -> Result<Vec<U>> {
     entries
         .iter()
         .enumerate()
