@@ -65,8 +65,8 @@ pub mod internal {
     pub use crate::gates::{Crossing, Gate, GateMap, Passage, Trace};
     pub use crate::lists::{edit_boxed, make_room, push_tightly};
     pub use crate::mesh::{
-        Carry, Edit, Hole, Holes, edits_since, identity_at, is_on_platform, is_one_ground, is_rewired_since,
-        is_unloaded, joined_surface_of, platforms,
+        Carry, Edit, Hole, Holes, edits_since, has_fixed_gangways, identity_at, is_on_platform,
+        is_one_ground, is_rewired_since, is_unloaded, joined_surface_of, platforms,
     };
     pub use crate::query::{
         TileSurroundings, WallList, floor_space, has_same_tiles, is_walkable, polygon_place,

@@ -29,6 +29,8 @@ pub(super) struct LinkIndex {
     ends: Atlas,
     /// Those with an end that moves, which the atlas leaves out.
     pub on_platforms: BTreeSet<LinkId>,
+    /// How many of the others have a `max_length`.
+    pub fixed_gangways: usize,
     /// By the surface whose bake made them.
     baked: BTreeSet<(SurfaceId, u32)>,
 }
@@ -38,6 +40,10 @@ impl LinkIndex {
         let slot = id.0 as u32;
         self.on_platforms.remove(&id);
         self.on_platforms.extend(new.filter(|link| link.has_platform()).map(|_| id));
+        let count = |link: Option<&NavMeshLink>| {
+            usize::from(link.is_some_and(|link| link.max_length.is_some() && !link.has_platform()))
+        };
+        self.fixed_gangways = self.fixed_gangways + count(new) - count(old);
         if let Some(surface) = old.and_then(|link| link.surface) {
             self.baked.remove(&(surface, slot));
         }

@@ -44,7 +44,7 @@ use self::derived::Derived;
 pub use self::holes::{Hole, Holes, is_unloaded};
 use self::index::{LinkIndex, SurfaceIndex};
 pub use self::link::NavMeshLink;
-pub use self::platform::{Carry, is_on_platform, platforms};
+pub use self::platform::{Carry, has_fixed_gangways, is_on_platform, platforms};
 pub use self::readout::NavMeshTriangle;
 pub(crate) use self::seams::walls_as_rim;
 pub use self::seams::{is_one_ground, joined_surface_of};

@@ -110,3 +110,9 @@ impl NavMesh {
         self.record_edits(Vec::new(), false);
     }
 }
+
+/// Whether a link with no platform has a `max_length`. If not, all those are docked.
+#[inline]
+pub fn has_fixed_gangways(nav: &NavMesh) -> bool {
+    nav.link_index.fixed_gangways > 0
+}

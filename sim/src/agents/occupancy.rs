@@ -15,6 +15,9 @@ const OVERLAP: f32 = 0.98;
 /// The cells round the places are marked in a table of this many bits, so that most of the crowd is passed over quickly.
 const MARK_BITS: u32 = 14;
 
+/// More places than these would fill that table.
+const MOST_MARKED: usize = 512;
+
 /// Room is looked for on rings this many radii apart, at sixteen points each.
 const RING: f32 = 0.75;
 const SIXTEENTH: glam::Vec2 = glam::Vec2::new(0.923_879_5, 0.382_683_43);
@@ -63,17 +66,21 @@ pub(crate) struct Occupancy {
 
 impl Occupancy {
     /// Notes the walkers who are within `reach` metres of one of `places`. It looks at every agent.
-    pub fn survey(agents: &Agents, places: impl Iterator<Item = Vec3>, reach: f32) -> Self {
-        let mut found =
-            Self { grid: Grid::new(reach * 0.5), ordinary: reach * 0.5, widest: 0.0, large: Vec::new() };
+    pub fn survey(agents: &Agents, mut places: impl Iterator<Item = Vec3>, reach: f32) -> Self {
+        let side = reach * 0.5;
+        let mut found = Self { grid: Grid::new(side), ordinary: side, widest: 0.0, large: Vec::new() };
         let mark = |[x, z]: [i32; 2]| (hash32(hash32(x as u32) ^ z as u32) >> (32 - MARK_BITS)) as usize;
         let mut marks = vec![false; 1 << MARK_BITS];
-        for place in places {
+        for place in places.by_ref().take(MOST_MARKED) {
             let [low, high] = [-1.5, 1.5].map(|share| found.grid.cell(place + reach * share));
             (low[0]..=high[0]).for_each(|x| (low[1]..=high[1]).for_each(|z| marks[mark([x, z])] = true));
         }
+        let takes_all = places.next().is_some();
+        if takes_all {
+            found.grid = Grid::with_capacity(side, agents.len());
+        }
         for (row, body) in agents.bodies.iter().enumerate() {
-            if marks[mark(found.grid.cell(body.foot))] || body.radius > found.ordinary {
+            if takes_all || marks[mark(found.grid.cell(body.foot))] || body.radius > found.ordinary {
                 found.note(agents, row);
             }
         }
@@ -113,8 +120,18 @@ impl Occupancy {
         row: usize,
         foot: Vec3,
     ) -> impl Iterator<Item = usize> {
-        let near = self.centred_within(agents, foot, agents.footprint_radius(row) + self.widest);
-        near.filter(move |&other| agents.would_overlap(row, foot, other))
+        self.round(agents, row, foot, 1.0).filter(move |&other| agents.would_overlap(row, foot, other))
+    }
+
+    /// At least those from whom it would have less than this [spacing](Agents::spacing) at `foot`.
+    pub fn round<'a>(
+        &'a self,
+        agents: &'a Agents,
+        row: usize,
+        foot: Vec3,
+        spacing: f32,
+    ) -> impl Iterator<Item = usize> {
+        self.centred_within(agents, foot, (agents.footprint_radius(row) + self.widest) * spacing)
     }
 
     /// About the nearest place to `around` that `suits` the agent and at which it overlaps nobody, within a walk of `reach` metres.

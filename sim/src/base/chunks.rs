@@ -1,5 +1,7 @@
 //! Runs work over the rows, a chunk to a task.
 
+use rayon::prelude::*;
+
 use super::profiler;
 
 /// Rows in one task.
@@ -109,6 +111,22 @@ fn share_out<R: Split + Send>(
                 upper();
             }
         }
+    }
+}
+
+/// What `work` makes of each of `items`, in their order.
+pub(crate) fn flat_map<'a, T: Sync, U: Send, I: IntoIterator<Item = U>>(
+    items: &'a [T],
+    parallel: bool,
+    work: impl Fn(usize, &'a T) -> I + Sync,
+) -> Vec<U> {
+    let work = |(index, item)| work(index, item);
+    if parallel && items.len() > CHUNK {
+        items.par_iter().enumerate().with_min_len(CHUNK).flat_map_iter(work).collect()
+    } else {
+        let mut results = Vec::with_capacity(items.len());
+        items.iter().enumerate().flat_map(work).for_each(|result| results.push(result));
+        results
     }
 }
 

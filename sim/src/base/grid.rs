@@ -1,6 +1,7 @@
 //! Things by place, for questions about what is near a point.
 
 use glam::Vec3;
+use prefetch_index::prefetch_index;
 
 use super::math::hash32;
 
@@ -35,7 +36,12 @@ pub(crate) struct Grid {
 impl Grid {
     /// A question should reach no further than a few times `side` metres.
     pub fn new(side: f32) -> Self {
-        Self { cells_per_metre: 1.0 / side, buckets: vec![EMPTY; FEWEST_BUCKETS], entries: Vec::new() }
+        Self::with_capacity(side, 0)
+    }
+
+    pub fn with_capacity(side: f32, entries: usize) -> Self {
+        let buckets = vec![EMPTY; (entries * 2).next_power_of_two().max(FEWEST_BUCKETS)];
+        Self { cells_per_metre: 1.0 / side, buckets, entries: Vec::with_capacity(entries) }
     }
 
     #[inline]
@@ -81,6 +87,15 @@ impl Grid {
         self.entries.push(Entry { cell, number, next });
     }
 
+    /// For a question that reaches a cell's side from `point`.
+    #[inline]
+    pub fn prefetch(&self, point: Vec3) {
+        let [x, z] = self.cell(point);
+        for x in [x.wrapping_sub(1), x, x.wrapping_add(1)] {
+            prefetch_index(&self.buckets, self.bucket([x, z]));
+        }
+    }
+
     /// All that are within `reach` metres of `point`, and some others. They come by cell and then by number, unless there
     /// are more cells to look at than buckets.
     #[inline]
@@ -89,7 +104,8 @@ impl Grid {
         let cells = |axis: usize| u64::from(high[axis].abs_diff(low[axis])) + 1;
         let is_wide = cells(0).saturating_mul(cells(1)) > self.buckets.len() as u64;
         let mut all = is_wide.then(|| self.entries.iter());
-        let (mut cell, mut next) = (low, self.buckets[self.bucket(low)].first);
+        let (mut cell, mut bucket) = (low, self.bucket(low));
+        let mut next = self.buckets[bucket].first;
         std::iter::from_fn(move || {
             if let Some(all) = &mut all {
                 return all.next().map(|entry| entry.number as usize);
@@ -101,12 +117,12 @@ impl Grid {
                         return Some(entry.number as usize);
                     }
                 }
-                cell = match cell {
-                    [x, z] if z < high[1] => [x, z + 1],
-                    [x, _] if x < high[0] => [x + 1, low[1]],
+                (cell, bucket) = match cell {
+                    [x, z] if z < high[1] => ([x, z + 1], (bucket + 1) & (self.buckets.len() - 1)),
+                    [x, _] if x < high[0] => ([x + 1, low[1]], self.bucket([x + 1, low[1]])),
                     _ => return None,
                 };
-                next = self.buckets[self.bucket(cell)].first;
+                next = self.buckets[bucket].first;
             }
         })
     }

@@ -1,5 +1,7 @@
 //! Who is on a link, and who waits for one.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::Vec3;
 use throng_nav::internal::Carry;
 use throng_nav::{LinkId, SurfaceId};
@@ -50,8 +52,9 @@ stored_as_tuple!(Waiter { agent: AgentId, waited: f32, is_open: bool, was_early:
 
 #[derive(Clone, Default)]
 pub(crate) struct Links {
-    /// Sorted by agent.
-    pub(super) crossings: Vec<Crossing>,
+    crossings: BTreeMap<AgentId, Crossing>,
+    /// The link of each of those.
+    by_link: BTreeSet<(LinkId, AgentId)>,
     /// Agents that stood at a link in the last step.
     pub(super) waiting: Vec<AgentId>,
     /// Those, and the others that were near one. Sorted by agent.
@@ -59,16 +62,40 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    pub(super) fn index_of(&self, agent: AgentId) -> Result<usize, usize> {
-        self.crossings.binary_search_by_key(&agent, |crossing| crossing.agent)
+    /// In the order of their agents.
+    pub(super) fn crossings(&self) -> impl ExactSizeIterator<Item = &Crossing> {
+        self.crossings.values()
+    }
+
+    pub(super) fn crossings_on(&self, link: LinkId) -> impl Iterator<Item = &Crossing> {
+        let agents =
+            self.by_link.range((link, AgentId::from_bits(0))..).take_while(move |entry| entry.0 == link);
+        agents.filter_map(|&(_, agent)| self.crossing(agent))
+    }
+
+    pub(super) fn crossing(&self, agent: AgentId) -> Option<&Crossing> {
+        self.crossings.get(&agent)
+    }
+
+    /// Its link is not to be changed.
+    pub(super) fn crossing_mut(&mut self, agent: AgentId) -> Option<&mut Crossing> {
+        self.crossings.get_mut(&agent)
+    }
+
+    /// For an agent that has none.
+    pub(super) fn add(&mut self, crossing: Crossing) {
+        self.by_link.insert((crossing.way.link, crossing.agent));
+        self.crossings.insert(crossing.agent, crossing);
     }
 
     pub(super) fn take(&mut self, agent: AgentId) -> Option<Crossing> {
-        Some(self.crossings.remove(self.index_of(agent).ok()?))
+        let crossing = self.crossings.remove(&agent)?;
+        self.by_link.remove(&(crossing.way.link, agent));
+        Some(crossing)
     }
 
     pub fn way_of(&self, agent: AgentId) -> Option<LinkCrossing> {
-        Some(self.crossings[self.index_of(agent).ok()?].way)
+        Some(self.crossing(agent)?.way)
     }
 
     pub(super) fn place_in_queue(&self, agent: AgentId) -> Result<usize, usize> {
@@ -81,18 +108,22 @@ impl Links {
         let old = self.queue.len();
         for (agent, is_at_link) in agents {
             self.waiting.extend(is_at_link.then_some(agent));
-            let place = self.queue[..old].binary_search_by_key(&agent, |waiter| waiter.agent);
-            let newcomer = Waiter { agent, waited: 0.0, is_open: false, was_early: false };
-            self.queue.push(place.map_or(newcomer, |place| self.queue[place]));
+            self.queue.push(Waiter { agent, waited: 0.0, is_open: false, was_early: false });
+        }
+        let (earlier, new) = self.queue.split_at_mut(old);
+        new.sort_unstable_by_key(|waiter| waiter.agent.index());
+        let mut earlier = earlier.iter().peekable();
+        for waiter in new {
+            while let Some(known) = earlier.next_if(|known| known.agent <= waiter.agent) {
+                *waiter = if known.agent == waiter.agent { *known } else { *waiter };
+            }
         }
         self.queue.drain(..old);
-        self.queue.sort_unstable_by_key(|waiter| waiter.agent);
     }
 
     /// Moves those ends of the agent's crossing that are on `platform`. Returns whether each is.
     pub fn carry(&mut self, agent: AgentId, platform: SurfaceId, carry: &Carry) -> [bool; 2] {
-        let Ok(index) = self.index_of(agent) else { return [false; 2] };
-        let crossing = &mut self.crossings[index];
+        let Some(crossing) = self.crossing_mut(agent) else { return [false; 2] };
         if crossing.platforms[0] == Some(platform) {
             (crossing.start, crossing.way.from) =
                 (carry.point(crossing.start), carry.point(crossing.way.from));
@@ -120,7 +151,7 @@ impl Links {
             platforms: [None; 2],
             goes_back: false,
         };
-        let crossings = &mut self.crossings;
+        let crossings = &mut self.crossings().copied().collect();
         archive.key_column("crossing.agent", crossings, blank, |crossing| &mut crossing.agent);
         archive.column("crossing.link", crossings, |crossing| &mut crossing.way.link);
         archive.column("crossing.from", crossings, |crossing| &mut crossing.way.from);
@@ -133,6 +164,10 @@ impl Links {
         archive.column("crossing.from_platform", crossings, |crossing| &mut crossing.platforms[0]);
         archive.column("crossing.to_platform", crossings, |crossing| &mut crossing.platforms[1]);
         archive.column("crossing.goes_back", crossings, |crossing| &mut crossing.goes_back);
+        if matches!(archive, Archive::Loading(..)) {
+            (self.crossings, self.by_link) = Default::default();
+            crossings.iter().for_each(|&crossing| self.add(crossing));
+        }
         archive.value("links.waiting", &mut self.waiting);
         archive.value("links.queue", &mut self.queue);
     }
@@ -143,13 +178,13 @@ impl Links {
                 && crossing.elapsed >= 0.0
                 && crossing.duration > 0.0
         };
-        self.crossings.is_sorted_by(|a, b| a.agent < b.agent)
+        self.crossings.len() == self.by_link.len()
             && self.queue.is_sorted_by(|a, b| a.agent < b.agent)
-            && self.crossings.iter().all(is_sound)
+            && self.crossings().all(is_sound)
             && agents
                 .ids
                 .iter()
                 .zip(&agents.bodies)
-                .all(|(&id, body)| body.is(Traits::ON_LINK) == self.index_of(id).is_ok())
+                .all(|(&id, body)| body.is(Traits::ON_LINK) == self.crossing(id).is_some())
     }
 }

@@ -4,8 +4,9 @@ use glam::Vec3;
 use throng_nav::{Corner, NavMesh};
 
 use super::airspace::Airspace;
+use super::claims::CLEAR;
 use super::crossings::{Crossing, Links};
-use super::turns::{CLEAR, REACH};
+use super::turns::REACH;
 use crate::agents::{Agents, Occupancy};
 use crate::base::math::{limited, max, min};
 use crate::routing::{RouteFlags, RouteTable};
@@ -111,8 +112,7 @@ impl Landings<'_> {
 
     /// The rows and crossings of at least those who will come within `reach` metres of `point`.
     fn crossings_near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = (usize, &Crossing)> {
-        let crossing =
-            |row: usize| Some((row, &self.links.crossings[self.links.index_of(self.agents.ids[row]).ok()?]));
+        let crossing = |row: usize| Some((row, self.links.crossing(self.agents.ids[row])?));
         self.airspace.near(point, reach).filter_map(crossing)
     }
 

@@ -1,6 +1,7 @@
 //! Queueing for links and crossing them.
 
 mod airspace;
+mod claims;
 mod crossings;
 mod landing;
 mod traversal;

@@ -44,7 +44,8 @@ impl Traversal<'_> {
     fn end_waits(&mut self) {
         for waiter in &mut self.links.queue {
             let Some(row) = self.agents.find(waiter.agent) else { continue };
-            let is_early = waits_for_platform(&self.routes.corner_lists[row], self.nav);
+            let is_early =
+                waits_for_platform(&self.routes.goals[row], &self.routes.corner_lists[row], self.nav);
             if std::mem::replace(&mut waiter.was_early, is_early) && !is_early {
                 self.routes.router(row, self.agents, self.nav, self.outbox).forget_stall();
             }
@@ -66,17 +67,19 @@ impl Traversal<'_> {
 
     /// Whoever is nearest to landing goes first. One whose landing is taken waits short of it, as do those behind.
     fn carry(&mut self, mut turns: Option<&mut Turns>, dt: f32) {
-        let left = |crossing: &Crossing| (crossing.duration - crossing.elapsed, crossing.agent);
-        let mut order: Vec<_> = self.links.crossings.iter().map(left).collect();
+        let mut order: Vec<_> = self
+            .links
+            .crossings()
+            .map(|crossing| (crossing.duration - crossing.elapsed, crossing.agent))
+            .collect();
         radsort::sort_by_key(&mut order, |&(left, _)| left);
         for (_, agent) in order {
-            let (Some(row), Ok(index)) = (self.agents.find(agent), self.links.index_of(agent)) else {
+            let (Some(row), Some(&crossing)) = (self.agents.find(agent), self.links.crossing(agent)) else {
                 continue;
             };
-            let crossing = self.links.crossings[index];
             let (elapsed, to) = (crossing.elapsed + dt, crossing.way.to);
             if !self.agents.query(self.nav, row).profile.crosses_by_itself() {
-                self.links.crossings[index].elapsed = elapsed;
+                self.links.crossing_mut(agent).into_iter().for_each(|crossing| crossing.elapsed = elapsed);
                 continue;
             }
             let lands = elapsed >= crossing.duration - dt * 1e-3;
@@ -86,7 +89,7 @@ impl Traversal<'_> {
                 crossing.start + (to - crossing.start) * (elapsed / crossing.duration)
             };
             if lands && let Some(way_on) = self.way_on(row, to) {
-                self.halt(row, index, way_on, turns.as_deref_mut());
+                self.halt(row, 0.0, way_on, turns.as_deref_mut());
                 continue;
             }
             let is_held_up = |turns: &Turns| {
@@ -106,11 +109,10 @@ impl Traversal<'_> {
                 let beside = blocker
                     .filter(|(landings, other)| !landings.is_leaving(*other))
                     .and_then(|(landings, _)| landings.beside(row, to, crossing.halted));
-                self.links.crossings[index].halted += dt;
-                self.halt(row, index, beside, turns.as_deref_mut());
+                self.halt(row, dt, beside, turns.as_deref_mut());
                 continue;
             }
-            self.links.crossings[index].elapsed = elapsed;
+            self.links.crossing_mut(agent).into_iter().for_each(|crossing| crossing.elapsed = elapsed);
             self.agents.table.velocities[row] = crossing.velocity();
             if lands {
                 self.land(row, true);
@@ -140,11 +142,13 @@ impl Traversal<'_> {
         })
     }
 
-    /// Holds a crossing agent for this step. From the next, it makes for `beside` at its own speed. If a platform has
+    /// Holds a crossing agent for this step, of which it has been `kept` so many seconds by others. From the next, it makes for `beside` at its own speed. If a platform has
     /// left meanwhile, it goes back.
-    fn halt(&mut self, row: usize, index: usize, mut beside: Option<Vec3>, turns: Option<&mut Turns>) {
+    fn halt(&mut self, row: usize, kept: f32, mut beside: Option<Vec3>, turns: Option<&mut Turns>) {
         self.agents.table.velocities[row] = Vec3::ZERO;
-        let (body, crossing) = (&self.agents.bodies[row], &mut self.links.crossings[index]);
+        let body = &self.agents.bodies[row];
+        let Some(crossing) = self.links.crossing_mut(self.agents.ids[row]) else { return };
+        crossing.halted += kept;
         let moves_apart = crossing.platforms[0] != crossing.platforms[1];
         if moves_apart && !self.nav.is_link_docked(crossing.way.link) {
             (crossing.platforms[1], crossing.goes_back, beside) =
@@ -182,9 +186,9 @@ impl Traversal<'_> {
                 let landing = turns.as_deref().map(|turns| self.landings(turns).for_departure(row));
                 if landing != Some(None)
                     && self.enter(row, landing.flatten()).is_some()
-                    && let (Some(turns), Ok(index)) = (&mut turns, self.links.index_of(agent))
+                    && let (Some(turns), Some(crossing)) = (&mut turns, self.links.crossing(agent))
                 {
-                    turns.airspace.note(self.agents, row, &self.links.crossings[index]);
+                    turns.airspace.note(self.agents, row, crossing);
                 }
             }
         }
@@ -201,14 +205,17 @@ impl Traversal<'_> {
         let link =
             self.nav.link(way.link).filter(|link| link.enabled && self.nav.is_link_docked(way.link))?;
         let (mut crossing_now, mut is_too_close, mut free_after) = (0, false, 0.0);
-        for other in self.links.crossings.iter().filter(|other| other.way.link == way.link) {
+        for other in self.links.crossings_on(way.link) {
             crossing_now += 1;
             if other.way.to.distance(way.to) < body.radius() * SPACING {
                 is_too_close |= other.elapsed < other.headway;
                 free_after = max(free_after, other.duration - other.elapsed + other.headway);
             }
         }
-        if is_too_close || link.capacity.is_some_and(|capacity| crossing_now >= capacity) {
+        if is_too_close
+            || body.is(Traits::ON_LINK)
+            || link.capacity.is_some_and(|capacity| crossing_now >= capacity)
+        {
             return None;
         }
 
@@ -217,23 +224,19 @@ impl Traversal<'_> {
         // At its own speed, it would go through a slower one ahead.
         let duration = max(link.duration.unwrap_or(max(length / speed, free_after)), 1e-3);
         let headway = body.radius() * SPACING / max(min(speed, length / duration), speed * 0.25);
-        let place = self.links.index_of(id).err()?;
         let own = self.agents.surfaces[row].get().filter(|_| is_on_platform(self.nav, body.polygon()));
         let platforms = [own, if link.from_platform == own { link.to_platform } else { link.from_platform }];
-        self.links.crossings.insert(
-            place,
-            Crossing {
-                agent: id,
-                way,
-                start,
-                elapsed: 0.0,
-                duration,
-                headway,
-                halted: 0.0,
-                goes_back: false,
-                platforms,
-            },
-        );
+        self.links.add(Crossing {
+            agent: id,
+            way,
+            start,
+            elapsed: 0.0,
+            duration,
+            headway,
+            halted: 0.0,
+            goes_back: false,
+            platforms,
+        });
         self.routes.router(row, self.agents, self.nav, self.outbox).enter_link();
         self.yielding.row(row).stop_giving_way();
         let is_carried = self.agents.query(self.nav, row).profile.crosses_by_itself();

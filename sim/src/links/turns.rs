@@ -5,21 +5,22 @@
 //! another link claims that landing too, so nobody is met on a stepping stone.
 
 use glam::Vec3;
+use prefetch_index::prefetch_index;
 use throng_nav::internal::is_on_platform;
-use throng_nav::{Corner, LinkId, NavMesh};
+use throng_nav::{Corner, NavMesh};
 
 use super::airspace::Airspace;
-use super::crossings::{Links, Waiter};
+use super::claims::{CLEAR, Claim, Claims, Stage, from_onward_of};
+use super::crossings::{Crossing, Links, Waiter};
 use crate::agents::{Agents, Occupancy, Traits};
+use crate::base::chunks::flat_map;
 use crate::base::clock::Step;
-use crate::base::grid::Grid;
 use crate::base::math::{max, min};
 use crate::model::AgentId;
 use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable, waits_for_platform};
 use crate::yielding::{HOPELESS_AFTER, STAND_OFF_AFTER, YieldTable};
 
-/// In summed radii: the ground that is kept clear round a landing, and to each side of the way out from it.
-pub(super) const CLEAR: f32 = 1.4;
+/// In summed radii: the ground that is kept clear to each side of the way out from a landing.
 const WAY_OUT: f32 = 1.15;
 
 /// In radii of the largest who uses a link: how far from a landing anybody is looked at.
@@ -38,54 +39,36 @@ pub(super) const FIRST_IN_LINE: f32 = 1e4;
 const STEPPING_ASIDE: f32 = 0.6;
 const ASIDE_SECONDS: f32 = 0.2;
 
-/// A place where someone is going to land.
-#[derive(Clone, Copy)]
-struct Claim {
-    row: usize,
-    link: LinkId,
-    at: Vec3,
-    /// Where it goes from there.
-    onward: Option<Corner>,
-    stage: Stage,
-}
+/// How far down a list agents are asked into the cache.
+const AHEAD: usize = 6;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    /// It waits for those who cross the other way to land.
-    Next,
-    /// It may set off.
-    Open,
-    /// It is on its way, which takes these seconds.
-    Crossing(f32),
-}
-
-impl Claim {
-    fn is_crossing(&self) -> bool {
-        matches!(self.stage, Stage::Crossing(_))
-    }
-
-    /// How fast it uses up its direction's turn.
-    fn pace(&self) -> f32 {
-        match self.stage {
-            Stage::Next => 0.0,
-            Stage::Open => 1.0 / UNUSED,
-            Stage::Crossing(seconds) => min(BATCH / (seconds * 2.0), 1.0),
-        }
+/// How fast a claim uses up its direction's turn.
+fn pace(stage: Stage) -> f32 {
+    match stage {
+        Stage::Next => 0.0,
+        Stage::Open => 1.0 / UNUSED,
+        Stage::Crossing(seconds) => min(BATCH / (seconds * 2.0), 1.0),
     }
 }
 
-/// One who waits for a link.
+/// One who waits for a link, with all that deciding its turn needs. The rows and routes of a queue lie all over memory.
 struct Claimant {
     /// In the queue.
     place: usize,
-    row: usize,
-    link: LinkId,
-    /// The entry and the exit.
-    ends: [Corner; 2],
+    entry: Vec3,
+    claim: Claim,
     /// In seconds of waiting.
     seniority: f32,
     rides: bool,
     is_obliging: bool,
+}
+
+/// One who has to wait: its place in the queue, its row, and the number of the claim that it waits for.
+#[derive(Clone, Copy)]
+struct Held {
+    place: usize,
+    row: usize,
+    claim: usize,
 }
 
 /// What has been decided for this step.
@@ -101,62 +84,6 @@ pub(super) struct Turns {
     pub on_landings: Vec<(usize, Vec3)>,
 }
 
-struct Claims {
-    all: Vec<Claim>,
-    grid: Grid,
-    /// The largest radius of a claimant.
-    largest: f32,
-}
-
-impl Claims {
-    /// `corners` is the route from the exit of `link` on, the next corner last.
-    fn add(
-        &mut self,
-        (agents, nav): (&Agents, &NavMesh),
-        row: usize,
-        mut link: LinkId,
-        mut corners: &[Corner],
-        stage: Stage,
-    ) {
-        while let [rest @ .., exit] = corners {
-            let from_entry = if exit.link.is_some() { corners } else { rest };
-            let onward = from_entry.last().copied();
-            self.grid.insert(exit.position, self.all.len() as u32);
-            self.all.push(Claim { row, link, at: exit.position, onward, stage });
-            let is_near = |entry: &Corner| {
-                entry.position.distance(exit.position) <= agents.bodies[row].radius() * LINK_QUEUE
-            };
-            let Some(next) =
-                onward.filter(is_near).and_then(|entry| entry.link).filter(|&next| nav.is_link_docked(next))
-            else {
-                break;
-            };
-            (link, corners) = (next, &from_entry[..from_entry.len() - 1]);
-        }
-    }
-
-    /// The claims on `entry` of those who do not go the same way as the agent.
-    fn on<'a>(
-        &'a self,
-        agents: &'a Agents,
-        row: usize,
-        [entry, exit]: [Corner; 2],
-    ) -> impl Iterator<Item = &'a Claim> {
-        let radius = agents.bodies[row].radius();
-        let near =
-            self.grid.near(entry.position, (radius + self.largest) * CLEAR).map(|index| &self.all[index]);
-        near.filter(move |claim| {
-            let distance = claim.at.distance(entry.position);
-            let is_ahead = Some(claim.link) == entry.link && claim.at.distance(exit.position) < distance;
-            let is_behind = claim.onward.is_some_and(|onward| onward.link == entry.link)
-                && Some(claim.link) != entry.link;
-            distance < (radius + agents.bodies[claim.row].radius()) * CLEAR
-                && !(is_ahead || is_behind)
-                && agents.keep_apart(row, claim.row)
-        })
-    }
-}
-
 /// What taking turns changes. Of `agents`, that is only who sleeps.
 pub(super) struct Arbiter<'a> {
     pub links: &'a mut Links,
@@ -170,35 +97,26 @@ pub(super) struct Arbiter<'a> {
 impl Arbiter<'_> {
     /// `None` if nobody who avoids others is at a link.
     pub fn run(mut self) -> Option<Turns> {
-        let agents = &*self.agents;
-        let avoider =
-            |agent| agents.find(agent).filter(|&row| !agents.bodies[row].is(Traits::IGNORES_OTHERS));
-        let users = self
-            .links
-            .crossings
+        let (crossing, claimants) = (self.crossing(), self.claimants());
+        let of_queue = self.links.queue.iter().filter_map(|waiter| self.avoider(waiter.agent));
+        let radii = crossing
             .iter()
-            .map(|crossing| crossing.agent)
-            .chain(self.links.queue.iter().map(|waiter| waiter.agent));
-        let largest = users.filter_map(avoider).map(|row| agents.bodies[row].radius()).reduce(max)?;
-        let mut claims = Claims { all: Vec::new(), grid: Grid::new(largest * 2.0 * CLEAR), largest };
-        let (mut airspace, mut corners) = (Airspace::default(), Vec::new());
-        for crossing in &self.links.crossings {
-            let Some(row) = avoider(crossing.agent) else { continue };
-            airspace.note(agents, row, crossing);
-            // It may have lost its route, or have another place to land.
-            corners.clear();
-            corners.extend(self.routes.corner_lists[row].iter());
-            let link = corners.pop().and_then(|exit| exit.link);
-            corners.push(Corner { position: crossing.way.to, link });
-            claims.add(
-                (agents, self.nav),
-                row,
-                crossing.way.link,
-                &corners,
-                Stage::Crossing(crossing.duration),
-            );
+            .map(|(claim, _)| claim.radius)
+            .chain(of_queue.map(|row| self.agents.bodies[row].radius()));
+        let largest = radii.reduce(max)?;
+        let (mut claims, mut airspace) =
+            (Claims::new(largest, crossing.len() + claimants.len()), Airspace::default());
+        let mut corners = Vec::new();
+        for (claim, crossing) in crossing {
+            airspace.note(self.agents, claim.row, crossing);
+            claims.add(self.nav, claim, || {
+                corners.clear();
+                corners.extend(self.routes.corner_lists[claim.row].iter());
+                corners.last_mut().into_iter().for_each(|exit| exit.position = claim.at);
+                from_onward_of(&corners)
+            });
         }
-        let mut held = self.hold(&mut claims);
+        let mut held = self.hold(&claimants, &mut claims);
         let early = self.links.queue.iter().filter(|waiter| waiter.was_early);
         let early: Vec<_> = early
             .filter_map(|waiter| self.agents.find(waiter.agent))
@@ -216,24 +134,33 @@ impl Arbiter<'_> {
         let mut moved: Vec<_> = standing.iter().map(|&row| (row, Vec3::ZERO)).collect();
         standing.sort_unstable();
         let stands = |row: usize| standing.binary_search(&row).is_ok();
-        held.retain(|&(row, _)| {
-            self.is_within(row, LINK_QUEUE) || !self.waits_for_platform(row) || stands(row)
+        held.retain(|held| {
+            !self.links.queue[held.place].was_early
+                || self.is_within(held.row, LINK_QUEUE)
+                || stands(held.row)
         });
-        moved.extend(held.iter().map(|&(row, claim)| (row, self.way_aside(row, &claim).unwrap_or_default())));
-        let mut on_landings = Vec::new();
-        for claim in claims.all.iter().filter(|claim| claim.is_crossing() || self.is_within(claim.row, 2.0)) {
+        radsort::sort_by_key(&mut held, |held| held.place as u32);
+        let parallel = self.step.parallel;
+        moved.extend(flat_map(&held, parallel, |_, held| {
+            [(held.row, self.way_aside(held.row, &claims.all[held.claim]).unwrap_or_default())]
+        }));
+        let in_the_way = flat_map(&claims.all, parallel, |_, claim| {
             let agents = &*self.agents;
-            let near = occupancy.near(agents, claim.at, agents.bodies[claim.row].radius() * 2.0);
+            let is_due = claim.is_crossing() || self.is_within(claim.row, 2.0);
+            let near =
+                is_due.then(|| occupancy.round(agents, claim.row, claim.at, CLEAR)).into_iter().flatten();
             let is_in_the_way = |&row: &usize| {
                 (!self.routes.routes[row].is_walking() || stands(row))
                     && self.is_obliging(row)
                     && agents.spacing(claim.row, claim.at, row).is_some_and(|spacing| spacing < CLEAR)
             };
-            for row in near.filter(is_in_the_way) {
-                moved.extend(self.way_aside(row, claim).map(|way| (row, way)));
-                if self.is_kept_waiting(claim) {
-                    on_landings.push((row, claim.at));
-                }
+            near.filter(is_in_the_way).map(|row| (row, claim)).collect::<Vec<_>>()
+        });
+        let mut on_landings = Vec::new();
+        for (row, claim) in in_the_way {
+            moved.extend(self.way_aside(row, claim).map(|way| (row, way)));
+            if self.is_kept_waiting(claim) {
+                on_landings.push((row, claim.at));
             }
         }
         for (row, way) in moved {
@@ -242,30 +169,66 @@ impl Arbiter<'_> {
                 self.agents.table.sleeps[row].wake();
             }
         }
-        let mut held: Vec<_> = held.into_iter().map(|(row, _)| self.agents.ids[row]).collect();
-        held.sort_unstable();
+        let held = held.into_iter().map(|held| self.links.queue[held.place].agent).collect();
         Some(Turns { occupancy, airspace, halted: Airspace::default(), held, on_landings })
     }
 
     /// After a while, the landing is taken to be as clear as it can get.
     fn is_kept_waiting(&self, claim: &Claim) -> bool {
-        match self.links.index_of(self.agents.ids[claim.row]) {
-            Ok(index) => {
-                self.agents.velocities[claim.row] == Vec3::ZERO
-                    && self.links.crossings[index].halted < HOPELESS_AFTER
+        match self.links.crossing(self.agents.ids[claim.row]) {
+            Some(crossing) => {
+                self.agents.velocities[claim.row] == Vec3::ZERO && crossing.halted < HOPELESS_AFTER
             }
-            Err(_) => (STAND_OFF_AFTER..HOPELESS_AFTER).contains(&self.routes.routes[claim.row].stalled()),
+            None => (STAND_OFF_AFTER..HOPELESS_AFTER).contains(&self.routes.routes[claim.row].stalled()),
         }
     }
 
-    /// Those of the queue who take turns, the one who claims first at the front. It is a pass of its own so that the
-    /// loads from memory do not wait for each other.
+    fn avoider(&self, agent: AgentId) -> Option<usize> {
+        self.agents.find(agent).filter(|&row| !self.agents.bodies[row].is(Traits::IGNORES_OTHERS))
+    }
+
+    /// Asks for the rows of agents so many places ahead, and for the corners of nearer ones.
+    #[inline(always)]
+    fn prefetch(&self, agent: impl Fn(usize) -> Option<AgentId>) {
+        let row = |ahead| self.agents.find(agent(ahead)?);
+        if let (Some(next), Some(soon), Some(later)) = (row(AHEAD), row(AHEAD * 2), row(AHEAD * 3)) {
+            prefetch_index(&self.agents.bodies, later);
+            prefetch_index(&self.routes.routes, later);
+            prefetch_index(&self.routes.corner_lists, later);
+            self.routes.corner_lists[soon].prefetch(0);
+            let corners = self.routes.corner_lists[next].with_links();
+            (1..4).for_each(|ahead| prefetch_index(corners, corners.len().saturating_sub(ahead)));
+        }
+    }
+
+    /// The claims of those who are on links.
+    fn crossing(&self) -> Vec<(Claim, &Crossing)> {
+        let crossings: Vec<_> = self.links.crossings().collect();
+        flat_map(&crossings, self.step.parallel, |place, &crossing| {
+            self.prefetch(|ahead| Some(crossings.get(place + ahead)?.agent));
+            let row = self.avoider(crossing.agent)?;
+            // It may have lost its route, or have another place to land.
+            let mut ahead = self.routes.corner_lists[row].ahead();
+            let exit = Corner { position: crossing.way.to, link: ahead.next().and_then(|exit| exit.link) };
+            let claim = Claim::new(
+                self.nav,
+                (row, self.agents.bodies[row].radius()),
+                crossing.way.link,
+                exit,
+                ahead.next(),
+            );
+            Some((Claim { stage: Stage::Crossing(crossing.duration), ..claim }, crossing))
+        })
+    }
+
+    /// Those of the queue who take turns.
     fn claimants(&self) -> Vec<Claimant> {
-        let claimant = |(place, waiter): (usize, &Waiter)| {
+        flat_map(&self.links.queue, self.step.parallel, |place, waiter: &Waiter| {
+            self.prefetch(|ahead| Some(self.links.queue.get(place + ahead)?.agent));
             let row = self.agents.find(waiter.agent)?;
             let is_waiting = self.routes.routes[row].is(RouteFlags::LINK_AHEAD)
                 && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS);
-            let (true, &[.., exit, entry @ Corner { link: Some(link), .. }]) =
+            let (true, &[ref rest @ .., exit, entry @ Corner { link: Some(link), .. }]) =
                 (is_waiting, self.routes.corner_lists[row].with_links())
             else {
                 return None;
@@ -275,32 +238,53 @@ impl Arbiter<'_> {
             let seniority = waiter.waited
                 + if waiter.is_open { BATCH } else { 0.0 }
                 + if rides { FIRST_IN_LINE } else { 0.0 };
+            let claim = Claim::new(
+                self.nav,
+                (row, self.agents.bodies[row].radius()),
+                link,
+                exit,
+                rest.last().copied(),
+            );
             Some(Claimant {
                 place,
-                row,
-                link,
-                ends: [entry, exit],
+                entry: entry.position,
+                claim,
                 seniority,
                 rides,
                 is_obliging: self.is_obliging(row),
             })
-        };
-        let mut claimants: Vec<_> = self.links.queue.iter().enumerate().filter_map(claimant).collect();
-        radsort::sort_by_cached_key(&mut claimants, |claimant| -claimant.seniority);
-        claimants
+        })
     }
 
-    /// Lets the queue make its claims. Returns the rows that have to wait, each with whom for.
-    fn hold(&mut self, claims: &mut Claims) -> Vec<(usize, Claim)> {
+    /// Lets the queue make its claims, by seniority.
+    fn hold(&mut self, claimants: &[Claimant], claims: &mut Claims) -> Vec<Held> {
+        let mut order: Vec<_> = claimants.iter().map(|claimant| -claimant.seniority).zip(0_u32..).collect();
+        radsort::sort_by_key(&mut order, |&(seniority, _)| seniority);
         let (mut held, mut rivals) = (Vec::new(), Vec::new());
-        for Claimant { place, row, link, ends, rides, is_obliging, .. } in self.claimants() {
+        for (turn, &(_, number)) in order.iter().enumerate() {
+            if let Some(&[(_, soon), .., (_, later)]) = order.get(turn + AHEAD..turn + AHEAD * 2) {
+                let soon = &claimants[soon as usize];
+                [soon.entry, soon.claim.at].into_iter().for_each(|point| claims.prefetch(point));
+                prefetch_index(&self.agents.bodies, soon.claim.row);
+                prefetch_index(claimants, later as usize);
+            }
+            let &Claimant { place, entry, claim: ref own, rides, is_obliging, .. } =
+                &claimants[number as usize];
             rivals.clear();
-            rivals.extend(claims.on(self.agents, row, ends).copied());
+            rivals
+                .extend(claims.on(self.agents, entry, own).map(|number| (number, claims.all[number].stage)));
             // Those who wait come first: behind one of them it claims nothing.
-            let rival = rivals.iter().copied().filter(|_| is_obliging).min_by_key(Claim::is_crossing);
+            let rival = rivals
+                .iter()
+                .copied()
+                .filter(|_| is_obliging)
+                .min_by_key(|rival| matches!(rival.1, Stage::Crossing(_)));
+            let wait = rival.map(|(claim, _)| Held { place, row: own.row, claim });
             let mut claim = |stage| {
-                let corners = self.routes.corner_lists[row].with_links();
-                claims.add((self.agents, self.nav), row, link, &corners[..corners.len() - 1], stage);
+                claims.add(self.nav, Claim { stage, ..*own }, || {
+                    let corners = self.routes.corner_lists[own.row].with_links();
+                    from_onward_of(&corners[..corners.len() - 1])
+                });
             };
             let waiter = &mut self.links.queue[place];
             // A rider claims its landing during the ride, as a crowd could not clear that in the time of a stop.
@@ -308,20 +292,20 @@ impl Arbiter<'_> {
                 if rides {
                     claim(Stage::Next);
                 } else {
-                    held.extend(rival.map(|claim| (row, claim)));
+                    held.extend(wait);
                 }
                 continue;
             }
-            held.extend(rival.map(|claim| (row, claim)));
+            held.extend(wait);
             match rival {
                 None => {
                     claim(Stage::Open);
                     (waiter.waited, waiter.is_open) =
                         (if waiter.waited < FIRST_IN_LINE { 0.0 } else { waiter.waited }, true)
                 }
-                Some(rival) if rival.is_crossing() => claim(Stage::Next),
+                Some((_, Stage::Crossing(_))) => claim(Stage::Next),
                 Some(_) => {
-                    let pace = rivals.iter().map(Claim::pace).fold(0.0, max);
+                    let pace = rivals.iter().map(|rival| pace(rival.1)).fold(0.0, max);
                     (waiter.waited, waiter.is_open) = (waiter.waited + self.step.dt * pace, false);
                 }
             }
@@ -330,7 +314,7 @@ impl Arbiter<'_> {
     }
 
     fn waits_for_platform(&self, row: usize) -> bool {
-        waits_for_platform(&self.routes.corner_lists[row], self.nav)
+        waits_for_platform(&self.routes.goals[row], &self.routes.corner_lists[row], self.nav)
             && !self.agents.bodies[row].is(Traits::ON_LINK | Traits::IGNORES_OTHERS)
     }
 
@@ -360,8 +344,8 @@ impl Arbiter<'_> {
 
     /// The direction that takes the agent off the landing and the way out from it, if it is on those.
     fn way_aside(&self, row: usize, claim: &Claim) -> Option<Vec3> {
-        let (body, lander) = (&self.agents.bodies[row], &self.agents.bodies[claim.row]);
-        let (offset, contact) = (body.flatten(body.foot() - claim.at), body.radius() + lander.radius());
+        let body = &self.agents.bodies[row];
+        let (offset, contact) = (body.flatten(body.foot() - claim.at), body.radius() + claim.radius);
         let onward = claim.onward.and_then(|onward| body.flatten(onward.position - claim.at).try_normalize());
         let out =
             onward.or_else(|| offset.try_normalize()).unwrap_or_else(|| body.up().any_orthonormal_vector());

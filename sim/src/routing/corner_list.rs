@@ -185,11 +185,13 @@ impl CornerList {
         pooled.map(|corners| self.0 = Form::Pooled(Box::new(corners))).is_some()
     }
 
-    /// Asks for so many corners, from the route's end.
+    /// Asks for so many corners, from the route's end. Of a list in a box, it asks for the box.
     #[inline(always)]
-    pub(super) fn prefetch(&self, count: usize) {
-        if let Form::Pooled(corners) = &self.0 {
-            prefetch_index(std::slice::from_ref(&**corners), 0);
+    pub fn prefetch(&self, count: usize) {
+        match &self.0 {
+            Form::Pooled(corners) => prefetch_index(std::slice::from_ref(&**corners), 0),
+            Form::Linked(corners) => prefetch_index(std::slice::from_ref(&**corners), 0),
+            Form::Straight(_) | Form::Points(_) => {}
         }
         let points = self.points();
         (0..count.min(points.len())).step_by(5).for_each(|corner| prefetch_index(points, corner));

@@ -6,6 +6,7 @@ use wide::{f32x4, i32x4};
 use super::pace::FAR_FROM_BRAKING;
 use super::progress::{BLOCKED_AFTER, PROGRESS_RADII, PROGRESS_SECONDS, SETBACK_RADII};
 use super::route::{Route, RouteFlags};
+use super::walk::LINK_QUEUE;
 use crate::agents::{AgentBody, FourBodies};
 use crate::base::simd::{gather_four, gather_words, has_none, mask};
 
@@ -46,6 +47,8 @@ pub(crate) struct Cruise {
     pub ways: [f32x4; 2],
     /// Their seconds without progress.
     pub stalled: f32x4,
+    /// A mask of those of them who are in the queue for a link, but not at it.
+    pub near_link: f32x4,
 }
 
 impl FourRoutes {
@@ -61,7 +64,13 @@ impl FourRoutes {
         }
     }
 
-    /// Takes the step for those of `may_cruise` whose case it is.
+    /// A mask.
+    #[inline(always)]
+    pub fn have_link_ahead(&self) -> f32x4 {
+        !has_none(self.flags, RouteFlags::LINK_AHEAD.bits())
+    }
+
+    /// Takes the step for those of `may_cruise` whose case it is. None of them waits for a platform.
     #[inline(always)]
     pub fn cruise(
         &self,
@@ -105,7 +114,8 @@ impl FourRoutes {
 
         let cruises = may_cruise
             & self.is_walking
-            & !is(HARMLESS.union(RouteFlags::BLOCKED).complement())
+            & !is(HARMLESS.union(RouteFlags::BLOCKED).union(RouteFlags::LINK_AHEAD).complement())
+            & !(self.have_link_ahead() & distance.simd_le(radius * 2.0))
             & distance.simd_gt(radius + stop + speed * dt * 1.01 + 0.5)
             & ((speed * speed).simd_lt((remaining - stop) * acceleration * FAR_FROM_BRAKING)
                 | acceleration.simd_eq(zero))
@@ -118,6 +128,7 @@ impl FourRoutes {
             (route.look_again, route.best_remaining, route.stalled) =
                 (look_again[lane], best[lane], stalled.as_array()[lane]);
         }
-        Cruise { cruises, ways, stalled }
+        let near_link = cruises & self.have_link_ahead() & distance.simd_le(radius * LINK_QUEUE);
+        Cruise { cruises, ways, stalled, near_link }
     }
 }

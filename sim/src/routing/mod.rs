@@ -30,7 +30,7 @@ pub(crate) use corner_list::CornerList;
 pub(crate) use cruise::{Cruise, FourRoutes, can_coast, coast};
 pub(crate) use goal::{Goal, Leg, Pursuit};
 pub(crate) use pursuit::{Target, pursue};
-pub(crate) use riding::waits_for_platform;
+pub(crate) use riding::{may_wait_for_platform, waits_for_platform};
 pub(crate) use route::{Mode, Route, RouteFlags};
 pub(crate) use router::Router;
 pub(crate) use search::{Planning, Workers, with_search};

@@ -99,6 +99,8 @@ impl Router<'_> {
                 Some((passed, end)) if auto_repath => self.cut_at(passed, end),
                 Some(_) if self.route.is(RouteFlags::STRICT) => self.fail(),
                 Some((passed, end)) => self.stop_at(passed, end),
+                // One of its links may have been given a platform.
+                None if !self.corners.with_links().is_empty() => self.note_platforms(),
                 None => {}
             },
             _ => {}

@@ -1,11 +1,11 @@
 //! Routes that lead over platforms, whose corners move with those.
 
 use glam::Vec3;
-use throng_nav::internal::{Carry, is_on_platform, platforms};
+use throng_nav::internal::{Carry, has_fixed_gangways, is_on_platform, platforms};
 use throng_nav::{Corner, Location, NavMesh, SurfaceId};
 
 use super::corner_list::CornerList;
-use super::goal::Request;
+use super::goal::{Goal, Request};
 use super::route::Mode;
 use super::router::Router;
 use crate::agents::Traits;
@@ -118,8 +118,15 @@ impl Router<'_> {
     }
 }
 
-/// Whether the next of `corners` is a link whose far end is away.
+/// Whether a route to `goal` can have a link whose far end is away. That is known without a look at its corners.
+#[inline(always)]
+pub(crate) fn may_wait_for_platform(goal: &Goal, nav: &NavMesh) -> bool {
+    goal.has_platform | has_fixed_gangways(nav)
+}
+
+/// Whether the next of `corners` is such a link.
 #[inline]
-pub(crate) fn waits_for_platform(corners: &CornerList, nav: &NavMesh) -> bool {
-    corners.with_links().last().and_then(|corner| corner.link).is_some_and(|link| !nav.is_link_docked(link))
+pub(crate) fn waits_for_platform(goal: &Goal, corners: &CornerList, nav: &NavMesh) -> bool {
+    let next = || corners.with_links().last()?.link;
+    may_wait_for_platform(goal, nav) && next().is_some_and(|link| !nav.is_link_docked(link))
 }

@@ -69,7 +69,7 @@ impl Router<'_> {
         let is_in_queue = is_at_link
             || self.route.is(RouteFlags::LINK_AHEAD)
                 && (distance <= body.radius() * LINK_QUEUE
-                    || waits_for_platform(self.corners, self.query.nav));
+                    || waits_for_platform(self.goal, self.corners, self.query.nav));
         let speed = self.wanted_speed(velocity, direction, left, remaining, dt);
         Walk::Go { direction, speed, is_at_link: is_in_queue.then_some(is_at_link) }
     }

@@ -103,8 +103,10 @@ impl Contacts<'_> {
         let presses_on = theirs.is_walking()
             && !self.steerings[other].waits()
             && self.intents[other].velocity != Vec3::ZERO;
-        let is_early =
-            || theirs.is(RouteFlags::LINK_AHEAD) && waits_for_platform(&self.corner_lists[other], self.nav);
+        let is_early = || {
+            theirs.is(RouteFlags::LINK_AHEAD)
+                && waits_for_platform(&self.goals[other], &self.corner_lists[other], self.nav)
+        };
         // The last test reads all of its neighbours.
         (presses_on && is_in_the_way && counts(other) && !is_early() && !self.is_queueing(other))
             .then_some(other)

@@ -1,6 +1,6 @@
 //! Crowds that cross a link from both sides.
 
-use throng::{AgentSettings, EventKind, Level, NavMesh, NavMeshLink, Vec3};
+use throng::{AgentSettings, Crowd, CrowdSettings, EventKind, Level, NavMesh, NavMeshLink, Snapshot, Vec3};
 
 use crate::levels::{bake, slabs};
 use crate::trial::{Random, Trial, at};
@@ -114,4 +114,33 @@ fn one_who_drops_from_a_ledge_does_not_fall_through_one_who_walks_below() {
         assert!(is_through, "{start}");
     }
     assert!(worst <= 0.05, "{worst}");
+}
+
+#[test]
+fn a_thousand_at_many_links_take_the_same_turns_on_any_threads_and_after_a_restore() {
+    const LINKS: usize = 70;
+    let jump =
+        |link| NavMeshLink::new(at(-3.0, link as f32 * 4.0), at(3.0, link as f32 * 4.0)).with_capacity(2);
+    let level = slabs(&[[-30.0, -5.0, -2.0, 285.0], [2.0, -5.0, 30.0, 285.0]]);
+    let mesh = linked(&level, &(0..LINKS).map(jump).collect::<Vec<_>>());
+    let mut trial = Trial::new(mesh.clone());
+    trial.crowd.configure(&CrowdSettings::default().with_threads(1)).unwrap();
+    for (link, place) in (0..LINKS * 16).map(|index| (index / 16, index % 16)) {
+        let x = (4.0 + (place / 4) as f32 * 1.2) * if place % 2 == 0 { 1.0 } else { -1.0 };
+        let z = link as f32 * 4.0 + (place / 2 % 2) as f32 * 1.2 - 0.6;
+        trial.send(at(x, z), at(-x * 3.0, z), &AgentSettings::default());
+    }
+    let mut most = 0;
+    for _ in 0..6 {
+        let mut copy = Crowd::new(mesh.clone());
+        copy.restore(&Snapshot::from_bytes(&trial.crowd.snapshot().to_bytes()).unwrap()).unwrap();
+        copy.configure(&CrowdSettings::default().with_threads(3)).unwrap();
+        for _ in 0..25 {
+            trial.crowd.step(trial.dt).unwrap();
+            copy.step(trial.dt).unwrap();
+            most = most.max(copy.agents().filter(|agent| agent.is_on_link()).count());
+        }
+        assert_eq!(copy.state_hash(), trial.crowd.state_hash());
+    }
+    assert!((LINKS + 1..=LINKS * 2).contains(&most), "{most}");
 }

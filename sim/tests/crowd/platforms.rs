@@ -194,6 +194,60 @@ fn those_who_wait_for_a_ferry_with_riders_keep_off_the_landing() {
 }
 
 #[test]
+fn a_crowd_waits_at_a_fixed_link_that_is_too_long_as_it_does_for_a_ferry() {
+    let gangway = NavMeshLink::new(at(-1.0, 0.0), at(31.0, 0.0)).with_max_length(2.0);
+    let places = [false, true].map(|is_ferry| {
+        let mut mesh = bake(&slabs(&[[-30.0, -10.0, 0.0, 10.0]]));
+        let deck = NavMeshSurface::from(
+            NavMeshData::bake(&slabs(&[[30.0, -5.0, 40.0, 5.0]]), &Default::default()).unwrap(),
+        );
+        let deck = mesh.add_surface(deck.with_platform(is_ferry)).unwrap();
+        mesh.add_link(if is_ferry { gangway.clone().with_to_platform(deck) } else { gangway.clone() })
+            .unwrap();
+        let mut trial = Trial::new(mesh);
+        for index in 0..30 {
+            trial.send(
+                at(-10.0 - (index / 3) as f32 * 1.5, (index % 3) as f32 * 1.5),
+                at(35.0, 0.0),
+                &AgentSettings::default(),
+            );
+        }
+        trial.run_for(20.0);
+        assert!(trial.top_speed() < 0.05, "{is_ferry}: {}", trial.top_speed());
+        trial.crowd.agents().map(|agent| agent.position().x).fold(f32::MIN, f32::max)
+    });
+    assert!(places.iter().all(|x| (-1.6..-0.4).contains(x)), "{places:?}");
+}
+
+#[test]
+fn a_route_over_an_island_that_becomes_a_ferry_moves_with_it() {
+    let mut mesh = bake(&slabs(&[[-30.0, -10.0, 0.0, 10.0], [10.0, -10.0, 30.0, 10.0]]));
+    let data = NavMeshData::bake(&square(10.0), &Default::default()).unwrap();
+    let deck = NavMeshSurface::from(data).with_pose(Pose::at([5.0, 0.0, 0.0]));
+    let island = mesh.add_surface(deck.clone()).unwrap();
+    let ends = [(-1.0, -4.0), (11.0, 4.0)];
+    let links = ends.map(|(ashore, aboard)| {
+        mesh.add_link(NavMeshLink::new(at(ashore, 0.0), at(aboard + 5.0, 0.0))).unwrap()
+    });
+    let mut trial = Trial::new(mesh);
+    let agent = trial.send(at(-25.0, 0.0), at(20.0, 0.0), &walker());
+    trial.run_for(0.2);
+
+    let mesh = trial.crowd.nav_mesh_mut();
+    mesh.remove_surface(island).unwrap();
+    let ferry = mesh.add_surface(deck.with_platform(true)).unwrap();
+    for (id, (ashore, aboard)) in links.into_iter().zip(ends) {
+        let gangway = NavMeshLink::new(at(ashore, 0.0), at(aboard, 0.0));
+        mesh.set_link(id, gangway.with_to_platform(ferry).with_max_length(2.02)).unwrap();
+    }
+    trial.run_for(0.2);
+    trial.crowd.nav_mesh_mut().set_surface_pose(ferry, Pose::at([5.0, 0.0, 3.0])).unwrap();
+    trial.step();
+    let aboard = trial.agent(agent).corners().filter(|corner| (corner.z - 3.0).abs() < 0.01).count();
+    assert_eq!((aboard, trial.searches()), (2, 1));
+}
+
+#[test]
 fn a_search_that_takes_many_steps_finds_the_deck_where_it_is_then() {
     let mut river = River::new([0, 0]);
     (0..250).for_each(|_| river.step());

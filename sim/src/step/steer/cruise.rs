@@ -1,11 +1,13 @@
 //! The usual case of steering, for four agents at a time: nothing but the route steers.
 
 use glam::Vec3;
+use throng_nav::NavMesh;
 use wide::f32x4;
 
 use crate::agents::{Control, FourBodies, Traits};
 use crate::base::simd::{gather, mask};
-use crate::routing::{Cruise, FourRoutes};
+use crate::model::AgentId;
+use crate::routing::{Cruise, FourRoutes, may_wait_for_platform};
 use crate::step::hints::Hints;
 use crate::traffic::FourSteerings;
 use crate::world::Rows;
@@ -18,7 +20,8 @@ pub(super) fn cruise(
     rows: &mut Rows<'_>,
     first: usize,
     (bodies, routes): (&FourBodies, &FourRoutes),
-    hints: &mut [Hints],
+    (hints, at_links): (&mut [Hints], &mut Vec<(AgentId, bool)>),
+    nav: &NavMesh,
     dt: f32,
 ) -> [u32; 2] {
     let four = first..first + 4;
@@ -32,16 +35,20 @@ pub(super) fn cruise(
     if !is_steered.any() {
         return [0; 2];
     }
-    let is_free = bodies.are_without(Traits::USES_MESH.complement(), Control::all())
+    let mut is_free = bodies.are_without(Traits::USES_MESH.complement(), Control::all())
         & bodies.is_movable
         & mask(|lane| stances[lane].is_normal());
+    if routes.have_link_ahead().any() {
+        let goals = &rows.routing.goals[four.clone()];
+        is_free &= !(routes.have_link_ahead() & mask(|lane| may_wait_for_platform(&goals[lane], nav)));
+    }
     let reach = bodies.speed * bodies.wall_time_horizon.fast_max(seconds);
     let is_clear = bodies.are_without(Traits::USES_MESH, Control::empty())
         | gather(|lane| clearances[lane].wall_distance()).simd_gt(reach);
 
     let steerings = &rows.traffic.steerings[four.clone()];
     let turns = FourSteerings::new(|lane| steerings[lane]);
-    let Cruise { cruises, ways, stalled } = routes.cruise(
+    let Cruise { cruises, ways, stalled, near_link } = routes.cruise(
         &mut rows.routing.routes[four.clone()],
         bodies,
         turns.lanes(),
@@ -60,6 +67,10 @@ pub(super) fn cruise(
             *hints = Hints::PLAIN | Hints::WALKS;
             hints.set(Hints::STALLED, is_stalled);
         }
+    }
+    if near_link.any() {
+        let near = (0..4).filter(|lane| near_link.to_bitmask() >> lane & 1 == 1);
+        at_links.extend(near.map(|lane| (rows.agents.ids[first + lane], false)));
     }
     [cruises.to_bitmask(), (!is_clear).to_bitmask()]
 }

@@ -120,7 +120,8 @@ impl Pass<'_> {
             } else {
                 four.for_each(|index| self.set_course(&rows, index, &mut courses));
             }
-            let [cruised, near_walls] = cruise(&mut rows, first, (&bodies, &routes), &mut steered.hints, dt);
+            let reports = (&mut steered.hints[..], &mut steered.at_links);
+            let [cruised, near_walls] = cruise(&mut rows, first, (&bodies, &routes), reports, self.nav, dt);
             by_walls
                 .push_four(first, if surroundings.has_outlines() { cruised } else { cruised & near_walls });
             others.push_four(first, !cruised);
