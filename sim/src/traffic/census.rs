@@ -40,6 +40,9 @@ const PASSING_PACE: f32 = 0.4;
 /// An agent seeks another way once its tolls are this many times the least gain that it would change for.
 const TROUBLE: f32 = 2.5;
 
+/// A task stops after this much work, which is many times its usual. One who meets a standing army can take more alone.
+const MOST_TASK_WORK: u32 = 4096;
+
 /// How far the count under way has got.
 #[derive(Clone, Default)]
 pub(super) struct Census {
@@ -96,6 +99,8 @@ pub(super) struct Findings {
     pub routes: Vec<(u32, Vec<Corner>)>,
     pub seekers: Vec<Seeker>,
     pub work: u32,
+    /// How many of its slots it has come to.
+    pub counted: usize,
     trace: Trace,
     way_round: WayRound,
 }
@@ -120,7 +125,7 @@ impl Findings {
         slots: &[u32],
         seeking: Option<(&[Lane], u64)>,
     ) {
-        self.work = 0;
+        (self.work, self.counted) = (0, 0);
         // Slots may lie all over the rows. Each of these loops asks for what the next one reads.
         let rows = slots.iter().filter_map(|&slot| scene.agents.slots.row_in(slot));
         for row in rows.clone() {
@@ -130,7 +135,8 @@ impl Findings {
         }
         rows.clone().for_each(|row| scene.routes.corner_lists[row].prefetch_ahead());
         scene.nav.prefetch(rows.map(|row| scene.agents.bodies[row].polygon()));
-        for &slot in slots {
+        while let Some(&slot) = slots.get(self.counted).filter(|_| self.work < MOST_TASK_WORK) {
+            self.counted += 1;
             let row = scene.agents.slots.row_in(slot);
             let standing =
                 row.filter(|&row| scene.stands(row)).map_or(0, |row| cell_of(&scene.agents.bodies[row]));

@@ -85,6 +85,9 @@ impl TrafficStep<'_> {
         (findings.par_iter_mut().zip(slots.par_chunks(TASK)))
             .with_min_len(if self.step.parallel { 1 } else { usize::MAX })
             .for_each(|(findings, slots)| findings.count((&scene, self.obstacles), slots, seeking));
+        for (findings, slots) in findings.iter().zip(slots.chunks(TASK)) {
+            self.traffic.known.census.roll.put_back(&slots[findings.counted..]);
+        }
         findings[..tasks].iter_mut().map(|findings| self.take_in(findings)).sum()
     }
 

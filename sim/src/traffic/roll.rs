@@ -20,6 +20,8 @@ pub(super) struct Roll {
     /// A bit for each slot, if it goes by row.
     called: Option<Vec<u64>>,
     is_second_pass: bool,
+    /// Slots that were called and not counted. They come first.
+    put_back: Vec<u32>,
 }
 
 impl Roll {
@@ -34,6 +36,7 @@ impl Roll {
         self.called = (agents.len() >= BY_ROW_FROM).then(|| self.called.take().unwrap_or_default());
         self.called.iter_mut().for_each(|called| called.fill(0));
         (self.next, self.is_second_pass) = (0, false);
+        self.put_back.clear();
     }
 
     pub fn has_begun(&self) -> bool {
@@ -41,15 +44,22 @@ impl Roll {
     }
 
     pub fn has_called(&self, slot: u32) -> bool {
-        match &self.called {
+        let was_called = match &self.called {
             Some(called) => called.get(slot as usize / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1),
             None => slot < self.next,
-        }
+        };
+        was_called && !self.put_back.contains(&slot)
+    }
+
+    pub fn put_back(&mut self, slots: &[u32]) {
+        self.put_back.extend(slots);
     }
 
     /// Whether it has come through a `share` of the crowd.
     pub fn is_through(&self, agents: &Agents, share: f32) -> bool {
-        self.next >= self.end(agents, share) && (share < 1.0 || self.called.is_none() || self.is_second_pass)
+        self.put_back.is_empty()
+            && self.next >= self.end(agents, share)
+            && (share < 1.0 || self.called.is_none() || self.is_second_pass)
     }
 
     fn end(&self, agents: &Agents, share: f32) -> u32 {
@@ -67,6 +77,10 @@ impl Roll {
     ) -> u64 {
         let (end, mut skips) = (self.end(agents, share), 0);
         slots.clear();
+        if !self.put_back.is_empty() {
+            slots.extend(self.put_back.drain(..self.put_back.len().min(most as usize)));
+            return 0;
+        }
         let Some(called) = &mut self.called else {
             slots.extend((self.next..end).take(most as usize));
             self.next += slots.len() as u32;
@@ -91,12 +105,14 @@ impl Roll {
 
     pub fn memory_bytes(&self) -> usize {
         self.called.as_ref().map_or(0, Vec::capacity) * size_of::<u64>()
+            + self.put_back.capacity() * size_of::<u32>()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.value("census.next", &mut self.next);
         archive.value("census.called", &mut self.called);
         archive.value("census.second_pass", &mut self.is_second_pass);
+        archive.value_unless("census.put_back", self.put_back.is_empty(), &mut self.put_back);
     }
 }
 
@@ -128,6 +144,9 @@ mod tests {
                 }
                 while !roll.is_through(&agents, share) {
                     assert!(roll.call(&agents, share, [100, 10], &mut slots) <= 10 && slots.len() <= 100);
+                    let late = slots.split_off(slots.len() - slots.len() / 3);
+                    roll.put_back(&late);
+                    assert!(!late.iter().any(|&slot| roll.has_called(slot)));
                     slots.iter().for_each(|&slot| calls[slot as usize] += 1);
                 }
             }

@@ -64,6 +64,13 @@ impl<'a> Sight<'a> {
         Some(Self { scene, walker, frame: Frame::new(walker.body.up()), goal })
     }
 
+    /// The centre of whoever is in a slot, and the summed radii. That is quicker to tell than whether it is a member.
+    #[inline]
+    pub fn disc(&self, slot: u32) -> Option<(Vec2, f32)> {
+        let body = &self.scene.agents.bodies[self.scene.agents.slots.row_in(slot)?];
+        Some((self.frame.to_ground(body.foot()), body.radius() + self.walker.body.radius()))
+    }
+
     /// Those who rest at the walker's own destination are not in its way: it joins them.
     #[inline]
     pub fn member(&self, slot: u32) -> Option<Member> {

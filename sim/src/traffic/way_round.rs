@@ -174,11 +174,11 @@ impl WayRound {
         while let Some(&member) = cluster.get(next).filter(|_| cluster.len() < LARGEST_CLUSTER) {
             let (known, reach) = (cluster.len(), member.contact + sight.walker.body.radius() + spare);
             *work += sight.scene.standers.near([member.centre; 2], reach, |slot| {
-                let is_joined = |other: &Member| {
-                    other.centre.distance(member.centre) < other.contact + member.contact + spare
-                        && sight.is_on_floor(other.foot, member.foot)
+                let is_joined = |(centre, contact): (Vec2, f32)| {
+                    centre.distance(member.centre) < contact + member.contact + spare
                 };
-                let other = sight.member(slot).filter(|other| is_joined(other) && is_new(slot));
+                let other = sight.disc(slot).is_some_and(is_joined).then(|| sight.member(slot)).flatten();
+                let other = other.filter(|other| sight.is_on_floor(other.foot, member.foot) && is_new(slot));
                 cluster.extend(other.map(|other| Member { parent: next as u32, ..other }));
             });
             cluster[known..].sort_unstable_by_key(|member| member.slot);

@@ -1,6 +1,6 @@
 //! Ways past those who stand.
 
-use throng::{AgentSettings, AgentType, Level, NavMesh, NavMeshQueryFilter, Vec3};
+use throng::{AgentSettings, AgentType, Crowd, Level, NavMesh, NavMeshQueryFilter, Snapshot, Vec3};
 
 use crate::traffic::bake_for;
 use crate::trial::{Random, Trial, at, flat_distance, floor, open_floor, person, rectangle, walker};
@@ -102,4 +102,33 @@ fn a_small_one_leaves_a_corridor_ahead_of_a_large_one_that_it_cannot_let_by() {
         let agent = trial.send(at(-12.0, 0.0), at(12.0, 0.0), &large);
         trial.assert_arrives_by(agent, 15.0);
     }
+}
+
+#[test]
+fn a_count_that_a_standing_army_interrupts_goes_on_after_a_restore() {
+    let mesh = floor(&[rectangle(-60.0, -40.0, 60.0, 40.0)], 0.5);
+    let mut trial = Trial::new(mesh.clone());
+    for index in 0..625 {
+        trial.stand(
+            at((index / 25 - 12) as f32, (index % 25 - 12) as f32) * 1.1,
+            &walker().with_immovable(true),
+        );
+    }
+    for index in 0..12 {
+        let place = at(-30.0 - (index / 6) as f32 * 2.0, (index % 6) as f32 * 2.0 - 5.0);
+        trial.send(place, place + at(60.0, 0.0), &walker());
+    }
+    let is_interrupted = |trial: &Trial| {
+        let (bytes, tag) = (trial.crowd.snapshot().to_bytes(), b"census.put_back");
+        bytes.windows(tag.len()).any(|window| window == tag)
+    };
+    assert!(trial.reaches(3.0, is_interrupted));
+    let mut copy = Crowd::new(mesh);
+    copy.restore(&Snapshot::from_bytes(&trial.crowd.snapshot().to_bytes()).unwrap()).unwrap();
+    for _ in 0..60 {
+        trial.step();
+        copy.step(trial.dt).unwrap();
+    }
+    assert_eq!(copy.state_hash(), trial.crowd.state_hash());
+    trial.assert_through_by(40.0);
 }
