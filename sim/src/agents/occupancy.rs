@@ -159,8 +159,17 @@ impl Occupancy {
         suits: impl Fn(Vec3) -> bool,
     ) -> (Location, f32) {
         let (body, query) = (&agents.bodies[row], agents.query(nav, row));
-        let (near, frame): (Vec<_>, _) =
-            (self.near(agents, around.position, reach + body.radius).collect(), Frame::new(body.up));
+        let frame = Frame::new(body.up);
+        let on_ground = |point: Vec3| frame.to_ground(point - around.position);
+        // Each with its distance, so that a place is compared only with those on about the same ring.
+        let near = self.near(agents, around.position, reach + body.radius).map(|other| {
+            let theirs = &agents.bodies[other];
+            (on_ground(theirs.foot).length(), on_ground(theirs.foot), body.radius + theirs.radius, other)
+        });
+        let mut near: Vec<_> =
+            near.filter(|&(metres, _, contact, _)| metres < reach + body.radius + contact).collect();
+        near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let widest = near.iter().map(|&(_, _, contact, _)| contact).fold(0.0, max);
         let rings =
             (1..=max(reach / (body.radius * RING), 1.0) as u32).map(|ring| ring as f32 * body.radius * RING);
         let offsets = rings.flat_map(|metres| {
@@ -171,7 +180,13 @@ impl Occupancy {
         });
         let mut best = (around, -1.0);
         for place in std::iter::once(around).chain(places) {
-            let mut spacings = near.iter().filter_map(|&other| agents.spacing(row, place.position, other));
+            let point = on_ground(place.position);
+            let [first, end] =
+                [-widest, widest].map(|side| near.partition_point(|other| other.0 < point.length() + side));
+            let touching = near[first..end]
+                .iter()
+                .filter(|(_, at, contact, _)| at.distance_squared(point) < contact * contact);
+            let mut spacings = touching.filter_map(|&(.., other)| agents.spacing(row, place.position, other));
             let least = spacings.try_fold(OVERLAP, |least, next| (next > best.1).then_some(min(least, next)));
             best = least.filter(|_| suits(place.position)).map_or(best, |least| (place, least));
             if best.1 >= OVERLAP {
