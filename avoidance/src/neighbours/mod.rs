@@ -5,10 +5,12 @@
 //! distance and then by key, so the order of the slots never shows in a result.
 
 mod boxes;
+mod candidates;
 mod cover;
 mod exact;
 mod layout;
 mod leaf;
+mod network;
 mod order;
 mod packed;
 mod probe;
@@ -131,7 +133,7 @@ impl Kernel for SearchGroup<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn run<L: Lanes>(self) {
         let layout = self.layout;
-        let mut candidates = packed::Candidates::new();
+        let mut candidates = candidates::Candidates::new();
         let mut vicinity = Vicinity::new();
         let mut furthest = L::zero();
         *self.awake = 0;

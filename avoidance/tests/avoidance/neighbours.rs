@@ -91,6 +91,28 @@ fn on_a_lattice_full_of_ties() {
 }
 
 #[test]
+fn on_lattices_whose_distances_differ_only_by_rounding() {
+    for (neighbours, space, is_varied) in [
+        (10, Space::Flat, false),
+        (7, Space::Flat, true),
+        (22, Space::Flat, false),
+        (10, Space::Volume, false),
+    ] {
+        let mut agents: Vec<_> = (0..600).map(|_| Agent::at(Vec3::ZERO)).collect();
+        if is_varied {
+            vary(&mut agents, neighbours, &mut Random::new(4));
+        }
+        for (index, agent) in agents.iter_mut().enumerate() {
+            // The order of the handles is not that of the places.
+            let place = index * 7 % 600;
+            agent.position = Vec3::new((place % 24) as f32, 0.0, (place / 24) as f32) * 1.1 + Vec3::X * 17.0;
+            agent.neighbours = if is_varied { agent.neighbours } else { neighbours };
+        }
+        assert_equal_to_brute_force(&agents, space);
+    }
+}
+
+#[test]
 fn in_a_pile_and_in_groups_far_apart() {
     let mut agents = walkers(1200, 8.0, &mut Random::new(3));
     for (index, agent) in agents.iter_mut().enumerate() {
