@@ -233,8 +233,9 @@ impl Frontier {
         }
     }
 
+    /// Returns how many connections it has tried.
     #[inline]
-    pub fn expand<A: Aim>(&mut self, ground: Ground, aim: &A, index: u32) {
+    pub fn expand<A: Aim>(&mut self, ground: Ground, aim: &A, index: u32) -> u32 {
         let Ground { nav, filter, .. } = ground;
         let node = self.nodes[index as usize];
         let came_from =
@@ -311,7 +312,7 @@ impl Frontier {
             } else if is_passage && rate == 1.0 && ground.jams.is_empty() && !aim.wants(at) {
                 self.forced = Some(self.nodes.len() as u32);
                 self.nodes.push(Node { cone, at, via, parent: index, mark, score: node.score });
-                return;
+                return 0;
             }
             let (pivots, rate, parent_score) = (&self.pivots[..], next_rate, node.score);
             let (rank, score) = aim.rank_edge(
@@ -327,12 +328,14 @@ impl Frontier {
             }
             self.push(rank, Node { cone, at, via, parent: index, mark, score });
         }
+        let mut tried = 0;
         if has_connections {
-            ground
-                .topology
-                .connections_at(node.at, A::CONNECTION_END)
-                .for_each(|connection| self.take_connection(ground, aim, index, connection));
+            for connection in ground.topology.connections_at(node.at, A::CONNECTION_END) {
+                self.take_connection(ground, aim, index, connection);
+                tried += 1;
+            }
         }
+        tried
     }
 
     fn take_connection<A: Aim>(

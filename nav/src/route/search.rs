@@ -8,7 +8,7 @@ use super::{Corner, Jam, PathStatus, SearchProgress};
 use crate::detour::{self, Step};
 use crate::{Location, NavMesh, NavMeshQueryFilter, Planner, PlannerLimit};
 
-/// Edges that can be walked or string-pulled in the time of one expansion.
+/// Edges that can be walked or string-pulled, or connections tried, in the time of one expansion.
 pub(super) const STEPS_PER_WORK: u32 = 4;
 
 /// Polygons whose zones can be looked up in that time.
@@ -242,7 +242,7 @@ impl RouteSearch {
                 );
                 self.frontier.push_goal(index, cost);
             }
-            self.frontier.expand(ground, &aim, index);
+            self.owed += self.frontier.expand(ground, &aim, index) / STEPS_PER_WORK;
         }
     }
 }
