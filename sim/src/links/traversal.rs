@@ -40,16 +40,20 @@ impl Traversal<'_> {
         turns.map(|turns| turns.on_landings).unwrap_or_default()
     }
 
-    /// The time that they have waited for a platform is no reason to push when it has come.
+    /// The time that they have waited for a platform is no reason to push when it has come. Those far back leave the queue.
     fn end_waits(&mut self) {
-        for waiter in &mut self.links.queue {
-            let Some(row) = self.agents.find(waiter.agent) else { continue };
+        self.links.queue.retain_mut(|waiter| {
+            let Some(row) = self.agents.find(waiter.agent) else { return true };
             let is_early =
                 waits_for_platform(&self.routes.goals[row], &self.routes.corner_lists[row], self.nav);
-            if std::mem::replace(&mut waiter.was_early, is_early) && !is_early {
-                self.routes.router(row, self.agents, self.nav, self.outbox).forget_stall();
+            if !std::mem::replace(&mut waiter.was_early, is_early) || is_early {
+                return true;
             }
-        }
+            self.routes.router(row, self.agents, self.nav, self.outbox).forget_stall();
+            let body = &self.agents.bodies[row];
+            body.flatten(self.routes.routes[row].corner() - body.foot()).length()
+                <= body.radius() * LINK_QUEUE
+        });
     }
 
     fn landings<'a>(&'a self, turns: &'a Turns) -> Landings<'a> {
