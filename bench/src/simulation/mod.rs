@@ -131,19 +131,12 @@ impl<'a> Simulation<'a> {
     fn form_up(&mut self, index: usize) -> Result<()> {
         let (setup, tick, group) = (self.setup, self.tick, &self.setup.groups[index]);
         let Some(formation) = &group.march.formation else { return Ok(()) };
-        let mut planned = setup
-            .agents
-            .iter()
-            .zip(&self.members)
-            .filter(|(agent, _)| agent.group as usize == index)
-            .peekable();
-        let Some((start, goal)) = planned.peek().map(|(agent, _)| (agent.start, agent.goal)) else {
-            return Ok(());
-        };
-        let handle = self.crowd.add_group(planned.filter_map(|(_, member)| member.handle()), formation)?;
+        let Some(first) = group.agents.clone().next().map(|id| setup.agents.get(id)) else { return Ok(()) };
+        let members = self.members[group.agents.clone()].iter().filter_map(|member| member.handle());
+        let handle = self.crowd.add_group(members, formation)?;
         let (mut squad, place) =
             (self.crowd.group_mut(handle)?, |point| setup.place_at(point, &group.settings, tick));
-        let orders = group.march.orders(place(start), goal.map(place), place);
+        let orders = group.march.orders(place(first.start), first.goal.map(place), place);
         Ok(orders.iter().try_for_each(|order| squad.queue_order(order))?)
     }
 

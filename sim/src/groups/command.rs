@@ -6,12 +6,17 @@ use super::group::Group;
 use super::store::Groups;
 use super::track::Track;
 use crate::agents::{Agents, Traits};
-use crate::base::math::limited;
+use crate::base::math::{hash32, limited};
 use crate::base::profiler::zone;
 use crate::model::{AgentId, GroupEvent, GroupEventKind, GroupSettings, GroupStatus, OrderKind};
 use crate::orders::{Agenda, Crew, Errand};
 use crate::routing::{Leg, Mode, RouteFlags};
 use crate::yielding::YieldTable;
+
+/// Laying out a march takes about as long as stepping this many agents. So one group for each so many sets off in a step,
+/// or the second number if that is more.
+const AGENTS_PER_START: usize = 512;
+const FEWEST_STARTS: usize = 32;
 
 fn middle_of(rows: impl ExactSizeIterator<Item = usize>, agents: &Agents) -> Vec3 {
     let count = rows.len().max(1) as f64;
@@ -173,7 +178,7 @@ impl Group {
         Some(if is_whole { GroupEventKind::Arrived } else { GroupEventKind::PartialRouteEnded })
     }
 
-    fn advance(&mut self, crew: &mut Crew<'_>) -> Option<GroupEventKind> {
+    fn advance(&mut self, crew: &mut Crew<'_>, may_start: impl FnOnce() -> bool) -> Option<GroupEventKind> {
         let followers = &self.followers(crew.agents);
         if followers.is_empty() {
             self.drop_orders();
@@ -183,7 +188,7 @@ impl Group {
             .then(|| self.walk(crew, followers))
             .flatten();
         match self.agenda.point() {
-            Some(point) if !self.agenda.is_begun && self.agenda.count_down(crew.step.dt) => {
+            Some(point) if !self.agenda.is_begun && self.agenda.count_down(crew.step.dt) && may_start() => {
                 self.send_scout(crew, followers, point)
             }
             None if self.agenda.current().is_some() => {
@@ -265,9 +270,23 @@ impl Groups {
 
     /// Before the searches.
     pub fn advance(&mut self, crew: &mut Crew<'_>) {
+        let most = FEWEST_STARTS.max(crew.agents.len() / AGENTS_PER_START);
+        let is_due = |group: &&Group| {
+            !group.agenda.is_begun && group.agenda.point().is_some() && group.agenda.is_due(crew.step.dt)
+        };
+        // They take turns, so that orders on every step keep no group from starting.
+        let due = self.all.iter().filter(is_due).count().max(most) as u64;
+        let (mut turn, mut started) = (u64::from(hash32(crew.step.tick as u32)), 0);
+        let mut may_start = || {
+            turn += 1;
+            let may_start = turn % due < most as u64 && started < most;
+            started += usize::from(may_start);
+            may_start
+        };
         for group in self.all.iter_mut().filter(|group| group.agenda.current().is_some()) {
             zone!("group");
-            self.events.extend(group.advance(crew).map(|kind| GroupEvent { group: group.id, kind }));
+            self.events
+                .extend(group.advance(crew, &mut may_start).map(|kind| GroupEvent { group: group.id, kind }));
         }
     }
 

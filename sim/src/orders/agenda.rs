@@ -160,8 +160,13 @@ impl Agenda {
 
     /// Lets `dt` seconds pass. Returns whether there is no more to wait.
     pub fn count_down(&mut self, dt: f32) -> bool {
-        self.delay = if self.delay > dt * 0.5 { self.delay - dt } else { return true };
+        self.delay = if self.is_due(dt) { return true } else { self.delay - dt };
         false
+    }
+
+    /// Whether nothing is left to count down.
+    pub fn is_due(&self, dt: f32) -> bool {
+        self.delay <= dt * 0.5
     }
 
     pub fn carry(&mut self, platform: SurfaceId, carry: &Carry) {

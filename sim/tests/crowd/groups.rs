@@ -40,6 +40,34 @@ fn a_group_searches_once_and_arrives_once() {
 }
 
 #[test]
+fn many_groups_set_off_over_several_steps_and_orders_on_every_step_starve_none() {
+    let mut trial = Trial::new(floor(&[rectangle(-10.0, -10.0, 60.0, 410.0)], 0.5));
+    let order = |index: usize| Order::move_to(at(50.0, index as f32 * 4.0));
+    let groups: Vec<_> = (0..100)
+        .map(|index| {
+            let members = trial.block(at(0.0, index as f32 * 4.0), 2, &AgentSettings::default());
+            trial.squad(&members, &grid(), &order(index))
+        })
+        .collect();
+    let moves = |trial: &Trial, index: usize| {
+        trial.crowd.group(groups[index]).unwrap().status() == GroupStatus::Moving
+    };
+    for expected in [32, 64, 96, 100] {
+        trial.step();
+        assert_eq!((0..100).filter(|&index| moves(&trial, index)).count(), expected);
+    }
+    let mut has_moved = [false; 100];
+    for _ in 0..30 {
+        (0..100).for_each(|index| {
+            trial.crowd.group_mut(groups[index]).unwrap().give_order(&order(index)).unwrap()
+        });
+        trial.step();
+        (0..100).for_each(|index| has_moved[index] |= moves(&trial, index));
+    }
+    assert_eq!(has_moved, [true; 100]);
+}
+
+#[test]
 fn the_fast_keep_to_the_pace_of_the_slow_unless_told_not_to() {
     for keeps_pace in [true, false] {
         let mut trial = yard(&[]);
