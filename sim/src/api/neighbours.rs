@@ -50,6 +50,12 @@ impl AgentLists {
     }
 }
 
+/// Out of line, where the compiler knows that writing one list does not change the others.
+#[inline(never)]
+fn push_ids(found: &mut Vec<AgentId>, rows: &[u32], ids: &[AgentId]) {
+    found.extend(rows.iter().map(|&row| ids[row as usize]));
+}
+
 impl Crowd {
     fn find(
         &self,
@@ -150,8 +156,7 @@ impl Crowd {
             |row: u32| query.askers.is_none_or(|tags| agents.labels.tags(ids[row as usize]) & tags != 0);
         grid.for_each_within(self.simd(), places, squared, asks, |row, others| {
             askers.push((ids[row as usize], found.len(), found.len() + others.len()));
-            // The bound spares a branch for each.
-            found.extend(others.iter().map(|&row| ids[(row as usize).min(ids.len() - 1)]));
+            push_ids(found, others, ids);
         });
     }
 
