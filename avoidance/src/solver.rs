@@ -238,8 +238,8 @@ impl Solver {
                 lane,
             )
         });
-        let seen =
-            columns.iter().enumerate().filter(move |&(rank, _)| !self.neighbours.is_hidden(leaf, lane, rank));
+        let hidden = self.neighbours.hidden_bits(leaf, lane);
+        let seen = columns.iter().enumerate().filter(move |&(rank, _)| hidden >> rank & 1 == 0);
         let members = seen.map(move |(_, column)| self.layout.member(column.bits()[lane] as usize));
         members.filter(|&member| member != NO_AGENT).map(|member| member as usize)
     }

@@ -218,8 +218,10 @@ impl Neighbours {
         self.hidden.get(leaf)?.as_deref()
     }
 
+    /// A bit for each rank.
     #[inline]
-    pub fn is_hidden(&self, leaf: usize, lane: usize, rank: usize) -> bool {
-        self.hidden_in(leaf).is_some_and(|hidden| hidden[rank / 32].bits()[lane] >> (rank % 32) & 1 == 1)
+    pub fn hidden_bits(&self, leaf: usize, lane: usize) -> u64 {
+        self.hidden_in(leaf)
+            .map_or(0, |[low, high]| u64::from(high.bits()[lane]) << 32 | u64::from(low.bits()[lane]))
     }
 }

@@ -69,8 +69,16 @@ impl Solvers {
     pub fn neighbours(&self, body: &AgentBody, row: usize) -> impl Iterator<Item = usize> + use<'_> {
         let first_row = self.first_row;
         let entry = self.all.iter().find(|entry| !self.is_outdated && entry.holds(body));
-        let indices = entry.into_iter().flat_map(move |entry| entry.solver.neighbours(first_row + row));
-        indices.filter_map(move |index| index.checked_sub(first_row))
+        let mut indices = entry.map(|entry| entry.solver.neighbours(first_row + row));
+        // `flat_map` would not be inlined into the loops of right of way.
+        std::iter::from_fn(
+            #[inline(always)]
+            move || loop {
+                if let Some(row) = indices.as_mut()?.next()?.checked_sub(first_row) {
+                    return Some(row);
+                }
+            },
+        )
     }
 
     /// The only solver, if there is one and it works in world space, and the index of row 0 in it.

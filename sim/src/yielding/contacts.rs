@@ -111,6 +111,7 @@ impl Contacts<'_> {
     }
 
     /// The direction to its lane, or else to its corner.
+    #[inline(always)]
     pub fn way(&self, row: usize) -> Vec3 {
         let body = &self.bodies[row];
         let to_corner = || body.flatten(self.routes[row].corner() - body.foot()).normalize_or_zero();

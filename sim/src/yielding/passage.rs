@@ -19,6 +19,8 @@ const STRIDE: f32 = 0.5;
 /// The cosines and sines of the probes in one quarter of the circle.
 const QUARTER: [(f32, f32); 4] = [(1.0, 0.0), (0.924, 0.383), (0.707, 0.707), (0.383, 0.924)];
 
+const PROBES: usize = QUARTER.len() * 4;
+
 /// Seconds for which an agent tries one direction to get loose.
 const JOSTLE: f32 = 0.5;
 
@@ -41,6 +43,7 @@ impl Place {
 }
 
 /// The share of the way from `from` to `to` that is nearest to `point`, and the distance from there.
+#[inline(always)]
 fn nearest(from: Vec3, to: Vec3, point: Vec3) -> (f32, f32) {
     let leg = to - from;
     let share = min(max((point - from).dot(leg) / max(leg.length_squared(), 1e-12), 0.0), 1.0);
@@ -66,27 +69,36 @@ impl Contacts<'_> {
         is_narrow
     }
 
-    /// The place that the agent would have at `point`.
-    fn place(&self, row: usize, leader: usize, point: Vec3) -> Place {
-        let contact = self.contact(row, leader);
+    /// The places that the agent would have at `points`. They go by axis and take no branch, so that the compiler vectorises it.
+    fn places<const N: usize>(&self, row: usize, leader: usize, points: [Vec3; N]) -> [Place; N] {
+        let (contact, [x, y, z]) =
+            (self.contact(row, leader), [0, 1, 2].map(|axis| points.map(|point| point[axis])));
+        let point = |index: usize| Vec3::new(x[index], y[index], z[index]);
         let (mut from, mut walked) = (self.bodies[leader].foot(), 0.0);
-        let mut place = Place { along: 0.0, off: from.distance(point) / contact };
+        let (mut along, mut off): (_, [_; N]) =
+            ([0.0; N], std::array::from_fn(|index| from.distance(point(index)) / contact));
         for corner in self.corner_lists[leader].ahead() {
             let length = from.distance(corner.position) / contact;
-            let (share, distance) = nearest(from, corner.position, point);
-            if distance / contact < place.off && share > 0.0 {
-                place = Place { along: walked + length * share, off: distance / contact };
+            for index in 0..N {
+                let (share, distance) = nearest(from, corner.position, point(index));
+                let is_nearer = (distance / contact < off[index]) & (share > 0.0);
+                along[index] = if is_nearer { walked + length * share } else { along[index] };
+                off[index] = if is_nearer { distance / contact } else { off[index] };
             }
             (from, walked) = (corner.position, walked + length);
             if walked > LANE || corner.link.is_some() {
                 break;
             }
         }
-        place
+        std::array::from_fn(|index| Place { along: along[index], off: off[index] })
+    }
+
+    fn place(&self, row: usize, leader: usize) -> Place {
+        self.places(row, leader, [self.bodies[row].foot()])[0]
     }
 
     pub(super) fn is_passed(&self, row: usize, leader: usize) -> bool {
-        self.place(row, leader, self.bodies[row].foot()).along == 0.0
+        self.place(row, leader).along == 0.0
     }
 
     /// Returns a velocity as a share of the top speed. `None` if the agent is in the lane, reaches no place beside it and
@@ -99,34 +111,42 @@ impl Contacts<'_> {
         is_hemmed_in: bool,
     ) -> Option<(Retreat, Vec3)> {
         let (body, contact) = (&self.bodies[row], self.contact(row, leader));
-        let here = self.place(row, leader, body.foot());
+        let here = self.place(row, leader);
         if here.is_beside() && pusher.is_none_or(|pusher| pusher == leader) {
             return Some((Retreat::Clearing, Vec3::ZERO));
         }
         let (up, pusher) = (body.up() * self.hand, pusher.unwrap_or(leader));
         let away = body.flatten(body.foot() - self.bodies[pusher].foot()).normalize_or_zero();
+        let axes = [away, away.cross(up), -away, -away.cross(up)].map(|axis| [axis, axis.cross(up)]);
         let probe = |index: usize| {
-            let (axis, (cos, sin)) =
-                ([away, away.cross(up), -away, -away.cross(up)][index / 4], QUARTER[index % 4]);
-            axis * cos + axis.cross(up) * sin
+            let ([axis, across], (cos, sin)) = (axes[index / 4], QUARTER[index % 4]);
+            axis * cos + across * sin
         };
-        let mut best: Option<((bool, f32), Vec3)> = None;
-        let reach = |index| self.query(row).slide(body, body.location(), probe(index) * contact * PROBE);
-        for end in (0..16).filter_map(reach).map(|end| end.position) {
-            let there = self.place(row, leader, end);
+        let (query, mut useful) = (self.query(row), [None; PROBES]);
+        let ends: [_; PROBES] = std::array::from_fn(|index| {
+            Some(query.slide(body, body.location(), probe(index) * contact * PROBE)?.position)
+        });
+        let places = self.places(row, leader, ends.map(Option::unwrap_or_default));
+        for ((end, there), entry) in ends.into_iter().zip(places).zip(&mut useful) {
+            let Some(end) = end else { continue };
             let is_useful = match (here.is_beside(), there.is_beside()) {
                 (false, true) => true,
                 (false, false) => is_hemmed_in && there.depth() > here.depth() + STRIDE,
                 (true, stays_beside) => stays_beside && end.distance(body.foot()) > contact * STRIDE,
             };
             let score = (there.is_beside(), if there.is_beside() { there.off } else { there.depth() });
-            if is_useful
-                && best.is_none_or(|(best, _)| score > best)
-                && !self.is_barred(row, leader, pusher, end)
-            {
-                best = Some((score, end));
-            }
+            *entry = is_useful.then_some((score, end));
         }
+        // The best is seldom barred, and finding out reads all its neighbours.
+        let take_best = || {
+            useful
+                .iter_mut()
+                .reduce(
+                    |best, next| if next.map(|next| next.0) > best.map(|best| best.0) { next } else { best },
+                )?
+                .take()
+        };
+        let best = std::iter::from_fn(take_best).find(|&(_, end)| !self.is_barred(row, leader, pusher, end));
         let (retreat, direction) = match best {
             Some((_, end)) => (Retreat::Clearing, body.flatten(end - body.foot()).normalize_or_zero()),
             None if is_hemmed_in || here.is_beside() => (Retreat::Cornered, Vec3::ZERO),

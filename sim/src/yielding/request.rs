@@ -24,6 +24,7 @@ pub(super) struct Rank {
 }
 
 impl Contacts<'_> {
+    #[inline(always)]
     pub(super) fn rank(&self, row: usize) -> Rank {
         let route = &self.routes[row];
         Rank {
