@@ -7,7 +7,7 @@ use throng_nav::internal::Carry;
 use throng_nav::{LinkId, SurfaceId};
 
 use crate::agents::{Agents, Traits};
-use crate::base::archive::Archive;
+use crate::base::archive::{Archive, ArchiveError};
 use crate::base::stored::{is_in_range, stored_as_tuple};
 use crate::model::{AgentId, LinkCrossing};
 
@@ -151,7 +151,7 @@ impl Links {
             platforms: [None; 2],
             goes_back: false,
         };
-        let crossings = &mut self.crossings().copied().collect();
+        let crossings: &mut Vec<_> = &mut self.crossings().copied().collect();
         archive.key_column("crossing.agent", crossings, blank, |crossing| &mut crossing.agent);
         archive.column("crossing.link", crossings, |crossing| &mut crossing.way.link);
         archive.column("crossing.from", crossings, |crossing| &mut crossing.way.from);
@@ -164,7 +164,13 @@ impl Links {
         archive.column("crossing.from_platform", crossings, |crossing| &mut crossing.platforms[0]);
         archive.column("crossing.to_platform", crossings, |crossing| &mut crossing.platforms[1]);
         archive.column("crossing.goes_back", crossings, |crossing| &mut crossing.goes_back);
-        if matches!(archive, Archive::Loading(..)) {
+        if let Archive::Loading(_, error) = archive {
+            // The map would keep only one of two crossings of an agent.
+            if !crossings.is_sorted_by(|a, b| a.agent < b.agent) {
+                error.get_or_insert(ArchiveError::Damaged(
+                    "the crossings of links are out of order".to_owned(),
+                ));
+            }
             (self.crossings, self.by_link) = Default::default();
             crossings.iter().for_each(|&crossing| self.add(crossing));
         }
@@ -178,13 +184,31 @@ impl Links {
                 && crossing.elapsed >= 0.0
                 && crossing.duration > 0.0
         };
-        self.crossings.len() == self.by_link.len()
-            && self.queue.is_sorted_by(|a, b| a.agent < b.agent)
+        self.queue.is_sorted_by(|a, b| a.agent < b.agent)
             && self.crossings().all(is_sound)
             && agents
                 .ids
                 .iter()
                 .zip(&agents.bodies)
                 .all(|(&id, body)| body.is(Traits::ON_LINK) == self.crossing(id).is_some())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::base::archive::Archive;
+    use crate::links::crossings::Links;
+    use crate::model::AgentId;
+
+    #[test]
+    fn stored_crossings_that_are_out_of_order_or_share_an_agent_are_refused() {
+        for (slots, is_sound) in [([1, 2], true), ([2, 1], false), ([1, 1], false)] {
+            let (mut bytes, mut links) = (Vec::new(), Links::default());
+            let mut agents = slots.map(|slot| AgentId::from_bits(1 << 32 | slot)).to_vec();
+            Archive::Saving(&mut bytes).value("crossing.agent", &mut agents);
+            let mut archive = Archive::open(&bytes).ok().unwrap();
+            links.archive(&mut archive);
+            assert_eq!(archive.finish().is_ok(), is_sound, "{slots:?}");
+        }
     }
 }

@@ -146,8 +146,8 @@ impl Traversal<'_> {
         })
     }
 
-    /// Holds a crossing agent for this step, of which it has been `kept` so many seconds by others. From the next, it makes for `beside` at its own speed. If a platform has
-    /// left meanwhile, it goes back.
+    /// Holds a crossing agent for this step, of which it has been `kept` so many seconds by others. From the next, it makes for
+    /// `beside` at its own speed. If a platform has left meanwhile, it goes back.
     fn halt(&mut self, row: usize, kept: f32, mut beside: Option<Vec3>, turns: Option<&mut Turns>) {
         self.agents.table.velocities[row] = Vec3::ZERO;
         let body = &self.agents.bodies[row];
