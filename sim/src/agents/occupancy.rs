@@ -15,9 +15,6 @@ const OVERLAP: f32 = 0.98;
 /// The cells round the places are marked in a table of this many bits, so that most of the crowd is passed over quickly.
 const MARK_BITS: u32 = 14;
 
-/// More places than these would fill that table.
-const MOST_MARKED: usize = 512;
-
 /// Room is looked for on rings this many radii apart, at sixteen points each.
 const RING: f32 = 0.75;
 const SIXTEENTH: glam::Vec2 = glam::Vec2::new(0.923_879_5, 0.382_683_43);
@@ -70,12 +67,15 @@ impl Occupancy {
         let side = reach * 0.5;
         let mut found = Self { grid: Grid::new(side), ordinary: side, widest: 0.0, large: Vec::new() };
         let mark = |[x, z]: [i32; 2]| (hash32(hash32(x as u32) ^ z as u32) >> (32 - MARK_BITS)) as usize;
-        let mut marks = vec![false; 1 << MARK_BITS];
-        for place in places.by_ref().take(MOST_MARKED) {
+        let (mut marks, mut marked, mut takes_all) = (vec![false; 1 << MARK_BITS], 0, false);
+        // A table that is half full passes over too few to pay.
+        while !takes_all && let Some(place) = places.next() {
             let [low, high] = [-1.5, 1.5].map(|share| found.grid.cell(place + reach * share));
-            (low[0]..=high[0]).for_each(|x| (low[1]..=high[1]).for_each(|z| marks[mark([x, z])] = true));
+            for cell in (low[0]..=high[0]).flat_map(|x| (low[1]..=high[1]).map(move |z| [x, z])) {
+                marked += usize::from(!std::mem::replace(&mut marks[mark(cell)], true));
+            }
+            takes_all = marked * 2 > marks.len();
         }
-        let takes_all = places.next().is_some();
         if takes_all {
             found.grid = Grid::with_capacity(side, agents.len());
         }
@@ -164,7 +164,8 @@ impl Occupancy {
         // Each with its distance, so that a place is compared only with those on about the same ring.
         let near = self.near(agents, around.position, reach + body.radius).map(|other| {
             let theirs = &agents.bodies[other];
-            (on_ground(theirs.foot).length(), on_ground(theirs.foot), body.radius + theirs.radius, other)
+            let at = on_ground(theirs.foot);
+            (at.length(), at, body.radius + theirs.radius, other)
         });
         let mut near: Vec<_> =
             near.filter(|&(metres, _, contact, _)| metres < reach + body.radius + contact).collect();
