@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::Simd;
-use crate::lanes::{Column, Kernel, Lanes, MAX_WIDTH, Mask, dispatch};
+use crate::lanes::{COUNTER, Column, Kernel, Lanes, MAX_WIDTH, Mask, dispatch};
 
 /// A cell is this many mean spacings deep in z, and as many times narrower in x. The cells of a strip lie next to each
 /// other in memory, so only the number of strips costs a query anything.
@@ -172,8 +172,6 @@ impl Kernel for Within<'_> {
 /// Each of the distinct `values` goes to the place that the number of lower ones gives, which takes no branch on them.
 #[inline(always)]
 fn sort<L: Lanes>(values: &mut [u32]) {
-    /// From here on, a float's low bits count by ones.
-    const COUNTER: f32 = (1 << 23) as f32;
     if values.len() > SORTED_VECTORS * L::WIDTH {
         return values.sort_unstable();
     }

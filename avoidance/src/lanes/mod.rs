@@ -52,6 +52,9 @@ pub(crate) use vector::{V2, V3};
 /// The widest back end. Every width divides it.
 pub(crate) const MAX_WIDTH: usize = 16;
 
+/// From this float to twice that, the low bits count by ones.
+pub(crate) const COUNTER: f32 = (1 << 23) as f32;
+
 /// Four values that are loaded together and transposed into lanes.
 pub(crate) type Quad = [f32; 4];
 

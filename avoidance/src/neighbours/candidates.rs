@@ -6,7 +6,7 @@ use super::network::merge;
 use super::probe::{Probe, Tests};
 use super::vicinity::Vicinity;
 use super::{Found, LEAF, Layout};
-use crate::lanes::{Column, Lanes, Mask, V2};
+use crate::lanes::{COUNTER, Column, Lanes, Mask, V2};
 use crate::records::FAR;
 
 /// A key's low bits are a place in the list.
@@ -14,9 +14,6 @@ pub(super) const PLACE: u32 = 0xff;
 const CAPACITY: usize = PLACE as usize + 1;
 const NOBODY: u32 = 0x7f80_0000;
 const MOST_LEAVES: usize = 48;
-
-/// From this float to twice that, the low bits count in ones.
-const COUNTING: f32 = (1 << 23) as f32;
 
 /// Each place as the bits of a float. Loading one into all lanes is quicker than bringing it from a register.
 static PLACES: [f32; CAPACITY] = {
@@ -148,9 +145,8 @@ impl Candidates {
             for (place, key) in (first..first + 4).zip(&mut keys) {
                 let squared = self.squared(probe, self.tests, place);
                 let top = squared.bit_and(L::splat_bits(!PLACE));
-                let low =
-                    squared.bit_and(L::splat_bits(PLACE)).bit_or(L::splat(COUNTING)) - L::splat(COUNTING);
-                *key = low.times(CAPACITY as f32) + L::splat(COUNTING + f32::from(ranks[place]));
+                let low = squared.bit_and(L::splat_bits(PLACE)).bit_or(L::splat(COUNTER)) - L::splat(COUNTER);
+                *key = low.times(CAPACITY as f32) + L::splat(COUNTER + f32::from(ranks[place]));
                 for other in &nearest[..N - 1] {
                     *key = *key
                         + L::select(other.int_lt(top), L::splat((CAPACITY * CAPACITY) as f32), L::zero());

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::LEAF;
 use crate::Wall;
-use crate::lanes::{Column, Lanes};
+use crate::lanes::{COUNTER, Column, Lanes};
 
 /// A neighbour is behind a wall from this share of its thickness on, which leaves room for rounding.
 pub(super) const BEHIND: f32 = 0.9;
@@ -63,7 +63,7 @@ impl Cover {
         let cell =
             Lanes::clamp((metres - self.origin[axis]) * self.scale[axis] - 0.5, 0.0, (SIDE - 1) as f32);
         // From 2²³ on, the low bits of a float count whole numbers, which is quicker than a conversion.
-        (cell + (1 << 23) as f32).to_bits() % SIDE as u32
+        (cell + COUNTER).to_bits() % SIDE as u32
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

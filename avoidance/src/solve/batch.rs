@@ -1,7 +1,7 @@
 //! A batch of agents, and their neighbours one rank at a time.
 
 use super::members::Members;
-use crate::lanes::{Column, Lanes, Mask, Quad, V2, V3, set_bits};
+use crate::lanes::{COUNTER, Column, Lanes, Mask, Quad, V2, V3, set_bits};
 use crate::neighbours::{Hidden, Layout};
 use crate::records::{BESIDE, EXTRA_STEP, EXTRA_STEPS, Kind, PLAIN_ORCA, QUEUEING, RANK};
 
@@ -105,7 +105,7 @@ impl<'a, L: Lanes> Batch<'a, L> {
             members.settings::<L>(layout, first, Kind::LIMITS);
         let rank = rank_and_flags.bit_and(L::splat_bits(RANK));
         // From 2²³ on, the low bits of a float count whole numbers.
-        let whole = L::splat((1 << 23) as f32);
+        let whole = L::splat(COUNTER);
         let steps = (rank_and_flags.bit_and(L::splat_bits(EXTRA_STEPS)).bit_or(whole) - whole)
             .times(1.0 / EXTRA_STEP as f32);
         let dt = (steps + L::one()).times(step.dt);
