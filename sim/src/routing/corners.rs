@@ -84,6 +84,22 @@ impl Router<'_> {
         }
     }
 
+    /// Has the route repaired if the line to its corner leads through a wall. The mesh ends a radius short of its walls, so
+    /// a line that cuts it by less is left as it is.
+    pub fn look_for_corner(&mut self) {
+        let (body, corner) = (self.body, self.route.corner);
+        let is_on_line = |turn: &Corner| {
+            let [line, offset] = [corner, turn.position].map(|point: Vec3| body.flatten(point - body.foot()));
+            let nearest = line * (offset.dot(line) / line.length_squared()).clamp(0.0, 1.0);
+            offset.distance(nearest) <= body.radius()
+        };
+        if !self.query.is_in_view(body, corner)
+            && !self.way_to(corner).is_some_and(|way| way.iter().all(is_on_line))
+        {
+            self.route.check_sight();
+        }
+    }
+
     /// Whether `after` is in straight view, and going there costs no more than going by the corner.
     fn is_shortcut(&self, after: Vec3) -> bool {
         let (query, here) = (self.query, self.body.location());

@@ -21,6 +21,7 @@ mod ring;
 mod route;
 mod router;
 mod search;
+mod sight_line;
 mod store;
 mod table;
 mod walk;

@@ -39,7 +39,7 @@ impl RouteRow<'_> {
         query: NavQuery<'a>,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let Self { route, corners, goal, request, pursuit, drift, history } = self;
+        let Self { route, corners, goal, request, pursuit, drift, history, .. } = self;
         Router {
             id,
             body,
@@ -65,7 +65,7 @@ impl RouteTable {
         nav: &'a NavMesh,
         outbox: &'a mut Outbox,
     ) -> Router<'a> {
-        let (RouteRow { route, corners, goal, request, pursuit, drift, history }, query) =
+        let (RouteRow { route, corners, goal, request, pursuit, drift, history, .. }, query) =
             (self.row(row), agents.query(nav, row));
         Router {
             id: agents.ids[row],

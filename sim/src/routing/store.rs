@@ -74,7 +74,7 @@ impl Routing {
             ("route.crowded_out", RouteFlags::CROWDED_OUT),
             ("route.braking", RouteFlags::BRAKING),
         ];
-        let RouteTable { routes, corner_lists, goals, requests, pursuits, drifts, histories } =
+        let RouteTable { routes, corner_lists, goals, requests, sight_lines, pursuits, drifts, histories } =
             &mut self.table;
         archive.column("route.mode", routes, |route| &mut route.mode);
         archive.column("route.corners", corner_lists, |corners| corners);
@@ -87,6 +87,7 @@ impl Routing {
         archive.column("route.stalled", routes, |route| &mut route.stalled);
         archive.flags(&FLAGS, routes, |route| &mut route.flags);
         archive.column("route.cut", routes, |route| &mut route.is_cut);
+        archive.column("route.sight_line", sight_lines, |line| &mut line.0);
         archive.retire("route.jammed");
         archive.full_column("goal.location", goals, |goal| &mut goal.location);
         archive.column("goal.surface", goals, |goal| &mut goal.surface);

@@ -4,6 +4,7 @@ use super::corner_list::CornerList;
 use super::goal::{Goal, Pursuit, Request};
 use super::history::History;
 use super::route::Route;
+use super::sight_line::SightLine;
 use crate::base::columns::columns;
 
 columns! {
@@ -12,6 +13,7 @@ columns! {
         corner_lists / corners: CornerList = CornerList::default(),
         goals / goal: Goal = Goal::NONE,
         requests / request: Request = Request::NONE,
+        sight_lines / sight_line: SightLine = SightLine::default(),
     }
     sparse {
         pursuits / pursuit: Pursuit,

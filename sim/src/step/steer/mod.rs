@@ -4,5 +4,6 @@ mod coast;
 mod cruise;
 mod desire;
 mod pass;
+mod sight;
 
 pub(super) use pass::{Steered, Surveyed, run};

@@ -4,9 +4,9 @@ use glam::Vec3;
 use prefetch_index::prefetch_index;
 use throng_nav::NavMesh;
 
-use super::coast;
 use super::cruise::cruise;
 use super::desire::desired_velocity;
+use super::{coast, sight};
 use crate::agents::{Cadence, Control, Courses, FourBodies, Outbox, Profiles, Sleep, Traits};
 use crate::avoid::{Course, Surroundings, WallCache};
 use crate::base::chunks::{self, PerChunk, ROWS_AHEAD, Shortlist, Split};
@@ -150,6 +150,7 @@ impl Pass<'_> {
                 route.note_wall_ahead();
             }
         }
+        sight::look_for_corners(&mut rows, self.nav, self.profiles, outbox, self.step);
         if has_coasters {
             coast::add_hints(rows.agents.intents, &mut steered.hints);
         }
