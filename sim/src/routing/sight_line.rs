@@ -10,7 +10,7 @@ use crate::base::frame::Frame;
 const STEPS: f32 = 65_536.0;
 
 /// Radians. Without this, the longest legs would need the most looks, which are also the dearest.
-const LEEWAY: f32 = 1.0 / 64.0;
+const LEEWAY: f32 = 1.0 / 256.0;
 
 /// The direction in which a walker last looked for its corner. While it keeps to that line, it need not look again.
 #[derive(Clone, Copy, Default)]

@@ -85,7 +85,7 @@ fn the_corners_stay_true_in_a_queue_that_spreads_far_from_the_walls() {
         for agent in trial.crowd.agents() {
             let leg = agent.next_corner().map_or(0.0, |corner| corner.distance(agent.position()));
             let hidden = &mut seconds[agent.id().index()];
-            *hidden = if hidden_by(&trial, &agent) > 0.6 + leg / 64.0 { *hidden + 1 } else { 0 };
+            *hidden = if hidden_by(&trial, &agent) > 0.6 + leg / 256.0 { *hidden + 1 } else { 0 };
             longest = longest.max(*hidden);
         }
     }
