@@ -120,7 +120,7 @@ impl Signals {
     }
 
     /// Follows the walker's route from the mouth `first` to the next. If that is too far, the signal covers this end
-    /// alone, and keeps it clear for those who come out.
+    /// alone, and keeps it clear for those who come out. A passage can gain gates after it has got its signal, and those join that.
     fn put_up(&mut self, scene: &Scene<'_>, walker: &Walker<'_>, first: (u32, bool), hand: f32) {
         let mut trace = Trace::default();
         scene.trace_until(
@@ -130,7 +130,7 @@ impl Signals {
             |_| None,
             &mut trace,
         );
-        let (mut gates, mut is_whole) = (Vec::new(), false);
+        let (mut gates, mut is_whole, mut joined) = (Vec::new(), false, None);
         for crossing in
             trace.crossings.iter().skip_while(|crossing| crossing.passage != Passage::Gate(first.0))
         {
@@ -144,7 +144,11 @@ impl Signals {
                 (walker.is_single_file(gate.width), Approach::new(gate, crossing.is_forward, walker, hand));
             // Wider ground is a pocket of this passage, unless another begins with a mouth on it.
             let begins_another = is_narrow && !gates.is_empty() && has_mouth(scene, walker, &approach, -1.0);
-            if begins_another || self.covers(scene.gates, number) {
+            if begins_another {
+                break;
+            }
+            if let Some(post) = self.post(scene.gates, number) {
+                joined = Some((post.signal, post.is_forward == crossing.is_forward));
                 break;
             }
             gates.push((number, crossing.is_forward, crossing.distance));
@@ -155,6 +159,9 @@ impl Signals {
         }
         if gates.is_empty() {
             return;
+        } else if let Some((signal, direction)) = joined {
+            let post = |is_forward: bool| Post { signal, is_forward: is_forward == direction };
+            return self.posts.extend(gates.iter().map(|&(gate, is_forward, _)| (gate, post(is_forward))));
         } else if !is_whole {
             gates = vec![(first.0, first.1, 0.0)];
         }
@@ -167,6 +174,13 @@ impl Signals {
         );
         self.posts
             .extend(gates.iter().map(|&(gate, is_forward, _)| (gate, Post { signal: first.0, is_forward })));
+    }
+
+    /// Its number may go to a gate somewhere else. A signal that goes by that number is put up anew at the next report.
+    pub fn forget_gate(&mut self, number: u32) {
+        if self.posts.remove(&number).is_some() && self.signals.remove(&number).is_some() {
+            self.posts.retain(|_, post| post.signal != number);
+        }
     }
 
     pub fn advance(&mut self, dt: f32, recent: f32) {

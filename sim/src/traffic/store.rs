@@ -57,7 +57,10 @@ impl Knowledge {
     }
 
     pub fn forget_removed_gates(&mut self) {
-        self.gates.take_removed().for_each(|number| self.ledger.forget_gate(number));
+        for number in self.gates.take_removed() {
+            self.ledger.forget_gate(number);
+            self.signals.forget_gate(number);
+        }
     }
 
     /// Takes back and enters the `visits` of an agent that changes its way, each with its sign.
