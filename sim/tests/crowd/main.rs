@@ -32,6 +32,7 @@ mod motion;
 mod nooks;
 mod obstacles;
 mod orders;
+mod patrols;
 mod pedestrians;
 mod planner;
 mod platforms;

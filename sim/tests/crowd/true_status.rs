@@ -1,12 +1,12 @@
 //! What an agent says of itself is so.
 
 use throng::{
-    AgentSettings, AgentStatus, AgentType, CrowdError, EventKind, NavMeshAgent, NavMeshBuildSettings,
-    NavMeshData, Vec3,
+    AgentSettings, AgentStatus, AgentType, CrowdError, EventKind, NavMeshBuildSettings, NavMeshData,
+    Obstacle, Vec3,
 };
 
 use crate::getting_there::two_rooms;
-use crate::levels::{bake, open, wall_with_doors};
+use crate::levels::{assert_at, assert_near, bake, open, wall_with_doors};
 use crate::trial::{Trial, at, flat_distance, floor, person, rectangle, walker};
 
 fn gather(trial: &mut Trial, count: usize, corner: Vec3, goal: Vec3) {
@@ -59,37 +59,22 @@ fn the_corners_stay_true_while_the_host_drives_an_agent_behind_a_wall() {
     trial.assert_arrives_by(agent, 15.0);
 }
 
-/// The metres by which the shortest way to its next corner strays from the straight line.
-fn hidden_by(trial: &Trial, agent: &NavMeshAgent) -> f32 {
-    let Some(corner) = agent.next_corner() else { return 0.0 };
-    let way = trial.crowd.nav_mesh().find_path(agent.position(), corner, &agent.settings().filter).unwrap();
-    let line = (corner - agent.position()).normalize_or_zero();
-    let aside = way.corners().iter().map(|turn| (turn.position - agent.position()).cross(line).length());
-    aside.fold(0.0, f32::max)
-}
-
 #[test]
-fn the_corners_stay_true_in_a_queue_that_spreads_far_from_the_walls() {
-    // Their routes lead straight through the street, so at first nobody has a corner at its mouth.
-    let walls = [rectangle(-15.0, -14.9, 15.0, -1.2), rectangle(-15.0, 1.2, 15.0, 14.9)];
-    let mut trial = Trial::new(floor(&[&[rectangle(-45.0, -15.0, 45.0, 15.0)][..], &walls].concat(), 0.3));
-    trial.removes_arrivals = true;
+fn the_corners_stay_true_when_a_dodge_puts_a_far_wall_in_the_way() {
     for side in [-1.0, 1.0] {
-        for agent in trial.block(at(28.0 * side, 0.0), 150, &person()) {
-            trial.order(agent).set_destination(at(-42.0 * side, 0.0)).unwrap();
-        }
+        // Its route just misses a house. A disc that the mesh does not know takes it 6 m to the side of that.
+        let house = rectangle(10.0, side, 20.0, 15.0 * side);
+        let mut trial = Trial::new(floor(&[rectangle(-70.0, -20.0, 70.0, 20.0), house], 0.3));
+        trial.crowd.add_obstacle(&Obstacle::disc(at(-50.0, -side), 7.0, 2.0)).unwrap();
+        let (goal, settings) = (at(60.0, 0.0), person());
+        let agent = trial.send(at(-65.0, 0.0), goal, &settings);
+        assert!(trial.reaches(40.0, |trial| trial.agent(agent).position().x > -40.0));
+        let agent = trial.agent(agent);
+        let truth = trial.crowd.nav_mesh().find_path(agent.position(), goal, &settings.filter).unwrap();
+        assert!(agent.position().z * side > 4.0 && truth.corners().len() > 2, "{agent:?}");
+        assert_at(agent.next_corner().unwrap(), truth.corners()[1].position, 0.5);
+        assert_near(agent.remaining_distance().unwrap(), truth.length(), 0.01);
     }
-    let (mut seconds, mut longest) = ([0; 300], 0);
-    for _ in 0..90 {
-        trial.run_for(1.0);
-        for agent in trial.crowd.agents() {
-            let leg = agent.next_corner().map_or(0.0, |corner| corner.distance(agent.position()));
-            let hidden = &mut seconds[agent.id().index()];
-            *hidden = if hidden_by(&trial, &agent) > 0.6 + leg / 256.0 { *hidden + 1 } else { 0 };
-            longest = longest.max(*hidden);
-        }
-    }
-    assert!(longest <= 4, "a corner was behind a wall for {longest} s");
 }
 
 #[test]

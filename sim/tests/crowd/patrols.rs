@@ -1,0 +1,65 @@
+//! Crowds that go to and fro for minutes, through a way that is too small for them.
+
+use throng::{AgentSettings, NavMesh, Obstacle, Vec3};
+
+use crate::trial::{Random, Trial, at, floor, person, rectangle};
+
+/// Two rooms with a thin wall between them at x = 0.
+fn door(width: f32) -> NavMesh {
+    let walls =
+        [[-7.95, -width / 2.0], [width / 2.0, 7.95]].map(|[near, far]| rectangle(-0.15, near, 0.15, far));
+    floor(&[&[rectangle(-15.0, -8.0, 15.0, 8.0)], &walls[..]].concat(), 0.3)
+}
+
+/// Agents who each have a place on either side of x = 0.
+struct Patrol {
+    trial: Trial,
+    /// Where each has set off from.
+    starts: Vec<Vec3>,
+}
+
+impl Patrol {
+    fn new(mesh: NavMesh, count: usize, settings: &AgentSettings) -> Self {
+        let (mut trial, mut random, mut starts) = (Trial::new(mesh), Random(count as u64), Vec::new());
+        for side in [-1.0, 1.0] {
+            for agent in trial.block(at(10.0 * side, 0.0), count / 2, settings) {
+                trial.order(agent).set_destination(at(-10.0 * side, 0.0) + random.point(4.0)).unwrap();
+                starts.push(trial.agent(agent).position());
+            }
+        }
+        Self { trial, starts }
+    }
+
+    /// Returns how many trips ended.
+    fn run_for(&mut self, seconds: u32) -> usize {
+        let mut trips = 0;
+        for _ in 0..seconds * 2 {
+            self.trial.run_for(0.5);
+            for agent in self.trial.crowd.ids().to_vec() {
+                if self.trial.agent(agent).has_arrived() {
+                    let here = self.trial.agent(agent).destination().unwrap();
+                    let start = std::mem::replace(&mut self.starts[agent.index()], here);
+                    self.trial.order(agent).set_destination(start).unwrap();
+                    trips += 1;
+                }
+            }
+        }
+        trips
+    }
+}
+
+#[test]
+fn turns_go_on_at_a_door_that_was_plugged_for_a_while() {
+    // Traffic lays a gate at the plug, beside the one that has the signal.
+    for x in [-0.2, 0.0, 0.2] {
+        let mut patrol = Patrol::new(door(1.0), 50, &person());
+        patrol.run_for(20);
+        let plug = Obstacle::disc(at(x, 0.0), 0.3, 2.0);
+        let plug = patrol.trial.crowd.add_obstacle(&plug).unwrap();
+        patrol.run_for(30);
+        patrol.trial.crowd.remove_obstacle(plug).unwrap();
+        patrol.run_for(40);
+        let trips = patrol.run_for(120);
+        assert!(trips > 115, "{trips} trips with the plug at {x}");
+    }
+}
