@@ -13,7 +13,7 @@ use crate::base::math::{limited, max, min};
 use crate::base::profiler::zone;
 use crate::model::{AgentId, EventKind, LinkCrossing};
 use crate::routing::{LINK_QUEUE, RouteFlags, RouteTable, waits_for_platform};
-use crate::yielding::YieldTable;
+use crate::yielding::{HOPELESS_AFTER, YieldTable};
 
 /// The slowest that an agent is taken to cross, in metres per second.
 const CRAWL: f32 = 0.01;
@@ -96,10 +96,6 @@ impl Traversal<'_> {
                 self.halt(row, 0.0, way_on, turns.as_deref_mut());
                 continue;
             }
-            let is_held_up = |turns: &Turns| {
-                let mut near = turns.halted.near(position, self.agents.footprint_radius(row));
-                near.any(|other| self.agents.would_overlap(row, position, other))
-            };
             let landings = turns.as_deref().map(|turns| self.landings(turns));
             let blocker =
                 landings.as_ref().and_then(|landings| Some((landings, landings.blocker(row, position, to)?)));
@@ -107,7 +103,7 @@ impl Traversal<'_> {
                 landings.surprises_a_walker(row, position, to, crossing.duration - elapsed)
             };
             if blocker.is_some()
-                || turns.as_deref().is_some_and(is_held_up)
+                || turns.as_deref().is_some_and(|turns| self.is_held_up(row, &crossing, position, turns))
                 || landings.as_ref().is_some_and(is_sudden)
             {
                 let beside = blocker
@@ -125,8 +121,29 @@ impl Traversal<'_> {
                 let query = self.agents.profiles.query(self.nav, &self.agents.table.bodies[row]);
                 let mut agent = self.agents.table.row(row);
                 agent.step_to(query, Location { position, polygon: agent.body.polygon() }, 0.0, 0.0);
+                if let Some(turns) = turns.as_deref_mut().filter(|_| crossing.halted > 0.0) {
+                    turns.halted.note(self.agents, row, &crossing);
+                }
             }
         }
+    }
+
+    /// Whether a step to `position` runs into another in the air. It waits for all who came before it in this step. For a
+    /// while it also waits for a late one that it is behind.
+    fn is_held_up(&self, row: usize, crossing: &Crossing, position: Vec3, turns: &Turns) -> bool {
+        let (agents, reach) = (&*self.agents, self.agents.footprint_radius(row));
+        let foot = |row: usize| agents.bodies[row].foot();
+        let runs_into = |other: usize| {
+            (position - foot(row)).dot(foot(other) - foot(row)) > 0.0
+                && agents.would_overlap(row, position, other)
+        };
+        let is_behind = |other: usize| {
+            let theirs = self.links.crossing(agents.ids[other]);
+            theirs.is_some_and(|theirs| (theirs.way.to - foot(other)).dot(foot(row) - foot(other)) <= 0.0)
+        };
+        turns.halted.near(position, reach).any(runs_into)
+            || crossing.halted < HOPELESS_AFTER
+                && turns.late.near(position, reach).any(|other| runs_into(other) && is_behind(other))
     }
 
     /// If the ground at `to` has been unloaded or carved away: where the agent can land instead, if anywhere.

@@ -75,8 +75,11 @@ struct Held {
 pub(super) struct Turns {
     /// Who stands round the landings.
     pub occupancy: Occupancy,
-    /// Who is crossing, and who of those has had to stop in this step.
+    /// Who is crossing.
     pub airspace: Airspace,
+    /// Who of those has had to stop before, so that its headway says nothing.
+    pub late: Airspace,
+    /// Who has stopped in this step, or is late and has moved in it.
     pub halted: Airspace,
     /// Those who may not enter their links, sorted.
     pub held: Vec<AgentId>,
@@ -106,9 +109,12 @@ impl Arbiter<'_> {
         let largest = radii.reduce(max)?;
         let (mut claims, mut airspace) =
             (Claims::new(largest, crossing.len() + claimants.len()), Airspace::default());
-        let mut corners = Vec::new();
+        let (mut corners, mut late) = (Vec::new(), Airspace::default());
         for (claim, crossing) in crossing {
             airspace.note(self.agents, claim.row, crossing);
+            if crossing.halted > 0.0 {
+                late.note(self.agents, claim.row, crossing);
+            }
             claims.add(self.nav, claim, || {
                 corners.clear();
                 corners.extend(self.routes.corner_lists[claim.row].iter());
@@ -170,7 +176,7 @@ impl Arbiter<'_> {
             }
         }
         let held = held.into_iter().map(|held| self.links.queue[held.place].agent).collect();
-        Some(Turns { occupancy, airspace, halted: Airspace::default(), held, on_landings })
+        Some(Turns { occupancy, airspace, late, halted: Airspace::default(), held, on_landings })
     }
 
     /// After a while, the landing is taken to be as clear as it can get.
