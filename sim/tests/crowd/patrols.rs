@@ -1,8 +1,9 @@
 //! Crowds that go to and fro for minutes, through a way that is too small for them.
 
-use throng::{AgentSettings, NavMesh, Obstacle, Vec3};
+use throng::{AgentSettings, NavMesh, NavMeshLink, Obstacle, Vec3};
 
-use crate::trial::{Random, Trial, at, floor, person, rectangle};
+use crate::levels::{bake, slabs};
+use crate::trial::{Random, Trial, at, flat_distance, floor, person, rectangle};
 
 /// Two rooms with a thin wall between them at x = 0.
 fn door(width: f32) -> NavMesh {
@@ -62,4 +63,25 @@ fn turns_go_on_at_a_door_that_was_plugged_for_a_while() {
         let trips = patrol.run_for(120);
         assert!(trips > 115, "{trips} trips with the plug at {x}");
     }
+}
+
+#[test]
+fn those_on_a_link_wait_behind_one_who_cannot_land() {
+    let mut mesh = bake(&slabs(&[[-17.5, -8.0, -2.5, 8.0], [2.5, -8.0, 17.5, 8.0]]));
+    for z in [-1.5, 1.5] {
+        mesh.add_link(NavMeshLink::new(at(-3.3, z), at(3.3, z))).unwrap();
+    }
+    let (mut patrol, mut trips, mut overlaps) = (Patrol::new(mesh, 50, &AgentSettings::default()), 0, 0);
+    for _ in 0..600 {
+        trips += patrol.run_for(1);
+        let crossing = patrol.trial.crowd.agents().filter(|agent| agent.is_on_link());
+        let places: Vec<_> = crossing.map(|agent| agent.position()).collect();
+        for (index, &place) in places.iter().enumerate() {
+            overlaps += places[..index].iter().filter(|&&other| flat_distance(place, other) < 0.8).count();
+        }
+    }
+    assert!(
+        trips > 1200 && overlaps <= 5,
+        "{trips} trips, and {overlaps} times one was a fifth inside another"
+    );
 }
