@@ -157,6 +157,9 @@ impl Turn<'_> {
         if must_look {
             approach = self.look();
         }
+        if let Some((number, _)) = self.lane.gate() {
+            self.walker = self.walker.meeting(self.signals.largest_at(self.scene.gates, number));
+        }
         self.lane.set(Note::InTheOpen, self.may_spread(approach.as_ref()));
         let is_due = |&(grid, number): &(&FlowGrid, u32)| {
             number.wrapping_add(slot) & (grids_per_look(grid, self.walker.speed(), self.step) - 1) == 0

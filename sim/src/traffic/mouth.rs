@@ -27,7 +27,7 @@ const FAN: [f32; 9] = [0.0, 0.125, -0.125, 0.25, -0.25, 0.375, -0.375, 0.5, -0.5
 
 /// Whether there is room to wait beside a gate: before it with a `side` of -1, and after it with 1.
 pub(super) fn has_mouth(scene: &Scene<'_>, walker: &Walker<'_>, approach: &Approach, side: f32) -> bool {
-    let (nav, filter, body) = (scene.nav, walker.filter(), walker.diameter());
+    let (nav, filter, body) = (scene.nav, walker.filter(), walker.oncoming);
     let open_ground = |from: Location, angle: f32, bodies: f32| {
         let (aside, out) = libm::sincosf(angle * PI);
         // A slide gets round a jamb, and follows a slope.

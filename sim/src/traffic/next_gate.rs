@@ -37,6 +37,7 @@ impl Turn<'_> {
                 && self.lane.gate() == Some((number, !crossing.is_forward))
                 && crossing.distance < walker.diameter()
         };
+        let at_gate = |number: u32| walker.meeting(self.signals.largest_at(scene.gates, number));
         // A link ends the look.
         let width = |crossing: &Crossing| {
             let Passage::Gate(number) = crossing.passage else { return Some(f32::INFINITY) };
@@ -46,7 +47,7 @@ impl Turn<'_> {
                 && !is_way_back(crossing, number, gate.width)
                 && self.is_ahead(&Approach::new(gate, crossing.is_forward, walker, self.step.hand))
                 // In a pocket of a passage for one, it goes on reporting to the signal.
-                && (walker.is_single_file(gate.width) || !self.signals.covers(scene.gates, number));
+                && (at_gate(number).is_single_file(gate.width) || !self.signals.covers(scene.gates, number));
             applies.then_some(gate.width)
         };
         let next = |crossings: &[Crossing]| {
@@ -68,10 +69,13 @@ impl Turn<'_> {
             Passage::Link(_) => None,
         });
         let approach = gate.and_then(|gate| self.approach(gate));
+        let walker = &gate.map_or(*walker, |(number, _)| at_gate(number));
         let is_mouth = |approach: &Approach| {
             walker.is_single_file(approach.width) && has_mouth(scene, walker, approach, -1.0)
         };
-        let is_at_mouth = if gate == self.lane.gate() {
+        // A signal for larger agents may have come up since it last looked.
+        let is_settled = self.lane.is_at_mouth() || walker.oncoming == walker.diameter();
+        let is_at_mouth = if gate == self.lane.gate() && is_settled {
             self.lane.is_at_mouth()
         } else {
             approach.as_ref().is_some_and(is_mouth)

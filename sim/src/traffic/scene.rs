@@ -47,6 +47,8 @@ pub(super) struct Walker<'a> {
     pub profile: &'a Profile,
     pub route: &'a Route,
     pub corners: &'a CornerList,
+    /// The diameter of those whom it has to get past: its own, or that of a larger body for which a signal stands.
+    pub oncoming: f32,
 }
 
 impl<'a> Scene<'a> {
@@ -63,6 +65,7 @@ impl<'a> Scene<'a> {
             profile: self.agents.profiles.get(body.profile()),
             route,
             corners: &self.routes.corner_lists[row],
+            oncoming: body.radius() * 2.0,
         })
     }
 
@@ -127,10 +130,16 @@ impl<'a> Walker<'a> {
         self.body.radius() * 2.0
     }
 
-    /// Whether two of its size cannot pass each other in so many metres of mesh.
+    /// Itself, where it may meet a body of this `diameter`.
+    #[inline(always)]
+    pub fn meeting(self, diameter: f32) -> Self {
+        Self { oncoming: max(self.diameter(), diameter), ..self }
+    }
+
+    /// Whether it cannot pass one who is oncoming in so many metres of its mesh.
     #[inline(always)]
     pub fn is_single_file(&self, width: f32) -> bool {
-        width < self.diameter() * TWO_ABREAST
+        width < self.oncoming * TWO_ABREAST
     }
 
     #[inline(always)]

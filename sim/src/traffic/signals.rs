@@ -31,6 +31,8 @@ pub(super) struct Report {
     pub gate: (u32, bool),
     /// Whether it is too far in to wait.
     pub is_inside: bool,
+    /// Its own, if two of its size could not pass each other there.
+    pub diameter: Option<f32>,
 }
 
 /// Directions are numbered: 1 is that of whoever came first.
@@ -73,6 +75,8 @@ pub(super) struct Signals {
     signals: BTreeMap<u32, Signal>,
     /// By gate.
     posts: BTreeMap<u32, Post>,
+    /// By signal: the largest diameter of those who need it, and the seconds since such a one reported.
+    largest: BTreeMap<u32, [f32; 2]>,
 }
 
 impl Signal {
@@ -100,6 +104,14 @@ impl Signals {
         self.post(gates, gate).is_some()
     }
 
+    /// The diameter of the largest who needs the gate's signal, or 0. Smaller agents who cannot get past that one obey too.
+    #[inline]
+    pub fn largest_at(&self, gates: &GateMap, gate: u32) -> f32 {
+        self.post(gates, gate)
+            .and_then(|post| self.largest.get(&post.signal))
+            .map_or(0.0, |largest| largest[0])
+    }
+
     pub fn is_green(&self, gates: &GateMap, (gate, is_forward): (u32, bool), recent: f32) -> bool {
         let Some(post) = self.post(gates, gate) else { return true };
         let Some(signal) = self.signals.get(&post.signal) else { return true };
@@ -117,6 +129,10 @@ impl Signals {
         let Some(signal) = self.signals.get_mut(&post.signal) else { return };
         let since = if report.is_inside { &mut signal.since_inside } else { &mut signal.since_waiting };
         since[usize::from(is_forward == post.is_forward)] = 0.0;
+        if let Some(diameter) = report.diameter {
+            let largest = self.largest.entry(post.signal).or_default();
+            *largest = if diameter >= largest[0] { [diameter, 0.0] } else { *largest };
+        }
     }
 
     /// Follows the walker's route from the mouth `first` to the next. If that is too far, the signal covers this end
@@ -184,6 +200,10 @@ impl Signals {
     }
 
     pub fn advance(&mut self, dt: f32, recent: f32) {
+        self.largest.retain(|_, [_, since]| {
+            *since += dt;
+            *since < DISUSE
+        });
         let count = self.signals.len();
         self.signals.retain(|_, signal| {
             let [own, other] =
@@ -205,11 +225,14 @@ impl Signals {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.signals.len() * size_of::<(u32, Signal)>() + self.posts.len() * size_of::<(u32, Post)>()
+        self.signals.len() * size_of::<(u32, Signal)>()
+            + self.posts.len() * size_of::<(u32, Post)>()
+            + self.largest.len() * size_of::<(u32, [f32; 2])>()
     }
 
     pub fn archive(&mut self, archive: &mut Archive<'_>) {
         archive.value("traffic.signals", &mut self.signals);
         archive.value("traffic.signal_gates", &mut self.posts);
+        archive.value_unless("traffic.signal_sizes", self.largest.is_empty(), &mut self.largest);
     }
 }

@@ -51,14 +51,20 @@ impl Turn<'_> {
     /// At a gate for one, it reports to the signal, and while that is red it waits beside the way out.
     pub(super) fn obey_signal(&mut self, gate: (u32, bool), approach: &Approach) -> Course {
         let band = self.band(approach);
-        let (body, distance, speed) = (self.walker.diameter(), approach.distance(), self.walker.speed());
+        let (body, distance, speed) = (self.walker.oncoming, approach.distance(), self.walker.speed());
         let is_inside = !self.lane.is_at_mouth() || distance < body * COMMITTED;
         let is_near = distance < body * 4.0 + speed * 2.0 + band.as_ref().map_or(0.0, |band| band.queue);
         let is_opposed = band.is_some_and(|band| band.opposed > 0.0);
         if (is_inside || is_near) && self.signals.covers(self.scene.gates, gate.0)
             || is_opposed && is_near && !is_inside
         {
-            self.reports.push(Report { row: self.row as u32, gate, is_inside });
+            let is_in_need = self.walker.meeting(0.0).is_single_file(approach.width);
+            self.reports.push(Report {
+                row: self.row as u32,
+                gate,
+                is_inside,
+                diameter: is_in_need.then(|| self.walker.diameter()),
+            });
         }
         if is_inside
             || !is_near

@@ -5,11 +5,11 @@ use throng::{AgentSettings, NavMesh, NavMeshLink, Obstacle, Vec3};
 use crate::levels::{bake, slabs};
 use crate::trial::{Random, Trial, at, flat_distance, floor, person, rectangle};
 
-/// Two rooms with a thin wall between them at x = 0.
-fn door(width: f32) -> NavMesh {
-    let walls =
-        [[-7.95, -width / 2.0], [width / 2.0, 7.95]].map(|[near, far]| rectangle(-0.15, near, 0.15, far));
-    floor(&[&[rectangle(-15.0, -8.0, 15.0, 8.0)], &walls[..]].concat(), 0.3)
+/// Two rooms with a door between them at x = 0, baked for `radius`.
+fn door(width: f32, depth: f32, radius: f32) -> NavMesh {
+    let walls = [[-7.95, -width / 2.0], [width / 2.0, 7.95]]
+        .map(|[near, far]| rectangle(-depth / 2.0, near, depth / 2.0, far));
+    floor(&[&[rectangle(-15.0, -8.0, 15.0, 8.0)], &walls[..]].concat(), radius)
 }
 
 /// Agents who each have a place on either side of x = 0.
@@ -53,7 +53,7 @@ impl Patrol {
 fn turns_go_on_at_a_door_that_was_plugged_for_a_while() {
     // Traffic lays a gate at the plug, beside the one that has the signal.
     for x in [-0.2, 0.0, 0.2] {
-        let mut patrol = Patrol::new(door(1.0), 50, &person());
+        let mut patrol = Patrol::new(door(1.0, 0.3, 0.3), 50, &person());
         patrol.run_for(20);
         let plug = Obstacle::disc(at(x, 0.0), 0.3, 2.0);
         let plug = patrol.trial.crowd.add_obstacle(&plug).unwrap();
@@ -63,6 +63,17 @@ fn turns_go_on_at_a_door_that_was_plugged_for_a_while() {
         let trips = patrol.run_for(120);
         assert!(trips > 115, "{trips} trips with the plug at {x}");
     }
+}
+
+#[test]
+fn the_slim_take_turns_too_where_they_cannot_get_past_the_stout() {
+    let mut patrol = Patrol::new(door(1.3, 2.0, 0.38), 50, &person().with_radius(0.38));
+    for agent in patrol.trial.crowd.ids().to_vec() {
+        let radius = 0.22 + 0.04 * (agent.index() % 5) as f32;
+        patrol.trial.order(agent).change_settings(|settings| settings.radius = radius).unwrap();
+    }
+    let trips = patrol.run_for(300);
+    assert!(trips > 370, "{trips} trips");
 }
 
 #[test]
