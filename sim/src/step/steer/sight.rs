@@ -21,8 +21,13 @@ pub(super) fn look_for_corners(
     for index in (step.since_turn_of(0, period) as usize..rows.len()).step_by(period as usize) {
         let mut row = rows.row(index, nav, profiles, outbox);
         let (body, route) = (&*row.agent.body, &*row.routing.route);
-        let walks = route.is_walking() && body.is(Traits::USES_MESH) && !body.is(Traits::ON_LINK);
-        if walks && row.routing.sight_line.renew(route, body) {
+        // One who is stopped may sleep, and a result must not depend on whether it does.
+        let walks = route.is_walking() && !body.is_stopped() && !body.is(Traits::ON_LINK | Traits::DISABLED);
+        if walks
+            && body.is(Traits::USES_MESH)
+            && !body.has_lost_ground()
+            && row.routing.sight_line.renew(route, body)
+        {
             row.route(|router| router.look_for_corner());
         }
     }
