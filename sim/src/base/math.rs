@@ -34,6 +34,14 @@ pub(crate) fn length_through(start: Vec3, points: impl Iterator<Item = Vec3>) ->
     points.fold((0.0, start), |(metres, from), to| (metres + from.distance(to), to)).0
 }
 
+/// The share of the way from `from` to `to` that is nearest to `point`, and the distance from there.
+#[inline(always)]
+pub(crate) fn nearest_on_segment(from: Vec3, to: Vec3, point: Vec3) -> (f32, f32) {
+    let leg = to - from;
+    let share = min(max((point - from).dot(leg) / max(leg.length_squared(), 1e-12), 0.0), 1.0);
+    (share, point.distance(from + leg * share))
+}
+
 /// 2⁶⁴ divided by the golden ratio.
 const FIBONACCI: u64 = 0x9e37_79b9_7f4a_7c15;
 

@@ -7,7 +7,7 @@ use super::route::RouteFlags;
 use super::router::Router;
 use super::search::with_search;
 use crate::agents::Traits;
-use crate::base::math::{length_through, max};
+use crate::base::math::{length_through, max, nearest_on_segment};
 use crate::model::EventKind;
 
 /// A way back to the route that takes more search work than this goes through the queue.
@@ -90,8 +90,7 @@ impl Router<'_> {
         let (body, corner) = (self.body, self.route.corner);
         let is_on_line = |turn: &Corner| {
             let [line, offset] = [corner, turn.position].map(|point: Vec3| body.flatten(point - body.foot()));
-            let nearest = line * (offset.dot(line) / line.length_squared()).clamp(0.0, 1.0);
-            offset.distance(nearest) <= body.radius()
+            nearest_on_segment(Vec3::ZERO, line, offset).1 <= body.radius()
         };
         if !self.query.is_in_view(body, corner)
             && !self.way_to(corner).is_some_and(|way| way.iter().all(is_on_line))

@@ -7,7 +7,7 @@ use throng_nav::internal::walls_from_above;
 use super::contacts::{Contacts, IN_THE_WAY, URGENT_AFTER};
 use super::stance::Retreat;
 use crate::agents::Traits;
-use crate::base::math::{hash32, max, min};
+use crate::base::math::{hash32, max, nearest_on_segment};
 
 /// In summed radii: how far off the lane an agent lets the leader by, and the lengths of the lane, of a probe for
 /// room, and of the shortest move that is worth making.
@@ -42,14 +42,6 @@ impl Place {
     }
 }
 
-/// The share of the way from `from` to `to` that is nearest to `point`, and the distance from there.
-#[inline(always)]
-fn nearest(from: Vec3, to: Vec3, point: Vec3) -> (f32, f32) {
-    let leg = to - from;
-    let share = min(max((point - from).dot(leg) / max(leg.length_squared(), 1e-12), 0.0), 1.0);
-    (share, point.distance(from + leg * share))
-}
-
 impl Contacts<'_> {
     /// Whether walls on both sides leave no room for two abreast, or for a larger `leader` to get by.
     pub fn is_in_single_file(&self, row: usize, leader: usize) -> bool {
@@ -80,7 +72,7 @@ impl Contacts<'_> {
         for corner in self.corner_lists[leader].ahead() {
             let length = from.distance(corner.position) / contact;
             for index in 0..N {
-                let (share, distance) = nearest(from, corner.position, point(index));
+                let (share, distance) = nearest_on_segment(from, corner.position, point(index));
                 let is_nearer = (distance / contact < off[index]) & (share > 0.0);
                 along[index] = if is_nearer { walked + length * share } else { along[index] };
                 off[index] = if is_nearer { distance / contact } else { off[index] };
@@ -171,7 +163,7 @@ impl Contacts<'_> {
                 || !self.is_free_to_give_way(other)
         };
         self.neighbours(row).take_while(is_near).filter(stays).chain([pusher, leader]).any(|other| {
-            let (share, distance) = nearest(foot, end, self.bodies[other].foot());
+            let (share, distance) = nearest_on_segment(foot, end, self.bodies[other].foot());
             share > 0.0 && distance < self.contact(row, other)
         })
     }
