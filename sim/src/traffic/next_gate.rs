@@ -47,7 +47,7 @@ impl Turn<'_> {
                 && !is_way_back(crossing, number, gate.width)
                 && self.is_ahead(&Approach::new(gate, crossing.is_forward, walker, self.step.hand))
                 // In a pocket of a passage for one, it goes on reporting to the signal.
-                && (at_gate(number).is_single_file(gate.width) || !self.signals.covers(scene.gates, number));
+                && (!self.signals.covers(scene.gates, number) || at_gate(number).is_single_file(gate.width));
             applies.then_some(gate.width)
         };
         let next = |crossings: &[Crossing]| {
